@@ -1,0 +1,106 @@
+//! One HTTP request, and what came of it.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::spec::named;
+
+/// Stands in a record wherever a secret was.
+pub const REDACTED: &str = "[redacted]";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    /// The case that sent it, `#`, and its number within that case.
+    pub id: String,
+    pub request: Request,
+    /// The addresses that redirects led to, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub redirects: Vec<String>,
+    /// Exactly one of `response` and `failure` is there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    pub millis: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    /// A header of the user's has [`REDACTED`] for its value.
+    pub headers: Vec<Header>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Response {
+    pub status: u16,
+    pub headers: Vec<Header>,
+    pub body: Body,
+}
+
+/// A name in lower case, and a value.
+pub type Header = (String, String);
+
+/// Why no whole response arrived.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub message: String,
+}
+
+named! {
+    FailureKind {
+        /// No connection was made: the name, the port or the certificate is wrong.
+        Unreachable = "unreachable",
+        /// The connection broke after the request was sent.
+        Dropped = "dropped",
+        Timeout = "timeout",
+        /// The answer went past a limit of ours, or led where we may not go.
+        Limit = "limit",
+    }
+}
+
+/// Raw bytes. Stored as a string when they are UTF-8, and as `{"base64": …}` otherwise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Body(pub Vec<u8>);
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let found = self.headers.iter().find(|(known, _)| known == name);
+        found.map(|(_, value)| value.as_str())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored<T> {
+    Text(T),
+    Bytes { base64: String },
+}
+
+impl Serialize for Body {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stored = match std::str::from_utf8(&self.0) {
+            Ok(text) => Stored::Text(text),
+            Err(_) => Stored::Bytes {
+                base64: STANDARD.encode(&self.0),
+            },
+        };
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Body {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Stored::<String>::deserialize(deserializer)? {
+            Stored::Text(text) => Ok(Self(text.into_bytes())),
+            Stored::Bytes { base64 } => {
+                STANDARD.decode(base64).map(Self).map_err(de::Error::custom)
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A fault as the record keeps it: once, with a count and a few examples.
+
+use serde::{Deserialize, Serialize};
+
+use crate::spec::Severity;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub requirement: String,
+    pub severity: Severity,
+    /// Where it was first seen.
+    #[serde(flatten)]
+    pub place: Place,
+    /// What to change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// How often it was seen in all.
+    pub count: usize,
+    /// A few of the other places.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Place>,
+}
+
+/// One sighting of a fault.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// A JSON pointer into the document or the response body. Empty for the whole of it.
+    pub pointer: String,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// The id of the exchange whose response shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exchange: Option<String>,
+}
+
+/// A position in a file, with enough of the text to show it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+    /// From 1, in characters.
+    pub column: usize,
+    /// That line, cut down round the position when it is long.
+    pub snippet: String,
+    /// The bytes of `snippet` to underline, as start and end.
+    pub underline: (usize, usize),
+}
+
+impl Finding {
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        std::iter::once(&self.place).chain(&self.also)
+    }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        std::iter::once(&mut self.place).chain(&mut self.also)
+    }
+}
+
+impl Place {
+    pub fn file(&self) -> Option<&str> {
+        self.source.as_ref().map(|source| source.file.as_str())
+    }
+}

@@ -1,0 +1,187 @@
+//! What rules write into: the requirements that they exercised, and the breaches that they saw.
+//!
+//! A rule says which conditions held, never how grave a breach is: the catalogue grades it here.
+
+use std::borrow::Cow;
+
+use super::{Finding, Place};
+use crate::spec::{Edition, REQUIREMENT_COUNT, Req, Severity, catalogue};
+
+/// How many places a finding keeps beside its first.
+const MORE_PLACES: usize = 9;
+/// How many characters of a target's value a message shows.
+const QUOTED_CHARS: usize = 120;
+
+/// One breach of one requirement, not yet graded.
+#[derive(Clone, Debug)]
+pub struct Breach {
+    pub requirement: Req,
+    pub conditions: Vec<&'static str>,
+    pub pointer: String,
+    pub message: String,
+    /// Breaches with one requirement, severity and hint are one fault, so a hint must not hold
+    /// text from the target. That belongs in the message.
+    pub hint: Option<Cow<'static, str>>,
+}
+
+impl Breach {
+    pub fn new(requirement: Req, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            requirement,
+            conditions: Vec::new(),
+            pointer: pointer.into(),
+            message: message.into(),
+            hint: None,
+        }
+    }
+
+    pub fn hint(mut self, hint: impl Into<Cow<'static, str>>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    /// Says that a condition held which the catalogue names for this requirement.
+    pub fn when(mut self, condition: &'static str) -> Self {
+        debug_assert!(
+            self.requirement.get().conditions.contains_key(condition),
+            "{:?} has no condition {condition}",
+            self.requirement
+        );
+        self.conditions.push(condition);
+        self
+    }
+}
+
+/// The evidence about one thing under one edition. Its size does not grow with the input.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    edition: Edition,
+    scope: Vec<&'static str>,
+    exercised: [bool; REQUIREMENT_COUNT],
+    findings: Vec<Finding>,
+}
+
+impl Judgement {
+    pub fn new(edition: Edition) -> Self {
+        Self {
+            edition,
+            scope: Vec::new(),
+            exercised: [false; REQUIREMENT_COUNT],
+            findings: Vec::new(),
+        }
+    }
+
+    /// An empty judgement with this one's edition and conditions, to be merged back later.
+    pub fn fork(&self) -> Self {
+        Self {
+            scope: self.scope.clone(),
+            ..Self::new(self.edition)
+        }
+    }
+
+    /// Makes `condition` hold for every breach from now on.
+    pub fn under(mut self, condition: &'static str) -> Self {
+        self.scope.push(condition);
+        self
+    }
+
+    pub fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    /// Says that the requirement was put to a test which it could have failed.
+    pub fn saw(&mut self, requirement: Req) {
+        self.exercised[requirement.0] = true;
+    }
+
+    /// Grades and keeps a breach. One that this edition does not know is dropped.
+    pub fn breach(&mut self, mut breach: Breach) {
+        self.saw(breach.requirement);
+        breach.conditions.extend(&self.scope);
+        let severity = breach
+            .requirement
+            .severity(self.edition, &breach.conditions);
+        if severity == Severity::None {
+            return;
+        }
+        self.add(Finding {
+            requirement: breach.requirement.id().to_owned(),
+            severity,
+            place: Place {
+                pointer: breach.pointer,
+                message: breach.message,
+                ..Place::default()
+            },
+            hint: breach.hint.map(Cow::into_owned),
+            count: 1,
+            also: Vec::new(),
+        });
+    }
+
+    /// Keeps a finding that is already graded, joining it to an earlier one of the same fault.
+    pub fn add(&mut self, finding: Finding) {
+        let same = |known: &&mut Finding| {
+            known.severity == finding.severity
+                && known.requirement == finding.requirement
+                && known.hint == finding.hint
+                && known.place.file() == finding.place.file()
+        };
+        let Some(known) = self.findings.iter_mut().find(same) else {
+            return self.findings.push(finding);
+        };
+        known.count += finding.count;
+        let room = MORE_PLACES.saturating_sub(known.also.len());
+        let places = std::iter::once(finding.place).chain(finding.also);
+        known.also.extend(places.take(room));
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for (ours, theirs) in self.exercised.iter_mut().zip(other.exercised) {
+            *ours |= theirs;
+        }
+        for finding in other.findings {
+            self.add(finding);
+        }
+    }
+
+    /// The part of this judgement that concerns one requirement.
+    pub fn about(&self, requirement: Req) -> Self {
+        let mut part = self.fork();
+        part.exercised[requirement.0] = self.exercised[requirement.0];
+        let findings = self.findings.iter();
+        part.findings.extend(
+            findings
+                .filter(|f| f.requirement == requirement.id())
+                .cloned(),
+        );
+        part
+    }
+
+    pub fn exercised(&self) -> impl Iterator<Item = Req> {
+        let all = catalogue().all();
+        all.filter(|req| self.exercised[req.0] && req.holds_in(self.edition))
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        self.findings.iter_mut().flat_map(Finding::places_mut)
+    }
+
+    pub fn worst(&self) -> Severity {
+        let severities = self.findings.iter().map(|finding| finding.severity);
+        severities.max().unwrap_or(Severity::None)
+    }
+}
+
+/// A target's value as JSON, cut short, for use in a message.
+pub fn quote(value: &(impl serde::Serialize + ?Sized)) -> String {
+    let mut text = serde_json::to_string(value).unwrap_or_default();
+    if let Some((cut, _)) = text.char_indices().nth(QUOTED_CHARS) {
+        text.truncate(cut);
+        text.push('…');
+    }
+    text
+}

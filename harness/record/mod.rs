@@ -1,0 +1,13 @@
+//! Findings, outcomes and the run record, of which every report is a pure function.
+
+mod case;
+mod exchange;
+mod finding;
+mod judgement;
+mod run;
+
+pub use case::{CaseResult, Outcome, Stop};
+pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
+pub use finding::{Finding, Place, Source};
+pub use judgement::{Breach, Judgement, quote};
+pub use run::{FORMAT, Profile, Record, RequirementInfo, Tool, Verdict};

@@ -1,0 +1,95 @@
+//! The run record. Users store it, so a member is only ever added, and with a default.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseResult, Exchange};
+use crate::spec::{Basis, Edition, Level, named};
+
+/// The version of the record's format.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    pub format: u32,
+    pub verdict: Verdict,
+    /// What was tested: a URL, file names or a command.
+    pub target: String,
+    pub profile: Profile,
+    pub edition: Edition,
+    pub upstream_commit: String,
+    pub tool: Tool,
+    /// RFC 3339, in UTC.
+    pub started_at: String,
+    pub millis: u64,
+    /// A decimal number. It is a string because JSON readers round large numbers.
+    pub seed: String,
+    /// Whether warnings fail.
+    pub strict: bool,
+    /// Whether `--only` or `--skip` left cases out.
+    pub partial: bool,
+    /// The flags that shaped the run, by name without dashes. Secrets are redacted.
+    pub settings: BTreeMap<String, Vec<String>>,
+    /// What kept the run from seeing enough. Without a failure, any gap makes it incomplete.
+    pub gaps: Vec<String>,
+    /// What we learned about the target on the way, a sentence each.
+    pub observations: Vec<String>,
+    pub results: Vec<CaseResult>,
+    /// Every requirement that binds this kind of target or that a result names, in spec order.
+    pub requirements: Vec<RequirementInfo>,
+    pub exchanges: Vec<Exchange>,
+}
+
+named! {
+    Verdict { Conformant = "conformant", NotConformant = "not-conformant", Incomplete = "incomplete" }
+}
+
+named! {
+    /// What the verdict is about.
+    Profile { Manifest = "manifest", BlackBox = "black-box" }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tool {
+    pub name: String,
+    pub version: String,
+    pub suite_digest: String,
+}
+
+/// A requirement as it stood in the run's edition, so that a report needs no catalogue.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RequirementInfo {
+    pub id: String,
+    pub area: String,
+    pub summary: String,
+    pub level: Level,
+    pub basis: Basis,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rulings: Vec<String>,
+    /// Why no case exercised it, and what would bring it in. Absent when one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untested: Option<String>,
+}
+
+impl Record {
+    pub fn exit_code(&self) -> u8 {
+        match self.verdict {
+            Verdict::Conformant => 0,
+            Verdict::NotConformant => 1,
+            Verdict::Incomplete => 3,
+        }
+    }
+
+    pub fn requirement(&self, id: &str) -> Option<&RequirementInfo> {
+        self.requirements.iter().find(|info| info.id == id)
+    }
+
+    pub fn exchange(&self, id: &str) -> Option<&Exchange> {
+        self.exchanges.iter().find(|exchange| exchange.id == id)
+    }
+}

@@ -1,0 +1,1 @@
+//! Correct implementations, with their faults and legal variations.

@@ -1,0 +1,1 @@
+//! Pure judgement of bytes and values. No I/O and no clock.

@@ -1,0 +1,62 @@
+//! The data files that are built into the binary, addressed by their path in the repository.
+//!
+//! They are ours and tests load every one, so a missing or malformed file is a panic here.
+
+use include_dir::{Dir, include_dir};
+use ring::digest::{Context, SHA256};
+use serde::de::DeserializeOwned;
+
+static SUITES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/suites");
+static VECTORS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
+static ROOTS: [(&str, &Dir<'static>); 2] = [("suites/", &SUITES), ("vectors/", &VECTORS)];
+
+pub struct File {
+    pub path: String,
+    pub bytes: &'static [u8],
+}
+
+/// Every file below `folder`, in order of path.
+pub fn files(folder: &str) -> Vec<File> {
+    let prefix = format!("{folder}/");
+    let mut found = all();
+    found.retain(|file| file.path.starts_with(&prefix));
+    found
+}
+
+pub fn bytes(path: &str) -> &'static [u8] {
+    let file = ROOTS
+        .iter()
+        .find_map(|(root, dir)| dir.get_file(path.strip_prefix(root)?));
+    file.unwrap_or_else(|| panic!("{path} is not built in"))
+        .contents()
+}
+
+pub fn json<T: DeserializeOwned>(path: &str) -> T {
+    serde_json::from_slice(bytes(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+/// A SHA-256 over the path and content of every built-in data file.
+pub fn digest() -> String {
+    let mut context = Context::new(&SHA256);
+    for file in all().iter().filter(|file| !file.path.ends_with(".md")) {
+        context.update(format!("{}\0{}\0", file.path, file.bytes.len()).as_bytes());
+        context.update(file.bytes);
+    }
+    let digest = context.finish();
+    let hex = digest.as_ref().iter().map(|byte| format!("{byte:02x}"));
+    format!("sha256:{}", hex.collect::<String>())
+}
+
+fn all() -> Vec<File> {
+    let mut found = Vec::new();
+    let mut pending = ROOTS.to_vec();
+    while let Some((root, dir)) = pending.pop() {
+        pending.extend(dir.dirs().map(|child| (root, child)));
+        found.extend(dir.files().map(|file| File {
+            path: format!("{root}{}", file.path().display()),
+            bytes: file.contents(),
+        }));
+    }
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    found
+}
