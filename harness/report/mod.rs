@@ -1,1 +1,10 @@
-//! Renders a run record.
+//! Renders a run record. Every report is a pure function of it: no clock, catalogue or network.
+
+mod account;
+mod curl;
+pub mod html;
+pub mod junit;
+mod snippet;
+mod summary;
+pub mod terminal;
+mod text;

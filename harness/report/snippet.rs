@@ -1,0 +1,59 @@
+//! Shows a finding in a file the way a compiler would.
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use super::text::visible;
+use super::{account, summary};
+use crate::record::{Finding, Record, Source};
+use crate::spec::Severity;
+
+/// Wide enough that a snippet, which the record has already cut, is not cut again.
+const WIDTH: usize = 400;
+
+pub fn render(record: &Record, finding: &Finding, source: &Source) -> String {
+    let level = match finding.severity {
+        Severity::Fail => Level::ERROR.with_name("fail"),
+        Severity::Warn => Level::WARNING.with_name("warn"),
+        Severity::Note | Severity::None => Level::NOTE,
+    };
+    let [before, marked, after] = parts(source);
+    let underline = AnnotationKind::Primary
+        .span(before.len()..before.len() + marked.len())
+        .label(Some(visible(&finding.place.pointer)).filter(|label| !label.is_empty()));
+    // The origin is given apart because a cut snippet no longer tells the column.
+    let origin = Origin::path(visible(&source.file))
+        .line(source.line)
+        .char_column(source.column);
+    let snippet = Snippet::source(format!("{before}{marked}{after}"))
+        .line_start(source.line.min(u32::MAX as usize))
+        .annotation(underline);
+
+    let mut notes = Vec::new();
+    if let Some(info) = record.requirement(&finding.requirement) {
+        let citation = summary::citation(record, info);
+        notes.push(("rule", visible(&format!("{} ({citation})", info.summary))));
+    }
+    let others = account::others(finding).into_iter().map(|(_, text)| text);
+    let others = others.collect::<Vec<_>>().join("\n");
+    notes.extend((!others.is_empty()).then_some(("seen", others)));
+    notes.extend(finding.hint.as_deref().map(|hint| ("hint", visible(hint))));
+    let notes = notes.into_iter();
+
+    let group = level
+        .primary_title(visible(&finding.place.message))
+        .id(visible(&finding.requirement))
+        .element(origin)
+        .element(snippet)
+        .elements(notes.map(|(name, text)| Level::NOTE.with_name(name).message(text)));
+    Renderer::styled().term_width(WIDTH).render(&[group])
+}
+
+/// The snippet before, under and after its underline, safe to show.
+pub fn parts(source: &Source) -> [String; 3] {
+    let (start, end) = source.underline;
+    let text = source.snippet.as_str();
+    let (rest, after) = text.split_at(text.floor_char_boundary(end));
+    let (before, marked) = rest.split_at(rest.floor_char_boundary(start));
+    let after = after.trim_end_matches('\r');
+    [before, marked, after].map(|part| visible(&part.replace('\t', "    ")))
+}

@@ -1,0 +1,91 @@
+//! What every report says about the run as a whole, and how it cites a requirement.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use crate::record::{CaseResult, Outcome, Record, RequirementInfo, Verdict};
+use crate::spec::Basis;
+
+pub fn verdict(record: &Record) -> &'static str {
+    match record.verdict {
+        Verdict::Conformant => "Conformant",
+        Verdict::NotConformant => "Not conformant",
+        Verdict::Incomplete => "Incomplete",
+    }
+}
+
+/// What the verdict is about: "ARD 0.91, black-box profile".
+pub fn scope(record: &Record) -> String {
+    let mut scope = format!("ARD {}, {} profile", record.edition, record.profile);
+    if record.strict {
+        scope.push_str(", strict (warnings fail)");
+    }
+    if record.partial {
+        scope.push_str(", partial run (--only or --skip left cases out)");
+    }
+    scope
+}
+
+/// How many cases ended in each outcome that occurred, gravest first.
+pub fn counts(record: &Record) -> BTreeMap<Outcome, usize> {
+    let mut counts = BTreeMap::new();
+    for case in &record.results {
+        *counts.entry(case.outcome).or_default() += 1;
+    }
+    counts
+}
+
+/// The level, section and basis: "MUST, ARD 0.91 §5.3.1, by its schemas".
+pub fn citation(record: &Record, info: &RequirementInfo) -> String {
+    let basis = match info.basis {
+        // The level is left out too: a capitalised keyword would read as ARD's.
+        Basis::Outside => return "not an ARD rule: it comes from outside the spec".into(),
+        Basis::Keyword => "in so many words",
+        Basis::Schema => "by its schemas",
+        Basis::Prose => "our reading of its prose",
+        Basis::Adr => "by a decision record",
+    };
+    let section = info.section.as_deref().map(|section| {
+        // Other sections name a decision record or an upstream thread.
+        let numbered = !section.contains(['#', '-']);
+        format!(" {}{section}", if numbered { "§" } else { "" })
+    });
+    let section = section.unwrap_or_default();
+    format!("{}, ARD {}{section}, {basis}", info.level, record.edition)
+}
+
+/// The requirements that no case exercised, by reason.
+pub fn untested(record: &Record) -> Vec<(&str, Vec<&RequirementInfo>)> {
+    let all = record.requirements.iter();
+    by_reason(all.filter_map(|info| Some((info.untested.as_deref()?, info))))
+}
+
+/// The cases with this outcome, by reason.
+pub fn stopped(record: &Record, outcome: Outcome) -> Vec<(&str, Vec<&CaseResult>)> {
+    let cases = record.results.iter().filter(|case| case.outcome == outcome);
+    by_reason(cases.map(|case| (reason(case), case)))
+}
+
+pub fn reason(case: &CaseResult) -> &str {
+    case.reason.as_deref().unwrap_or("no reason was recorded")
+}
+
+fn by_reason<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, Vec<T>)> {
+    let mut groups = grouped(items);
+    groups.sort_by_key(|(_, members)| Reverse(members.len()));
+    groups
+}
+
+/// Groups in the order in which their keys first appear.
+pub fn grouped<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, Vec<T>)> {
+    let mut positions = HashMap::new();
+    let mut groups: Vec<(&str, Vec<T>)> = Vec::new();
+    for (key, item) in items {
+        let position = *positions.entry(key).or_insert_with(|| {
+            groups.push((key, Vec::new()));
+            groups.len() - 1
+        });
+        groups[position].1.push(item);
+    }
+    groups
+}

@@ -1,0 +1,200 @@
+//! The report for a terminal: failures first, the verdict last, where the eye comes to rest.
+//!
+//! The text always holds ANSI styles. Whoever prints it strips them for pipes and `NO_COLOR`.
+
+use std::cmp::Reverse;
+
+use anstyle::{AnsiColor, Style};
+
+use super::text::{counted, duration, visible};
+use super::{account, snippet, summary};
+use crate::record::{CaseResult, Finding, Outcome, Record, Verdict};
+use crate::spec::Severity;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+/// How many reasons a summary lists unless it is verbose.
+const REASONS: usize = 5;
+
+/// With `verbose`, every case is listed, notes are told in full and no summary is cut short.
+pub fn render(record: &Record, verbose: bool) -> String {
+    let mut page = Page {
+        record,
+        verbose,
+        lines: Vec::new(),
+    };
+    page.files();
+    page.findings(Severity::Fail);
+    page.errors();
+    page.findings(Severity::Warn);
+    page.findings(Severity::Note);
+    page.cases();
+    page.untested();
+    page.verdict();
+    page.lines.join("\n") + "\n"
+}
+
+struct Page<'a> {
+    record: &'a Record,
+    verbose: bool,
+    lines: Vec<String>,
+}
+
+impl<'a> Page<'a> {
+    fn all_findings(&self) -> impl Iterator<Item = (&'a CaseResult, &'a Finding)> + use<'a> {
+        let cases = self.record.results.iter();
+        cases.flat_map(|case| case.findings.iter().map(move |finding| (case, finding)))
+    }
+
+    fn end_block(&mut self) {
+        if self.lines.last().is_some_and(|line| !line.is_empty()) {
+            self.lines.push(String::new());
+        }
+    }
+
+    fn labelled(&mut self, label: &str, text: &str) {
+        self.lines.push(format!("  {DIM}{label:<7}{DIM:#} {text}"));
+    }
+
+    /// Findings that have a position, file by file, with the gravest file first.
+    fn files(&mut self) {
+        let found = self.all_findings();
+        let found = found.filter_map(|(_, it)| Some((it, it.place.source.as_ref()?)));
+        let mut found: Vec<_> = found.collect();
+        found.sort_by_key(|(it, at)| (Reverse(it.severity), &at.file, at.line, at.column));
+        let found = found.into_iter().map(|pair| (pair.1.file.as_str(), pair));
+        for (_, findings) in summary::grouped(found) {
+            for (finding, source) in findings {
+                self.lines
+                    .push(snippet::render(self.record, finding, source));
+                self.end_block();
+            }
+        }
+    }
+
+    fn findings(&mut self, severity: Severity) {
+        let tag = match severity {
+            Severity::Fail => tag(Outcome::Fail),
+            Severity::Warn => tag(Outcome::Warn),
+            Severity::Note | Severity::None => format!("{BOLD}NOTE{BOLD:#}"),
+        };
+        for (case, finding) in self.all_findings() {
+            if finding.severity != severity || finding.place.source.is_some() {
+                continue;
+            }
+            if severity == Severity::Note && !self.verbose {
+                let (rule, place) = (visible(&finding.requirement), &finding.place);
+                let place = account::place(place);
+                self.lines.push(format!("{tag} {rule}: {place}"));
+                continue;
+            }
+            let id = visible(&case.id);
+            self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
+            for (label, text) in account::lines(self.record, finding) {
+                self.labelled(label, &text);
+            }
+            self.end_block();
+        }
+        self.end_block();
+    }
+
+    /// Cases that broke, and any that failed or warned with no finding to say why.
+    fn errors(&mut self) {
+        for case in &self.record.results {
+            let unexplained = case.outcome <= Outcome::Warn && case.findings.is_empty();
+            if case.outcome == Outcome::Error || unexplained {
+                let (tag, id) = (tag(case.outcome), visible(&case.id));
+                self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
+                self.labelled("reason", &visible(summary::reason(case)));
+                self.end_block();
+            }
+        }
+    }
+
+    fn cases(&mut self) {
+        if self.verbose {
+            for case in &self.record.results {
+                let reason = case.reason.as_deref().map(visible);
+                let reason = reason.map(|reason| format!(" {DIM}({reason}){DIM:#}"));
+                let (tag, id) = (tag(case.outcome), visible(&case.id));
+                self.lines
+                    .push(format!("{tag} {id}{}", reason.unwrap_or_default()));
+            }
+            self.end_block();
+            let observations = self.record.observations.iter();
+            self.lines.extend(observations.map(|seen| visible(seen)));
+            return self.end_block();
+        }
+        for (outcome, title) in [
+            (Outcome::Inconclusive, "Inconclusive"),
+            (Outcome::Skipped, "Skipped"),
+        ] {
+            self.reasons(title, "case", &summary::stopped(self.record, outcome));
+        }
+    }
+
+    fn untested(&mut self) {
+        self.reasons("Not tested", "requirement", &summary::untested(self.record));
+        self.end_block();
+    }
+
+    fn reasons<T>(&mut self, title: &str, noun: &str, groups: &[(&str, Vec<T>)]) {
+        let size = |groups: &[(&str, Vec<T>)]| groups.iter().map(|group| group.1.len()).sum();
+        if groups.is_empty() {
+            return;
+        }
+        let total = counted(size(groups), noun);
+        self.lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
+        let all = self.verbose || groups.len() <= REASONS + 1;
+        let (shown, rest) = groups.split_at(if all { groups.len() } else { REASONS });
+        for (reason, members) in shown {
+            self.lines
+                .push(format!("{:>5}  {}", members.len(), visible(reason)));
+        }
+        if !rest.is_empty() {
+            let (count, reasons) = (size(rest), rest.len());
+            self.lines.push(format!(
+                "{count:>5}  {DIM}for {reasons} other reasons, which --verbose lists{DIM:#}"
+            ));
+        }
+    }
+
+    fn verdict(&mut self) {
+        let record = self.record;
+        let style = style(match record.verdict {
+            Verdict::Conformant => Outcome::Pass,
+            Verdict::NotConformant => Outcome::Fail,
+            Verdict::Incomplete => Outcome::Warn,
+        });
+        let verdict = summary::verdict(record).to_uppercase();
+        let (target, scope) = (visible(&record.target), summary::scope(record));
+        self.lines
+            .push(format!("{style}{verdict}{style:#} {target} ({scope})"));
+        for gap in &record.gaps {
+            self.labelled("gap", &visible(gap));
+        }
+        let counts = summary::counts(record).into_iter();
+        let mut counts: Vec<_> = counts.map(|(of, n)| format!("{n} {of}")).collect();
+        counts.push(format!(
+            "{} in all, in {}",
+            record.results.len(),
+            duration(record.millis)
+        ));
+        self.labelled("cases", &counts.join(", "));
+    }
+}
+
+fn style(outcome: Outcome) -> Style {
+    match outcome {
+        Outcome::Fail => AnsiColor::Red.on_default().bold(),
+        Outcome::Error => AnsiColor::Magenta.on_default().bold(),
+        Outcome::Warn => AnsiColor::Yellow.on_default().bold(),
+        Outcome::Pass => AnsiColor::Green.on_default().bold(),
+        Outcome::Inconclusive | Outcome::Skipped => DIM,
+    }
+}
+
+fn tag(outcome: Outcome) -> String {
+    let style = style(outcome);
+    format!("{style}{}{style:#}", outcome.to_string().to_uppercase())
+}
