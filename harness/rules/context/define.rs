@@ -1,0 +1,386 @@
+//! The context processing and term definition algorithms (JSON-LD 1.1 API §4.1 and §4.2).
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use fluent_uri::{Iri, IriRef};
+use serde_json::{Map, Value};
+
+use super::{
+    BASE_DEFINITIONS, BASE_URL, Context, ContextError, Term, compact, has_keyword_form, invalid,
+    is_iri_or_blank, is_keyword,
+};
+
+/// How long a chain of terms, or of scoped contexts, may be.
+const MAX_CHAIN: usize = 64;
+/// Bounds the memory that many terms under one long prefix would take.
+const MAX_IRI_BYTES: usize = 4096;
+const SETTINGS: [&str; 8] = [
+    "@base",
+    "@direction",
+    "@import",
+    "@language",
+    "@propagate",
+    "@protected",
+    "@version",
+    "@vocab",
+];
+
+type Outcome<T = ()> = Result<T, ContextError>;
+
+/// `depth` counts the term definitions round `local`; inside one, protection does not hold.
+pub fn process(active: &Context, local: &Value, depth: usize) -> Outcome<Context> {
+    if depth > MAX_CHAIN {
+        return Err(ContextError::TooComplex);
+    }
+    if local == BASE_URL && std::ptr::eq(active, Context::base()) {
+        return Ok(active.clone());
+    }
+    let mut result = active.clone();
+    result.layers.push(Arc::default());
+    let parts = local
+        .as_array()
+        .map_or(std::slice::from_ref(local), Vec::as_slice);
+    for part in parts {
+        match part {
+            Value::Null if result.has_protected && depth == 0 => {
+                return Err(invalid("invalid context nullification", part));
+            }
+            Value::Null => {
+                result = Context {
+                    layers: vec![Arc::default()],
+                    ..Context::default()
+                }
+            }
+            Value::String(url) if url == BASE_URL => apply(&mut result, &BASE_DEFINITIONS, depth)?,
+            Value::String(url) => skip(&mut result, url),
+            Value::Object(local) if part["@import"] == BASE_URL => {
+                let mut merged = BASE_DEFINITIONS.clone();
+                merged.extend(local.clone());
+                apply(&mut result, &merged, depth)?;
+            }
+            Value::Object(local) => apply(&mut result, local, depth)?,
+            _ => return Err(invalid("invalid local context", part)),
+        }
+    }
+    // Scoped contexts are tried last, when the new layer can be shared and need not be copied.
+    let definitions = parts
+        .iter()
+        .filter_map(Value::as_object)
+        .flat_map(Map::values);
+    for scoped in definitions.filter_map(|definition| definition.get("@context")) {
+        if let Err(ContextError::Invalid { .. }) = process(&result, scoped, depth + 1) {
+            return Err(invalid("invalid scoped context", scoped));
+        }
+    }
+    Ok(result)
+}
+
+fn skip(context: &mut Context, url: &str) {
+    context.remote.get_or_insert_with(|| url.into());
+}
+
+fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> Outcome {
+    for (key, value) in SETTINGS
+        .into_iter()
+        .filter_map(|key| Some((key, local.get(key)?)))
+    {
+        match (key, value) {
+            ("@import", Value::String(url)) if url != BASE_URL => skip(context, url),
+            ("@base", Value::Null) => context.base_iri = None,
+            ("@base", Value::String(iri)) => {
+                context.base_iri = resolve(context, iri).map(Arc::from)
+            }
+            ("@vocab", Value::Null) => context.vocab = None,
+            ("@vocab", Value::String(vocab)) => {
+                let iri = context.expand_iri(vocab).filter(|iri| !is_keyword(iri));
+                let iri = iri.ok_or_else(|| invalid("invalid vocab mapping", value))?;
+                let iri = if is_iri_or_blank(&iri) {
+                    iri
+                } else {
+                    resolve(context, &iri).unwrap_or(iri)
+                };
+                context.vocab = Some(bounded(iri)?.into());
+            }
+            _ => check(key, value)?,
+        }
+    }
+    let mut definer = Definer {
+        context,
+        local,
+        defined: HashMap::new(),
+        overrides: depth > 0,
+    };
+    let mut terms = local.keys().filter(|key| !SETTINGS.contains(&key.as_str()));
+    terms.try_for_each(|term| definer.define(term, 0))
+}
+
+fn resolve(context: &Context, reference: &str) -> Option<String> {
+    if is_iri_or_blank(reference) {
+        return Some(reference.to_owned());
+    }
+    let base = Iri::parse(context.base_iri.as_deref()?).ok()?;
+    let resolved = IriRef::parse(reference).ok()?.resolve_against(&base).ok()?;
+    bounded(resolved.into_string()).ok()
+}
+
+fn bounded(iri: String) -> Outcome<String> {
+    if iri.len() <= MAX_IRI_BYTES {
+        Ok(iri)
+    } else {
+        Err(ContextError::TooComplex)
+    }
+}
+
+/// Checks the form of a keyword's value, in a context or in a term definition.
+fn check(keyword: &str, value: &Value) -> Outcome {
+    let text_or_null = value.is_string() || value.is_null();
+    let plain = value.as_str().is_some_and(|text| !is_keyword(text));
+    let (valid, code) = match keyword {
+        "@base" => (text_or_null, "invalid base IRI"),
+        "@container" => (is_container(value), "invalid container mapping"),
+        "@context" => return Ok(()),
+        "@direction" => (
+            value.is_null() || value == "ltr" || value == "rtl",
+            "invalid base direction",
+        ),
+        "@id" => (text_or_null, "invalid IRI mapping"),
+        "@import" => (value.is_string(), "invalid @import value"),
+        "@index" => (plain, "invalid term definition"),
+        "@language" => (text_or_null, "invalid language mapping"),
+        "@nest" => (plain || value == "@nest", "invalid @nest value"),
+        "@prefix" => (value.is_boolean(), "invalid @prefix value"),
+        "@propagate" => (value.is_boolean(), "invalid @propagate value"),
+        "@protected" => (value.is_boolean(), "invalid @protected value"),
+        "@reverse" => (value.is_string(), "invalid IRI mapping"),
+        "@type" => (value.is_string(), "invalid type mapping"),
+        "@version" => (value.as_f64() == Some(1.1), "invalid @version value"),
+        "@vocab" => (text_or_null, "invalid vocab mapping"),
+        _ => return Err(invalid("invalid term definition", keyword)),
+    };
+    if valid {
+        Ok(())
+    } else {
+        Err(invalid(code, value))
+    }
+}
+
+fn containers(value: &Value) -> Vec<&str> {
+    let all = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    all.iter()
+        .map(|name| name.as_str().unwrap_or_default())
+        .collect()
+}
+
+fn is_container(value: &Value) -> bool {
+    let mut names = containers(value);
+    names.sort_unstable();
+    if value.is_null() || names == ["@set"] || names == ["@list"] {
+        return true;
+    }
+    names.retain(|name| *name != "@set");
+    matches!(
+        names.as_slice(),
+        ["@graph" | "@id" | "@index" | "@language" | "@type"] | ["@graph", "@id" | "@index"]
+    )
+}
+
+/// Checks the parts of a term definition that need no context.
+fn check_definition(term: &str, parts: &Map<String, Value>) -> Outcome {
+    for (keyword, value) in parts {
+        if matches!(
+            keyword.as_str(),
+            "@base" | "@import" | "@propagate" | "@version" | "@vocab"
+        ) {
+            return Err(invalid("invalid term definition", keyword));
+        }
+        check(keyword, value)?;
+    }
+    let has = |keyword| parts.contains_key(keyword);
+    let container = parts.get("@container").map(containers).unwrap_or_default();
+    let reversible = container
+        .iter()
+        .all(|name| matches!(*name, "@set" | "@index" | ""));
+    if has("@reverse") && (has("@id") || has("@nest") || !reversible) {
+        return Err(invalid("invalid reverse property", term));
+    }
+    if has("@index") && !container.contains(&"@index")
+        || has("@prefix") && term.contains([':', '/'])
+    {
+        return Err(invalid("invalid term definition", term));
+    }
+    if container.contains(&"@type")
+        && parts
+            .get("@type")
+            .is_some_and(|t| t != "@id" && t != "@vocab")
+    {
+        return Err(invalid("invalid type mapping", term));
+    }
+    Ok(())
+}
+
+struct Definer<'a> {
+    context: &'a mut Context,
+    local: &'a Map<String, Value>,
+    /// False while a term's definition is under way.
+    defined: HashMap<&'a str, bool>,
+    overrides: bool,
+}
+
+impl Definer<'_> {
+    /// Defines `term`, if the local context has it and that is not done yet.
+    fn define(&mut self, term: &str, chain: usize) -> Outcome {
+        let Some((term, value)) = self.local.get_key_value(term) else {
+            return Ok(());
+        };
+        match self.defined.get(term.as_str()) {
+            Some(true) => return Ok(()),
+            Some(false) => return Err(invalid("cyclic IRI mapping", term)),
+            None if chain > MAX_CHAIN => return Err(ContextError::TooComplex),
+            None => {}
+        }
+        if has_keyword_form(term) {
+            let allowed = |(key, value): (&String, &Value)| {
+                key == "@protected" || key == "@container" && value == "@set"
+            };
+            let type_as_set = term == "@type"
+                && value
+                    .as_object()
+                    .is_some_and(|parts| !parts.is_empty() && parts.iter().all(allowed));
+            if is_keyword(term) && !type_as_set {
+                return Err(invalid("keyword redefinition", term));
+            }
+            return Ok(());
+        }
+        self.defined.insert(term, false);
+        let previous = self.context.term(term).cloned();
+        self.set(term, None);
+        let mut definition = self.definition(term, value, chain + 1)?;
+        if let Some(previous) = previous.filter(|old| old.protected && !self.overrides) {
+            if definition.is_some_and(|new| {
+                Term {
+                    protected: true,
+                    ..new
+                } != previous
+            }) {
+                return Err(invalid("protected term redefinition", term));
+            }
+            definition = Some(previous);
+        }
+        self.set(term, definition);
+        self.defined.insert(term, true);
+        Ok(())
+    }
+
+    fn set(&mut self, term: &str, definition: Option<Term>) {
+        self.context.has_protected |= definition.as_ref().is_some_and(|term| term.protected);
+        if let Some(layer) = self.context.layers.last_mut() {
+            Arc::make_mut(layer).insert(term.to_owned(), definition);
+        }
+    }
+
+    /// `None` for a term that is mapped to something like a keyword, which JSON-LD ignores.
+    fn definition(&mut self, term: &str, value: &Value, chain: usize) -> Outcome<Option<Term>> {
+        let mut details = match value {
+            Value::Object(parts) if !term.is_empty() => parts.clone(),
+            Value::Null | Value::String(_) if !term.is_empty() => {
+                Map::from_iter([("@id".to_owned(), value.clone())])
+            }
+            _ => return Err(invalid("invalid term definition", term)),
+        };
+        check_definition(term, &details)?;
+        if let Some(Value::String(kind)) = details.get_mut("@type") {
+            let valid = |iri: &String| {
+                matches!(iri.as_str(), "@id" | "@json" | "@none" | "@vocab")
+                    || is_iri_or_blank(iri) && !iri.starts_with("_:")
+            };
+            let iri = self.expand(kind, chain)?.filter(valid);
+            *kind = iri.ok_or_else(|| invalid("invalid type mapping", kind))?;
+        }
+        let id = details.remove("@id").filter(|id| id != term);
+        let iri = match id.as_ref().or(details.get("@reverse")) {
+            Some(Value::String(id)) if has_keyword_form(id) && !is_keyword(id) => return Ok(None),
+            Some(Value::String(id)) => Some(self.stated(term, id, chain)?),
+            Some(_) => None,
+            None => Some(self.implied(term, chain)?),
+        };
+        let delimited =
+            |iri: &str| iri.ends_with([':', '/', '?', '#', '[', ']', '@']) || iri.starts_with("_:");
+        let prefix = match details.remove("@prefix") {
+            Some(flag) if flag == true && iri.as_deref().is_some_and(is_keyword) => {
+                return Err(invalid("invalid term definition", term));
+            }
+            Some(flag) => flag == true,
+            None => {
+                value.is_string()
+                    && id.is_some()
+                    && !term.contains([':', '/'])
+                    && iri.as_deref().is_some_and(delimited)
+            }
+        };
+        let protected = details
+            .remove("@protected")
+            .or_else(|| self.local.get("@protected").cloned());
+        Ok(Some(Term {
+            iri: iri.map(bounded).transpose()?,
+            prefix,
+            protected: protected.is_some_and(|flag| flag == true),
+            details,
+        }))
+    }
+
+    /// The IRI of a term whose definition gives one.
+    fn stated(&mut self, term: &str, id: &str, chain: usize) -> Outcome<String> {
+        let iri = self
+            .expand(id, chain)?
+            .filter(|iri| is_keyword(iri) || is_iri_or_blank(iri));
+        let iri = iri.ok_or_else(|| invalid("invalid IRI mapping", id))?;
+        if iri == "@context" {
+            return Err(invalid("invalid keyword alias", term));
+        }
+        // A term that itself reads as an IRI may not be given another meaning.
+        if term.contains('/')
+            || term
+                .match_indices(':')
+                .any(|(at, _)| at > 0 && at + 1 < term.len())
+        {
+            if let Some(done) = self.defined.get_mut(term) {
+                *done = true;
+            }
+            if self.expand(term, chain)?.as_ref() != Some(&iri) {
+                return Err(invalid("invalid IRI mapping", term));
+            }
+        }
+        Ok(iri)
+    }
+
+    /// The IRI of a term whose definition gives none.
+    fn implied(&mut self, term: &str, chain: usize) -> Outcome<String> {
+        if let Some((prefix, suffix)) = compact(term) {
+            self.define(prefix, chain)?;
+            let iri = self
+                .context
+                .term(prefix)
+                .and_then(|prefix| prefix.iri.as_ref());
+            return Ok(iri.map_or_else(|| term.to_owned(), |iri| format!("{iri}{suffix}")));
+        }
+        let iri = self
+            .context
+            .expand_iri(term)
+            .filter(|iri| is_iri_or_blank(iri));
+        iri.ok_or_else(|| invalid("invalid IRI mapping", term))
+    }
+
+    /// Expands a value, after defining the terms that it depends on.
+    fn expand(&mut self, value: &str, chain: usize) -> Outcome<Option<String>> {
+        if !has_keyword_form(value) {
+            self.define(value, chain)?;
+            if let Some((prefix, _)) = compact(value).filter(|_| !self.context.defines(value)) {
+                self.define(prefix, chain)?;
+            }
+        }
+        Ok(self.context.expand_iri(value))
+    }
+}

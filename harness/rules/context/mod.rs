@@ -1,0 +1,225 @@
+//! JSON-LD 1.1 context processing, as far as the expansion of keys and its errors go.
+//!
+//! Nothing is fetched (A23). The base context is built in; any other remote one is skipped and
+//! remembered, since what it would have defined is then unknown.
+
+mod define;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use serde_json::{Map, Value, json};
+
+use crate::record::quote;
+
+pub const BASE_URL: &str = "https://agenticresourcediscovery.org/context/v1";
+pub const NAMESPACE: &str = "https://agenticresourcediscovery.org/ns#";
+
+/// The terms of the base context, each with its name inside [`NAMESPACE`].
+pub(super) const CORE_TERMS: [(&str, &str); 13] = [
+    ("identifier", "identifier"),
+    ("displayName", "displayName"),
+    ("type", "mediaType"),
+    ("url", "url"),
+    ("data", "data"),
+    ("representativeQueries", "representativeQueries"),
+    ("capabilities", "capabilities"),
+    ("tags", "tags"),
+    ("description", "description"),
+    ("version", "version"),
+    ("updatedAt", "updatedAt"),
+    ("metadata", "metadata"),
+    ("trustManifest", "trustManifest"),
+];
+
+const KEYWORDS: [&str; 23] = [
+    "@base",
+    "@container",
+    "@context",
+    "@direction",
+    "@graph",
+    "@id",
+    "@import",
+    "@included",
+    "@index",
+    "@json",
+    "@language",
+    "@list",
+    "@nest",
+    "@none",
+    "@prefix",
+    "@propagate",
+    "@protected",
+    "@reverse",
+    "@set",
+    "@type",
+    "@value",
+    "@version",
+    "@vocab",
+];
+
+static BASE_DEFINITIONS: LazyLock<Map<String, Value>> = LazyLock::new(|| {
+    let terms = CORE_TERMS.into_iter().map(|(term, name)| {
+        let id = format!("{NAMESPACE}{name}");
+        let definition = match term {
+            "url" => json!({"@id": id, "@type": "@id"}),
+            "updatedAt" => json!({"@id": id, "@type": "http://www.w3.org/2001/XMLSchema#dateTime"}),
+            "data" | "metadata" | "trustManifest" => json!({"@id": id, "@type": "@json"}),
+            "representativeQueries" | "capabilities" | "tags" => {
+                json!({"@id": id, "@container": "@set"})
+            }
+            _ => json!(id),
+        };
+        (term, definition)
+    });
+    let rest = [("@vocab", NAMESPACE), ("ard", NAMESPACE), ("id", "@id")];
+    let all = terms.chain(rest.map(|(key, value)| (key, json!(value))));
+    all.map(|(key, value)| (key.to_owned(), value)).collect()
+});
+
+/// An active context. Layers are shared, so a copy is cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// The newest is last. `None` hides an older definition.
+    layers: Vec<Arc<HashMap<String, Option<Term>>>>,
+    vocab: Option<Arc<str>>,
+    base_iri: Option<Arc<str>>,
+    remote: Option<Arc<str>>,
+    has_protected: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Term {
+    /// `None` for a term that is mapped to null.
+    iri: Option<String>,
+    prefix: bool,
+    protected: bool,
+    /// The other parts of the definition, such as `@type` and `@container`.
+    details: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ContextError {
+    /// `code` is the error's name in the JSON-LD 1.1 API.
+    Invalid { code: &'static str, culprit: String },
+    /// Past our limits, which is no fault of the context.
+    TooComplex,
+}
+
+impl fmt::Display for ContextError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid { code, culprit } => write!(f, "{code}: {culprit}"),
+            Self::TooComplex => {
+                f.write_str("the context is too deep, or an IRI too long, for us to process")
+            }
+        }
+    }
+}
+
+impl std::error::Error for ContextError {}
+
+impl Context {
+    /// The context in which every entry is read.
+    pub fn base() -> &'static Self {
+        static BASE: LazyLock<Context> = LazyLock::new(|| {
+            let base = Context::default().layered(&Value::Object(BASE_DEFINITIONS.clone()));
+            base.unwrap_or_else(|error| panic!("the base context: {error}"))
+        });
+        &BASE
+    }
+
+    /// This context with the value of a `@context` member applied to it.
+    pub fn layered(&self, local: &Value) -> Result<Self, ContextError> {
+        define::process(self, local, 0)
+    }
+
+    /// The IRI or keyword of a property key. `None` if expansion drops the key.
+    pub fn expand(&self, key: &str) -> Option<String> {
+        self.expand_iri(key)
+            .filter(|iri| is_keyword(iri) || iri.contains(':'))
+    }
+
+    /// The first remote context that was skipped.
+    pub fn remote(&self) -> Option<&str> {
+        self.remote.as_deref()
+    }
+
+    pub(super) fn vocab(&self) -> Option<&str> {
+        self.vocab.as_deref()
+    }
+
+    pub(super) fn defines(&self, term: &str) -> bool {
+        self.term(term).is_some()
+    }
+
+    pub(super) fn is_prefix(&self, term: &str) -> bool {
+        self.term(term).is_some_and(|term| term.prefix)
+    }
+
+    /// Whether objects under this key are read as they stand and in this same context.
+    pub(super) fn holds_plain_nodes(&self, key: &str) -> bool {
+        self.term(key).is_none_or(|term| term.details.is_empty())
+    }
+
+    fn term(&self, name: &str) -> Option<&Term> {
+        self.layers
+            .iter()
+            .rev()
+            .find_map(|layer| layer.get(name))?
+            .as_ref()
+    }
+
+    /// IRI expansion, relative to the vocabulary (JSON-LD 1.1 API §5.2).
+    fn expand_iri(&self, value: &str) -> Option<String> {
+        if has_keyword_form(value) {
+            return is_keyword(value).then(|| value.to_owned());
+        }
+        if let Some(term) = self.term(value) {
+            return term.iri.clone();
+        }
+        if let Some((prefix, suffix)) = compact(value)
+            && let Some(Term {
+                iri: Some(iri),
+                prefix: true,
+                ..
+            }) = self.term(prefix)
+        {
+            return Some(format!("{iri}{suffix}"));
+        }
+        let whole = is_iri_or_blank(value)
+            || value
+                .split_once(':')
+                .is_some_and(|(p, s)| !p.is_empty() && s.starts_with("//"));
+        let vocab = self.vocab().filter(|_| !whole);
+        Some(format!("{}{value}", vocab.unwrap_or_default()))
+    }
+}
+
+/// The prefix and suffix of a value that has the form of a compact IRI.
+pub(super) fn compact(value: &str) -> Option<(&str, &str)> {
+    let split = value.split_once(':');
+    split.filter(|(prefix, suffix)| !matches!(*prefix, "" | "_") && !suffix.starts_with("//"))
+}
+
+fn invalid(code: &'static str, culprit: &(impl serde::Serialize + ?Sized)) -> ContextError {
+    ContextError::Invalid {
+        code,
+        culprit: quote(culprit),
+    }
+}
+
+fn is_keyword(value: &str) -> bool {
+    KEYWORDS.contains(&value)
+}
+
+fn has_keyword_form(value: &str) -> bool {
+    let name = value.strip_prefix('@');
+    name.is_some_and(|name| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphabetic()))
+}
+
+fn is_iri_or_blank(value: &str) -> bool {
+    let scheme = value.split_once(':').map(|(scheme, _)| scheme);
+    scheme.is_some_and(|s| s == "_" || fluent_uri::component::Scheme::new(s).is_some())
+}

@@ -1,0 +1,282 @@
+//! Reads JSON exactly as RFC 8259 has it (ruling A17).
+//!
+//! `serde_json::Value` is not that reader: it refuses `1e999` and lone surrogates, hides repeated
+//! keys, and gives one key a private meaning. So serde_json scans, and we build the value.
+
+use std::fmt::{self, Display};
+
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+/// How many arrays and objects may lie inside each other.
+pub const MAX_DEPTH: usize = 120;
+/// How many repeated keys one read reports.
+const MAX_DUPLICATES: usize = 100;
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Debug)]
+pub struct Parsed {
+    /// Of a repeated key, the last value.
+    pub value: Value,
+    /// Pointers to the first few repeated keys.
+    pub duplicates: Vec<String>,
+    pub bom: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JsonError {
+    /// `offset` counts bytes from the start of the input, a byte-order mark included.
+    Malformed { offset: usize, message: String },
+    /// Well-formed, but past our limit. That is no fault of the document.
+    TooDeep,
+}
+
+impl Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed { offset, message } => write!(f, "{message} at byte {offset}"),
+            Self::TooDeep => write!(f, "JSON nested past our limit of {MAX_DEPTH} levels"),
+        }
+    }
+}
+
+impl std::error::Error for JsonError {}
+
+pub fn parse(bytes: &[u8]) -> Result<Parsed, JsonError> {
+    let raw = well_formed(bytes)?;
+    let mut duplicates = Vec::new();
+    Ok(Parsed {
+        value: read(raw, "", &mut duplicates)?,
+        duplicates,
+        bom: bytes.starts_with(BOM),
+    })
+}
+
+/// The pointer to a member or an element of the value at `pointer`.
+pub fn child(pointer: &str, key: impl Display) -> String {
+    let key = key.to_string().replace('~', "~0").replace('/', "~1");
+    format!("{pointer}/{key}")
+}
+
+pub fn looks_like_html(bytes: &[u8]) -> bool {
+    let start = without_bom(bytes).trim_ascii_start();
+    let head = start.get(..1024).unwrap_or(start).to_ascii_lowercase();
+    let has = |tag: &str| head.windows(tag.len()).any(|part| part == tag.as_bytes());
+    let tags = ["<!doctype html", "<html", "<head", "<body", "<title", "<h1"];
+    head.starts_with(b"<") && tags.into_iter().any(has)
+}
+
+pub(super) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM).unwrap_or(bytes)
+}
+
+/// Checks the syntax of a whole document, at any depth and without building it.
+pub(super) fn well_formed(bytes: &[u8]) -> Result<&RawValue, JsonError> {
+    let body = without_bom(bytes);
+    let malformed = |offset: usize, message: &str| JsonError::Malformed {
+        offset: offset + bytes.len() - body.len(),
+        message: message.to_owned(),
+    };
+    let text = str::from_utf8(body).map_err(|e| malformed(e.valid_up_to(), "invalid UTF-8"))?;
+    serde_json::from_str(text).map_err(|error| {
+        let before = text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1));
+        let end = before.map(str::len).sum::<usize>() + error.column();
+        let message = error.to_string();
+        let message = message.split(" at line ").next().unwrap_or_default();
+        // serde_json stops just after the byte at fault, but just before a control character.
+        let after = !error.is_eof() && !message.starts_with("control character");
+        malformed(end.saturating_sub(usize::from(after)), message)
+    })
+}
+
+/// Builds the value that lies at `pointer` in its document, and adds its repeated keys.
+pub(super) fn read(
+    raw: &RawValue,
+    pointer: &str,
+    duplicates: &mut Vec<String>,
+) -> Result<Value, JsonError> {
+    let reader = Reader {
+        path: &Path::Root(pointer),
+        depth: pointer.matches('/').count(),
+        duplicates,
+    };
+    reader.read(raw)
+}
+
+/// The keys and values of an object, in order and with repeats. Empty for anything else.
+pub(super) fn members(raw: &RawValue) -> Vec<(&RawValue, &RawValue)> {
+    struct Members;
+    impl<'de> Visitor<'de> for Members {
+        type Value = Vec<(&'de RawValue, &'de RawValue)>;
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+    raw.deserialize_map(Members).unwrap_or_default()
+}
+
+/// The elements of an array. Empty for anything else.
+pub(super) fn elements(raw: &RawValue) -> Vec<&RawValue> {
+    serde_json::from_str(raw.get()).unwrap_or_default()
+}
+
+/// The text of a string, with U+FFFD for each lone surrogate.
+pub(super) fn string(raw: &RawValue) -> String {
+    struct Lossy;
+    impl Visitor<'_> for Lossy {
+        type Value = String;
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a string")
+        }
+        fn visit_bytes<E>(self, wtf8: &[u8]) -> Result<String, E> {
+            let mut text = String::new();
+            for chunk in wtf8.utf8_chunks() {
+                text.push_str(chunk.valid());
+                // A surrogate is three invalid bytes, of which only the first is 0xED.
+                if chunk.invalid().starts_with(&[0xED]) {
+                    text.push(char::REPLACEMENT_CHARACTER);
+                }
+            }
+            Ok(text)
+        }
+    }
+    raw.deserialize_bytes(Lossy).unwrap_or_default()
+}
+
+/// A pointer that costs nothing until it is needed.
+enum Path<'a> {
+    Root(&'a str),
+    Child(&'a Path<'a>, &'a dyn Display),
+}
+
+impl Path<'_> {
+    fn pointer(&self) -> String {
+        match self {
+            Self::Root(pointer) => (*pointer).to_owned(),
+            Self::Child(parent, key) => child(&parent.pointer(), key),
+        }
+    }
+}
+
+struct Reader<'a> {
+    path: &'a Path<'a>,
+    /// How many containers enclose the value.
+    depth: usize,
+    duplicates: &'a mut Vec<String>,
+}
+
+impl Reader<'_> {
+    fn at<'b>(&'b mut self, path: &'b Path<'b>, deeper: usize) -> Reader<'b> {
+        Reader {
+            path,
+            depth: self.depth + deeper,
+            duplicates: self.duplicates,
+        }
+    }
+
+    /// Reads in one pass where serde_json can, and otherwise takes the value apart.
+    fn read(mut self, raw: &RawValue) -> Result<Value, JsonError> {
+        let (path, known) = (self.path, self.duplicates.len());
+        if let Ok(value) = self.at(path, 0).deserialize(raw) {
+            return Ok(value);
+        }
+        self.duplicates.truncate(known);
+        match raw.get().as_bytes().first() {
+            Some(b'[' | b'{') if self.depth >= MAX_DEPTH => Err(JsonError::TooDeep),
+            Some(b'[') => (elements(raw).into_iter().enumerate())
+                .map(|(index, raw)| self.at(&Path::Child(path, &index), 1).read(raw))
+                .collect(),
+            Some(b'{') => {
+                let mut object = Map::new();
+                for (key, raw) in members(raw) {
+                    let key = string(key);
+                    let value = self.at(&Path::Child(path, &key), 1).read(raw)?;
+                    self.insert(&mut object, key, value);
+                }
+                Ok(object.into())
+            }
+            Some(b'"') => Ok(string(raw).into()),
+            Some(b'-') => Ok(f64::MIN.into()),
+            _ => Ok(f64::MAX.into()),
+        }
+    }
+
+    fn insert(&mut self, object: &mut Map<String, Value>, key: String, value: Value) {
+        match object.entry(key) {
+            Entry::Vacant(slot) => drop(slot.insert(value)),
+            Entry::Occupied(mut slot) => {
+                if self.duplicates.len() < MAX_DUPLICATES {
+                    self.duplicates
+                        .push(child(&self.path.pointer(), slot.key()));
+                }
+                slot.insert(value);
+            }
+        }
+    }
+
+    fn enter<E: de::Error>(&self) -> Result<(), E> {
+        if self.depth < MAX_DEPTH {
+            Ok(())
+        } else {
+            Err(E::custom(JsonError::TooDeep))
+        }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! scalars {
+    ($($visit:ident: $type:ty),+) => {
+        $(fn $visit<E>(self, scalar: $type) -> Result<Value, E> {
+            Ok(scalar.into())
+        })+
+    };
+}
+
+impl<'de> Visitor<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a JSON value")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> Result<Value, A::Error> {
+        self.enter()?;
+        let (path, mut array) = (self.path, Vec::new());
+        while let Some(value) =
+            seq.next_element_seed(self.at(&Path::Child(path, &array.len()), 1))?
+        {
+            array.push(value);
+        }
+        Ok(Value::Array(array))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Value, A::Error> {
+        self.enter()?;
+        let (path, mut object) = (self.path, Map::new());
+        while let Some(key) = map.next_key::<String>()? {
+            let value = map.next_value_seed(self.at(&Path::Child(path, &key), 1))?;
+            self.insert(&mut object, key, value);
+        }
+        Ok(object.into())
+    }
+}
