@@ -1,1 +1,3 @@
 //! Correct implementations, with their faults and legal variations.
+
+pub mod registry;

@@ -1,0 +1,53 @@
+//! A correct in-memory registry, with named faults and named legal variations.
+//!
+//! A request passes through the faults, then the variations, then the clean registry, which knows
+//! of no fault. It shares no filter, paging or facet code with the checks that judge it.
+
+mod change;
+mod clean;
+mod explore;
+mod faults;
+mod filter;
+mod index;
+mod list;
+mod message;
+mod paging;
+mod search;
+mod server;
+mod variations;
+
+use serde_json::Value;
+
+use crate::spec::{Edition, data};
+
+pub use faults::{Fault, faults};
+pub use server::start;
+pub use variations::{Variation, variations};
+
+/// What a registry holds and how it behaves.
+pub struct Options {
+    pub edition: Edition,
+    pub entries: Vec<Value>,
+    pub faults: Vec<&'static Fault>,
+    /// One that is not legal in `edition` has no effect.
+    pub variations: Vec<&'static Variation>,
+    /// Requires `Authorization: Bearer` with this token.
+    pub token: Option<String>,
+    /// Base URLs of the registries that `referrals` mode names.
+    pub peers: Vec<String>,
+}
+
+impl Options {
+    /// A clean registry that holds the fixtures.
+    pub fn new(edition: Edition) -> Self {
+        let fixtures: Value = data::json("vectors/fixtures/ard.json");
+        Self {
+            edition,
+            entries: message::elements(&fixtures["entries"]).to_vec(),
+            faults: Vec::new(),
+            variations: Vec::new(),
+            token: None,
+            peers: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! `POST /search` (ARD 0.91 §5.3.2). `auto` answers from the held entries alone (ruling A51).
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+
+use super::clean::Registry;
+use super::filter::Query;
+use super::index::spelled;
+use super::message::{Checked, Request, set, string};
+use super::paging;
+use crate::spec::Edition;
+
+pub const MODES: [&str; 3] = ["auto", "referrals", "none"];
+
+pub async fn answer(registry: &Registry, request: &Request) -> Checked<Value> {
+    let query = Query::parse(request.body.get("query"))?;
+    if query.text.is_none() {
+        return Err("query.text is required".into());
+    }
+    let mode = string(&request.body, "federation")?.unwrap_or("auto");
+    if !MODES.contains(&mode) {
+        return Err("federation must be auto, referrals or none".into());
+    }
+
+    let mut matches = query.matches(&request.held, &registry.policy)?;
+    if registry.policy.reverse_ties {
+        matches.reverse();
+    }
+    matches.sort_by_key(|(_, score)| Reverse(*score));
+    let mut body = paging::page(request, &matches, |(held, score)| {
+        let mut result = held.entry.clone();
+        set(&mut result, "score", *score);
+        set(&mut result, "source", registry.url.as_str());
+        result
+    })?;
+
+    if mode == "referrals" && !registry.peers.is_empty() {
+        let peers = registry.peers.iter().zip(1..);
+        let referrals = peers.map(|(base, number)| referral(base, number, registry.edition));
+        set(&mut body, "referrals", referrals.collect::<Value>());
+    }
+    Ok(body)
+}
+
+/// A referral gives the whole search address, not the base (ruling A52).
+pub fn referral(base: &str, number: usize, edition: Edition) -> Value {
+    json!({
+        "identifier": spelled(&format!("urn:air:peer.example:registry:peer-{number}"), edition),
+        "displayName": format!("Peer registry {number}"),
+        "type": "application/ai-registry+json",
+        "url": format!("{}/search", base.trim_end_matches('/')),
+    })
+}

@@ -1,0 +1,144 @@
+//! Serves a registry over HTTP.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::{self, State};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
+use futures_util::stream;
+use serde_json::Value;
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+
+use super::Options;
+use super::change::{Change, Next};
+use super::clean::{Policy, Registry};
+use super::message::{Checked, Request, Response, Route, Wire};
+use super::variations::Way;
+use crate::rules::json;
+
+const MAX_BODY: usize = 8 << 20;
+
+/// A registry that serves until this is dropped.
+pub struct Running {
+    server: Arc<Server>,
+    _stop: oneshot::Sender<()>,
+}
+
+struct Server {
+    registry: Registry,
+    /// Outermost first.
+    changes: Vec<&'static Change>,
+    turns: AtomicUsize,
+}
+
+impl Running {
+    /// The base URL, with any path prefix and no trailing slash.
+    pub fn url(&self) -> &str {
+        &self.server.registry.url
+    }
+}
+
+pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> {
+    let listener = TcpListener::bind(listen).await?;
+    let mut changes: Vec<&Change> = options.faults.iter().map(|fault| &fault.change).collect();
+    let mut policy = Policy::default();
+    for variation in options.variations.iter().filter(|one| one.is_legal_in(options.edition)) {
+        match &variation.way {
+            Way::Wrap(change) => changes.push(change),
+            Way::Choose(choose) => choose(&mut policy),
+        }
+    }
+    let registry = Registry {
+        edition: options.edition,
+        url: format!("http://{}{}", listener.local_addr()?, policy.prefix),
+        token: options.token,
+        peers: options.peers,
+        policy,
+        index: Default::default(),
+    };
+    registry.hold(options.entries);
+
+    let server = Arc::new(Server { registry, changes, turns: AtomicUsize::new(0) });
+    let router = Router::new().fallback(handle).with_state(Arc::clone(&server));
+    let (stop, stopped) = oneshot::channel();
+    let serving = axum::serve(listener, router).with_graceful_shutdown(async {
+        // Nothing is ever sent: the wait ends when `Running` is dropped.
+        stopped.await.unwrap_or_default()
+    });
+    tokio::spawn(serving.into_future());
+    Ok(Running { server, _stop: stop })
+}
+
+async fn handle(State(server): State<Arc<Server>>, http: extract::Request) -> axum::response::Response {
+    let (parts, body) = http.into_parts();
+    let route = route(&parts, server.registry.policy.prefix);
+    let raw = to_bytes(body, MAX_BODY).await;
+    let parsed = match &raw {
+        _ if route == Route::List => Ok(parameters(parts.uri.query().unwrap_or_default())),
+        Ok(raw) => parse(raw),
+        Err(_) => Err(format!("the body is cut short or over {MAX_BODY} bytes")),
+    };
+    let request = Request {
+        route,
+        malformed: parsed.as_ref().err().cloned(),
+        body: parsed.unwrap_or_default(),
+        raw: raw.unwrap_or_default(),
+        bearer: bearer(&parts),
+        turn: server.turns.fetch_add(1, Ordering::Relaxed),
+        held: server.registry.held(),
+    };
+    let next = Next { changes: &server.changes, registry: &server.registry };
+    encode(next.run(request).await)
+}
+
+fn parse(raw: &[u8]) -> Checked<Value> {
+    json::parse(raw).map_err(|error| format!("the body is not JSON: {error}"))
+}
+
+fn route(parts: &Parts, prefix: &str) -> Route {
+    match (parts.method.as_str(), parts.uri.path().strip_prefix(prefix)) {
+        ("POST", Some("/search")) => Route::Search,
+        ("POST", Some("/explore")) => Route::Explore,
+        ("GET" | "HEAD", Some("/agents")) => Route::List,
+        (_, Some("/search" | "/explore" | "/agents")) => Route::WrongMethod,
+        _ => Route::Unknown,
+    }
+}
+
+/// A query string as an object, so that List pages with the same code as Search.
+fn parameters(query: &str) -> Value {
+    url::form_urlencoded::parse(query.as_bytes())
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| match value.parse::<i64>() {
+            Ok(number) if name == "pageSize" => (name, Value::from(number)),
+            _ => (name, Value::from(value)),
+        })
+        .collect()
+}
+
+fn bearer(parts: &Parts) -> Option<String> {
+    let (scheme, token) = parts.headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
+}
+
+fn encode(response: Response) -> axum::response::Response {
+    let mut http = axum::response::Response::new(match response.wire {
+        Wire::Json => Body::from(response.body.to_string()),
+        Wire::Text(text) => Body::from(text),
+        Wire::Cut => Body::from_stream(stream::iter([Err::<String, _>("cut")])),
+    });
+    *http.status_mut() = StatusCode::from_u16(response.status).unwrap_or_default();
+    let headers = http.headers_mut();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static(response.content_type));
+    for (name, value) in response.headers {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    http
+}
