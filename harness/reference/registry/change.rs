@@ -31,7 +31,10 @@ pub enum Change {
     /// Rewrites each response that has this status.
     Status(u16, fn(&mut Response)),
     /// Calls what it wraps as it likes.
-    Around(Scope, for<'a> fn(Request, Next<'a>) -> BoxFuture<'a, Response>),
+    Around(
+        Scope,
+        for<'a> fn(Request, Next<'a>) -> BoxFuture<'a, Response>,
+    ),
 }
 
 /// What a change wraps: the remaining changes, then the clean registry.
@@ -76,7 +79,9 @@ impl Change {
             Self::After(scope, edit) if succeeded(scope) => edit(request, &mut response.body),
             Self::Each(scope, edit) if succeeded(scope) => {
                 let member = paging::member(route);
-                array(&mut response.body, member, |page| page.iter_mut().for_each(edit));
+                array(&mut response.body, member, |page| {
+                    page.iter_mut().for_each(edit)
+                });
             }
             Self::Facet(edit) if succeeded(EXPLORE) => {
                 if let Some(Value::Object(facets)) = response.body.get_mut("facets") {
@@ -97,7 +102,9 @@ pub fn retain(object: &mut Value, mut keep: impl FnMut(&str, &Value) -> bool) {
 
 /// Edits each bucket of a facet.
 pub fn buckets(facet: &mut Value, edit: fn(&mut Value)) {
-    array(facet, "buckets", |buckets| buckets.iter_mut().for_each(edit));
+    array(facet, "buckets", |buckets| {
+        buckets.iter_mut().for_each(edit)
+    });
 }
 
 /// Whether the request asks for more than a page may hold.

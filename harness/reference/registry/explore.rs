@@ -19,7 +19,11 @@ pub fn answer(policy: &Policy, request: &Request) -> Checked<Value> {
     for facet in asked {
         let field = string(facet, "field")?.ok_or("each facet needs a field")?;
         let limit = positive(facet, "limit", 20)?;
-        let least = if facet["minCount"] == 0 { 1 } else { positive(facet, "minCount", 1)? };
+        let least = if facet["minCount"] == 0 {
+            1
+        } else {
+            positive(facet, "minCount", 1)?
+        };
 
         let path = query.path(field);
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
@@ -39,7 +43,11 @@ fn buckets(counts: BTreeMap<String, usize>, limit: usize, least: usize) -> Value
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| Reverse(*count));
     let mut buckets = Vec::new();
-    for (value, count) in counts.into_iter().filter(|(_, count)| *count >= least).take(limit) {
+    for (value, count) in counts
+        .into_iter()
+        .filter(|(_, count)| *count >= least)
+        .take(limit)
+    {
         other -= count;
         buckets.push(json!({ "value": value, "count": count }));
     }

@@ -33,7 +33,11 @@ pub struct Path {
 
 impl<'a> Query<'a> {
     pub fn parse(query: Option<&'a Value>) -> Checked<Self> {
-        let mut parsed = Self { text: None, clauses: Vec::new(), context: None };
+        let mut parsed = Self {
+            text: None,
+            clauses: Vec::new(),
+            context: None,
+        };
         let Some(query) = query else {
             return Ok(parsed);
         };
@@ -47,10 +51,17 @@ impl<'a> Query<'a> {
         }
         if let Some(filter) = query.get("filter") {
             for (key, value) in filter.as_object().ok_or("filter must be an object")? {
-                let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                let values = value
+                    .as_array()
+                    .map_or(std::slice::from_ref(value), Vec::as_slice);
                 let wanted = values.iter().map(Value::as_str).collect::<Option<_>>();
-                let wanted = wanted.ok_or("a filter value must be a string or an array of strings")?;
-                parsed.clauses.push(Clause { key, path: parsed.path(key), wanted });
+                let wanted =
+                    wanted.ok_or("a filter value must be a string or an array of strings")?;
+                parsed.clauses.push(Clause {
+                    key,
+                    path: parsed.path(key),
+                    wanted,
+                });
             }
         }
         Ok(parsed)
@@ -64,12 +75,22 @@ impl<'a> Query<'a> {
             Some(context) => context.expand(term),
             None => Context::base().expand(term),
         };
-        Path { iri: iri.unwrap_or_default(), tail: segments.map(str::to_owned).collect() }
+        Path {
+            iri: iri.unwrap_or_default(),
+            tail: segments.map(str::to_owned).collect(),
+        }
     }
 
     /// The entries that match, in held order, with their scores. Blank text narrows nothing.
-    pub fn matches<'i>(&self, index: &'i Index, policy: &Policy) -> Checked<Vec<(&'i Held, usize)>> {
-        let unsupported = self.clauses.iter().find(|clause| !index.supports(&clause.path.iri));
+    pub fn matches<'i>(
+        &self,
+        index: &'i Index,
+        policy: &Policy,
+    ) -> Checked<Vec<(&'i Held, usize)>> {
+        let unsupported = self
+            .clauses
+            .iter()
+            .find(|clause| !index.supports(&clause.path.iri));
         if let Some(clause) = unsupported.filter(|_| !policy.any_key) {
             return Err(format!("the filter key {:?} is not supported", clause.key));
         }
@@ -85,12 +106,18 @@ impl<'a> Query<'a> {
 
 impl Clause<'_> {
     pub fn accepts(&self, values: &[String]) -> bool {
-        values.iter().any(|value| self.wanted.contains(value.as_str()))
+        values
+            .iter()
+            .any(|value| self.wanted.contains(value.as_str()))
     }
 
     fn holds(&self, held: &Held, policy: &Policy) -> bool {
         let values = self.path.values(held);
-        let alike = |value: &String| self.wanted.iter().any(|one| one.eq_ignore_ascii_case(value));
+        let alike = |value: &String| {
+            self.wanted
+                .iter()
+                .any(|one| one.eq_ignore_ascii_case(value))
+        };
         self.accepts(&values) || (policy.any_case && values.iter().any(alike))
     }
 }

@@ -23,7 +23,12 @@ const STOP_WORDS: [&str; 12] = [
 ];
 /// Filter keys that are supported even while no entry has them.
 const COMMON_KEYS: [&str; 6] = [
-    "identifier", "type", "tags", "capabilities", "version", "publisher",
+    "identifier",
+    "type",
+    "tags",
+    "capabilities",
+    "version",
+    "publisher",
 ];
 
 #[derive(Default)]
@@ -45,14 +50,20 @@ impl Index {
     pub fn new(entries: Vec<Value>, edition: Edition) -> Self {
         let mut index = Self::default();
         let base = Context::base();
-        index.iris.extend(COMMON_KEYS.iter().filter_map(|key| base.expand(key)));
+        index
+            .iris
+            .extend(COMMON_KEYS.iter().filter_map(|key| base.expand(key)));
         for (position, entry) in entries.into_iter().enumerate() {
             let held = Held::new(entry, edition);
             let mut seen = HashSet::new();
             for (term, weight) in WEIGHTS {
                 for word in words(&leaves(&held.entry[term], &[]).join(" ")) {
                     if seen.insert(word.clone()) {
-                        index.postings.entry(word).or_default().push((position, weight));
+                        index
+                            .postings
+                            .entry(word)
+                            .or_default()
+                            .push((position, weight));
                     }
                 }
             }
@@ -70,12 +81,18 @@ impl Index {
     pub fn scored(&self, query: &str) -> impl Iterator<Item = (&Held, usize)> {
         let words = words(query);
         let mut sums = vec![0; self.entries.len()];
-        for (position, weight) in words.iter().filter_map(|word| self.postings.get(word)).flatten() {
+        for (position, weight) in words
+            .iter()
+            .filter_map(|word| self.postings.get(word))
+            .flatten()
+        {
             if let Some(sum) = sums.get_mut(*position) {
                 *sum += weight;
             }
         }
-        let scores = sums.into_iter().map(move |sum: usize| sum.div_ceil(words.len().max(1)));
+        let scores = sums
+            .into_iter()
+            .map(move |sum: usize| sum.div_ceil(words.len().max(1)));
         self.entries.iter().zip(scores)
     }
 }
@@ -99,8 +116,15 @@ impl Held {
                 terms.entry(iri).or_default().push(value.clone());
             }
         }
-        terms.extend(base.expand("publisher").map(|iri| (iri, vec![publisher.as_str().into()])));
-        Self { entry, publisher, terms }
+        terms.extend(
+            base.expand("publisher")
+                .map(|iri| (iri, vec![publisher.as_str().into()])),
+        );
+        Self {
+            entry,
+            publisher,
+            terms,
+        }
     }
 }
 
@@ -116,7 +140,9 @@ pub fn spelled(identifier: &str, edition: Edition) -> String {
 pub fn leaves(value: &Value, path: &[String]) -> Vec<String> {
     match (value, path.split_first()) {
         (Value::Array(items), _) => items.iter().flat_map(|item| leaves(item, path)).collect(),
-        (_, Some((key, rest))) => value.get(key).map_or(Vec::new(), |inner| leaves(inner, rest)),
+        (_, Some((key, rest))) => value
+            .get(key)
+            .map_or(Vec::new(), |inner| leaves(inner, rest)),
         (Value::String(string), None) => vec![string.clone()],
         (Value::Number(_) | Value::Bool(_), None) => vec![value.to_string()],
         (Value::Null | Value::Object(_), None) => Vec::new(),

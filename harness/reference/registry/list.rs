@@ -53,13 +53,21 @@ pub fn conditions(filter: &str) -> Option<Vec<Condition>> {
             }
         }
         let field = head.as_str().trim().to_owned();
-        conditions.push(Condition { field, operator, value: pieces.join("'") });
+        conditions.push(Condition {
+            field,
+            operator,
+            value: pieces.join("'"),
+        });
     }
     Some(conditions)
 }
 
 fn narrow(matches: &mut Vec<&Held>, condition: &Condition) -> Checked<()> {
-    let Condition { field, operator, value } = condition;
+    let Condition {
+        field,
+        operator,
+        value,
+    } = condition;
     let listed = |found: &str| value.split(',').any(|one| one.trim() == found);
     match (field.as_str(), operator) {
         ("type", '=') => matches.retain(|held| listed(text(&held.entry["type"]))),
@@ -81,7 +89,11 @@ fn narrow(matches: &mut Vec<&Held>, condition: &Condition) -> Checked<()> {
 fn sort(matches: &mut [&Held], order: &str) -> Checked<()> {
     type Compare = fn(&Held, &Held) -> Ordering;
     // The sort is stable, so going backwards leaves the first key in charge.
-    for key in order.rsplit(',').map(str::trim).filter(|key| !key.is_empty()) {
+    for key in order
+        .rsplit(',')
+        .map(str::trim)
+        .filter(|key| !key.is_empty())
+    {
         let (field, direction) = key.split_once(' ').unwrap_or((key, "ASC"));
         let compare: Compare = match field {
             "displayName" | "name" => |a, b| name(a).cmp(&name(b)),

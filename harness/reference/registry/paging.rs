@@ -10,7 +10,11 @@ pub const MAX_SIZE: usize = 100;
 
 /// The member of a response that holds the page.
 pub fn member(route: Route) -> &'static str {
-    if route == Route::List { "items" } else { "results" }
+    if route == Route::List {
+        "items"
+    } else {
+        "results"
+    }
 }
 
 /// The size asked for, before it is clamped.
@@ -26,7 +30,9 @@ pub fn offset(request: &Request) -> Checked<usize> {
     };
     let bytes = URL_SAFE_NO_PAD.decode(token).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    let offset = text.strip_prefix("after:").and_then(|digits| digits.parse::<u32>().ok());
+    let offset = text
+        .strip_prefix("after:")
+        .and_then(|digits| digits.parse::<u32>().ok());
     Ok(offset.ok_or("pageToken was not issued by this registry")? as usize)
 }
 

@@ -49,7 +49,11 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
     let listener = TcpListener::bind(listen).await?;
     let mut changes: Vec<&Change> = options.faults.iter().map(|fault| &fault.change).collect();
     let mut policy = Policy::default();
-    for variation in options.variations.iter().filter(|one| one.is_legal_in(options.edition)) {
+    for variation in options
+        .variations
+        .iter()
+        .filter(|one| one.is_legal_in(options.edition))
+    {
         match &variation.way {
             Way::Wrap(change) => changes.push(change),
             Way::Choose(choose) => choose(&mut policy),
@@ -65,18 +69,30 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
     };
     registry.hold(options.entries);
 
-    let server = Arc::new(Server { registry, changes, turns: AtomicUsize::new(0) });
-    let router = Router::new().fallback(handle).with_state(Arc::clone(&server));
+    let server = Arc::new(Server {
+        registry,
+        changes,
+        turns: AtomicUsize::new(0),
+    });
+    let router = Router::new()
+        .fallback(handle)
+        .with_state(Arc::clone(&server));
     let (stop, stopped) = oneshot::channel();
     let serving = axum::serve(listener, router).with_graceful_shutdown(async {
         // Nothing is ever sent: the wait ends when `Running` is dropped.
         stopped.await.unwrap_or_default()
     });
     tokio::spawn(serving.into_future());
-    Ok(Running { server, _stop: stop })
+    Ok(Running {
+        server,
+        _stop: stop,
+    })
 }
 
-async fn handle(State(server): State<Arc<Server>>, http: extract::Request) -> axum::response::Response {
+async fn handle(
+    State(server): State<Arc<Server>>,
+    http: extract::Request,
+) -> axum::response::Response {
     let (parts, body) = http.into_parts();
     let route = route(&parts, server.registry.policy.prefix);
     let raw = to_bytes(body, MAX_BODY).await;
@@ -94,12 +110,17 @@ async fn handle(State(server): State<Arc<Server>>, http: extract::Request) -> ax
         turn: server.turns.fetch_add(1, Ordering::Relaxed),
         held: server.registry.held(),
     };
-    let next = Next { changes: &server.changes, registry: &server.registry };
+    let next = Next {
+        changes: &server.changes,
+        registry: &server.registry,
+    };
     encode(next.run(request).await)
 }
 
 fn parse(raw: &[u8]) -> Checked<Value> {
-    json::parse(raw).map_err(|error| format!("the body is not JSON: {error}"))
+    json::parse(raw)
+        .map(|parsed| parsed.value)
+        .map_err(|error| format!("the body is not JSON: {error}"))
 }
 
 fn route(parts: &Parts, prefix: &str) -> Route {
@@ -124,8 +145,15 @@ fn parameters(query: &str) -> Value {
 }
 
 fn bearer(parts: &Parts) -> Option<String> {
-    let (scheme, token) = parts.headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
+    let (scheme, token) = parts
+        .headers
+        .get(AUTHORIZATION)?
+        .to_str()
+        .ok()?
+        .split_once(' ')?;
+    scheme
+        .eq_ignore_ascii_case("bearer")
+        .then(|| token.trim().to_owned())
 }
 
 fn encode(response: Response) -> axum::response::Response {
@@ -136,7 +164,10 @@ fn encode(response: Response) -> axum::response::Response {
     });
     *http.status_mut() = StatusCode::from_u16(response.status).unwrap_or_default();
     let headers = http.headers_mut();
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static(response.content_type));
+    headers.insert(
+        CONTENT_TYPE,
+        HeaderValue::from_static(response.content_type),
+    );
     for (name, value) in response.headers {
         headers.insert(name, HeaderValue::from_static(value));
     }

@@ -135,13 +135,27 @@ static VARIATIONS: &[Variation] = variations! {
 /// Whether ruling A39 lets a registry refuse the key. A common term stays common under a prefix.
 fn is_optional(key: &str) -> bool {
     let term = key.rsplit([':', '#']).next().unwrap_or(key);
-    !["type", "mediaType", "tags", "capabilities", "version", "publisher"].contains(&term)
+    ![
+        "type",
+        "mediaType",
+        "tags",
+        "capabilities",
+        "version",
+        "publisher",
+    ]
+    .contains(&term)
 }
 
 fn has_unknown_member(request: &Request) -> bool {
     let beyond = |object: &Value, known: &[&str]| {
-        object.as_object().into_iter().flatten().any(|(key, _)| !known.contains(&key.as_str()))
+        object
+            .as_object()
+            .into_iter()
+            .flatten()
+            .any(|(key, _)| !known.contains(&key.as_str()))
     };
-    beyond(&request.body, &["query", "federation", "pageSize", "pageToken", "resultType"])
-        || beyond(&request.body["query"], &["@context", "text", "filter"])
+    beyond(
+        &request.body,
+        &["query", "federation", "pageSize", "pageToken", "resultType"],
+    ) || beyond(&request.body["query"], &["@context", "text", "filter"])
 }

@@ -46,7 +46,7 @@ faults! {
     "huge-number-500" breaks "error.no-5xx-on-bad-input", "A number such as 1e999 gets 500":
         Refuse(SEARCH, 500, |request| trips_on(request, "1e999"));
     "lone-surrogate-500" breaks "error.no-5xx-on-bad-input", "A lone surrogate gets 500":
-        Refuse(SEARCH, 500, |request| trips_on(request, "\\ud"));
+        Refuse(SEARCH, 500, |request| trips_on(request, "\\ud800"));
     "negative-size-500" breaks "error.no-5xx-on-bad-input", "A negative page size gets 500":
         Refuse(SEARCH, 500, |request| request.body["pageSize"].as_i64().is_some_and(i64::is_negative));
     "huge-number-drops-connection" breaks "error.no-5xx-on-bad-input", "A number such as 1e999 drops the connection":
@@ -59,7 +59,9 @@ fn miscoded(status: u16, code: &str) -> Response {
     response
 }
 
-/// Whether the body could not be read and has `needle` in it.
+/// Whether the bytes of the body have `needle` in them.
 fn trips_on(request: &Request, needle: &str) -> bool {
-    request.malformed.is_some() && String::from_utf8_lossy(&request.raw).to_lowercase().contains(needle)
+    String::from_utf8_lossy(&request.raw)
+        .to_lowercase()
+        .contains(needle)
 }

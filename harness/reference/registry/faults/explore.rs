@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::{unfilter, unlucky};
 use crate::reference::registry::change::Change::{After, Before, Facet, Refuse};
 use crate::reference::registry::change::{EXPLORE, buckets};
 use crate::reference::registry::message::{Request, array, elements, map, rename, set, take, text};
-use super::{unfilter, unlucky};
 
 faults! {
     "explore-absent-404" breaks "explore.absent-501", "Explore answers 404":
@@ -80,7 +80,9 @@ faults! {
 
 /// Edits each facet that the request asks for.
 fn asked(request: &mut Request, edit: fn(&mut Value)) {
-    request.edit("/resultType", |kind| array(kind, "facets", |facets| facets.iter_mut().for_each(edit)));
+    request.edit("/resultType", |kind| {
+        array(kind, "facets", |facets| facets.iter_mut().for_each(edit))
+    });
 }
 
 fn supply(facet: &mut Value, key: &str, value: Value) {

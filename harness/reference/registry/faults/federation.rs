@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::{one_too_many, unfilter};
 use crate::reference::registry::change::Change::{After, Before, Refuse};
 use crate::reference::registry::change::SEARCH;
 use crate::reference::registry::message::{Request, set, take, text};
 use crate::reference::registry::search::{MODES, referral};
-use super::{one_too_many, unfilter};
 use crate::spec::Edition;
 
 faults! {

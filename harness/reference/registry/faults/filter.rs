@@ -4,12 +4,12 @@
 
 use serde_json::{Map, Value, json};
 
+use super::unfilter;
 use crate::reference::registry::change::Change::{Before, Refuse};
 use crate::reference::registry::change::{SEARCH, retain};
 use crate::reference::registry::filter::{Clause, Query};
 use crate::reference::registry::index::{Held, leaves};
 use crate::reference::registry::message::{Request, elements, set, take, text};
-use super::unfilter;
 
 faults! {
     "filter-ignored" breaks "filter.and-with-text", "The filter is ignored":
@@ -127,7 +127,11 @@ fn rematch(request: &mut Request, test: impl Fn(&[Clause], &Held) -> bool) {
         Ok(query) if !query.clauses.is_empty() => query.clauses,
         _ => return,
     };
-    let picked = request.held.entries.iter().filter(|held| test(&clauses, held));
+    let picked = request
+        .held
+        .entries
+        .iter()
+        .filter(|held| test(&clauses, held));
     let identifiers: Value = picked.map(|held| text(&held.entry["identifier"])).collect();
     request.edit("/query", |query| {
         take(query, &["@context"]);
@@ -138,7 +142,9 @@ fn rematch(request: &mut Request, test: impl Fn(&[Clause], &Held) -> bool) {
 /// Like [`rematch`], for a test of one key against the values that an entry has for it.
 fn each_key(request: &mut Request, test: fn(&Clause, &Held, &[String]) -> bool) {
     rematch(request, |clauses, held| {
-        clauses.iter().all(|clause| test(clause, held, &clause.path.values(held)))
+        clauses
+            .iter()
+            .all(|clause| test(clause, held, &clause.path.values(held)))
     });
 }
 
@@ -161,6 +167,9 @@ fn expand_tails(query: &mut Value) {
         });
         segments.collect::<Vec<_>>().join(".")
     };
-    let filter: Map<_, _> = filter.iter().map(|(key, value)| (expanded(key), value.clone())).collect();
+    let filter: Map<_, _> = filter
+        .iter()
+        .map(|(key, value)| (expanded(key), value.clone()))
+        .collect();
     set(query, "filter", filter);
 }

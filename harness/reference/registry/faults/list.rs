@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
+use super::{one_too_many, overfill, shift, unlucky, wrap_round};
 use crate::reference::registry::change::Change::{After, Around, Before, Each, Refuse};
 use crate::reference::registry::change::LIST;
 use crate::reference::registry::list::{Condition, conditions};
 use crate::reference::registry::message::{Request, array, elements, map, rename, set, take, text};
 use crate::reference::registry::paging::size;
-use super::{one_too_many, overfill, shift, unlucky, wrap_round};
 
 faults! {
     "list-items-renamed" breaks "list.items", "The items are under entries":
@@ -90,9 +90,13 @@ faults! {
 fn refilter(request: &mut Request, edit: fn(&mut Vec<Condition>)) {
     if let Some(mut all) = conditions(text(&request.body["filter"])) {
         edit(&mut all);
-        let written = all.iter().map(|Condition { field, operator, value }| {
-            format!("{field} {operator} '{}'", value.replace('\'', "''"))
-        });
+        let written = all.iter().map(
+            |Condition {
+                 field,
+                 operator,
+                 value,
+             }| { format!("{field} {operator} '{}'", value.replace('\'', "''")) },
+        );
         request.set("filter", written.collect::<Vec<_>>().join(" AND "));
     }
 }

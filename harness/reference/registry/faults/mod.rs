@@ -37,38 +37,75 @@ pub struct Fault {
 
 /// Every fault, in the order of the spec.
 pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
-    [search::FAULTS, filter::FAULTS, paging::FAULTS, explore::FAULTS, list::FAULTS, error::FAULTS, federation::FAULTS]
-        .into_iter()
-        .flatten()
+    [
+        search::FAULTS,
+        filter::FAULTS,
+        paging::FAULTS,
+        explore::FAULTS,
+        list::FAULTS,
+        error::FAULTS,
+        federation::FAULTS,
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl Fault {
-    const fn new(name: &'static str, breaks: Req, description: &'static str, change: Change) -> Self {
-        Self { name, breaks, description, edition: None, needs_seeding: false, change }
+    const fn new(
+        name: &'static str,
+        breaks: Req,
+        description: &'static str,
+        change: Change,
+    ) -> Self {
+        Self {
+            name,
+            breaks,
+            description,
+            edition: None,
+            needs_seeding: false,
+            change,
+        }
     }
 
     const fn v09(self) -> Self {
-        Self { edition: Some(Edition::V09), ..self }
+        Self {
+            edition: Some(Edition::V09),
+            ..self
+        }
     }
 
     const fn v091(self) -> Self {
-        Self { edition: Some(Edition::V091), ..self }
+        Self {
+            edition: Some(Edition::V091),
+            ..self
+        }
     }
 
     const fn seeded(self) -> Self {
-        Self { needs_seeding: true, ..self }
+        Self {
+            needs_seeding: true,
+            ..self
+        }
     }
 }
 
 /// Picks about one entry in four, the same ones in every answer, so that the rest stay usable.
 fn unlucky(entry: &Value) -> bool {
-    text(&entry["identifier"]).bytes().map(usize::from).sum::<usize>() % 4 == 0
+    text(&entry["identifier"])
+        .bytes()
+        .map(usize::from)
+        .sum::<usize>()
+        % 4
+        == 0
 }
 
 /// Moves the page that a token asks for.
 fn shift(request: &mut Request, by: isize) {
     if let Ok(offset @ 1..) = super::paging::offset(request) {
-        request.set("pageToken", super::paging::token(offset.saturating_add_signed(by)));
+        request.set(
+            "pageToken",
+            super::paging::token(offset.saturating_add_signed(by)),
+        );
     }
 }
 
@@ -91,11 +128,15 @@ async fn overfill(mut request: Request, next: Next<'_>) -> Response {
     let mut first = next.run(request.clone()).await;
     if let (true, Some(token)) = (oversize(&request), first.body.get("pageToken")) {
         let member = super::paging::member(request.route);
-        let extra = super::paging::size(&request).unwrap_or(0).saturating_sub(super::paging::MAX_SIZE);
+        let extra = super::paging::size(&request)
+            .unwrap_or(0)
+            .saturating_sub(super::paging::MAX_SIZE);
         request.set("pageToken", token.clone());
         request.set("pageSize", extra);
         let second = next.run(request).await.body;
-        array(&mut first.body, member, |page| page.extend_from_slice(elements(&second[member])));
+        array(&mut first.body, member, |page| {
+            page.extend_from_slice(elements(&second[member]))
+        });
         match second.get("pageToken") {
             Some(token) => set(&mut first.body, "pageToken", token.clone()),
             None => take(&mut first.body, &["pageToken"]),

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::unlucky;
 use crate::reference::registry::change::Change::{After, Before, Each, Refuse, Reply};
 use crate::reference::registry::change::SEARCH;
-use crate::reference::registry::message::{Request, Response, Wire, array, elements, map, rename, set, take, text};
+use crate::reference::registry::message::{
+    Request, Response, Wire, array, elements, map, rename, set, take, text,
+};
 use crate::reference::registry::paging;
-use super::unlucky;
 
 faults! {
     "search-missing" breaks "search.endpoint", "Search answers 404":

@@ -1,0 +1,102 @@
+//! `reference`: serves the built-in registry, clean or with faults and legal variations.
+
+use std::io::{Write, stdout};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use serde_json::Value;
+
+use crate::reference::registry::{self, Options};
+use crate::rules::json;
+use crate::spec::Edition;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to listen; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9010")]
+    listen: SocketAddr,
+    /// Hold the entries of this manifest instead of the fixtures
+    #[arg(long, value_name = "FILE")]
+    holds: Option<PathBuf>,
+    /// The edition of ARD to follow
+    #[arg(long, value_name = "EDITION", default_value = "0.91")]
+    spec: Edition,
+    /// Break a requirement in the named way (repeatable)
+    #[arg(long, value_name = "NAME")]
+    fault: Vec<String>,
+    /// Use a freedom that ARD allows (repeatable)
+    #[arg(long, value_name = "NAME")]
+    variation: Vec<String>,
+    /// Require `Authorization: Bearer TOKEN`
+    #[arg(long)]
+    token: Option<String>,
+    /// The base URL of a registry to name in referrals (repeatable)
+    #[arg(long, value_name = "URL")]
+    peer: Vec<url::Url>,
+    /// Print every fault and variation, tab-separated, and exit
+    #[arg(long)]
+    list: bool,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<u8> {
+    if args.list {
+        stdout().write_all(table().as_bytes())?;
+        return Ok(0);
+    }
+
+    let mut options = Options::new(args.spec);
+    for name in &args.fault {
+        let known = registry::faults().map(|fault| (fault.name, fault));
+        options.faults.push(find("fault", name, known.collect())?);
+    }
+    for name in &args.variation {
+        let known = registry::variations().iter().map(|one| (one.name, one));
+        let variation = find("variation", name, known.collect())?;
+        if !variation.is_legal_in(args.spec) {
+            bail!("the variation {name} is not legal in ARD {}", args.spec);
+        }
+        options.variations.push(variation);
+    }
+    if let Some(path) = &args.holds {
+        options.entries = entries(path).with_context(|| format!("cannot hold {}", path.display()))?;
+    }
+    options.token = args.token;
+    options.peers = args.peer.into_iter().map(String::from).collect();
+
+    let running = registry::start(args.listen, options)
+        .await
+        .with_context(|| format!("cannot listen on {}", args.listen))?;
+    writeln!(stdout(), "{}", running.url())?;
+    std::future::pending().await
+}
+
+/// Kind, name, requirement, edition and description.
+fn table() -> String {
+    let edition = |edition: Option<Edition>| edition.map_or("-", Edition::name);
+    let faults = registry::faults().map(|fault| {
+        let (name, id, only) = (fault.name, fault.breaks, edition(fault.edition));
+        let mark = if fault.needs_seeding { " (seeded runs only)" } else { "" };
+        format!("fault\t{name}\t{id}\t{only}\t{}{mark}\n", fault.description)
+    });
+    let variations = registry::variations().iter().map(|one| {
+        let (name, only) = (one.name, edition(one.edition));
+        format!("variation\t{name}\t-\t{only}\t{}\n", one.description)
+    });
+    faults.chain(variations).collect()
+}
+
+fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Result<T> {
+    let nearest = known.iter().min_by_key(|(known, _)| strsim::levenshtein(known, name));
+    match nearest {
+        Some((known, found)) if *known == name => Ok(*found),
+        Some((known, _)) => bail!("no {kind} is named {name:?}; the nearest is {known} (--list shows all)"),
+        None => bail!("no {kind} is named {name:?}"),
+    }
+}
+
+fn entries(path: &Path) -> anyhow::Result<Vec<Value>> {
+    let manifest = json::parse(&std::fs::read(path)?).map_err(|error| anyhow!("{error}"))?;
+    let entries = manifest.value["entries"].as_array();
+    entries.cloned().context("it has no entries array")
+}
