@@ -109,7 +109,7 @@ impl Held {
         // An entry whose context cannot be processed is still found by its core terms.
         let base = Context::base();
         let own = entry.get("@context").and_then(|own| base.layered(own).ok());
-        let context: &Context = own.as_ref().unwrap_or(&base);
+        let context = own.as_ref().unwrap_or(base);
         let mut terms: HashMap<String, Vec<Value>> = HashMap::new();
         for (key, value) in entry.as_object().into_iter().flatten() {
             if let Some(iri) = context.expand(key) {
