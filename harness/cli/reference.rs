@@ -59,7 +59,8 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         options.variations.push(variation);
     }
     if let Some(path) = &args.holds {
-        options.entries = entries(path).with_context(|| format!("cannot hold {}", path.display()))?;
+        options.entries =
+            entries(path).with_context(|| format!("cannot hold {}", path.display()))?;
     }
     options.token = args.token;
     options.peers = args.peer.into_iter().map(String::from).collect();
@@ -75,8 +76,12 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 fn table() -> String {
     let edition = |edition: Option<Edition>| edition.map_or("-", Edition::name);
     let faults = registry::faults().map(|fault| {
-        let (name, id, only) = (fault.name, fault.breaks, edition(fault.edition));
-        let mark = if fault.needs_seeding { " (seeded runs only)" } else { "" };
+        let (name, id, only) = (fault.name, fault.breaks.id(), edition(fault.edition));
+        let mark = if fault.needs_seeding {
+            " (seeded runs only)"
+        } else {
+            ""
+        };
         format!("fault\t{name}\t{id}\t{only}\t{}{mark}\n", fault.description)
     });
     let variations = registry::variations().iter().map(|one| {
@@ -87,10 +92,14 @@ fn table() -> String {
 }
 
 fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Result<T> {
-    let nearest = known.iter().min_by_key(|(known, _)| strsim::levenshtein(known, name));
+    let nearest = known
+        .iter()
+        .min_by_key(|(known, _)| strsim::levenshtein(known, name));
     match nearest {
         Some((known, found)) if *known == name => Ok(*found),
-        Some((known, _)) => bail!("no {kind} is named {name:?}; the nearest is {known} (--list shows all)"),
+        Some((known, _)) => {
+            bail!("no {kind} is named {name:?}; the nearest is {known} (--list shows all)")
+        }
         None => bail!("no {kind} is named {name:?}"),
     }
 }
