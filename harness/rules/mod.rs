@@ -1,6 +1,10 @@
 //! Pure judgement of bytes and values. No I/O and no clock.
 
 pub mod context;
+pub mod entry;
 pub mod json;
+mod jsonld;
+pub mod manifest;
 pub mod schema;
+pub mod trust;
 pub mod urn;

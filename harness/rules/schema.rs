@@ -56,6 +56,11 @@ impl Schema {
             .collect()
     }
 
+    /// Whether the schema describes a member of this name at its top level.
+    pub fn defines(&self, member: &str) -> bool {
+        self.root.member(member).is_some()
+    }
+
     /// Every requirement that the schema names.
     pub fn requirements(&self) -> Vec<Req> {
         self.root.requirements()

@@ -1,0 +1,229 @@
+//! The rules for one entry (ARD 0.91 §4.2), wherever it is found.
+
+use std::sync::LazyLock;
+
+use fluent_uri::IriRef;
+use mediatype::MediaType;
+use serde_json::Value;
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use super::json::child;
+use super::schema::Schema;
+use super::{jsonld, trust, urn};
+use crate::record::{Breach, Judgement, quote};
+use crate::spec::{Req, req};
+
+static ENTRY: LazyLock<Schema> = LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json"));
+static TERMS: LazyLock<Schema> =
+    LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json#/$defs/terms"));
+
+pub(super) const CATALOG_TYPE: &str = "application/ai-catalog+json";
+const OLD_MCP_TYPE: &str = "application/mcp-server+json";
+const KNOWN_TYPES: [&str; 13] = [
+    CATALOG_TYPE,
+    "application/a2a-agent-card+json",
+    "application/agent-card+json",
+    "application/agent-plugins+gzip",
+    "application/agent-plugins+zip",
+    "application/agent-skills+gzip",
+    "application/agent-skills+json",
+    "application/agent-skills+md",
+    "application/agent-skills+zip",
+    "application/ai-registry",
+    "application/ai-registry+json",
+    "application/mcp-server-card+json",
+    "text/markdown",
+];
+const OTHER_SKILL_TYPES: [&str; 2] = ["application/ai-skill", "application/ai-skill+md"];
+
+/// Applies every rule for a whole entry.
+pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
+    // With both keys there, the null one is the same mistake as having both.
+    let both = entry.get("url").is_some() && entry.get("data").is_some();
+    let is_spare = |breach: &Breach| {
+        both && (breach.requirement == req!("entry.url-string") && entry["url"].is_null()
+            || breach.requirement == req!("entry.data-object") && entry["data"].is_null())
+    };
+    for breach in ENTRY.breaches(entry, pointer, j) {
+        if !is_spare(&breach) {
+            j.breach(breach);
+        }
+    }
+    let Some(members) = entry.as_object() else {
+        return;
+    };
+    let urn = entry["identifier"]
+        .as_str()
+        .and_then(|id| urn::judge(id, &child(pointer, "identifier"), j));
+    if let Some(media_type) = entry["type"].as_str().filter(|text| !text.is_empty()) {
+        judge_type(media_type, pointer, j);
+    }
+    judge_artifact(entry, pointer, j);
+    if let Some(url) = entry["url"].as_str() {
+        judge_url(url, pointer, j);
+    }
+    judge_queries(entry, pointer, j);
+    if let Some(time) = entry["updatedAt"].as_str() {
+        judge_time(time, pointer, j);
+    }
+    jsonld::judge(members, pointer, j);
+    trust::judge(entry, urn.map(|urn| urn.publisher), pointer, j);
+}
+
+/// Judges only the JSON types of the terms that are present.
+pub fn judge_terms(entry: &Value, pointer: &str, j: &mut Judgement) {
+    TERMS.judge(entry, pointer, j);
+}
+
+pub(super) fn requirements() -> Vec<Req> {
+    let own = [
+        req!("entry.type-media-type"),
+        req!("entry.type-mcp-name"),
+        req!("entry.url-xor-data"),
+        req!("entry.url-absolute"),
+        req!("entry.queries-present"),
+        req!("entry.updated-at-format"),
+    ];
+    [
+        &own,
+        urn::REQUIREMENTS,
+        jsonld::REQUIREMENTS,
+        &trust::requirements(),
+        &ENTRY.requirements(),
+    ]
+    .concat()
+}
+
+/// Whether a media type is `wanted`, whatever its case and parameters.
+pub(super) fn is_type(media_type: &str, wanted: &str) -> bool {
+    let essence = media_type.split(';').next().unwrap_or_default();
+    essence.trim_ascii_end().eq_ignore_ascii_case(wanted)
+}
+
+fn has_key_like(entry: &Value, name: &str) -> bool {
+    let members = entry.as_object();
+    members.is_some_and(|members| members.keys().any(|key| key.eq_ignore_ascii_case(name)))
+}
+
+fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
+    let form = req!("entry.type-media-type");
+    let breach = |requirement, fault| {
+        Breach::new(
+            requirement,
+            child(pointer, "type"),
+            format!("{} {fault}", quote(text)),
+        )
+    };
+    let among = |types: &[&str]| types.iter().any(|known| is_type(text, known));
+    j.saw(form);
+    // The parser also takes the ranges of an Accept header, which name no type.
+    if !MediaType::parse(text).is_ok_and(|parsed| parsed.ty != "*" && parsed.subty != "*") {
+        let hint = "Write type, slash and subtype, as in `application/mcp-server-card+json`.";
+        return j.breach(breach(form, "is not a media type").hint(hint));
+    }
+    j.saw(req!("entry.type-mcp-name"));
+    if is_type(text, OLD_MCP_TYPE) {
+        j.breach(
+            breach(
+                req!("entry.type-mcp-name"),
+                "is the old name for an MCP server card",
+            )
+            .hint("Change it to `application/mcp-server-card+json`."),
+        );
+    } else if among(&OTHER_SKILL_TYPES) {
+        j.breach(
+            breach(form, "is one of several spellings for a skill")
+                .when("other-spelling")
+                .hint("A filter on `application/agent-skills+md` may miss it."),
+        );
+    } else if !among(&KNOWN_TYPES) {
+        j.breach(
+            breach(form, "is not a type that ARD lists")
+                .when("unknown")
+                .hint("Any media type is allowed. Check the spelling if you meant a listed one."),
+        );
+    }
+}
+
+fn judge_artifact(entry: &Value, pointer: &str, j: &mut Judgement) {
+    j.saw(req!("entry.url-xor-data"));
+    let (message, hint) = match (entry.get("url"), entry.get("data")) {
+        (Some(url), Some(_)) => (
+            format!("the entry has both `url` ({}) and `data`", quote(url)),
+            "Remove one of the two keys. A key counts even when its value is null.",
+        ),
+        (None, None) => {
+            let hint = if has_key_like(entry, "inline") {
+                "Rename `inline` to `data`."
+            } else if has_key_like(entry, "url") || has_key_like(entry, "data") {
+                "Member names are case-sensitive: write `url` or `data` in lower case."
+            } else {
+                "Add `url` to point to the artifact, or `data` to embed it."
+            };
+            ("the entry has neither `url` nor `data`".to_owned(), hint)
+        }
+        _ => return,
+    };
+    j.breach(Breach::new(req!("entry.url-xor-data"), pointer, message).hint(hint));
+}
+
+fn judge_url(url: &str, pointer: &str, j: &mut Judgement) {
+    let absolute = req!("entry.url-absolute");
+    let breach = |requirement, fault| {
+        Breach::new(
+            requirement,
+            child(pointer, "url"),
+            format!("{} {fault}", quote(url)),
+        )
+    };
+    let Some(reference) = IriRef::parse(url).ok().filter(|_| !url.is_empty()) else {
+        let hint = "Give the artifact's address, with spaces and other special characters percent-encoded.";
+        return j.breach(breach(req!("entry.url-string"), "is not a URL").hint(hint));
+    };
+    j.saw(absolute);
+    match reference.scheme() {
+        None => j.breach(breach(absolute, "is relative").hint("Give the whole address, from `https://` on: the entry will be read away from this file.")),
+        Some(_) if !url.is_ascii() => j.breach(breach(absolute, "is not ASCII").hint("Percent-encode the path as UTF-8, and write the host in its `xn--` form.")),
+        Some(scheme) if !scheme.as_str().eq_ignore_ascii_case("https") => j.breach(breach(absolute, "is not HTTPS").when("not-https").hint("Some consumers fetch only `https` addresses.")),
+        Some(_) => {}
+    }
+}
+
+fn judge_queries(entry: &Value, pointer: &str, j: &mut Judgement) {
+    const TERM: &str = "representativeQueries";
+    j.saw(req!("entry.queries-present"));
+    if entry.get(TERM).is_some() {
+        return;
+    }
+    let hint = if has_key_like(entry, TERM) || has_key_like(entry, "representative_queries") {
+        "Spell the member exactly `representativeQueries`."
+    } else {
+        "Add 2 to 5 requests that this resource would answer. Registries search by them."
+    };
+    j.breach(
+        Breach::new(
+            req!("entry.queries-present"),
+            child(pointer, TERM),
+            "`representativeQueries` is missing",
+        )
+        .hint(hint),
+    );
+}
+
+fn judge_time(text: &str, pointer: &str, j: &mut Judgement) {
+    j.saw(req!("entry.updated-at-format"));
+    // The parser takes any byte between date and time, where RFC 3339's grammar has a T.
+    let separated = matches!(text.as_bytes().get(10), Some(b'T' | b't'));
+    if !separated || OffsetDateTime::parse(text, &Rfc3339).is_err() {
+        let message = format!("{} is not an RFC 3339 date-time", quote(text));
+        j.breach(
+            Breach::new(
+                req!("entry.updated-at-format"),
+                child(pointer, "updatedAt"),
+                message,
+            )
+            .hint("Give the date, the time and an offset, as in `2026-08-26T09:30:00Z`."),
+        );
+    }
+}

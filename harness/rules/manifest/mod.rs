@@ -1,0 +1,92 @@
+//! The rules for a manifest file (ARD 0.91 §5.1).
+//!
+//! The document is never built whole: each entry is read from its own slice, judged and dropped.
+
+mod entries;
+mod locate;
+mod root;
+mod syntax;
+
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::entry;
+use super::json::{self, JsonError, child};
+use crate::record::Judgement;
+use crate::spec::{Req, req};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Summary {
+    /// How many entries the manifest itself lists.
+    pub entries: usize,
+    /// The `url` of each entry that points to another catalog, as written.
+    pub nested_urls: Vec<String>,
+}
+
+/// Judges one file into a fresh judgement, and gives every place its source.
+///
+/// The only error is [`JsonError::TooDeep`]: malformed JSON is a finding.
+pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
+    let Some(document) = syntax::judge(bytes, file, j)? else {
+        return Ok(Summary::default());
+    };
+    let summary = judge_document(document, file, j);
+    locate::places(bytes, document, file, j);
+    summary
+}
+
+/// Every requirement that [`judge`] can exercise or breach, in the order of the spec.
+pub fn requirements() -> Vec<Req> {
+    let own = vec![
+        req!("manifest.json"),
+        req!("manifest.no-duplicate-keys"),
+        req!("manifest.entries-may-be-empty"),
+        req!("manifest.nested-valid"),
+        req!("manifest.nested-finite"),
+        req!("entry.identifier-unique"),
+    ];
+    let mut all = [own, root::requirements(), entry::requirements()].concat();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+fn judge_document(
+    document: &RawValue,
+    file: &str,
+    j: &mut Judgement,
+) -> Result<Summary, JsonError> {
+    let (mut members, mut listed, mut duplicates) = (Map::new(), Vec::new(), Vec::new());
+    for (key, raw) in json::members(document) {
+        let key = json::string(key);
+        let pointer = child("", &key);
+        if key == "entries" {
+            listed = json::elements(raw);
+        }
+        let value = if key == "entries" && !listed.is_empty() {
+            Value::Array(Vec::new())
+        } else {
+            json::read(raw, &pointer, &mut duplicates)?
+        };
+        if members.insert(key, value).is_some() {
+            duplicates.push(pointer);
+        }
+    }
+    let root = if members.is_empty() {
+        json::read(document, "", &mut duplicates)?
+    } else {
+        members.into()
+    };
+    root::judge(&root, "", j);
+    syntax::judge_duplicates(duplicates, j);
+    if listed.is_empty() && root["entries"].is_array() {
+        j.saw(req!("manifest.entries-may-be-empty"));
+    }
+    Ok(Summary {
+        entries: listed.len(),
+        nested_urls: entries::judge(&listed, file, j)?,
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,101 @@
+//! A manifest as JSON text: what is wrong with it, and the likely cause (A17).
+
+use serde_json::value::RawValue;
+
+use super::locate;
+use crate::record::{Breach, Judgement, quote};
+use crate::rules::json::{self, JsonError};
+use crate::spec::req;
+
+/// Gives the document if it is well-formed. If not, the findings are already located.
+pub fn judge<'a>(
+    bytes: &'a [u8],
+    file: &str,
+    j: &mut Judgement,
+) -> Result<Option<&'a RawValue>, JsonError> {
+    let requirement = req!("manifest.json");
+    j.saw(requirement);
+    let body = json::without_bom(bytes);
+    let mark = bytes.len() - body.len();
+    match json::well_formed(bytes) {
+        Ok(document) => {
+            if mark > 0 {
+                j.breach(
+                    Breach::new(requirement, "", "the file begins with a byte-order mark")
+                        .when("byte-order-mark")
+                        .hint("Save it as UTF-8 without a mark: many JSON parsers refuse one."),
+                );
+            }
+            Ok(Some(document))
+        }
+        Err(JsonError::Malformed { offset, message }) => {
+            let offset = offset.saturating_sub(mark);
+            let (message, hint) = diagnose(body, offset, &message);
+            j.breach(Breach::new(requirement, "", message).hint(hint));
+            for place in j.places_mut() {
+                place.source = Some(locate::Cursor::new(body, file).source(offset..offset + 1));
+            }
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+pub fn judge_duplicates(pointers: Vec<String>, j: &mut Judgement) {
+    j.saw(req!("manifest.no-duplicate-keys"));
+    for pointer in pointers {
+        let key = locate::steps(&pointer).last().unwrap_or_default();
+        let message = format!(
+            "the key {} appears more than once in its object",
+            quote(&key)
+        );
+        j.breach(
+            Breach::new(req!("manifest.no-duplicate-keys"), pointer, message)
+                .hint("Keep one. We judged the last, but parsers differ on which they read."),
+        );
+    }
+}
+
+fn diagnose(body: &[u8], offset: usize, error: &str) -> (String, &'static str) {
+    let (before, rest) = body.split_at_checked(offset).unwrap_or((body, &[]));
+    if body.trim_ascii().is_empty() {
+        return (
+            "the file is empty".to_owned(),
+            "The smallest manifest is `{\"entries\": []}`.",
+        );
+    }
+    if json::looks_like_html(body) {
+        return (
+            "this is an HTML page, not JSON".to_owned(),
+            "Serve the manifest itself at this address. A catch-all route or a login page may be answering for it.",
+        );
+    }
+    if matches!(
+        body,
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, ..] | [1..=0x7F, 0, _, 0, ..]
+    ) {
+        return (
+            "the file is UTF-16, not UTF-8".to_owned(),
+            "Save it as UTF-8.",
+        );
+    }
+    let hint = match rest {
+        _ if error.contains("UTF-8") => "Save the file as UTF-8.",
+        [] => "The file ends too soon. Close every string, array and object.",
+        [b'/', b'/' | b'*', ..] | [b'#', ..] => "Remove the comment: JSON has none.",
+        [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => {
+            "Remove the trailing comma before the closing bracket."
+        }
+        [b'\'', ..] => "Put strings and keys in double quotes.",
+        [b'N' | b'I', ..] => "JSON has no NaN, Infinity or None. Use a number, a string or null.",
+        _ => "Correct the JSON syntax here. Nothing else can be judged until it parses.",
+    };
+    let found = String::from_utf8_lossy(rest.get(..20).unwrap_or(rest));
+    match found.lines().next() {
+        Some(found) => (
+            format!("not well-formed JSON: {error} at {}", quote(found)),
+            hint,
+        ),
+        None => (format!("not well-formed JSON: {error}"), hint),
+    }
+}

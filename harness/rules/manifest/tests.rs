@@ -1,0 +1,140 @@
+//! What vectors cannot show: locations, hints, limits and grouping.
+
+use serde_json::json;
+
+use super::*;
+use crate::record::Finding;
+use crate::spec::{Edition, Severity};
+
+const ENTRY: &str = r#"{"identifier": "urn:air:ard.arpa:tides", "displayName": "Tides", "type": "text/markdown", "data": {}, "representativeQueries": ["a", "b"]}"#;
+
+fn manifest(entries: &str) -> String {
+    format!("{{\"entries\": [\n{entries}\n]}}")
+}
+
+fn findings(text: impl AsRef<[u8]>) -> Vec<Finding> {
+    let mut j = Judgement::new(Edition::V091);
+    judge(text.as_ref(), "ard.json", &mut j).unwrap();
+    let listed = requirements();
+    assert!(j.exercised().all(|req| listed.contains(&req)));
+    j.findings().to_vec()
+}
+
+fn position(finding: &Finding) -> (usize, usize, &str) {
+    let source = finding.place.source.as_ref().unwrap();
+    (
+        source.line,
+        source.column,
+        &source.snippet[source.underline.0..source.underline.1],
+    )
+}
+
+#[test]
+fn a_mark_and_crlf_shift_no_position() {
+    let text = manifest(&ENTRY.replacen('{', "{\n\"é\": 0, \"metadata\": {\"a/b\": [1]},\n", 1));
+    for text in [format!("\u{feff}{}", text.replace('\n', "\r\n")), text] {
+        assert_eq!(position(findings(text).last().unwrap()), (3, 29, "[1]"));
+    }
+    assert_eq!(
+        position(&findings("\u{feff}{\r\n  \"a\": ?}")[0]),
+        (2, 8, "?")
+    );
+}
+
+#[test]
+fn a_missing_member_points_at_its_parents_brace() {
+    let text = manifest(&ENTRY.replace("identifier", "id"));
+    assert_eq!(position(&findings(text)[0]), (2, 1, "{"));
+}
+
+#[test]
+fn a_common_mistake_gets_one_finding_and_its_own_hint() {
+    let slip = |right, wrong| manifest(&ENTRY.replace(right, wrong));
+    for (text, hint) in [
+        (slip("urn:air", "urn:ai"), "Change `urn:ai:`"),
+        (slip("identifier", "id"), "Rename `id`"),
+        (slip("displayName", "name"), "Rename `name`"),
+        (slip("displayName", "DisplayName"), "case-sensitive"),
+        (slip("type", "mediaType"), "Rename `mediaType`"),
+        (slip("data", "inline"), "Rename `inline`"),
+        (slip("\"data\"", "\"url\": null, \"data\""), "Remove one"),
+        (format!("{{\"agents\": [{ENTRY}]}}"), "to `entries`"),
+        (format!("[{ENTRY}]"), "Wrap the array"),
+        (ENTRY.into(), "Wrap the entry"),
+        ("<!DOCTYPE html>".into(), "catch-all"),
+        ("{\0}\0".into(), "UTF-8"),
+        (String::new(), "smallest"),
+        ("{ // why\n}".into(), "comment"),
+        ("{\"entries\": [1,\n]}".into(), "trailing comma"),
+        ("{\"entries\": [],\n}".into(), "trailing comma"),
+    ] {
+        let found = findings(&text);
+        assert_eq!(found.len(), 1, "{text}: {found:?}");
+        assert!(found[0].hint.as_ref().unwrap().contains(hint), "{found:?}");
+    }
+}
+
+#[test]
+fn one_fault_in_many_entries_is_one_finding_in_order() {
+    let entries: Vec<_> = (0..2500)
+        .map(|n| ENTRY.replace("air:ard.arpa:", &format!("ai:ard.arpa:{n}")))
+        .collect();
+    let found = findings(manifest(&entries.join(",")));
+    assert_eq!((found.len(), found[0].count), (1, 2500));
+    assert_eq!(found[0].also[8].pointer, "/entries/9/identifier");
+    assert!(found[0].also[8].source.as_ref().unwrap().snippet.len() <= 160);
+}
+
+#[test]
+fn a_nested_fault_only_warns() {
+    let outer = ENTRY.replace("text/markdown", entry::CATALOG_TYPE);
+    let found = findings(manifest(&outer.replace("{}", &manifest("7"))));
+    let seen: Vec<_> = found
+        .iter()
+        .map(|f| (f.requirement.as_str(), f.severity))
+        .collect();
+    assert_eq!(
+        seen,
+        [
+            ("manifest.nested-valid", Severity::Warn),
+            ("manifest.entries-are-objects", Severity::Warn)
+        ]
+    );
+}
+
+#[test]
+fn depth_past_the_limit_is_refused_and_not_blamed() {
+    let nest = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    assert!(json::parse(nest(json::MAX_DEPTH).as_bytes()).is_ok());
+    assert_eq!(
+        json::parse(nest(json::MAX_DEPTH + 1).as_bytes()).unwrap_err(),
+        JsonError::TooDeep
+    );
+    let mut j = Judgement::new(Edition::V091);
+    assert_eq!(
+        judge(manifest(&nest(100_000)).as_bytes(), "", &mut j),
+        Err(JsonError::TooDeep)
+    );
+    assert!(j.findings().is_empty());
+}
+
+#[test]
+fn json_that_serde_json_would_misread_keeps_its_value() {
+    let text = br#"{"\ud800x": [1e999, -1e999], "a": {"$serde_json::private::RawValue": "1"}, "b": 1, "b": 2}"#;
+    let parsed = json::parse(text).unwrap();
+    assert_eq!(
+        parsed.value,
+        json!({"\u{fffd}x": [f64::MAX, f64::MIN], "a": {"$serde_json::private::RawValue": "1"}, "b": 2})
+    );
+    assert_eq!(parsed.duplicates, ["/b"]);
+}
+
+#[test]
+fn every_schema_loads_and_names_only_rules_for_publishers() {
+    for req in requirements() {
+        assert!(
+            req.get().roles.contains(&crate::spec::Role::Publisher),
+            "{req:?}"
+        );
+    }
+}
