@@ -3,6 +3,7 @@
 //! `serde_json::Value` is not that reader: it refuses `1e999` and lone surrogates, hides repeated
 //! keys, and gives one key a private meaning. So serde_json scans, and we build the value.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -73,14 +74,16 @@ pub(super) fn without_bom(bytes: &[u8]) -> &[u8] {
 }
 
 /// Checks the syntax of a whole document, at any depth and without building it.
-pub(super) fn well_formed(bytes: &[u8]) -> Result<&RawValue, JsonError> {
+pub(super) fn well_formed(bytes: &[u8]) -> Result<&str, JsonError> {
     let body = without_bom(bytes);
     let malformed = |offset: usize, message: &str| JsonError::Malformed {
         offset: offset + bytes.len() - body.len(),
         message: message.to_owned(),
     };
     let text = str::from_utf8(body).map_err(|e| malformed(e.valid_up_to(), "invalid UTF-8"))?;
-    serde_json::from_str(text).map_err(|error| {
+    let scanned = masked(text);
+    let document = serde_json::from_str(&scanned).map(|part| original(text, &scanned, part));
+    document.map_err(|error| {
         let before = text
             .split_inclusive('\n')
             .take(error.line().saturating_sub(1));
@@ -95,7 +98,7 @@ pub(super) fn well_formed(bytes: &[u8]) -> Result<&RawValue, JsonError> {
 
 /// Builds the value that lies at `pointer` in its document, and adds its repeated keys.
 pub(super) fn read(
-    raw: &RawValue,
+    raw: &str,
     pointer: &str,
     duplicates: &mut Vec<String>,
 ) -> Result<Value, JsonError> {
@@ -108,7 +111,7 @@ pub(super) fn read(
 }
 
 /// The keys and values of an object, in order and with repeats. Empty for anything else.
-pub(super) fn members(raw: &RawValue) -> Vec<(&RawValue, &RawValue)> {
+pub(super) fn members(raw: &str) -> Vec<(&str, &str)> {
     struct Members;
     impl<'de> Visitor<'de> for Members {
         type Value = Vec<(&'de RawValue, &'de RawValue)>;
@@ -119,16 +122,29 @@ pub(super) fn members(raw: &RawValue) -> Vec<(&RawValue, &RawValue)> {
             std::iter::from_fn(|| map.next_entry().transpose()).collect()
         }
     }
-    raw.deserialize_map(Members).unwrap_or_default()
+    let scanned = masked(raw);
+    let members = scanner(&scanned)
+        .deserialize_map(Members)
+        .unwrap_or_default();
+    let back = |part| original(raw, &scanned, part);
+    members
+        .into_iter()
+        .map(|(key, value)| (back(key), back(value)))
+        .collect()
 }
 
 /// The elements of an array. Empty for anything else.
-pub(super) fn elements(raw: &RawValue) -> Vec<&RawValue> {
-    serde_json::from_str(raw.get()).unwrap_or_default()
+pub(super) fn elements(raw: &str) -> Vec<&str> {
+    let scanned = masked(raw);
+    let elements: Vec<&RawValue> = serde_json::from_str(&scanned).unwrap_or_default();
+    elements
+        .into_iter()
+        .map(|part| original(raw, &scanned, part))
+        .collect()
 }
 
 /// The text of a string, with U+FFFD for each lone surrogate.
-pub(super) fn string(raw: &RawValue) -> String {
+pub(super) fn string(raw: &str) -> String {
     struct Lossy;
     impl Visitor<'_> for Lossy {
         type Value = String;
@@ -147,7 +163,28 @@ pub(super) fn string(raw: &RawValue) -> String {
             Ok(text)
         }
     }
-    raw.deserialize_bytes(Lossy).unwrap_or_default()
+    scanner(raw).deserialize_bytes(Lossy).unwrap_or_default()
+}
+
+fn scanner(text: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {
+    serde_json::Deserializer::from_str(text)
+}
+
+/// A text of the same length and shape, without the private key that `RawValue` refuses.
+fn masked(text: &str) -> Cow<'_, str> {
+    const PRIVATE: &str = "$serde_json::private::";
+    if text.contains(PRIVATE) {
+        text.replace(PRIVATE, &PRIVATE.replace('$', "_")).into()
+    } else {
+        text.into()
+    }
+}
+
+/// The slice of `text` that lies where `part` does in its masked form.
+fn original<'a>(text: &'a str, scanned: &str, part: &RawValue) -> &'a str {
+    let start = part.get().as_ptr().addr() - scanned.as_ptr().addr();
+    text.get(start..start + part.get().len())
+        .unwrap_or_default()
 }
 
 /// A pointer that costs nothing until it is needed.
@@ -182,13 +219,13 @@ impl Reader<'_> {
     }
 
     /// Reads in one pass where serde_json can, and otherwise takes the value apart.
-    fn read(mut self, raw: &RawValue) -> Result<Value, JsonError> {
+    fn read(mut self, raw: &str) -> Result<Value, JsonError> {
         let (path, known) = (self.path, self.duplicates.len());
-        if let Ok(value) = self.at(path, 0).deserialize(raw) {
+        if let Ok(value) = self.at(path, 0).deserialize(&mut scanner(raw)) {
             return Ok(value);
         }
         self.duplicates.truncate(known);
-        match raw.get().as_bytes().first() {
+        match raw.as_bytes().first() {
             Some(b'[' | b'{') if self.depth >= MAX_DEPTH => Err(JsonError::TooDeep),
             Some(b'[') => (elements(raw).into_iter().enumerate())
                 .map(|(index, raw)| self.at(&Path::Child(path, &index), 1).read(raw))

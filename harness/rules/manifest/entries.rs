@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::{panic, thread};
 
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::{root, syntax};
 use crate::record::{Breach, Judgement, quote};
@@ -33,11 +32,7 @@ struct Part<'a> {
 }
 
 /// Judges the manifest's own entries, and gives the addresses of nested catalogs.
-pub fn judge(
-    entries: &[&RawValue],
-    file: &str,
-    j: &mut Judgement,
-) -> Result<Vec<String>, JsonError> {
+pub fn judge(entries: &[&str], file: &str, j: &mut Judgement) -> Result<Vec<String>, JsonError> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let size = entries.len().div_ceil(cores).max(MIN_CHUNK);
     let mut whole = Part::new(file, j.fork());
@@ -77,7 +72,7 @@ impl<'a> Part<'a> {
         }
     }
 
-    fn read(mut self, first: usize, chunk: &[&RawValue]) -> Result<Self, JsonError> {
+    fn read(mut self, first: usize, chunk: &[&str]) -> Result<Self, JsonError> {
         for (index, raw) in (first..).zip(chunk) {
             let (pointer, mut duplicates) = (format!("/entries/{index}"), Vec::new());
             let entry = json::read(raw, &pointer, &mut duplicates)?;

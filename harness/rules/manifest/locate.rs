@@ -5,8 +5,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use serde_json::value::RawValue;
-
 use crate::record::{Judgement, Source};
 use crate::rules::json;
 
@@ -15,7 +13,7 @@ const BEFORE: usize = 50;
 const AFTER: usize = 110;
 
 /// Gives every place of the judgement its source. `document` is a slice of `bytes`.
-pub fn places(bytes: &[u8], document: &RawValue, file: &str, j: &mut Judgement) {
+pub fn places(bytes: &[u8], document: &str, file: &str, j: &mut Judgement) {
     let body = json::without_bom(bytes);
     let mut places: Vec<_> = j.places_mut().collect();
     let paths: Vec<Vec<_>> = places
@@ -47,12 +45,12 @@ pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
 }
 
 /// Finds the text at each numbered path: the value, or the brace of the parent that lacks it.
-fn find<'a>(raw: &'a RawValue, wanted: Vec<(usize, &[String])>, found: &mut Vec<(usize, &'a str)>) {
+fn find<'a>(raw: &'a str, wanted: Vec<(usize, &[String])>, found: &mut Vec<(usize, &'a str)>) {
     let mut below: HashMap<&str, Vec<_>> = HashMap::new();
     for (index, path) in wanted {
         match path.split_first() {
             Some((step, rest)) => below.entry(step).or_default().push((index, rest)),
-            None => found.push((index, raw.get())),
+            None => found.push((index, raw)),
         }
     }
     if below.is_empty() {
@@ -72,7 +70,7 @@ fn find<'a>(raw: &'a RawValue, wanted: Vec<(usize, &[String])>, found: &mut Vec<
             find(value, wanted, found);
         }
     }
-    let brace = raw.get().get(..1).unwrap_or_default();
+    let brace = raw.get(..1).unwrap_or_default();
     found.extend(
         below
             .into_values()

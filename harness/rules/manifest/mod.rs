@@ -7,7 +7,6 @@ mod locate;
 mod root;
 mod syntax;
 
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::entry;
@@ -51,11 +50,7 @@ pub fn requirements() -> Vec<Req> {
     all
 }
 
-fn judge_document(
-    document: &RawValue,
-    file: &str,
-    j: &mut Judgement,
-) -> Result<Summary, JsonError> {
+fn judge_document(document: &str, file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
     let (mut members, mut listed, mut duplicates) = (Map::new(), Vec::new(), Vec::new());
     for (key, raw) in json::members(document) {
         let key = json::string(key);

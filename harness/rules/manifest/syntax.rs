@@ -1,7 +1,5 @@
 //! A manifest as JSON text: what is wrong with it, and the likely cause (A17).
 
-use serde_json::value::RawValue;
-
 use super::locate;
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::json::{self, JsonError};
@@ -12,7 +10,7 @@ pub fn judge<'a>(
     bytes: &'a [u8],
     file: &str,
     j: &mut Judgement,
-) -> Result<Option<&'a RawValue>, JsonError> {
+) -> Result<Option<&'a str>, JsonError> {
     let requirement = req!("manifest.json");
     j.saw(requirement);
     let body = json::without_bom(bytes);

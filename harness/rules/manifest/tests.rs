@@ -127,6 +127,8 @@ fn json_that_serde_json_would_misread_keeps_its_value() {
         json!({"\u{fffd}x": [f64::MAX, f64::MIN], "a": {"$serde_json::private::RawValue": "1"}, "b": 2})
     );
     assert_eq!(parsed.duplicates, ["/b"]);
+    let private = r#"{"$serde_json::private::RawValue": "1"}"#;
+    assert_eq!(findings(manifest(&ENTRY.replace("{}", private))), []);
 }
 
 #[test]
