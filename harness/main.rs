@@ -1,1 +1,5 @@
-fn main() {}
+//! The `ard-conformance` command.
+
+fn main() -> std::process::ExitCode {
+    ard_conformance::main()
+}

@@ -61,12 +61,36 @@ named! {
         Timeout = "timeout",
         /// The answer went past a limit of ours, or led where we may not go.
         Limit = "limit",
+        /// We had stopped sending, because the target had stopped answering.
+        NotSent = "not-sent",
     }
 }
 
 /// Raw bytes. Stored as a string when they are UTF-8, and as `{"base64": …}` otherwise.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body(pub Vec<u8>);
+
+impl Exchange {
+    pub fn answer(&self) -> Result<&Response, Failure> {
+        self.response.as_ref().ok_or_else(|| {
+            self.failure.clone().unwrap_or(Failure {
+                kind: FailureKind::NotSent,
+                message: "the record holds no answer".to_owned(),
+            })
+        })
+    }
+}
+
+impl Request {
+    pub fn get(url: &str) -> Self {
+        Self {
+            method: "GET".to_owned(),
+            url: url.to_owned(),
+            headers: vec![("accept".to_owned(), "application/json, */*;q=0.1".to_owned())],
+            body: None,
+        }
+    }
+}
 
 impl Response {
     pub fn header(&self, name: &str) -> Option<&str> {

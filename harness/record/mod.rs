@@ -5,9 +5,11 @@ mod exchange;
 mod finding;
 mod judgement;
 mod run;
+mod secrets;
 
 pub use case::{CaseResult, Outcome, Stop};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
 pub use run::{FORMAT, Profile, Record, RequirementInfo, Tool, Verdict};
+pub use secrets::Secrets;

@@ -8,3 +8,5 @@ pub mod manifest;
 pub mod schema;
 pub mod trust;
 pub mod urn;
+pub mod filter;
+pub mod response;

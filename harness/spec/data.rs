@@ -2,9 +2,11 @@
 //!
 //! They are ours and tests load every one, so a missing or malformed file is a panic here.
 
+use anyhow::{Result, anyhow};
 use include_dir::{Dir, include_dir};
 use ring::digest::{Context, SHA256};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 static SUITES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/suites");
 static VECTORS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
@@ -33,6 +35,20 @@ pub fn bytes(path: &str) -> &'static [u8] {
 
 pub fn json<T: DeserializeOwned>(path: &str) -> T {
     serde_json::from_slice(bytes(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+/// Reads YAML in which only `true` and `false` are booleans.
+pub fn yaml(bytes: &[u8]) -> Result<Value> {
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    Ok(serde_saphyr::from_slice_with_options(bytes, options)?)
+}
+
+/// Holds a data file against the built-in schema of its format, and names the first fault.
+pub fn conform(file: &Value, schema: &str) -> Result<()> {
+    let validator = jsonschema::validator_for(&json(schema))?;
+    validator.validate(file).map_err(|error| {
+        anyhow!("at {}: {}", error.instance_path(), error.masked_with("the value"))
+    })
 }
 
 /// A SHA-256 over the path and content of every built-in data file.

@@ -1,1 +1,3 @@
 //! Tests that go through the real binary and real sockets.
+
+mod support;

@@ -1,0 +1,96 @@
+//! `explain ID`
+
+use anyhow::{Result, bail};
+
+use super::output::print;
+use crate::role;
+use crate::run::Case;
+use crate::spec::{Basis, Edition, Req, Ruling, catalogue};
+
+/// How many of a requirement's cases are named.
+const SHOWN_CASES: usize = 12;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The id of a case, a requirement or a ruling
+    id: String,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let cases = role::cases()?;
+    let id = args.id.trim().to_lowercase();
+    let lines = if let Some(found) = catalogue().find(&id) {
+        requirement(found, &cases)
+    } else if let Some(found) = catalogue().ruling(&id.to_uppercase()) {
+        let bearing = catalogue().all().filter(|req| req.get().rulings.contains(&found.id));
+        let bearing: Vec<&str> = bearing.map(Req::id).collect();
+        [ruling(found), vec![field("bears on", &bearing.join(", "))]].concat()
+    } else if let Some(case) = cases.iter().find(|case| case.id == id) {
+        let mut lines = vec![case.id.clone(), format!("  {}", case.description)];
+        for found in &case.requirements {
+            lines.push(String::new());
+            lines.extend(requirement(*found, &[]));
+        }
+        lines
+    } else {
+        let known = catalogue().all().map(Req::id).chain(cases.iter().map(|case| case.id.as_str()));
+        let nearest = known.min_by_key(|known| strsim::levenshtein(known, &id));
+        bail!("nothing has the id {:?}; the nearest is {}", args.id, nearest.unwrap_or_default());
+    };
+    print(&(lines.join("\n") + "\n"))?;
+    Ok(0)
+}
+
+fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
+    let row = requirement.get();
+    let roles: Vec<String> = row.roles.iter().map(ToString::to_string).collect();
+    let basis = match row.basis {
+        Basis::Keyword => "keyword: the spec uses this word",
+        Basis::Schema => "schema: a schema of the spec demands it",
+        Basis::Prose => "prose: the spec states it, and the level is our reading",
+        Basis::Adr => "adr: an upstream decision record",
+        Basis::Outside => "outside: our advice, and not a rule of ARD",
+    };
+    let mut lines = vec![
+        row.id.clone(),
+        format!("  {}", row.summary),
+        field("role", &roles.join(", ")),
+        field("level", &row.level.to_string()),
+        field("basis", basis),
+    ];
+    if row.opt_in {
+        lines.push(field("status", "a proposal, and never part of a default verdict"));
+    }
+    for edition in Edition::ALL {
+        let standing = row.editions.get(&edition).map(|standing| match &standing.section {
+            Some(section) => format!("{}, section {section}", standing.severity),
+            None => standing.severity.to_string(),
+        });
+        lines.push(field(edition.name(), standing.as_deref().unwrap_or("no such rule")));
+    }
+    for (condition, severity) in &row.conditions {
+        lines.push(field("when", &format!("{condition}: {severity}")));
+    }
+    let cases: Vec<&Case> = cases.iter().filter(|case| case.requirements.contains(&requirement)).collect();
+    lines.extend(cases.iter().take(SHOWN_CASES).map(|case| field("case", &case.id)));
+    if cases.len() > SHOWN_CASES {
+        lines.push(field("", &format!("and {} more", cases.len() - SHOWN_CASES)));
+    }
+    for found in row.rulings.iter().filter_map(|id| catalogue().ruling(id)) {
+        lines.push(String::new());
+        lines.extend(ruling(found));
+    }
+    lines
+}
+
+fn ruling(ruling: &Ruling) -> Vec<String> {
+    vec![
+        format!("{}: {}", ruling.id, ruling.question),
+        field("sources", &ruling.sources),
+        field("ruling", &ruling.ruling),
+    ]
+}
+
+fn field(name: &str, value: &str) -> String {
+    format!("  {name:<12}{value}")
+}

@@ -1,0 +1,78 @@
+//! `manifest FILE|URL|- ...`
+
+use std::fs::File;
+use std::io::Read;
+
+use anyhow::{Context as _, Result};
+
+use super::judging::{Judging, Settings};
+use super::network::{Network, http_url};
+use crate::role::manifest::{self, Document};
+use crate::target::Http;
+
+const FILE_MEBIBYTES: u32 = 1000;
+const URL_MEBIBYTES: u32 = 250;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A manifest, or - for standard input
+    #[arg(required = true, value_name = "FILE|URL|-")]
+    sources: Vec<String>,
+    /// Refuse a larger manifest [default: 1000 for a file, 250 for a URL]
+    #[arg(long, value_name = "MIB")]
+    max_size: Option<u32>,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    network: Network,
+}
+
+pub async fn run(args: Args) -> Result<u8> {
+    let open = |source: &String| open(source, args.max_size.unwrap_or(FILE_MEBIBYTES));
+    let mut documents: Vec<Document> = args.sources.iter().map(open).collect::<Result<_>>()?;
+    let urls = documents.iter_mut().filter_map(|document| match document {
+        Document::Remote(url) => Some(url),
+        _ => None,
+    });
+    let mut settings = Settings::default();
+    let options = args.network.options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
+    let secrets = options.credentials.secrets().clone();
+    let run = args.judging.start(settings)?;
+    let mut record = manifest::run(run, documents, &Http::new(options)).await?;
+    secrets.scrub(&mut record);
+    args.judging.finish(&record)
+}
+
+fn open(source: &str, max_mebibytes: u32) -> Result<Document> {
+    let lower = source.to_ascii_lowercase();
+    if lower.starts_with("http://") || lower.starts_with("https://") {
+        return http_url(source).map(Document::Remote);
+    }
+    let limit = u64::from(max_mebibytes) << 20;
+    let name = if source == "-" { "<stdin>" } else { source }.to_owned();
+    let bytes = read(source, limit).with_context(|| format!("cannot read {name}"))?;
+    Ok(match bytes {
+        Some(bytes) => Document::Read { name, bytes },
+        None => Document::Unread {
+            name,
+            reason: format!("it is over {max_mebibytes} MiB (see --max-size)"),
+        },
+    })
+}
+
+/// `None` when there are more than `limit` bytes.
+fn read(source: &str, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
+    let (reader, size): (Box<dyn Read>, u64) = if source == "-" {
+        (Box::new(std::io::stdin()), 0)
+    } else {
+        let file = File::open(source)?;
+        let size = file.metadata()?.len();
+        (Box::new(file), size)
+    };
+    if size > limit {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}

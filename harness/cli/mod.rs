@@ -1,0 +1,97 @@
+//! The command line: a file for each subcommand, with its arguments, wiring and exit code.
+
+mod demo;
+mod explain;
+mod judging;
+mod list;
+mod manifest;
+mod network;
+mod output;
+mod registry;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::PossibleValue;
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::spec::Edition;
+
+/// Wrong usage, an unreadable file, or our own fault.
+const TROUBLE: u8 = 2;
+
+#[derive(Parser)]
+#[command(
+    name = "ard-conformance",
+    version,
+    about = "Conformance suite for Agentic Resource Discovery (ARD)",
+    after_help = "Exit codes: 0 conformant, 1 not conformant, 2 wrong usage, 3 incomplete."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge manifests from files, URLs or standard input
+    Manifest(manifest::Args),
+    /// Judge a running registry
+    Registry(registry::Args),
+    /// Run the suite against the built-in reference; needs no setup
+    Demo(demo::Args),
+    /// List the cases, requirements or rulings
+    List(list::Args),
+    /// Explain a case, a requirement or a ruling
+    Explain(explain::Args),
+}
+
+/// Runs the `ard-conformance` command on this process's arguments.
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.exit()
+        }
+        Err(error) => return complain(&usage_error(&error)),
+    };
+    let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
+    match runtime.and_then(|runtime| runtime.block_on(dispatch(cli.command))) {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => complain(&format!("error: {error:#}")),
+    }
+}
+
+async fn dispatch(command: Command) -> Result<u8> {
+    match command {
+        Command::Manifest(args) => manifest::run(args).await,
+        Command::Registry(args) => registry::run(args).await,
+        Command::Demo(args) => demo::run(args).await,
+        Command::List(args) => list::run(&args),
+        Command::Explain(args) => explain::run(&args),
+    }
+}
+
+/// clap's message and tip, without the usage text that follows them.
+fn usage_error(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let lines: Vec<&str> = lines.map(str::trim).filter(|line| !line.is_empty()).collect();
+    format!("{} (see --help)", lines.join(" ").replace(" tip:", "; tip:"))
+}
+
+fn complain(message: &str) -> ExitCode {
+    anstream::eprintln!("{}", message.replace(char::is_control, " "));
+    ExitCode::from(TROUBLE)
+}
+
+impl ValueEnum for Edition {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()))
+    }
+}

@@ -1,0 +1,106 @@
+//! The flags of the commands that speak HTTP.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use reqwest::Certificate;
+use url::Url;
+
+use super::judging::Settings;
+use crate::target::{Credentials, HttpOptions};
+
+/// Holds headers, one a line, so that a secret need not stand on a command line.
+const HEADERS_VARIABLE: &str = "ARD_HEADERS";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Network")]
+pub struct Network {
+    /// Send this header to the target's origin. ARD_HEADERS may hold more, one a line
+    #[arg(long, short = 'H', value_name = "'NAME: VALUE'")]
+    header: Vec<String>,
+    /// Read headers from a file, one a line
+    #[arg(long, value_name = "FILE")]
+    header_file: Vec<PathBuf>,
+    /// Also trust the certificate authorities in this PEM file
+    #[arg(long, value_name = "FILE")]
+    ca_cert: Vec<PathBuf>,
+    /// Give up on a request after this long
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// Sit out a Retry-After of at most this long
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    max_wait: Duration,
+}
+
+impl Network {
+    /// The user's headers go to the origins of `targets` alone. Logins are moved out of the URLs.
+    pub fn options<'a>(
+        &self,
+        targets: impl IntoIterator<Item = &'a mut Url>,
+        max_mebibytes: u32,
+        settings: &mut Settings,
+    ) -> Result<HttpOptions> {
+        ensure!(!self.timeout.is_zero(), "--timeout must be more than 0");
+        let mut credentials = Credentials::default();
+        for header in &self.header {
+            credentials.add_header(header).context("--header")?;
+        }
+        for path in &self.header_file {
+            let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            add_lines(&mut credentials, &text, &path.display().to_string())?;
+        }
+        if let Some(text) = std::env::var_os(HEADERS_VARIABLE) {
+            add_lines(&mut credentials, &text.to_string_lossy(), HEADERS_VARIABLE)?;
+        }
+        for url in targets {
+            credentials.name_target(url)?;
+        }
+        settings.add("header", credentials.names());
+        settings.add("ca-cert", self.ca_cert.iter().map(|path| path.display()));
+        settings.add("timeout", [self.timeout.as_secs_f64()]);
+        settings.add("max-wait", [self.max_wait.as_secs_f64()]);
+        Ok(HttpOptions {
+            credentials,
+            authorities: self.authorities()?,
+            timeout: self.timeout,
+            max_wait: self.max_wait,
+            max_body: (max_mebibytes as usize).saturating_mul(1 << 20),
+        })
+    }
+
+    fn authorities(&self) -> Result<Vec<Certificate>> {
+        let mut authorities = Vec::new();
+        for path in &self.ca_cert {
+            let pem = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let found = Certificate::from_pem_bundle(&pem).unwrap_or_default();
+            ensure!(!found.is_empty(), "{} holds no PEM certificate", path.display());
+            authorities.extend(found);
+        }
+        Ok(authorities)
+    }
+}
+
+fn add_lines(credentials: &mut Credentials, text: &str, source: &str) -> Result<()> {
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
+    for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
+        credentials.add_header(line).with_context(|| format!("{source}, line {number}"))?;
+    }
+    Ok(())
+}
+
+/// The error never repeats the text, since a URL may hold a secret.
+pub fn http_url(text: &str) -> Result<Url> {
+    match Url::parse(text.trim()) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        Err(error) if text.contains("://") => bail!("the URL is not valid: {error}"),
+        _ => bail!("the URL has to begin with https:// or http://"),
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration> {
+    const DAY: f64 = 86_400.0;
+    let seconds: f64 = text.parse()?;
+    ensure!((0.0..=DAY).contains(&seconds), "give a number of seconds from 0 to {DAY}");
+    Ok(Duration::from_secs_f64(seconds))
+}

@@ -1,0 +1,124 @@
+//! What a registry answered: one page, or all the pages of a walk.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::call::Call;
+use crate::record::{Failure, Stop};
+use crate::rules::response::Endpoint;
+
+#[derive(Clone)]
+pub struct Page {
+    pub exchange: String,
+    /// Zero when the connection broke instead.
+    pub status: u16,
+    /// `Null` when it is not JSON.
+    pub body: Value,
+    /// Whether it says that an optional endpoint is not offered.
+    pub absent: bool,
+    pub dropped: Option<Failure>,
+}
+
+/// The pages that one call led to. There is always a first.
+#[derive(Clone)]
+pub struct Answer {
+    pub call: Call,
+    pub first: Page,
+    pub later: Vec<Page>,
+    /// Whether the walk stopped because page after page brought a token and nothing new.
+    pub barren: bool,
+}
+
+/// A search result or a List item, and where it stands.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub page: &'a Page,
+    pub member: &'static str,
+    pub index: usize,
+    pub value: &'a Value,
+}
+
+impl Page {
+    pub fn token(&self) -> Option<&str> {
+        self.body["pageToken"].as_str().filter(|token| !token.is_empty())
+    }
+
+    /// Whether it says that there is more, if only in another dialect.
+    pub fn has_more(&self) -> bool {
+        let next = self.body["nextPageToken"].as_str();
+        self.token().is_some() || next.is_some_and(|token| !token.is_empty())
+    }
+
+    pub fn items(&self, endpoint: Endpoint) -> impl Iterator<Item = Item<'_>> {
+        let member = member_of(endpoint);
+        let values = self.body[member].as_array().into_iter().flatten();
+        values.enumerate().map(move |(index, value)| Item {
+            page: self,
+            member,
+            index,
+            value,
+        })
+    }
+
+    /// Why this answer proves nothing about the request: a lock, a limit or a gateway.
+    pub fn obstacle(&self) -> Option<Stop> {
+        let reason = match self.status {
+            0 => self.dropped.as_ref()?.message.clone(),
+            401 | 403 | 407 => format!("status {}: pass credentials with --header", self.status),
+            429 => "status 429: throttled; lower --concurrency or raise --max-wait".to_owned(),
+            502..=504 => format!("status {}: the registry is not available", self.status),
+            _ => return None,
+        };
+        Some(Stop::Blocked(reason))
+    }
+}
+
+impl Answer {
+    pub fn pages(&self) -> impl Iterator<Item = &Page> {
+        std::iter::once(&self.first).chain(&self.later)
+    }
+
+    pub fn last(&self) -> &Page {
+        self.later.last().unwrap_or(&self.first)
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        self.pages().flat_map(|page| page.items(self.call.endpoint))
+    }
+
+    pub fn identifiers(&self) -> BTreeSet<&str> {
+        self.items().filter_map(Item::identifier).collect()
+    }
+
+    /// Whether the last page is a proper one, and says that there is no more.
+    pub fn ended(&self) -> bool {
+        let last = self.last();
+        last.status == 200 && last.body[member_of(self.call.endpoint)].is_array() && !last.has_more()
+    }
+
+    /// What has to stay the same for the index to count as unchanged.
+    pub fn fingerprint(&self) -> impl PartialEq + '_ {
+        let body = &self.first.body;
+        (self.last().status, self.identifiers(), &body["facets"], &body["total"])
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn identifier(self) -> Option<&'a str> {
+        self.value["identifier"].as_str()
+    }
+
+    /// What tells one result from another (ruling A06).
+    pub fn key(self) -> [Option<&'a str>; 3] {
+        ["identifier", "version", "source"].map(|term| self.value[term].as_str())
+    }
+
+    pub fn pointer(self) -> String {
+        format!("/{}/{}", self.member, self.index)
+    }
+}
+
+pub fn member_of(endpoint: Endpoint) -> &'static str {
+    if endpoint == Endpoint::List { "items" } else { "results" }
+}

@@ -1,0 +1,87 @@
+//! One request to a registry, before it has an address.
+
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::record::{Body, Request};
+use crate::rules::response::Endpoint;
+use crate::target::Caller;
+
+#[derive(Clone)]
+pub struct Call {
+    pub endpoint: Endpoint,
+    /// Below the base URL, already percent-encoded.
+    pub path: String,
+    /// The JSON body of a POST, or the parameters of a GET.
+    pub members: Value,
+    /// Sent in place of `members`.
+    pub raw: Option<Vec<u8>>,
+    pub content_type: String,
+    pub caller: Caller,
+    /// Whether the registry has to refuse it.
+    pub malformed: bool,
+}
+
+impl Call {
+    /// Adds `federation: none` unless the body names a mode, since `auto` reaches other people.
+    pub fn search(mut body: Value) -> Self {
+        if let Some(members) = body.as_object_mut() {
+            members.entry("federation").or_insert(json!("none"));
+        }
+        Self::new(Endpoint::Search, "search", body)
+    }
+
+    pub fn explore(body: Value) -> Self {
+        Self::new(Endpoint::Explore, "explore", body)
+    }
+
+    pub fn list(parameters: Value) -> Self {
+        Self::new(Endpoint::List, "agents", parameters)
+    }
+
+    pub fn get(path: &str) -> Self {
+        Self::new(Endpoint::Other, path.trim_start_matches('/'), Value::Null)
+    }
+
+    fn new(endpoint: Endpoint, path: &str, members: Value) -> Self {
+        Self {
+            endpoint,
+            path: path.to_owned(),
+            members,
+            raw: None,
+            content_type: "application/json".to_owned(),
+            caller: Caller::User,
+            malformed: false,
+        }
+    }
+
+    pub fn with_token(&self, token: &str) -> Self {
+        let mut next = self.clone();
+        if let Some(members) = next.members.as_object_mut() {
+            members.insert("pageToken".to_owned(), json!(token));
+        }
+        next
+    }
+
+    pub fn request(&self, base: &Url) -> Request {
+        let mut url = base.clone();
+        url.set_path(&format!("{}/{}", base.path().trim_end_matches('/'), self.path));
+        if matches!(self.endpoint, Endpoint::List | Endpoint::Other) {
+            for (name, value) in self.members.as_object().into_iter().flatten() {
+                url.query_pairs_mut().append_pair(name, &as_text(value));
+            }
+            return Request::get(url.as_str());
+        }
+        let body = self.raw.clone().unwrap_or_else(|| self.members.to_string().into_bytes());
+        let mut request = Request::get(url.as_str());
+        request.method = "POST".to_owned();
+        request.headers.push(("content-type".to_owned(), self.content_type.clone()));
+        request.body = Some(Body(body));
+        request
+    }
+}
+
+/// A string as itself, and any other value as JSON.
+pub fn as_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

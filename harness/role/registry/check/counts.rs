@@ -1,0 +1,79 @@
+//! Checks on totals and facet counts (ARD 0.91 §5.3.3 and §5.3.4; ruling A45).
+//!
+//! They add counts up, so they hold only for a facet on a term with one value an entry.
+
+use serde_json::Value;
+
+use crate::role::registry::answer::Answer;
+use crate::role::registry::evidence::Checked;
+use crate::role::registry::index::{Index, buckets, whole_number};
+use crate::rules::json::child;
+
+const NO_COUNTS: &str = "the facet does not count all of its entries";
+
+/// The one facet of an Explore answer.
+struct Facet {
+    pointer: String,
+    buckets: usize,
+    shown: u64,
+    other: Option<u64>,
+}
+
+impl Facet {
+    fn of(answer: &Answer) -> Option<Self> {
+        let field = answer.call.members["resultType"]["facets"][0]["field"].as_str()?;
+        let facet: &Value = answer.first.body["facets"].get(field).filter(|facet| facet["buckets"].is_array())?;
+        let buckets = buckets(facet);
+        Some(Self {
+            pointer: child("/facets", field),
+            buckets: buckets.len(),
+            shown: buckets.iter().try_fold(0_u64, |sum, bucket| sum.checked_add(bucket.count?))?,
+            other: whole_number(&facet["otherCount"]),
+        })
+    }
+
+    /// Without `otherCount`, the sum is known only while the default limit cut nothing off.
+    fn total(&self) -> Option<u64> {
+        self.shown.checked_add(self.other.or((self.buckets < 20).then_some(0))?)
+    }
+}
+
+pub fn total_is_right(answer: &Answer) -> Checked<'_> {
+    let Some(total) = whole_number(&answer.first.body["total"]) else {
+        return Checked::Unproven("List gives no `total`");
+    };
+    let seen = answer.items().count() as u64;
+    if total < seen || (answer.ended() && total != seen) {
+        return Checked::broken(&answer.first, "/total", format!("`total` is {total}, but the pages hold {seen}"));
+    }
+    Checked::of(Vec::new(), answer.ended(), "there were more pages than we follow")
+}
+
+pub fn covers<'a>(answer: &'a Answer, entries: &Answer, exactly: bool, index: &Index) -> Checked<'a> {
+    let Some((total, facet)) = Facet::of(answer).and_then(|facet| Some((facet.total()?, facet))) else {
+        return Checked::Unproven(NO_COUNTS);
+    };
+    // An identifier with several versions may be counted once, or once a version.
+    let (least, most) = (entries.identifiers().len() as u64, entries.items().count() as u64);
+    if total < least || (exactly && total > most && index.is_whole(entries)) {
+        let message = format!("the counts add up to {total}, but the registry returned {most} entries");
+        return Checked::broken(&answer.first, facet.pointer, message);
+    }
+    let tested = least > 0 && (!exactly || total <= most);
+    Checked::of(Vec::new(), tested, "the entries could not be counted to their end")
+}
+
+pub fn other_count<'a>(answer: &'a Answer, full: &Answer) -> Checked<'a> {
+    let (Some(facet), Some(total)) = (Facet::of(answer), Facet::of(full).and_then(|full| full.total())) else {
+        return Checked::Unproven(NO_COUNTS);
+    };
+    let Some(other) = facet.other else {
+        return Checked::Unproven("the registry gives no `otherCount`");
+    };
+    let due = total.saturating_sub(facet.shown);
+    if other != due {
+        let message = format!("`otherCount` is {other}, but the buckets cut off hold {due} entries");
+        return Checked::broken(&answer.first, child(&facet.pointer, "otherCount"), message);
+    }
+    Checked::of(Vec::new(), due > 0, "the limit cut no bucket off")
+}

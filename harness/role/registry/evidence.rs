@@ -1,0 +1,61 @@
+//! What one case has found so far, with each breach tied to the exchange that shows it.
+
+use super::answer::Page;
+use crate::record::{Breach, Judgement};
+
+pub struct Evidence {
+    pub judgement: Judgement,
+    /// Why a check could neither pass nor fail.
+    pub doubt: Option<String>,
+}
+
+impl Evidence {
+    pub fn blame(&mut self, page: &Page, breach: Breach) {
+        let mut found = self.judgement.fork();
+        found.breach(breach);
+        for place in found.places_mut() {
+            place.exchange = Some(page.exchange.clone());
+        }
+        self.judgement.merge(found);
+    }
+}
+
+/// What a check made of an answer.
+pub enum Checked<'a> {
+    Held,
+    Unproven(&'static str),
+    Broken(Vec<Fault<'a>>),
+}
+
+pub struct Fault<'a> {
+    pub page: &'a Page,
+    pub pointer: String,
+    pub message: String,
+    pub condition: Option<&'static str>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn broken(page: &'a Page, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Broken(vec![Fault::new(page, pointer, message)])
+    }
+
+    /// Broken by these faults. Without any, it held if `tested`, and is otherwise unproven.
+    pub fn of(faults: Vec<Fault<'a>>, tested: bool, doubt: &'static str) -> Self {
+        match (faults.is_empty(), tested) {
+            (false, _) => Self::Broken(faults),
+            (true, true) => Self::Held,
+            (true, false) => Self::Unproven(doubt),
+        }
+    }
+}
+
+impl<'a> Fault<'a> {
+    pub fn new(page: &'a Page, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            page,
+            pointer: pointer.into(),
+            message: message.into(),
+            condition: None,
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Holds an answer's status against what the step expected (rulings A36, A39 and A50).
+
+use super::answer::Answer;
+use super::evidence::Evidence;
+use super::scenario::Expect;
+use crate::record::{Breach, Stop, quote};
+use crate::rules::response::Endpoint;
+use crate::spec::{Req, req};
+use crate::target::Caller;
+
+/// Says whether the step's checks have an answer to look at. `Err` ends the case.
+pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Result<bool, Stop> {
+    let page = &answer.first;
+    let status = page.status;
+    // A firewall may answer bad input with 403, and a crash shows as a 502 or a broken connection.
+    let answers_bad_input = matches!(status, 0 | 403 | 502);
+    let meant = match expect {
+        Expect::Refused(_) | Expect::Survives(_) => answers_bad_input,
+        _ => answer.call.caller == Caller::Anonymous && matches!(status, 401 | 403),
+    };
+    if let Some(obstacle) = page.obstacle().filter(|_| !meant) {
+        return Err(obstacle);
+    }
+    let breach = |requirement: Req, due: &str| {
+        let got = match (&page.dropped, status) {
+            (Some(failure), _) => failure.message.clone(),
+            (_, 400..) if !page.body.is_null() => format!("got {status}: {}", quote(&page.body)),
+            _ => format!("got {status}"),
+        };
+        Breach::new(requirement, "", format!("expected {due}, but {got}"))
+    };
+    let ended = || Err(Stop::Inconclusive(format!("a valid request got {status}")));
+    match expect {
+        Expect::Accepted(requirement) | Expect::Optional(Some(requirement)) if status == 200 => {
+            evidence.judgement.saw(*requirement);
+        }
+        Expect::Optional(None) if status == 200 => {}
+        Expect::Accepted(requirement) => {
+            evidence.blame(page, breach(*requirement, "200").hint(hint_for_valid(status)));
+            return ended();
+        }
+        Expect::Optional(requirement) if matches!(status, 400 | 422) => {
+            if let Some(requirement) = requirement {
+                let mut refusal = breach(*requirement, "200").hint("support this request if you can");
+                refusal.conditions.push("refused");
+                evidence.blame(page, refusal);
+            }
+            return Err(Stop::Skipped("the registry refuses this optional request".to_owned()));
+        }
+        Expect::Optional(_) => {
+            match (answer.call.endpoint, status) {
+                (Endpoint::Search, 404) => evidence.blame(
+                    page,
+                    breach(req!("search.no-match-is-200"), "200").hint(hint_for_valid(status)),
+                ),
+                (Endpoint::List | Endpoint::Other, ..500) => {}
+                (endpoint, _) => evidence.blame(
+                    page,
+                    breach(Expect::baseline(endpoint), "200 or 400").hint(hint_for_valid(status)),
+                ),
+            }
+            return ended();
+        }
+        Expect::Refused(requirement) => {
+            evidence.judgement.saw(*requirement);
+            if !(400..500).contains(&status) {
+                let hint = "check the request first, and answer 400 with INVALID_ARGUMENT";
+                evidence.blame(page, breach(*requirement, "400").hint(hint));
+            }
+            return Ok(false);
+        }
+        Expect::Survives(requirement) => {
+            evidence.judgement.saw(*requirement);
+            if status == 0 || status >= 500 {
+                let hint = "input that you cannot use deserves a 400; look for an uncaught exception";
+                evidence.blame(page, breach(*requirement, "200 or 400").hint(hint));
+            }
+            return Ok(status == 200);
+        }
+        Expect::Status { skip_on, .. } if skip_on.contains(&status) => {
+            return Err(Stop::Skipped(format!("the registry answers this request with {status}")));
+        }
+        Expect::Status { requirement, any_of, .. } => {
+            evidence.judgement.saw(*requirement);
+            if !any_of.contains(&status) {
+                let due: Vec<String> = any_of.iter().map(u16::to_string).collect();
+                evidence.blame(page, breach(*requirement, &due.join(" or ")));
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn hint_for_valid(status: u16) -> &'static str {
+    match status {
+        404 => "give the base URL, to which `/search` is added; and answer 200 when nothing matches",
+        405 => "the endpoint has to take this method",
+        500.. => "the request is valid; the registry's log should show what went wrong",
+        _ => "the request is valid, so it has to be answered with 200",
+    }
+}

@@ -1,0 +1,115 @@
+//! Our picture of a registry's content, pieced together from its own answers.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::answer::{Answer, Item};
+use crate::rules::response::Endpoint;
+
+#[derive(Default)]
+pub struct Index {
+    /// Each text that found something or nothing, in the order tried.
+    searches: Vec<(String, Answer)>,
+    list: Option<Answer>,
+    /// By field: the buckets over the whole registry.
+    pub facets: BTreeMap<&'static str, Vec<Bucket>>,
+    /// The fullest form seen of each entry. `None` when one identifier has several versions.
+    entries: BTreeMap<String, Option<Value>>,
+}
+
+pub struct Bucket {
+    pub value: String,
+    pub count: Option<u64>,
+}
+
+impl Index {
+    pub fn add_search(&mut self, text: String, answer: Answer) {
+        self.remember(&answer);
+        self.searches.push((text, answer));
+    }
+
+    pub fn set_list(&mut self, answer: Option<Answer>) {
+        answer.iter().for_each(|answer| self.remember(answer));
+        self.list = answer;
+    }
+
+    pub fn add_facet(&mut self, field: &'static str, facet: &Value) {
+        self.facets.insert(field, buckets(facet));
+    }
+
+    fn remember(&mut self, answer: &Answer) {
+        let size = |entry: &Value| entry.as_object().map_or(0, |members| members.len());
+        for item in answer.items() {
+            let Some(identifier) = item.identifier() else {
+                continue;
+            };
+            let known = self.entries.entry(identifier.to_owned());
+            let known = known.or_insert_with(|| Some(item.value.clone()));
+            let Some(entry) = known else { continue };
+            let versions = (entry.get("version"), item.value.get("version"));
+            if matches!(versions, (Some(a), Some(b)) if a != b) {
+                *known = None;
+            } else if size(item.value) > size(entry) {
+                *entry = item.value.clone();
+            }
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Value> {
+        self.entries.values().flatten()
+    }
+
+    /// The fullest form of a result, which may itself be sparse.
+    pub fn look_up<'a>(&'a self, item: Item<'a>) -> &'a Value {
+        let known = item.identifier().and_then(|identifier| self.entries.get(identifier));
+        known.and_then(Option::as_ref).unwrap_or(item.value)
+    }
+
+    pub fn searches(&self) -> impl DoubleEndedIterator<Item = (&str, &Answer)> {
+        self.searches.iter().map(|(text, answer)| (text.as_str(), answer))
+    }
+
+    pub fn list(&self) -> Option<&Answer> {
+        self.list.as_ref()
+    }
+
+    /// The first of the texts that found the most, if any found something.
+    pub fn broadest(&self) -> Option<(&str, &Answer)> {
+        let fruitful = self.searches().filter(|(_, answer)| answer.items().next().is_some());
+        fruitful.rev().max_by_key(|(_, answer)| answer.items().count())
+    }
+
+    /// Whether an answer surely holds every match.
+    ///
+    /// A registry may cap its results without a word (ruling A42), so it must have shown elsewhere
+    /// that it can return more than this.
+    pub fn is_whole(&self, answer: &Answer) -> bool {
+        let most = match answer.call.endpoint {
+            Endpoint::List => self.list(),
+            _ => self.broadest().map(|(_, answer)| answer),
+        };
+        answer.ended() && answer.items().count() < most.map_or(0, |most| most.items().count())
+    }
+}
+
+/// The well-formed buckets of a facet.
+pub fn buckets(facet: &Value) -> Vec<Bucket> {
+    let read = |bucket: &Value| {
+        Some(Bucket {
+            value: bucket["value"].as_str()?.to_owned(),
+            count: whole_number(&bucket["count"]),
+        })
+    };
+    facet["buckets"].as_array().into_iter().flatten().filter_map(read).collect()
+}
+
+/// `80.0` is a whole number, as it is in JSON Schema.
+pub fn whole_number(value: &Value) -> Option<u64> {
+    let number = value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
+    Some(number as u64)
+}

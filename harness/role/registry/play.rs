@@ -1,0 +1,193 @@
+//! Plays one scenario against the registry.
+
+use std::collections::BTreeMap;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
+
+use super::answer::Answer;
+use super::call::{Call, as_text};
+use super::check;
+use super::evidence::{Checked, Evidence};
+use super::expect;
+use super::facts::Facts;
+use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
+use super::session::Session;
+use super::survey::Survey;
+use crate::record::{Breach, Judgement, Stop};
+use crate::run::Trial;
+use crate::target::Caller;
+
+/// What every scenario of a run shares.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub survey: &'a Survey,
+    pub has_credentials: bool,
+    /// Whether the content may change while we look.
+    pub live: bool,
+}
+
+struct Player<'a> {
+    setting: Setting<'a>,
+    facts: Facts<'a>,
+    session: Session<'a>,
+    evidence: Evidence,
+    /// The answers of named steps, each with the number of pages that it was allowed.
+    earlier: BTreeMap<&'a str, (Answer, usize)>,
+}
+
+/// Returns the case's own trial, and what the response rules made of its traffic.
+pub async fn play<'a>(scenario: &'a Scenario, setting: Setting<'a>, session: Session<'a>) -> (Trial, Judgement) {
+    let judgement = session.responses.fork();
+    let mut player = Player {
+        setting,
+        facts: Facts {
+            survey: setting.survey,
+            term: scenario.term.as_deref(),
+        },
+        evidence: Evidence {
+            judgement: if setting.live { judgement.under("live") } else { judgement },
+            doubt: None,
+        },
+        session,
+        earlier: BTreeMap::new(),
+    };
+    let stop = player.run(scenario).await.err();
+    let trial = Trial {
+        stop: stop.or(player.evidence.doubt.map(Stop::Inconclusive)),
+        judgement: player.evidence.judgement,
+        exchanges: player.session.exchanges,
+    };
+    (trial, player.session.responses)
+}
+
+impl<'a> Player<'a> {
+    async fn run(&mut self, scenario: &'a Scenario) -> Result<(), Stop> {
+        if let Some(obstacle) = &self.setting.survey.obstacle {
+            return Err(obstacle.clone());
+        }
+        for need in &scenario.needs {
+            self.meets(*need)?;
+        }
+        // Fill in every request first, so that a missing fact costs no traffic.
+        let calls: Vec<Call> = scenario.steps.iter().map(|step| self.call(step)).collect::<Result<_, _>>()?;
+        for (step, call) in scenario.steps.iter().zip(calls) {
+            let pages = step.pages.unwrap_or(1);
+            let answer = self.session.walk(call, pages).await?;
+            let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
+            if expect::judge(expect, &answer, &mut self.evidence)? {
+                for check in &step.checks {
+                    self.check(check, &answer, pages).await?;
+                }
+            } else if (400..500).contains(&answer.first.status) {
+                let met = step.checks.iter().filter(|check| check.when_refused);
+                met.for_each(|check| self.evidence.judgement.saw(check.requirement));
+            }
+            if let Some(name) = &step.name {
+                self.earlier.insert(name, (answer, pages));
+            }
+        }
+        Ok(())
+    }
+
+    fn meets(&self, need: Need) -> Result<(), Stop> {
+        let survey = self.setting.survey;
+        let name = self.facts.term.unwrap_or_default();
+        let term = survey.terms.get(name);
+        let (met, lack) = match need {
+            Need::Search => return survey.search.clone(),
+            Need::Explore => return survey.explore.clone(),
+            Need::List => return survey.list.clone(),
+            Need::Credentials if self.setting.has_credentials => return Ok(()),
+            Need::Credentials => return Err(Stop::Skipped("no credentials were given with --header".to_owned())),
+            Need::Results => (survey.index.broadest().is_some(), "no search found anything".to_owned()),
+            Need::Pages => (survey.search_pages, "no search gave a page token".to_owned()),
+            Need::TermWorks => (term.is_some_and(|term| term.works), format!("no `{name}` filter was seen to work")),
+            Need::TermSometimesAbsent => (
+                term.is_some_and(|term| term.sometimes_absent),
+                format!("the registry did not show entries both with and without `{name}`"),
+            ),
+        };
+        met.then_some(()).ok_or(Stop::Inconclusive(lack))
+    }
+
+    fn call(&self, step: &Step) -> Result<Call, Stop> {
+        let fill = |template| self.facts.fill(template);
+        let mut call = match (&step.search, &step.explore, &step.list, &step.get) {
+            (Some(body), ..) => Call::search(fill(body)?),
+            (_, Some(body), ..) => Call::explore(fill(body)?),
+            (_, _, Some(parameters), _) => Call::list(fill(parameters)?),
+            (.., path) => Call::get(&as_text(&fill(path.as_ref().unwrap_or(&Value::Null))?)),
+        };
+        if let Some(encoded) = &step.base64 {
+            let bytes = STANDARD.decode(encoded);
+            call.raw = Some(bytes.map_err(|error| Stop::Error(format!("`base64`: {error}")))?);
+        } else if let Value::String(text) = &call.members {
+            call.raw = Some(text.clone().into_bytes());
+        }
+        if let Some(members) = call.members.as_object_mut().filter(|_| step.default_federation) {
+            members.remove("federation");
+        }
+        if let Some(content_type) = &step.content_type {
+            call.content_type.clone_from(content_type);
+        }
+        call.caller = if step.anonymous { Caller::Anonymous } else { Caller::User };
+        call.malformed = matches!(step.expect, Some(Expect::Refused(_)));
+        Ok(call)
+    }
+
+    async fn check(&mut self, check: &Check, answer: &Answer, pages: usize) -> Result<(), Stop> {
+        let named = check.kind.earlier().into_iter().filter_map(|name| self.earlier.get(name).cloned());
+        let mut compared: Vec<(Answer, usize)> = named.collect();
+        let mut further = Vec::new();
+        if let CheckKind::FoundBy { texts, .. } = &check.kind {
+            for text in self.facts.fill(texts)?.as_array().into_iter().flatten() {
+                let mut call = answer.call.clone();
+                if let Some(old) = call.members.pointer_mut("/query/text").filter(|old| *old != text) {
+                    *old = text.clone();
+                    further.push(self.session.walk(call, pages).await?);
+                }
+            }
+        }
+        let others: Vec<&Answer> = compared.iter().map(|(answer, _)| answer).chain(&further).collect();
+        let looking = check::Looking {
+            answer,
+            others: &others,
+            facts: self.facts,
+            live: self.setting.live,
+        };
+        match check::judge(&check.kind, looking)? {
+            Checked::Held => self.evidence.judgement.saw(check.requirement),
+            Checked::Unproven(_) if check.spare => {}
+            Checked::Unproven(doubt) => self.evidence.doubt = Some(doubt.to_owned()),
+            Checked::Broken(faults) => {
+                if self.setting.live && check.kind.spans_requests() {
+                    compared.push((answer.clone(), pages));
+                    self.confirm_unchanged(&compared).await?;
+                }
+                for fault in faults {
+                    let mut breach = Breach::new(check.requirement, fault.pointer, fault.message);
+                    breach.conditions.extend(fault.condition);
+                    breach.hint = check.hint.clone().map(Into::into);
+                    self.evidence.blame(fault.page, breach);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A live index may change, so ask again before blaming a difference between two answers.
+    async fn confirm_unchanged(&mut self, answers: &[(Answer, usize)]) -> Result<(), Stop> {
+        for (before, pages) in answers {
+            let after = self.session.walk(before.call.clone(), *pages).await?;
+            if let Some(obstacle) = after.first.obstacle() {
+                return Err(obstacle);
+            }
+            if after.fingerprint() != before.fingerprint() {
+                return Err(Stop::Inconclusive("the registry's answers changed while we compared them".to_owned()));
+            }
+        }
+        Ok(())
+    }
+}

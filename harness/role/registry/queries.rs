@@ -1,0 +1,54 @@
+//! Texts to search for when nobody has told us what a registry holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::index::Index;
+
+/// Words that most registries have something for.
+pub const BROAD: [&str; 5] = ["agent", "tool", "search data", "mcp server", "skill"];
+/// How many words, and how many whole phrases, one round takes from the entries.
+const WORDS: usize = 3;
+const PHRASES: usize = 2;
+
+/// The words that most entries share, and a few of the entries' own queries or names.
+pub fn suggest(index: &Index) -> Vec<String> {
+    let mut counts: BTreeMap<String, u64> = BTreeMap::new();
+    let mut phrases = Vec::new();
+    for entry in index.entries() {
+        let queries = entry["representativeQueries"].as_array().into_iter().flatten();
+        let texts = queries.chain([&entry["displayName"], &entry["description"]]);
+        let mut texts: Vec<&str> = texts.filter_map(|text| text.as_str()).collect();
+        // A sparse entry has only the name in its identifier to go by.
+        texts.extend(entry["identifier"].as_str().and_then(|id| id.rsplit(':').next()));
+        phrases.extend(texts.first().filter(|text| !text.trim().is_empty() && text.len() < 200).copied());
+        let words = texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+        let words = words.filter(|word| (4..40).contains(&word.len())).map(str::to_lowercase);
+        for word in words.collect::<BTreeSet<String>>() {
+            *counts.entry(word).or_default() += 1;
+        }
+    }
+    for bucket in index.facets.get("tags").into_iter().flatten() {
+        counts.entry(bucket.value.clone()).or_insert(bucket.count.unwrap_or(1));
+    }
+    let mut words: Vec<(String, u64)> = counts.into_iter().collect();
+    words.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    // A rare word gives a small answer, which can be counted to its end.
+    let rare = words.iter().rev().find(|(_, count)| *count > 1);
+    let common = words.iter().take(WORDS).map(|(word, _)| word.clone());
+    let mut texts: Vec<String> = common.collect();
+    if texts.len() > 1 {
+        texts.push(texts.join(" "));
+    }
+    texts.extend(rare.map(|(word, _)| word.clone()));
+    let spread = phrases.iter().step_by(phrases.len().div_ceil(PHRASES).max(1));
+    texts.extend(spread.map(|phrase| (*phrase).to_owned()));
+    texts
+}
+
+/// A word that no entry holds: consonants drawn from the seed.
+pub fn made_up(seed: u64) -> String {
+    let letters = b"bcdfghjkmnpqvwxz";
+    let mixed = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let drawn = (4..16).map(|nibble| char::from(letters[(mixed >> (4 * nibble)) as usize & 15]));
+    format!("zq{}", drawn.collect::<String>())
+}

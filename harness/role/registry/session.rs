@@ -1,0 +1,128 @@
+//! One case's traffic with the registry. Every response that passes through here is judged.
+//!
+//! `pageSize` is only a ceiling, so a short page does not end a walk; a missing token does.
+
+use std::collections::HashSet;
+
+use url::Url;
+
+use super::answer::{Answer, Page};
+use super::call::Call;
+use crate::record::{Exchange, FailureKind, Judgement, Stop};
+use crate::rules::json::MAX_DEPTH;
+use crate::rules::response::{self, Asked};
+use crate::target::Transport;
+
+/// A walk stops after this many pages in a row with a token and no new entry.
+pub const BARREN_PAGES: usize = 3;
+
+/// The registry under test.
+#[derive(Clone, Copy)]
+pub struct Registry<'a> {
+    pub base: &'a Url,
+    pub transport: &'a dyn Transport,
+}
+
+pub struct Session<'a> {
+    registry: Registry<'a>,
+    name: String,
+    sent: usize,
+    pub exchanges: Vec<Exchange>,
+    /// What the response rules made of the traffic.
+    pub responses: Judgement,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(registry: Registry<'a>, name: &str, responses: Judgement) -> Self {
+        Self {
+            registry,
+            name: name.to_owned(),
+            sent: 0,
+            exchanges: Vec::new(),
+            responses,
+        }
+    }
+
+    /// Sends a call, and follows its tokens for at most `pages` pages.
+    pub async fn walk(&mut self, call: Call, pages: usize) -> Result<Answer, Stop> {
+        let mut answer = Answer {
+            first: self.send(&call).await?,
+            call,
+            later: Vec::new(),
+            barren: false,
+        };
+        let mut seen: HashSet<String> = answer.identifiers().into_iter().map(str::to_owned).collect();
+        let mut barren = 0;
+        while answer.later.len() + 1 < pages && answer.last().status == 200 && !answer.barren {
+            let Some(token) = answer.last().token() else {
+                break;
+            };
+            let page = self.send(&answer.call.with_token(token)).await?;
+            if let Some(obstacle) = page.obstacle() {
+                return Err(obstacle);
+            }
+            let before = seen.len();
+            let items = page.items(answer.call.endpoint);
+            seen.extend(items.filter_map(|item| item.identifier()).map(str::to_owned));
+            barren = if seen.len() == before { barren + 1 } else { 0 };
+            answer.barren = barren >= BARREN_PAGES && page.token().is_some();
+            answer.later.push(page);
+        }
+        Ok(answer)
+    }
+
+    pub async fn send(&mut self, call: &Call) -> Result<Page, Stop> {
+        self.sent += 1;
+        let id = format!("{}#{}", self.name, self.sent);
+        let request = call.request(self.registry.base);
+        let attempts = self.registry.transport.send(id, request, call.caller).await;
+        for exchange in attempts.earlier {
+            // Only the last attempt is the answer, but a 429 on the way has rules of its own.
+            let _ = self.judge(call, exchange);
+        }
+        self.judge(call, attempts.last)
+    }
+
+    fn judge(&mut self, call: &Call, exchange: Exchange) -> Result<Page, Stop> {
+        let mut found = self.responses.fork();
+        let page = read(call, &exchange, &mut found);
+        for place in found.places_mut() {
+            place.exchange = Some(exchange.id.clone());
+        }
+        self.responses.merge(found);
+        self.exchanges.push(exchange);
+        page
+    }
+}
+
+fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Stop> {
+    let mut page = Page {
+        exchange: exchange.id.clone(),
+        status: 0,
+        body: serde_json::Value::Null,
+        absent: false,
+        dropped: None,
+    };
+    match exchange.answer() {
+        Err(failure) if failure.kind == FailureKind::Dropped => page.dropped = Some(failure),
+        Err(failure) => return Err(Stop::Blocked(failure.message)),
+        Ok(response) => {
+            let asked = Asked {
+                endpoint: call.endpoint,
+                body: &call.members,
+                malformed: call.malformed,
+            };
+            page.status = response.status;
+            page.absent = response::is_absent(call.endpoint, response);
+            // An error may well repeat the odd input that we sent, however deep that was.
+            page.body = match response::judge(&asked, response, j) {
+                Err(_) if response.status == 200 => {
+                    let reason = format!("an answer is nested more than {MAX_DEPTH} levels deep");
+                    return Err(Stop::Blocked(reason));
+                }
+                body => body.unwrap_or_default(),
+            };
+        }
+    }
+    Ok(page)
+}

@@ -1,0 +1,194 @@
+//! Learns what a registry holds and offers, so that scenarios can ask about things that exist.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::answer::Answer;
+use super::call::Call;
+use super::index::Index;
+use super::queries;
+use super::session::{Registry, Session};
+use super::terms::{Term, TERMS};
+use crate::record::{Exchange, Judgement, Stop};
+use crate::run::Run;
+
+/// The facets that we try.
+const FACETS: [&str; 3] = ["type", "publisher", "tags"];
+/// With this many results for one text, every case has enough to work with.
+const ENOUGH: usize = 25;
+
+pub struct Survey {
+    pub index: Index,
+    /// The largest page size that the registry took.
+    pub large: u64,
+    /// Why search cannot be tested, why Explore cannot, and why List cannot.
+    pub search: Result<(), Stop>,
+    pub explore: Result<(), Stop>,
+    pub list: Result<(), Stop>,
+    /// Set when the very first request led nowhere.
+    pub obstacle: Option<Stop>,
+    /// Whether a page of one came with a token.
+    pub search_pages: bool,
+    pub terms: BTreeMap<&'static str, Term>,
+    /// A word that no entry holds.
+    pub made_up: String,
+}
+
+pub struct Surveyor<'a> {
+    pub run: &'a Run,
+    pub registry: Registry<'a>,
+    pub concurrency: usize,
+    pub exchanges: Vec<Exchange>,
+    pub responses: Judgement,
+}
+
+impl Surveyor<'_> {
+    pub async fn survey(&mut self, own_queries: &[String]) -> Survey {
+        let mut survey = Survey {
+            index: Index::default(),
+            large: 100,
+            search: Err(Stop::Inconclusive("no search got a 200".to_owned())),
+            explore: Ok(()),
+            list: Ok(()),
+            obstacle: None,
+            search_pages: false,
+            terms: BTreeMap::new(),
+            made_up: queries::made_up(self.run.plan.seed),
+        };
+        let text = own_queries.first().map_or(queries::BROAD[0], String::as_str);
+        match self.ask_one("first", search(text, survey.large)).await {
+            Ok(answer) if matches!(answer.first.status, 400 | 422) => survey.large = 10,
+            Ok(answer) => survey.obstacle = answer.first.obstacle(),
+            Err(stop) => survey.obstacle = Some(stop),
+        }
+        if survey.obstacle.is_some() {
+            return survey;
+        }
+        self.optional_endpoints(&mut survey, text).await;
+
+        let broad = queries::BROAD.map(str::to_owned);
+        let texts = own_queries.iter().cloned().chain(queries::suggest(&survey.index)).chain(broad);
+        self.try_texts("queries", &mut survey, texts.collect()).await;
+        if survey.index.broadest().map_or(0, |(_, answer)| answer.items().count()) < ENOUGH {
+            let texts = queries::suggest(&survey.index);
+            self.try_texts("more-queries", &mut survey, texts).await;
+        }
+        self.features(&mut survey).await;
+        survey
+    }
+
+    async fn optional_endpoints(&mut self, survey: &mut Survey, text: &str) {
+        let facet = |field: &str| json!({"facets": [{"field": field, "limit": 100}]});
+        let mut calls = vec![
+            Call::list(json!({"pageSize": 100})),
+            Call::explore(json!({"query": {"text": text}, "resultType": facet("type")})),
+        ];
+        calls.extend(FACETS.map(|field| Call::explore(json!({"resultType": facet(field)}))));
+        let mut answers = self.ask("offers", calls, 2).await.into_iter();
+        if let (Some(list), Some(explore)) = (answers.next(), answers.next()) {
+            survey.list = offered("List", &list);
+            survey.explore = offered("Explore", &explore);
+            survey.index.set_list(list.ok());
+        }
+        for (field, answer) in FACETS.into_iter().zip(answers) {
+            if let Ok(answer) = answer {
+                survey.index.add_facet(field, &answer.first.body["facets"][field]);
+            }
+        }
+    }
+
+    async fn try_texts(&mut self, name: &str, survey: &mut Survey, mut texts: Vec<String>) {
+        let mut tried: Vec<String> = survey.index.searches().map(|(text, _)| text.to_owned()).collect();
+        texts.retain(|text| {
+            let fresh = !tried.contains(text);
+            tried.push(text.clone());
+            fresh
+        });
+        let calls = texts.iter().map(|text| search(text, survey.large)).collect();
+        for (text, answer) in texts.into_iter().zip(self.ask(name, calls, 2).await) {
+            if let Some(answer) = answer.ok().filter(|answer| answer.first.status == 200) {
+                survey.search = Ok(());
+                survey.index.add_search(text, answer);
+            }
+        }
+    }
+
+    /// Tries paging, and each filter key with a value that exists and one that does not.
+    async fn features(&mut self, survey: &mut Survey) {
+        let Some((text, _)) = survey.index.broadest() else {
+            return;
+        };
+        let mut calls = vec![search(text, 1)];
+        let terms = TERMS.map(|name| (name, Term::sample(name, &survey.index, &survey.made_up)));
+        for (_, term) in &terms {
+            calls.extend(term.probes(survey.large));
+        }
+        let mut answers = self.ask("features", calls, 1).await.into_iter();
+        let paged = answers.next().and_then(Result::ok);
+        survey.search_pages = paged.is_some_and(|answer| answer.first.token().is_some());
+        for (name, mut term) in terms {
+            let count = term.probes(survey.large).len();
+            let probed: Vec<Answer> = answers.by_ref().take(count).flatten().collect();
+            term.learn(&probed);
+            survey.terms.insert(name, term);
+        }
+    }
+
+    async fn ask_one(&mut self, name: &str, call: Call) -> Result<Answer, Stop> {
+        let answer = self.ask(name, vec![call], 1).await.pop();
+        answer.unwrap_or_else(|| Err(Stop::Error("a request was lost".to_owned())))
+    }
+
+    async fn ask(&mut self, name: &str, calls: Vec<Call>, pages: usize) -> Vec<Result<Answer, Stop>> {
+        let jobs = calls.into_iter().enumerate().map(|(number, call)| {
+            let name = format!("survey/{name}/{}", number + 1);
+            let mut session = Session::new(self.registry, &name, self.responses.fork());
+            async move { (session.walk(call, pages).await, session) }
+        });
+        let mut answers = Vec::new();
+        for ((answer, session), _) in self.run.schedule(jobs, self.concurrency).await {
+            self.exchanges.extend(session.exchanges);
+            self.responses.merge(session.responses);
+            answers.push(answer);
+        }
+        answers
+    }
+}
+
+impl Survey {
+    /// What the user should know of the above, a sentence each.
+    pub fn observations(&self) -> Vec<String> {
+        if self.obstacle.is_some() {
+            return Vec::new();
+        }
+        let mut lines = vec![format!("The registry showed {} entries.", self.index.len())];
+        if let Some((text, answer)) = self.index.broadest() {
+            let (text, count) = (Value::from(text), answer.items().count());
+            let more = if answer.ended() { "" } else { " or more" };
+            lines.push(format!("The broadest query, {text}, found {count}{more}."));
+        }
+        let stops = [&self.explore, &self.list].into_iter().filter_map(|offer| offer.as_ref().err());
+        lines.extend(stops.map(|stop| format!("{}.", stop.reason())));
+        lines
+    }
+}
+
+fn search(text: &str, size: u64) -> Call {
+    Call::search(json!({"query": {"text": text}, "pageSize": size}))
+}
+
+/// An optional endpoint that is absent or locked is the registry's freedom, and no gap.
+fn offered(name: &str, answer: &Result<Answer, Stop>) -> Result<(), Stop> {
+    let page = &answer.as_ref().map_err(Stop::clone)?.first;
+    if page.absent {
+        return Err(Stop::Skipped(format!("{name} is not offered")));
+    }
+    match page.obstacle() {
+        Some(stop) if matches!(page.status, 401 | 403) => {
+            Err(Stop::Inconclusive(format!("{name} got {}", stop.reason())))
+        }
+        Some(stop) => Err(stop),
+        None => Ok(()),
+    }
+}

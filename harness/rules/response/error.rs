@@ -1,0 +1,75 @@
+//! Error responses (ARD Appendix B; rulings A36, A49 and A50).
+
+use serde_json::Value;
+
+use super::{Asked, Endpoint, Readable, content_type};
+use crate::record::{Breach, Judgement, Response, quote};
+use crate::spec::{Req, req};
+
+const CODES: [(u16, &str, Req); 5] = [
+    (400, "INVALID_ARGUMENT", req!("error.code-400")),
+    (401, "UNAUTHENTICATED", req!("error.code-401")),
+    (404, "NOT_FOUND", req!("error.code-404")),
+    (429, "RATE_LIMIT_EXCEEDED", req!("error.code-429")),
+    (500, "INTERNAL_ERROR", req!("error.code-500")),
+];
+
+pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut Judgement) {
+    let status = response.status;
+    if asked.malformed && status < 500 && !matches!(status, 401 | 407 | 429) {
+        j.saw(req!("error.status-400"));
+        if status != 400 {
+            let message = format!("a malformed request got {status}");
+            let hint = "answer 400; web frameworks often choose 422 by themselves";
+            j.breach(Breach::new(req!("error.status-400"), "", message).hint(hint));
+        }
+    }
+    let published = asked.endpoint != Endpoint::Other;
+    if published {
+        envelope(status, body, j);
+        content_type(req!("error.content-type"), response, j);
+    }
+    let code = body.map_or(&Value::Null, |body| &body["errorCode"]);
+    // A missing code is the envelope's fault, and is reported there.
+    if let Some((_, due, requirement)) = CODES.iter().find(|(known, ..)| *known == status)
+        && (code.is_string() || !published)
+    {
+        j.saw(*requirement);
+        if code != due {
+            let message = format!("a {status} has the errorCode {}", quote(code));
+            let breach = Breach::new(*requirement, "/errorCode", message);
+            j.breach(breach.hint(format!("use \"{due}\"")));
+        }
+    }
+}
+
+fn envelope(status: u16, body: Readable<'_>, j: &mut Judgement) {
+    j.saw(req!("error.envelope"));
+    let (pointer, fault) = match body {
+        Err(instead) => (String::new(), instead.to_owned()),
+        Ok(body) => {
+            let members = ["errorCode", "message"];
+            let Some(member) = members.iter().find(|member| !body[member].is_string()) else {
+                return;
+            };
+            (format!("/{member}"), format!("no string `{member}` in {}", quote(body)))
+        }
+    };
+    let mut breach = Breach::new(req!("error.envelope"), pointer, format!("status {status}: {fault}"))
+        .hint(r#"answer with {"errorCode": "…", "message": "…"}"#);
+    if body.is_ok_and(is_problem_details) {
+        breach = breach.when("problem-details").hint(
+            "this is RFC 9457, the dialect of the IETF drafts; ARD wants `errorCode` and `message`",
+        );
+    } else if status != 400 {
+        breach = breach.when("other-status");
+    }
+    j.breach(breach);
+}
+
+/// RFC 9457 makes every member optional, so take two of its own as the sign.
+fn is_problem_details(body: &Value) -> bool {
+    let texts = ["type", "title", "detail"].map(|member| body[member].is_string());
+    let signs = texts.into_iter().chain([body["status"].is_u64()]);
+    signs.filter(|sign| *sign).count() >= 2
+}

@@ -1,0 +1,48 @@
+//! A 200 from `POST /explore` (ARD 0.91 §5.3.3).
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::{Asked, Readable, elements, object};
+use crate::record::{Breach, Judgement, quote};
+use crate::rules::json::child;
+use crate::rules::schema::Schema;
+use crate::spec::req;
+
+static RESPONSE: LazyLock<Schema> =
+    LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/explore"));
+
+pub fn judge(asked: &Asked<'_>, body: Readable<'_>, j: &mut Judgement) {
+    j.saw(req!("explore.absent-501"));
+    let Some(body) = object(req!("explore.response-shape"), body, j) else {
+        return;
+    };
+    RESPONSE.judge(body, "", j);
+    let Some(facets) = body["facets"].as_object() else {
+        return;
+    };
+    let requested = elements(&asked.body["resultType"], "facets");
+    for field in requested.filter_map(|(_, facet)| facet["field"].as_str()) {
+        j.saw(req!("explore.facet-per-field"));
+        if !facets.contains_key(field) {
+            let message = format!("there is no facet {}", quote(field));
+            let breach = Breach::new(req!("explore.facet-per-field"), child("/facets", field), message);
+            j.breach(breach.hint("answer every requested field, with empty `buckets` if need be"));
+        }
+    }
+    for (field, facet) in facets {
+        let mut seen = HashSet::new();
+        for (at, bucket) in elements(facet, "buckets") {
+            let Some(value) = bucket["value"].as_str() else {
+                continue;
+            };
+            j.saw(req!("explore.bucket-distinct"));
+            if !seen.insert(value) {
+                let at = format!("{}{at}/value", child("/facets", field));
+                let message = format!("{} has a second bucket", quote(value));
+                let breach = Breach::new(req!("explore.bucket-distinct"), at, message);
+                j.breach(breach.hint("add the counts of equal values into one bucket"));
+            }
+        }
+    }
+}

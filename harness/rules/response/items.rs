@@ -1,0 +1,70 @@
+//! Applies the entry rules to what a registry relays: search results and List items.
+//!
+//! A registry answers for the shape of what it returns. Advice to publishers, such as the number
+//! of representative queries, is not held against it.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::record::{Breach, Judgement};
+use crate::rules::{entry, urn};
+use crate::spec::{Req, Severity};
+
+/// The requirements under which one endpoint's items are judged.
+pub struct ItemRules {
+    pub has_identifier: Req,
+    pub identifier_valid: Req,
+    pub term_types: Req,
+    pub complete: Req,
+}
+
+impl ItemRules {
+    pub fn judge(&self, item: &Value, pointer: &str, j: &mut Judgement) {
+        let at = format!("{pointer}/identifier");
+        j.saw(self.has_identifier);
+        match item.get("identifier") {
+            Some(Value::String(identifier)) => {
+                let mut found = Judgement::new(j.edition()).under("relayed");
+                urn::judge(identifier, &at, &mut found);
+                relay(&found, self.identifier_valid, Severity::Warn, j);
+            }
+            Some(_) => {}
+            None => j.breach(
+                Breach::new(self.has_identifier, at, "there is no `identifier`")
+                    .hint("it is the one term that a registry may never leave out"),
+            ),
+        }
+
+        let mut found = Judgement::new(j.edition());
+        entry::judge_terms(item, pointer, &mut found);
+        relay(&found, self.term_types, Severity::Fail, j);
+
+        j.saw(self.complete);
+        let has = |term: &str| item.get(term).is_some();
+        let due = [
+            ("displayName", has("displayName")),
+            ("type", has("type")),
+            ("url", has("url") || has("data")),
+        ];
+        for (term, _) in due.iter().filter(|(_, there)| !there) {
+            let message = format!("there is no `{term}`");
+            let breach = Breach::new(self.complete, format!("{pointer}/{term}"), message);
+            j.breach(breach.hint("return whole entries; only 0.91 lets a registry leave terms out"));
+        }
+    }
+}
+
+/// Reports the entry rules' findings of at least `least` under the registry's own requirement.
+fn relay(found: &Judgement, requirement: Req, least: Severity, j: &mut Judgement) {
+    j.saw(requirement);
+    for finding in found.findings().iter().filter(|finding| finding.severity >= least) {
+        let message = format!("{} ({})", finding.place.message, finding.requirement);
+        let mut breach = Breach::new(requirement, &finding.place.pointer, message);
+        breach.hint = finding.hint.clone().map(Cow::Owned);
+        if finding.severity < Severity::Fail {
+            breach = breach.when("tolerated");
+        }
+        j.breach(breach);
+    }
+}

@@ -1,0 +1,136 @@
+//! A 200 from `POST /search` (ARD 0.91 §5.3.2 and §5.4).
+
+use std::sync::LazyLock;
+
+use fluent_uri::Uri;
+use serde_json::Value;
+
+use super::items::ItemRules;
+use super::{Asked, Readable, content_type, elements, object};
+use crate::record::{Breach, Judgement, Response, quote};
+use crate::rules::schema::Schema;
+use crate::rules::urn;
+use crate::spec::req;
+
+static RESPONSE: LazyLock<Schema> =
+    LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/search"));
+static RESULT: LazyLock<Schema> =
+    LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/result"));
+
+const RESULTS: ItemRules = ItemRules {
+    has_identifier: req!("search.result-identifier"),
+    identifier_valid: req!("search.result-identifier-valid"),
+    term_types: req!("search.result-term-types"),
+    complete: req!("search.result-complete"),
+};
+
+pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut Judgement) {
+    content_type(req!("search.response-content-type"), response, j);
+    let Some(body) = object(req!("search.response-json"), body, j) else {
+        return;
+    };
+    RESPONSE.judge(body, "", j);
+    page_token(body, j);
+
+    // Under `auto` a bad result may be a peer's, and passing it on only warns (ruling A51).
+    let mode = asked.body["federation"].as_str();
+    let mut results = match mode {
+        Some("none" | "referrals") => j.fork(),
+        _ => j.fork().under("merged"),
+    };
+    for (pointer, item) in elements(body, "results").filter(|(_, item)| item.is_object()) {
+        result(item, &pointer, &mut results);
+    }
+    order(body, &mut results);
+    j.merge(results);
+
+    for (pointer, item) in elements(body, "referrals") {
+        referral(item, &pointer, j);
+    }
+    if let Some(mode @ ("none" | "auto")) = mode {
+        j.saw(req!("federation.referrals-only-mode"));
+        if elements(body, "referrals").next().is_some() {
+            let message = format!("referrals are listed under `federation: {mode}`");
+            let breach = Breach::new(req!("federation.referrals-only-mode"), "/referrals", message);
+            j.breach(breach.hint("list referrals only when `federation` is \"referrals\""));
+        }
+    }
+}
+
+fn result(item: &Value, pointer: &str, j: &mut Judgement) {
+    RESULTS.judge(item, pointer, j);
+    RESULT.judge(item, pointer, j);
+    if let Some(score) = item["score"].as_f64() {
+        j.saw(req!("search.score-integer"));
+        if score.fract() != 0.0 {
+            let at = format!("{pointer}/score");
+            let breach = Breach::new(req!("search.score-integer"), at, format!("the score is {score}"));
+            j.breach(breach.hint("scale relevance to 0–100 and round it"));
+        }
+    }
+    if let Some(source) = item["source"].as_str() {
+        j.saw(req!("search.source-uri"));
+        if Uri::parse(source).is_err() {
+            let message = format!("{} is not an absolute URI", quote(source));
+            let breach = Breach::new(req!("search.source-uri"), format!("{pointer}/source"), message);
+            j.breach(breach.hint("give the base URL of the registry that indexed the entry"));
+        }
+    }
+    j.saw(req!("search.result-url-xor-data"));
+    if item.get("url").is_some() && item.get("data").is_some() {
+        let message = "the result has both `url` and `data`";
+        let breach = Breach::new(req!("search.result-url-xor-data"), pointer, message);
+        j.breach(breach.hint("return only the one that the entry has; leave the other out, not null"));
+    }
+}
+
+fn order(body: &Value, j: &mut Judgement) {
+    let scores = elements(body, "results").filter_map(|(at, item)| Some((at, item["score"].as_f64()?)));
+    let scores: Vec<(String, f64)> = scores.collect();
+    for ((_, before), (at, after)) in scores.iter().zip(scores.iter().skip(1)) {
+        j.saw(req!("search.ranked"));
+        if after > before {
+            let message = format!("the score rises from {before} to {after}");
+            let breach = Breach::new(req!("search.ranked"), format!("{at}/score"), message);
+            return j.breach(breach.hint("put the most relevant result first"));
+        }
+    }
+}
+
+fn page_token(body: &Value, j: &mut Judgement) {
+    let requirement = req!("paging.token-string");
+    if let Some(token) = body.get("pageToken") {
+        j.saw(requirement);
+        let breach = || Breach::new(requirement, "/pageToken", format!("the token is {}", quote(token)));
+        if token.is_null() || token == "" {
+            j.breach(breach().hint("leave `pageToken` out of the last page").when("null-or-empty"));
+        } else if !token.is_string() {
+            j.breach(breach().hint("a token is an opaque string"));
+        }
+    } else if body.get("nextPageToken").is_some() {
+        let breach = Breach::new(requirement, "/nextPageToken", "the token is named `nextPageToken`");
+        let hint = "that is the dialect of the IETF drafts; ARD clients read `pageToken`";
+        j.breach(breach.hint(hint).when("misnamed"));
+    }
+}
+
+fn referral(item: &Value, pointer: &str, j: &mut Judgement) {
+    if let Some(identifier) = item["identifier"].as_str()
+        && urn::publisher(identifier).is_none()
+    {
+        let message = format!("{} is not an ARD identifier", quote(identifier));
+        let at = format!("{pointer}/identifier");
+        let breach = Breach::new(req!("federation.referral-shape"), at, message);
+        j.breach(breach.hint("name the registry as its own entry does").when("not-a-urn"));
+    }
+    if let Some(url) = item["url"].as_str() {
+        j.saw(req!("federation.referral-endpoint"));
+        let path = Uri::parse(url).map(|url| url.path().as_str().trim_end_matches('/').to_owned());
+        if !path.is_ok_and(|path| path.ends_with("/search")) {
+            let message = format!("{} is not a search address", quote(url));
+            let at = format!("{pointer}/url");
+            let breach = Breach::new(req!("federation.referral-endpoint"), at, message);
+            j.breach(breach.hint("clients add nothing to it, so give the whole URL, with `/search`"));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! A case before it runs, and the evidence that it leaves.
+
+use crate::record::{Exchange, Judgement, Stop};
+use crate::spec::{Edition, Req};
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub id: String,
+    pub description: String,
+    /// What it is meant to exercise.
+    pub requirements: Vec<Req>,
+    /// `None` for every edition that has one of those requirements.
+    pub editions: Option<Vec<Edition>>,
+}
+
+pub struct Trial {
+    pub judgement: Judgement,
+    pub stop: Option<Stop>,
+    pub exchanges: Vec<Exchange>,
+}
+
+impl Case {
+    /// The case `<family>/<requirement id>`, which stands for one rule wherever it applies.
+    pub fn for_rule(family: &str, requirement: Req) -> Self {
+        Self {
+            id: format!("{family}/{}", requirement.id()),
+            description: requirement.get().summary.clone(),
+            requirements: vec![requirement],
+            editions: None,
+        }
+    }
+
+    pub fn holds_in(&self, edition: Edition) -> bool {
+        match &self.editions {
+            Some(editions) => editions.contains(&edition),
+            None => self.requirements.iter().any(|req| req.holds_in(edition)),
+        }
+    }
+}
+
+impl Trial {
+    pub fn new(judgement: Judgement) -> Self {
+        Self {
+            judgement,
+            stop: None,
+            exchanges: Vec::new(),
+        }
+    }
+}

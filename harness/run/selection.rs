@@ -1,0 +1,45 @@
+//! `--only` and `--skip`.
+
+use anyhow::{Result, bail};
+use wildmatch::WildMatch;
+
+use super::Case;
+
+/// Globs over case ids. `*` matches any text, slashes included, and a folder matches its cases.
+#[derive(Clone, Default)]
+pub struct Selection {
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+}
+
+impl Selection {
+    pub fn includes(&self, id: &str) -> bool {
+        (self.only.is_empty() || any_matches(&self.only, id)) && !self.skips(id)
+    }
+
+    pub fn skips(&self, id: &str) -> bool {
+        any_matches(&self.skip, id)
+    }
+
+    /// Refuses a mistyped `--only`, which would otherwise test less without a word.
+    pub fn check<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone) -> Result<()> {
+        for glob in &self.only {
+            if !cases.clone().any(|case| matches(glob, &case.id)) {
+                bail!("--only {glob:?} matches no case of this run; `list cases` shows the ids");
+            }
+        }
+        if !cases.clone().any(|case| self.includes(&case.id)) {
+            bail!("--skip leaves no case to run");
+        }
+        Ok(())
+    }
+}
+
+fn any_matches(globs: &[String], id: &str) -> bool {
+    globs.iter().any(|glob| matches(glob, id))
+}
+
+fn matches(glob: &str, id: &str) -> bool {
+    let folder = format!("{}/*", glob.trim_end_matches('/'));
+    WildMatch::new(glob).matches(id) || WildMatch::new(&folder).matches(id)
+}

@@ -1,0 +1,96 @@
+//! Turns a finished run into its record.
+
+use std::collections::HashSet;
+
+use time::format_description::well_known::Rfc3339;
+
+use super::Run;
+use crate::record::{FORMAT, Outcome, Profile, Record, RequirementInfo, Tool, Verdict};
+use crate::spec::{Req, Severity, catalogue, data};
+
+/// What a run was about.
+pub struct Scope<'a> {
+    pub target: String,
+    pub profile: Profile,
+    /// The part of the profile's core that was not exercised, if any.
+    pub missing_core: Option<String>,
+    /// For a requirement that binds this kind of target: why this run has no case for it.
+    pub outside: &'a dyn Fn(Req) -> Option<&'static str>,
+}
+
+impl Run {
+    pub fn finish(mut self, scope: Scope<'_>) -> Record {
+        self.plan.progress.finish_and_clear();
+        let any = |run: &Self, outcome| run.results.iter().any(|case| case.outcome == outcome);
+        // A narrowed run goes by its own cases, so it misses the core only if they do.
+        let core_counts = !self.partial || any(&self, Outcome::Inconclusive);
+        if let Some(missing) = scope.missing_core.as_ref().filter(|_| core_counts) {
+            self.gap(missing);
+        }
+        let judged = [Outcome::Pass, Outcome::Warn, Outcome::Fail].map(|outcome| any(&self, outcome));
+        if !judged.contains(&true) && self.gaps.is_empty() {
+            self.gap("no case that ran had anything to judge");
+        }
+        let verdict = if any(&self, Outcome::Fail) {
+            Verdict::NotConformant
+        } else if self.gaps.is_empty() {
+            Verdict::Conformant
+        } else {
+            Verdict::Incomplete
+        };
+        let started_at = self.plan.started_at.truncate_to_second();
+        Record {
+            format: FORMAT,
+            verdict,
+            requirements: self.requirements(&scope),
+            target: scope.target,
+            profile: scope.profile,
+            edition: self.plan.edition,
+            upstream_commit: self.plan.edition.commit().to_owned(),
+            tool: Tool {
+                name: env!("CARGO_PKG_NAME").to_owned(),
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                suite_digest: data::digest(),
+            },
+            started_at: started_at.format(&Rfc3339).unwrap_or_default(),
+            millis: self.started.elapsed().as_millis() as u64,
+            seed: self.plan.seed.to_string(),
+            strict: self.plan.strict,
+            partial: self.partial,
+            settings: self.plan.settings,
+            gaps: self.gaps,
+            observations: self.observations,
+            results: self.results,
+            exchanges: self.exchanges,
+        }
+    }
+
+    fn requirements(&self, scope: &Scope<'_>) -> Vec<RequirementInfo> {
+        let exercised = self.results.iter().flat_map(|case| &case.requirements);
+        let exercised: HashSet<&str> = exercised.map(String::as_str).collect();
+        let describe = |req: Req| {
+            let row = req.get();
+            let standing = row.editions.get(&self.plan.edition)?;
+            let untested = if exercised.contains(req.id()) {
+                None
+            } else if let Some(excuse) = self.excuses.get(&req) {
+                Some(excuse.clone())
+            } else if row.opt_in || standing.severity == Severity::None {
+                return None;
+            } else {
+                Some((scope.outside)(req)?.to_owned())
+            };
+            Some(RequirementInfo {
+                id: row.id.clone(),
+                area: row.area.clone(),
+                summary: row.summary.clone(),
+                level: row.level,
+                basis: row.basis,
+                section: standing.section.clone(),
+                rulings: row.rulings.clone(),
+                untested,
+            })
+        };
+        catalogue().all().filter_map(describe).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! The user's headers: where they may go, and which texts must stay out of a record.
+
+use anyhow::{Context as _, Result, anyhow};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::percent_decode_str;
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use url::{Origin, Url};
+
+use crate::record::{Header, REDACTED, Secrets};
+
+#[derive(Clone, Default)]
+pub struct Credentials {
+    headers: HeaderMap,
+    /// What the user named, each with the login that its URL held.
+    origins: Vec<(Origin, Option<HeaderValue>)>,
+    secrets: Secrets,
+}
+
+impl Credentials {
+    /// Takes `Name: value`. An error never repeats the text, which may hold a secret.
+    pub fn add_header(&mut self, line: &str) -> Result<()> {
+        let (name, value) = line
+            .split_once(':')
+            .context("a header is written `Name: value`")?;
+        let name = HeaderName::try_from(name.trim())
+            .map_err(|_| anyhow!("a header's name may hold only letters, digits and hyphens"))?;
+        let value = value.trim();
+        let parsed = HeaderValue::try_from(value)
+            .map_err(|_| anyhow!("the value of `{name}` holds a control character"))?;
+        if !is_plain(name.as_str()) {
+            self.secrets.add(name.as_str(), value);
+        }
+        self.headers.append(name, parsed);
+        Ok(())
+    }
+
+    /// Lets the headers go to this URL's origin, and moves its `user:password@` into a header.
+    pub fn name_target(&mut self, url: &mut Url) -> Result<()> {
+        let mut login = None;
+        if !url.username().is_empty() || url.password().is_some() {
+            let password = url.password().unwrap_or_default();
+            let pair = format!("{}:{password}", url.username());
+            let pair = percent_decode_str(&pair).decode_utf8_lossy();
+            let basic = format!("Basic {}", STANDARD.encode(pair.as_bytes()));
+            self.secrets.add("authorization", &basic);
+            let password = percent_decode_str(password).decode_utf8_lossy();
+            self.secrets.add("password", &password);
+            login = Some(HeaderValue::try_from(basic)?);
+            url.set_username("")
+                .and(url.set_password(None))
+                .map_err(|()| anyhow!("the URL has no host"))?;
+        }
+        for (name, value) in url.query_pairs() {
+            self.secrets.add(&name, &value);
+        }
+        self.origins.push((url.origin(), login));
+        Ok(())
+    }
+
+    /// Whether any header could be what lets us in.
+    pub fn may_authenticate(&self) -> bool {
+        self.headers.keys().any(|name| !is_plain(name.as_str()))
+            || self.origins.iter().any(|(_, login)| login.is_some())
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &HeaderName> {
+        self.headers.keys()
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    /// The headers for a request to `url`: none, unless the user named its origin.
+    pub(super) fn headers_for(&self, url: &Url) -> HeaderMap {
+        let origin = url.origin();
+        let Some((_, login)) = self.origins.iter().find(|(known, _)| *known == origin) else {
+            return HeaderMap::new();
+        };
+        let mut headers = self.headers.clone();
+        headers.extend(login.clone().map(|login| (AUTHORIZATION, login)));
+        headers
+    }
+
+    /// The same headers as a record shows them.
+    pub(super) fn shown_for(&self, url: &Url) -> Vec<Header> {
+        let show = |(name, value): (&HeaderName, &HeaderValue)| {
+            let plain = value.to_str().ok().filter(|_| is_plain(name.as_str()));
+            (name.to_string(), plain.unwrap_or(REDACTED).to_owned())
+        };
+        self.headers_for(url).iter().map(show).collect()
+    }
+}
+
+/// Headers that shape a request and prove nothing about who sent it.
+fn is_plain(name: &str) -> bool {
+    matches!(
+        name,
+        "accept" | "accept-language" | "content-type" | "host" | "origin" | "user-agent"
+    )
+}

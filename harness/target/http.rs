@@ -1,0 +1,242 @@
+//! HTTP through reqwest, with our own rules for redirects, credentials, size and time.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt as _;
+use futures_util::future::BoxFuture;
+use reqwest::header::{HeaderMap, LOCATION, SET_COOKIE};
+use reqwest::{Certificate, Client, Method, redirect};
+use url::Url;
+
+use super::address::{PublicOnly, is_public, names_private_address};
+use super::patience::Patience;
+use super::{Attempts, Caller, Credentials, Transport};
+use crate::record::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
+
+const MAX_REDIRECTS: usize = 10;
+const USER_AGENT: &str = concat!("ard-conformance/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone)]
+pub struct HttpOptions {
+    pub credentials: Credentials,
+    /// Trusted beside the system's roots.
+    pub authorities: Vec<Certificate>,
+    /// For one request, with its redirects and its whole body.
+    pub timeout: Duration,
+    /// The longest `Retry-After` that we sit out.
+    pub max_wait: Duration,
+    /// In bytes, after decompression.
+    pub max_body: usize,
+}
+
+impl Default for HttpOptions {
+    /// For our own servers on loopback.
+    fn default() -> Self {
+        Self {
+            credentials: Credentials::default(),
+            authorities: Vec::new(),
+            timeout: Duration::from_secs(30),
+            max_wait: Duration::ZERO,
+            max_body: 16 << 20,
+        }
+    }
+}
+
+pub struct Http {
+    options: HttpOptions,
+    /// Made on first use, since reading the system's roots takes longer than most manifests do.
+    anywhere: OnceLock<Result<Client, Failure>>,
+    /// Used once a public address has redirected us.
+    public_only: OnceLock<Result<Client, Failure>>,
+    patience: Patience,
+}
+
+impl Http {
+    pub fn new(options: HttpOptions) -> Self {
+        Self {
+            anywhere: OnceLock::new(),
+            public_only: OnceLock::new(),
+            patience: Patience::new(options.max_wait),
+            options,
+        }
+    }
+
+    fn client(&self, public_only: bool) -> Result<Client, Failure> {
+        let build = || {
+            // An error only means that a provider is installed already.
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            let mut builder = Client::builder()
+                .user_agent(USER_AGENT)
+                .redirect(redirect::Policy::none())
+                .no_proxy()
+                .tls_certs_merge(self.options.authorities.iter().cloned());
+            if public_only {
+                builder = builder.dns_resolver(Arc::new(PublicOnly));
+            }
+            builder.build().map_err(explain)
+        };
+        let client = if public_only { &self.public_only } else { &self.anywhere };
+        client.get_or_init(build).clone()
+    }
+
+    async fn attempt(&self, id: &str, request: &Request, caller: Caller) -> Exchange {
+        let mut redirects = Vec::new();
+        let turn = self.patience.turn().await;
+        let started = Instant::now();
+        let timeout = self.options.timeout;
+        let answer = match turn {
+            Err(cause) => Err(failure(FailureKind::NotSent, cause)),
+            Ok(()) => tokio::time::timeout(timeout, self.follow(request, caller, &mut redirects))
+                .await
+                .unwrap_or_else(|_| {
+                    let message = format!("no whole answer within {timeout:?} (see --timeout)");
+                    Err(failure(FailureKind::Timeout, message))
+                }),
+        };
+        let mut request = request.clone();
+        if let (Caller::User, Ok(url)) = (caller, Url::parse(&request.url)) {
+            let theirs = self.options.credentials.shown_for(&url);
+            let replaced = |name: &String| theirs.iter().any(|(their, _)| their == name);
+            request.headers.retain(|(name, _)| !replaced(name));
+            request.headers.extend(theirs);
+        }
+        Exchange {
+            id: id.to_owned(),
+            request,
+            redirects,
+            failure: answer.as_ref().err().cloned(),
+            response: answer.ok(),
+            millis: started.elapsed().as_millis() as u64,
+        }
+    }
+
+    async fn follow(
+        &self,
+        request: &Request,
+        caller: Caller,
+        redirects: &mut Vec<String>,
+    ) -> Result<Response, Failure> {
+        let mut url = Url::parse(&request.url).map_err(limit)?;
+        let mut method = Method::try_from(request.method.as_str()).map_err(limit)?;
+        let mut body = request.body.as_ref();
+        let mut seen_public = false;
+        let first_origin = url.origin();
+        loop {
+            let client = self.client(seen_public)?;
+            let mut builder = client.request(method.clone(), url.clone());
+            for (name, value) in &request.headers {
+                builder = builder.header(name, value);
+            }
+            if caller == Caller::User && url.origin() == first_origin {
+                builder = builder.headers(self.options.credentials.headers_for(&url));
+            }
+            if let Some(body) = body {
+                builder = builder.body(body.0.clone());
+            }
+            let response = builder.send().await.map_err(explain)?;
+            let status = response.status().as_u16();
+            let location = response.headers().get(LOCATION);
+            let Some(location) = location.filter(|_| matches!(status, 301..=303 | 307 | 308)) else {
+                return self.read(response).await;
+            };
+            seen_public |= response.remote_addr().is_some_and(|peer| is_public(peer.ip()));
+            url = next_hop(&url, &String::from_utf8_lossy(location.as_bytes()), seen_public)?;
+            redirects.push(url.to_string());
+            if redirects.len() > MAX_REDIRECTS {
+                return Err(limit(format!("a redirect loop, or over {MAX_REDIRECTS} redirects")));
+            }
+            // Browsers also turn a POST into a GET on 301 and 302. That would lose the query.
+            if status == 303 {
+                (method, body) = (Method::GET, None);
+            }
+        }
+    }
+
+    async fn read(&self, mut response: reqwest::Response) -> Result<Response, Failure> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(explain)? {
+            if body.len() + chunk.len() > self.options.max_body {
+                let mebibytes = self.options.max_body >> 20;
+                return Err(limit(format!("the body is over {mebibytes} MiB (see --max-size)")));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(Response {
+            status: response.status().as_u16(),
+            headers: shown(response.headers()),
+            body: Body(body),
+        })
+    }
+}
+
+impl Transport for Http {
+    fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
+        async move {
+            let mut earlier = Vec::new();
+            loop {
+                let mut last = self.attempt(&id, &request, caller).await;
+                if !self.patience.again(&last, earlier.len()) {
+                    return Attempts { earlier, last };
+                }
+                last.id = format!("{id}~{}", earlier.len() + 1);
+                earlier.push(last);
+            }
+        }
+        .boxed()
+    }
+}
+
+fn next_hop(from: &Url, location: &str, seen_public: bool) -> Result<Url, Failure> {
+    let url = from.join(location).ok();
+    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| limit("a redirect to something that is not an HTTP address"))?;
+    if seen_public && names_private_address(&url) {
+        return Err(limit(format!("a public address redirects to the private {url}")));
+    }
+    Ok(url)
+}
+
+fn shown(headers: &HeaderMap) -> Vec<Header> {
+    let show = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
+        let secret = name == SET_COOKIE;
+        let value = if secret { REDACTED.as_bytes() } else { value.as_bytes() };
+        (name.to_string(), String::from_utf8_lossy(value).into_owned())
+    };
+    headers.iter().map(show).collect()
+}
+
+/// reqwest's own message only repeats the URL. The cause is at the end of its chain.
+fn explain(error: reqwest::Error) -> Failure {
+    let (kind, what) = if error.is_connect() || error.is_builder() {
+        (FailureKind::Unreachable, "cannot connect")
+    } else {
+        (FailureKind::Dropped, "the connection broke")
+    };
+    let error = anyhow::Error::new(error.without_url());
+    let cause = error.root_cause().to_string();
+    let advice = if cause.contains("UnknownIssuer") { " (see --ca-cert)" } else { "" };
+    failure(kind, format!("{what}: {cause}{advice}"))
+}
+
+fn failure(kind: FailureKind, message: String) -> Failure {
+    Failure { kind, message }
+}
+
+fn limit(message: impl ToString) -> Failure {
+    failure(FailureKind::Limit, message.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_public_address_may_not_redirect_to_a_private_one() {
+        let from = Url::parse("https://registry.example/search").unwrap();
+        assert!(next_hop(&from, "http://127.0.0.1/search", true).is_err());
+        assert!(next_hop(&from, "http://127.0.0.1/search", false).is_ok());
+        assert!(next_hop(&from, "/v2/search", true).is_ok());
+        assert!(next_hop(&from, "file:///search", false).is_err());
+    }
+}

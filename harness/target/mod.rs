@@ -1,0 +1,33 @@
+//! Reaches the thing under test.
+
+mod address;
+mod credentials;
+mod http;
+mod patience;
+
+use futures_util::future::BoxFuture;
+
+pub use credentials::Credentials;
+pub use http::{Http, HttpOptions};
+
+use crate::record::{Exchange, Request};
+
+/// The one seam that all HTTP traffic crosses.
+pub trait Transport: Sync {
+    /// Sends a request, and says what came of it. `id` names the exchange in the record.
+    fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts>;
+}
+
+/// Whether a request carries the user's headers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Caller {
+    #[default]
+    User,
+    Anonymous,
+}
+
+/// A request is sent again after a `Retry-After` or a dropped connection.
+pub struct Attempts {
+    pub earlier: Vec<Exchange>,
+    pub last: Exchange,
+}

@@ -1,0 +1,97 @@
+//! When to ask again, and when to stop asking a target that will not answer.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use tokio::time::Instant;
+
+use crate::record::{Exchange, FailureKind, Response};
+
+/// How often one request is sent again after a `Retry-After`.
+const RETRIES: usize = 5;
+/// How many requests in a row may come to nothing before we stop sending.
+const DEAD_ENDS: usize = 4;
+/// The pause after a 429 that does not say how long to wait.
+const UNSTATED_WAIT: Duration = Duration::from_secs(1);
+
+/// Shared by all requests, so that one `Retry-After` holds them all back.
+pub struct Patience {
+    max_wait: Duration,
+    state: Mutex<State>,
+}
+
+struct State {
+    resume: Instant,
+    dead_ends: usize,
+    cause: String,
+}
+
+impl Patience {
+    pub fn new(max_wait: Duration) -> Self {
+        let state = State {
+            resume: Instant::now(),
+            dead_ends: 0,
+            cause: String::new(),
+        };
+        Self {
+            max_wait,
+            state: Mutex::new(state),
+        }
+    }
+
+    /// Waits until we may send, or says why we no longer do.
+    pub async fn turn(&self) -> Result<(), String> {
+        let resume = self.state().resume;
+        if resume > Instant::now() {
+            tokio::time::sleep_until(resume).await;
+        }
+        let state = self.state();
+        if state.dead_ends < DEAD_ENDS {
+            return Ok(());
+        }
+        let cause = &state.cause;
+        Err(format!("not sent, after {DEAD_ENDS} requests in a row ended with: {cause}"))
+    }
+
+    /// Takes note of an attempt, and says whether to make another.
+    pub fn again(&self, exchange: &Exchange, retries: usize) -> bool {
+        let mut state = self.state();
+        let dead_end = match (&exchange.response, &exchange.failure) {
+            (Some(response), _) if matches!(response.status, 429 | 503) => {
+                let stated = retry_after(response);
+                let unstated = (response.status == 429 && retries < 2).then_some(UNSTATED_WAIT);
+                let wait = stated.or(unstated).filter(|wait| *wait <= self.max_wait);
+                if let Some(wait) = wait.filter(|_| retries < RETRIES) {
+                    state.resume = state.resume.max(Instant::now() + wait);
+                    return true;
+                }
+                format!("status {}", response.status)
+            }
+            // A server may close an idle connection just as we reuse it. That is no fault.
+            (_, Some(failure)) if failure.kind == FailureKind::Dropped => return retries == 0,
+            (_, Some(failure)) if failure.kind == FailureKind::NotSent => return false,
+            (_, Some(failure)) => failure.message.clone(),
+            _ => {
+                state.dead_ends = 0;
+                return false;
+            }
+        };
+        state.dead_ends += 1;
+        state.cause = dead_end;
+        false
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// RFC 9110 §10.2.3: a number of seconds, or a date.
+fn retry_after(response: &Response) -> Option<Duration> {
+    let value = response.header("retry-after")?;
+    if let Ok(seconds) = value.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let date = httpdate::parse_http_date(value).ok()?;
+    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
+}
