@@ -23,9 +23,19 @@ pub struct Args {
 }
 
 pub async fn run(mut args: Args) -> Result<u8> {
-    let Output { json, junit, html, .. } = &mut args.judging.output;
-    let files = [(json, "demo.json"), (junit, "demo.xml"), (html, "demo.html")];
-    let paths = files.map(|(path, name)| path.get_or_insert_with(|| args.out.join(name)).display().to_string());
+    let Output {
+        json, junit, html, ..
+    } = &mut args.judging.output;
+    let files = [
+        (json, "demo.json"),
+        (junit, "demo.xml"),
+        (html, "demo.html"),
+    ];
+    let paths = files.map(|(path, name)| {
+        path.get_or_insert_with(|| args.out.join(name))
+            .display()
+            .to_string()
+    });
     let code = args.judging.finish(&registry(&args.judging).await?)?;
     print(&format!("\nReports: {}\n", paths.join(", ")))?;
     Ok(code)
@@ -33,7 +43,8 @@ pub async fn run(mut args: Args) -> Result<u8> {
 
 async fn registry(judging: &Judging) -> Result<Record> {
     let listen = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
-    let server = reference::registry::start(listen, reference::registry::Options::new(judging.spec)).await?;
+    let server =
+        reference::registry::start(listen, reference::registry::Options::new(judging.spec)).await?;
     let options = registry::Options {
         base: server.url().parse()?,
         scenarios: load::built_in()?,

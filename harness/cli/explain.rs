@@ -22,7 +22,9 @@ pub fn run(args: &Args) -> Result<u8> {
     let lines = if let Some(found) = catalogue().find(&id) {
         requirement(found, &cases)
     } else if let Some(found) = catalogue().ruling(&id.to_uppercase()) {
-        let bearing = catalogue().all().filter(|req| req.get().rulings.contains(&found.id));
+        let bearing = catalogue()
+            .all()
+            .filter(|req| req.get().rulings.contains(&found.id));
         let bearing: Vec<&str> = bearing.map(Req::id).collect();
         [ruling(found), vec![field("bears on", &bearing.join(", "))]].concat()
     } else if let Some(case) = cases.iter().find(|case| case.id == id) {
@@ -33,9 +35,16 @@ pub fn run(args: &Args) -> Result<u8> {
         }
         lines
     } else {
-        let known = catalogue().all().map(Req::id).chain(cases.iter().map(|case| case.id.as_str()));
+        let known = catalogue()
+            .all()
+            .map(|req| req.id())
+            .chain(cases.iter().map(|case| case.id.as_str()));
         let nearest = known.min_by_key(|known| strsim::levenshtein(known, &id));
-        bail!("nothing has the id {:?}; the nearest is {}", args.id, nearest.unwrap_or_default());
+        bail!(
+            "nothing has the id {:?}; the nearest is {}",
+            args.id,
+            nearest.unwrap_or_default()
+        );
     };
     print(&(lines.join("\n") + "\n"))?;
     Ok(0)
@@ -59,22 +68,42 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
         field("basis", basis),
     ];
     if row.opt_in {
-        lines.push(field("status", "a proposal, and never part of a default verdict"));
+        lines.push(field(
+            "status",
+            "a proposal, and never part of a default verdict",
+        ));
     }
     for edition in Edition::ALL {
-        let standing = row.editions.get(&edition).map(|standing| match &standing.section {
-            Some(section) => format!("{}, section {section}", standing.severity),
-            None => standing.severity.to_string(),
-        });
-        lines.push(field(edition.name(), standing.as_deref().unwrap_or("no such rule")));
+        let standing = row
+            .editions
+            .get(&edition)
+            .map(|standing| match &standing.section {
+                Some(section) => format!("{}, section {section}", standing.severity),
+                None => standing.severity.to_string(),
+            });
+        lines.push(field(
+            edition.name(),
+            standing.as_deref().unwrap_or("no such rule"),
+        ));
     }
     for (condition, severity) in &row.conditions {
         lines.push(field("when", &format!("{condition}: {severity}")));
     }
-    let cases: Vec<&Case> = cases.iter().filter(|case| case.requirements.contains(&requirement)).collect();
-    lines.extend(cases.iter().take(SHOWN_CASES).map(|case| field("case", &case.id)));
+    let cases: Vec<&Case> = cases
+        .iter()
+        .filter(|case| case.requirements.contains(&requirement))
+        .collect();
+    lines.extend(
+        cases
+            .iter()
+            .take(SHOWN_CASES)
+            .map(|case| field("case", &case.id)),
+    );
     if cases.len() > SHOWN_CASES {
-        lines.push(field("", &format!("and {} more", cases.len() - SHOWN_CASES)));
+        lines.push(field(
+            "",
+            &format!("and {} more", cases.len() - SHOWN_CASES),
+        ));
     }
     for found in row.rulings.iter().filter_map(|id| catalogue().ruling(id)) {
         lines.push(String::new());

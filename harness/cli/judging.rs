@@ -51,7 +51,9 @@ impl Judging {
                 skip: self.skip.clone(),
             },
             strict: self.strict,
-            seed: self.rng_seed.unwrap_or_else(|| RandomState::new().hash_one(())),
+            seed: self
+                .rng_seed
+                .unwrap_or_else(|| RandomState::new().hash_one(())),
             started_at: OffsetDateTime::now_utc(),
             settings: settings.0,
             progress: progress()?,

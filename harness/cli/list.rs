@@ -29,17 +29,29 @@ pub fn run(args: &Args) -> Result<u8> {
     cases.retain(|case| case.holds_in(args.spec));
     let mut rows = Vec::new();
     if wanted(What::Cases) {
-        rows.extend(cases.iter().map(|case| format!("{}\t{}", case.id, case.description)));
+        rows.extend(
+            cases
+                .iter()
+                .map(|case| format!("{}\t{}", case.id, case.description)),
+        );
     }
     for requirement in catalogue().all().filter(|_| wanted(What::Requirements)) {
         let row = requirement.get();
         let (severity, section) = match row.editions.get(&args.spec) {
-            Some(standing) => (standing.severity.to_string(), standing.section.as_deref().unwrap_or("-")),
+            Some(standing) => (
+                standing.severity.to_string(),
+                standing.section.as_deref().unwrap_or("-"),
+            ),
             None => (format!("not in {}", args.spec), "-"),
         };
-        let count = cases.iter().filter(|case| case.requirements.contains(&requirement)).count();
+        let count = cases
+            .iter()
+            .filter(|case| case.requirements.contains(&requirement))
+            .count();
         let (id, level, basis, summary) = (&row.id, row.level, row.basis, &row.summary);
-        rows.push(format!("{id}\t{level}\t{basis}\t{section}\t{severity}\tcases: {count}\t{summary}"));
+        rows.push(format!(
+            "{id}\t{level}\t{basis}\t{section}\t{severity}\tcases: {count}\t{summary}"
+        ));
     }
     let rulings = catalogue().rulings.iter().filter(|_| wanted(What::Rulings));
     rows.extend(rulings.map(|ruling| format!("{}\t{}", ruling.id, ruling.question)));

@@ -35,7 +35,9 @@ pub async fn run(args: Args) -> Result<u8> {
         _ => None,
     });
     let mut settings = Settings::default();
-    let options = args.network.options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
+    let options =
+        args.network
+            .options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
     let secrets = options.credentials.secrets().clone();
     let run = args.judging.start(settings)?;
     let mut record = manifest::run(run, documents, &Http::new(options)).await?;

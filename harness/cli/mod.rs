@@ -7,6 +7,7 @@ mod list;
 mod manifest;
 mod network;
 mod output;
+mod reference;
 mod registry;
 
 use std::process::ExitCode;
@@ -41,6 +42,8 @@ enum Command {
     Registry(registry::Args),
     /// Run the suite against the built-in reference; needs no setup
     Demo(demo::Args),
+    /// Serve the reference registry, clean or with faults
+    Reference(reference::Args),
     /// List the cases, requirements or rulings
     List(list::Args),
     /// Explain a case, a requirement or a ruling
@@ -51,7 +54,10 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+        Err(error)
+            if !error.use_stderr()
+                || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
+        {
             error.exit()
         }
         Err(error) => return complain(&usage_error(&error)),
@@ -68,6 +74,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Manifest(args) => manifest::run(args).await,
         Command::Registry(args) => registry::run(args).await,
         Command::Demo(args) => demo::run(args).await,
+        Command::Reference(args) => reference::run(args).await,
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     }
@@ -76,9 +83,17 @@ async fn dispatch(command: Command) -> Result<u8> {
 /// clap's message and tip, without the usage text that follows them.
 fn usage_error(error: &clap::Error) -> String {
     let text = error.to_string();
-    let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let lines: Vec<&str> = lines.map(str::trim).filter(|line| !line.is_empty()).collect();
-    format!("{} (see --help)", lines.join(" ").replace(" tip:", "; tip:"))
+    let lines = text
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let lines: Vec<&str> = lines
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    format!(
+        "{} (see --help)",
+        lines.join(" ").replace(" tip:", "; tip:")
+    )
 }
 
 fn complain(message: &str) -> ExitCode {

@@ -47,7 +47,8 @@ impl Network {
             credentials.add_header(header).context("--header")?;
         }
         for path in &self.header_file {
-            let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let text = std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             add_lines(&mut credentials, &text, &path.display().to_string())?;
         }
         if let Some(text) = std::env::var_os(HEADERS_VARIABLE) {
@@ -72,9 +73,14 @@ impl Network {
     fn authorities(&self) -> Result<Vec<Certificate>> {
         let mut authorities = Vec::new();
         for path in &self.ca_cert {
-            let pem = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let pem =
+                std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
             let found = Certificate::from_pem_bundle(&pem).unwrap_or_default();
-            ensure!(!found.is_empty(), "{} holds no PEM certificate", path.display());
+            ensure!(
+                !found.is_empty(),
+                "{} holds no PEM certificate",
+                path.display()
+            );
             authorities.extend(found);
         }
         Ok(authorities)
@@ -82,9 +88,15 @@ impl Network {
 }
 
 fn add_lines(credentials: &mut Credentials, text: &str, source: &str) -> Result<()> {
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
+    let lines = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim)
+        .zip(1..);
     for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
-        credentials.add_header(line).with_context(|| format!("{source}, line {number}"))?;
+        credentials
+            .add_header(line)
+            .with_context(|| format!("{source}, line {number}"))?;
     }
     Ok(())
 }
@@ -101,6 +113,9 @@ pub fn http_url(text: &str) -> Result<Url> {
 pub fn seconds(text: &str) -> Result<Duration> {
     const DAY: f64 = 86_400.0;
     let seconds: f64 = text.parse()?;
-    ensure!((0.0..=DAY).contains(&seconds), "give a number of seconds from 0 to {DAY}");
+    ensure!(
+        (0.0..=DAY).contains(&seconds),
+        "give a number of seconds from 0 to {DAY}"
+    );
     Ok(Duration::from_secs_f64(seconds))
 }

@@ -39,7 +39,10 @@ impl Output {
 
     pub fn write(&self, record: &Record) -> Result<()> {
         if let Some(path) = &self.json {
-            write_file(path, format!("{}\n", serde_json::to_string_pretty(record)?).as_bytes())?;
+            write_file(
+                path,
+                format!("{}\n", serde_json::to_string_pretty(record)?).as_bytes(),
+            )?;
         }
         if let Some(path) = &self.junit {
             write_file(path, &report::junit::render(record)?)?;
@@ -75,12 +78,15 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// `/dev/stdout`, a pipe or a link has to be written through, not replaced.
 fn is_device(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+    path.symlink_metadata()
+        .is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     ensure!(!path.is_dir(), "it is a folder");
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     Ok(tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?)

@@ -33,7 +33,9 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut settings = Settings::default();
     settings.add("query", &args.query);
     settings.add("concurrency", [args.concurrency]);
-    let http = args.network.options([&mut base], args.max_size, &mut settings)?;
+    let http = args
+        .network
+        .options([&mut base], args.max_size, &mut settings)?;
     let secrets = http.credentials.secrets().clone();
     let options = Options {
         base,

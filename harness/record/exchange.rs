@@ -86,7 +86,10 @@ impl Request {
         Self {
             method: "GET".to_owned(),
             url: url.to_owned(),
-            headers: vec![("accept".to_owned(), "application/json, */*;q=0.1".to_owned())],
+            headers: vec![(
+                "accept".to_owned(),
+                "application/json, */*;q=0.1".to_owned(),
+            )],
             body: None,
         }
     }

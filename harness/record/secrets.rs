@@ -20,11 +20,19 @@ impl Secrets {
     pub fn add(&mut self, name: &str, value: &str) {
         let name = name.to_ascii_lowercase();
         let credential = CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
-        let shortest = if credential { SHORTEST_CREDENTIAL } else { SHORTEST };
+        let shortest = if credential {
+            SHORTEST_CREDENTIAL
+        } else {
+            SHORTEST
+        };
         let mut parts = vec![value];
         if name == "cookie" {
             let cookies = value.split(';').filter_map(|pair| pair.split_once('='));
-            parts.extend(cookies.map(|(_, value)| value).filter(|value| value.len() >= SHORTEST));
+            parts.extend(
+                cookies
+                    .map(|(_, value)| value)
+                    .filter(|value| value.len() >= SHORTEST),
+            );
         } else {
             parts.extend(value.split_once(' ').map(|(_, token)| token.trim()));
         }
@@ -50,7 +58,12 @@ impl Secrets {
         let mut texts = vec![&mut record.target];
         texts.extend(record.gaps.iter_mut().chain(&mut record.observations));
         texts.extend(record.settings.values_mut().flatten());
-        texts.extend(record.requirements.iter_mut().flat_map(|info| &mut info.untested));
+        texts.extend(
+            record
+                .requirements
+                .iter_mut()
+                .flat_map(|info| &mut info.untested),
+        );
         for result in &mut record.results {
             texts.extend(&mut result.reason);
             for place in result.findings.iter_mut().flat_map(Finding::places_mut) {
@@ -66,7 +79,12 @@ impl Secrets {
         for exchange in &mut record.exchanges {
             texts.push(&mut exchange.request.url);
             texts.extend(&mut exchange.redirects);
-            texts.extend(exchange.failure.as_mut().map(|failure| &mut failure.message));
+            texts.extend(
+                exchange
+                    .failure
+                    .as_mut()
+                    .map(|failure| &mut failure.message),
+            );
             let mut bodies = Vec::from_iter(&mut exchange.request.body);
             if let Some(response) = &mut exchange.response {
                 texts.extend(response.headers.iter_mut().map(|(_, value)| value));
@@ -91,9 +109,15 @@ impl Secrets {
         let mut changed = false;
         for secret in &self.0 {
             // A message may have cut a long secret short, and marked the cut with an ellipsis.
-            let cuts = (SHORTEST..secret.len()).rev().filter_map(|end| secret.get(..end));
-            let started = secret.get(..SHORTEST).is_some_and(|start| text.contains(start));
-            let cuts = cuts.take_while(|_| started).map(|start| format!("{start}…"));
+            let cuts = (SHORTEST..secret.len())
+                .rev()
+                .filter_map(|end| secret.get(..end));
+            let started = secret
+                .get(..SHORTEST)
+                .is_some_and(|start| text.contains(start));
+            let cuts = cuts
+                .take_while(|_| started)
+                .map(|start| format!("{start}…"));
             for form in std::iter::once(secret.clone()).chain(cuts) {
                 if text.contains(&form) {
                     *text = text.replace(&form, REDACTED);
@@ -114,7 +138,8 @@ mod tests {
         let mut secrets = Secrets::default();
         secrets.add("authorization", "Bearer abc/def+ghi=jkl");
         secrets.add("x-tenant", "eu");
-        let mut text = r"eu abc/def+ghi=jkl abc\/def+ghi=jkl abc%2Fdef%2Bghi%3Djkl abc/def+gh…".into();
+        let mut text =
+            r"eu abc/def+ghi=jkl abc\/def+ghi=jkl abc%2Fdef%2Bghi%3Djkl abc/def+gh…".into();
         secrets.scrub_text(&mut text);
         assert_eq!(text, "eu [redacted] [redacted] [redacted] [redacted]");
     }

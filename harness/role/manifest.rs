@@ -10,9 +10,15 @@ use crate::spec::{Req, Role};
 use crate::target::{Caller, Transport};
 
 pub enum Document {
-    Read { name: String, bytes: Vec<u8> },
+    Read {
+        name: String,
+        bytes: Vec<u8>,
+    },
     /// A file that is past our size limit.
-    Unread { name: String, reason: String },
+    Unread {
+        name: String,
+        reason: String,
+    },
     Remote(Url),
 }
 
@@ -22,7 +28,11 @@ pub fn cases() -> Vec<Case> {
     requirements.iter().map(case).collect()
 }
 
-pub async fn run(mut run: Run, documents: Vec<Document>, transport: &dyn Transport) -> Result<Record> {
+pub async fn run(
+    mut run: Run,
+    documents: Vec<Document>,
+    transport: &dyn Transport,
+) -> Result<Record> {
     let cases = cases();
     run.plan.selection.check(cases.iter())?;
     let mut seen = run.judgement();
@@ -31,7 +41,10 @@ pub async fn run(mut run: Run, documents: Vec<Document>, transport: &dyn Transpo
         let (name, bytes) = match document {
             Document::Read { name, bytes } => (name, Ok(bytes)),
             Document::Unread { name, reason } => (name, Err(reason)),
-            Document::Remote(url) => (url.to_string(), fetch(&mut run, &url, number, transport).await),
+            Document::Remote(url) => (
+                url.to_string(),
+                fetch(&mut run, &url, number, transport).await,
+            ),
         };
         let mut found = run.judgement();
         let judged = bytes.and_then(|bytes| {
@@ -40,11 +53,17 @@ pub async fn run(mut run: Run, documents: Vec<Document>, transport: &dyn Transpo
         match judged {
             Ok(summary) => {
                 seen.merge(found);
-                let noun = if summary.entries == 1 { "entry" } else { "entries" };
+                let noun = if summary.entries == 1 {
+                    "entry"
+                } else {
+                    "entries"
+                };
                 run.observe(format!("{name} holds {} {noun}.", summary.entries));
                 if !summary.nested_urls.is_empty() {
                     let count = summary.nested_urls.len();
-                    run.observe(format!("{name} links to {count} more catalogs, which were not fetched."));
+                    run.observe(format!(
+                        "{name} links to {count} more catalogs, which were not fetched."
+                    ));
                 }
             }
             Err(reason) => run.gap(&format!("{name} was not read: {reason}")),
@@ -61,9 +80,16 @@ pub async fn run(mut run: Run, documents: Vec<Document>, transport: &dyn Transpo
     }))
 }
 
-async fn fetch(run: &mut Run, url: &Url, number: usize, transport: &dyn Transport) -> Result<Vec<u8>, String> {
+async fn fetch(
+    run: &mut Run,
+    url: &Url,
+    number: usize,
+    transport: &dyn Transport,
+) -> Result<Vec<u8>, String> {
     let id = format!("document#{}", number + 1);
-    let mut attempts = transport.send(id, Request::get(url.as_str()), Caller::User).await;
+    let mut attempts = transport
+        .send(id, Request::get(url.as_str()), Caller::User)
+        .await;
     let fetched = match attempts.last.answer() {
         Ok(response) if response.status == 200 => Ok(response.body.0.clone()),
         Ok(response) => Err(format!("status {}", response.status)),

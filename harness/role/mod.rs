@@ -9,5 +9,9 @@ use crate::run::Case;
 
 /// Every built-in case of every role.
 pub fn cases() -> Result<Vec<Case>> {
-    Ok([manifest::cases(), registry::cases(&registry::load::built_in()?)].concat())
+    Ok([
+        manifest::cases(),
+        registry::cases(&registry::load::built_in()?),
+    ]
+    .concat())
 }

@@ -47,7 +47,10 @@ impl Filter {
         let members = query["filter"].as_object().into_iter().flatten();
         let constraints = members.map(|(key, values)| Constraint {
             key: Key::new(key, context.as_ref().unwrap_or(Context::base())),
-            values: strings(values, &[]).into_iter().map(str::to_owned).collect(),
+            values: strings(values, &[])
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
         });
         Self {
             constraints: constraints.collect(),
@@ -56,14 +59,21 @@ impl Filter {
 
     /// The worst fit over all keys.
     pub fn fit(&self, entry: &Value) -> Fit {
-        let fits = self.constraints.iter().map(|constraint| constraint.fit(entry));
+        let fits = self
+            .constraints
+            .iter()
+            .map(|constraint| constraint.fit(entry));
         fits.max().unwrap_or(Fit::Exact)
     }
 }
 
 impl Constraint {
     pub fn fit(&self, entry: &Value) -> Fit {
-        let fits = self.key.values(entry).into_iter().map(|held| self.fit_value(held));
+        let fits = self
+            .key
+            .values(entry)
+            .into_iter()
+            .map(|held| self.fit_value(held));
         fits.min().unwrap_or(Fit::Unknown)
     }
 
@@ -78,14 +88,19 @@ impl Constraint {
             } else if a.contains(&b) || b.contains(&a) {
                 Fit::Loose
             } else if self.key.is("mediaType") {
-                let essence = |text: &str| text.split(';').next().map(|text| text.trim().to_owned());
+                let essence =
+                    |text: &str| text.split(';').next().map(|text| text.trim().to_owned());
                 let same = essence(&a) == essence(&b) || TYPE_FAMILIES.iter().any(aliases);
                 if same { Fit::Loose } else { Fit::Contradicts }
             } else {
                 Fit::Contradicts
             }
         };
-        self.values.iter().map(compare).min().unwrap_or(Fit::Unknown)
+        self.values
+            .iter()
+            .map(compare)
+            .min()
+            .unwrap_or(Fit::Unknown)
     }
 }
 
@@ -107,12 +122,18 @@ impl Key {
         let context = context_of(entry);
         let context = context.as_ref().unwrap_or(Context::base());
         let members = entry.as_object().into_iter().flatten();
-        let named = members.filter(|(term, _)| self.iri.is_some() && context.expand(term) == self.iri);
-        named.flat_map(|(_, value)| strings(value, &self.tail)).collect()
+        let named =
+            members.filter(|(term, _)| self.iri.is_some() && context.expand(term) == self.iri);
+        named
+            .flat_map(|(_, value)| strings(value, &self.tail))
+            .collect()
     }
 
     fn is(&self, core_term: &str) -> bool {
-        let name = self.iri.as_deref().and_then(|iri| iri.strip_prefix(NAMESPACE));
+        let name = self
+            .iri
+            .as_deref()
+            .and_then(|iri| iri.strip_prefix(NAMESPACE));
         name == Some(core_term) && self.tail.is_empty()
     }
 }
@@ -126,9 +147,9 @@ pub fn context_of(node: &Value) -> Option<Context> {
 fn strings<'a>(value: &'a Value, path: &[String]) -> Vec<&'a str> {
     match (value, path.split_first()) {
         (Value::Array(items), _) => items.iter().flat_map(|item| strings(item, path)).collect(),
-        (Value::Object(members), Some((name, rest))) => {
-            members.get(name).map_or_else(Vec::new, |member| strings(member, rest))
-        }
+        (Value::Object(members), Some((name, rest))) => members
+            .get(name)
+            .map_or_else(Vec::new, |member| strings(member, rest)),
         (Value::String(text), None) => vec![text],
         _ => Vec::new(),
     }
@@ -154,7 +175,10 @@ mod tests {
             (json!({"tags": ["ferry", "coast"]}), Fit::Exact),
             (json!({"tags": "tides"}), Fit::Case),
             (json!({"tags": "ferry"}), Fit::Contradicts),
-            (json!({"ard:mediaType": "application/mcp-server+json"}), Fit::Loose),
+            (
+                json!({"ard:mediaType": "application/mcp-server+json"}),
+                Fit::Loose,
+            ),
             (json!({"type": "text/html"}), Fit::Contradicts),
             (json!({"publisher": "harbour.example"}), Fit::Loose),
             (json!({"version": "1"}), Fit::Unknown),

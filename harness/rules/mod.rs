@@ -2,11 +2,11 @@
 
 pub mod context;
 pub mod entry;
+pub mod filter;
 pub mod json;
 mod jsonld;
 pub mod manifest;
+pub mod response;
 pub mod schema;
 pub mod trust;
 pub mod urn;
-pub mod filter;
-pub mod response;

@@ -99,7 +99,8 @@ impl Run {
         }
         let exercised: Vec<Req> = trial.judgement.exercised().collect();
         let missed = case.requirements.iter();
-        let missed = missed.filter(|req| req.holds_in(self.plan.edition) && !exercised.contains(req));
+        let missed =
+            missed.filter(|req| req.holds_in(self.plan.edition) && !exercised.contains(req));
         self.results.push(CaseResult {
             id: case.id.clone(),
             description: case.description.clone(),

@@ -27,7 +27,8 @@ impl Run {
         if let Some(missing) = scope.missing_core.as_ref().filter(|_| core_counts) {
             self.gap(missing);
         }
-        let judged = [Outcome::Pass, Outcome::Warn, Outcome::Fail].map(|outcome| any(&self, outcome));
+        let judged =
+            [Outcome::Pass, Outcome::Warn, Outcome::Fail].map(|outcome| any(&self, outcome));
         if !judged.contains(&true) && self.gaps.is_empty() {
             self.gap("no case that ran had anything to judge");
         }

@@ -47,7 +47,11 @@ pub fn yaml(bytes: &[u8]) -> Result<Value> {
 pub fn conform(file: &Value, schema: &str) -> Result<()> {
     let validator = jsonschema::validator_for(&json(schema))?;
     validator.validate(file).map_err(|error| {
-        anyhow!("at {}: {}", error.instance_path(), error.masked_with("the value"))
+        anyhow!(
+            "at {}: {}",
+            error.instance_path(),
+            error.masked_with("the value")
+        )
     })
 }
 

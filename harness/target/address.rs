@@ -74,7 +74,8 @@ mod tests {
         for address in private.split_whitespace() {
             assert!(!is_public(address.parse().unwrap()), "{address}");
         }
-        let public = "11.0.0.1 100.128.0.1 172.32.0.1 223.1.1.1 ::ffff:11.0.0.1 64:ff9b::b00:1 2a00::1";
+        let public =
+            "11.0.0.1 100.128.0.1 172.32.0.1 223.1.1.1 ::ffff:11.0.0.1 64:ff9b::b00:1 2a00::1";
         for address in public.split_whitespace() {
             assert!(is_public(address.parse().unwrap()), "{address}");
         }
@@ -82,7 +83,11 @@ mod tests {
 
     #[test]
     fn other_spellings_of_loopback_are_private() {
-        for url in ["http://2130706433/", "http://0x7f.1/", "http://[::ffff:7f00:1]/"] {
+        for url in [
+            "http://2130706433/",
+            "http://0x7f.1/",
+            "http://[::ffff:7f00:1]/",
+        ] {
             assert!(names_private_address(&url.parse().unwrap()), "{url}");
         }
     }

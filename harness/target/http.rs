@@ -64,8 +64,7 @@ impl Http {
 
     fn client(&self, public_only: bool) -> Result<Client, Failure> {
         let build = || {
-            // An error only means that a provider is installed already.
-            let _ = rustls::crypto::ring::default_provider().install_default();
+            super::tls::install_provider();
             let mut builder = Client::builder()
                 .user_agent(USER_AGENT)
                 .redirect(redirect::Policy::none())
@@ -76,7 +75,11 @@ impl Http {
             }
             builder.build().map_err(explain)
         };
-        let client = if public_only { &self.public_only } else { &self.anywhere };
+        let client = if public_only {
+            &self.public_only
+        } else {
+            &self.anywhere
+        };
         client.get_or_init(build).clone()
     }
 
@@ -137,14 +140,23 @@ impl Http {
             let response = builder.send().await.map_err(explain)?;
             let status = response.status().as_u16();
             let location = response.headers().get(LOCATION);
-            let Some(location) = location.filter(|_| matches!(status, 301..=303 | 307 | 308)) else {
+            let Some(location) = location.filter(|_| matches!(status, 301..=303 | 307 | 308))
+            else {
                 return self.read(response).await;
             };
-            seen_public |= response.remote_addr().is_some_and(|peer| is_public(peer.ip()));
-            url = next_hop(&url, &String::from_utf8_lossy(location.as_bytes()), seen_public)?;
+            seen_public |= response
+                .remote_addr()
+                .is_some_and(|peer| is_public(peer.ip()));
+            url = next_hop(
+                &url,
+                &String::from_utf8_lossy(location.as_bytes()),
+                seen_public,
+            )?;
             redirects.push(url.to_string());
             if redirects.len() > MAX_REDIRECTS {
-                return Err(limit(format!("a redirect loop, or over {MAX_REDIRECTS} redirects")));
+                return Err(limit(format!(
+                    "a redirect loop, or over {MAX_REDIRECTS} redirects"
+                )));
             }
             // Browsers also turn a POST into a GET on 301 and 302. That would lose the query.
             if status == 303 {
@@ -158,7 +170,9 @@ impl Http {
         while let Some(chunk) = response.chunk().await.map_err(explain)? {
             if body.len() + chunk.len() > self.options.max_body {
                 let mebibytes = self.options.max_body >> 20;
-                return Err(limit(format!("the body is over {mebibytes} MiB (see --max-size)")));
+                return Err(limit(format!(
+                    "the body is over {mebibytes} MiB (see --max-size)"
+                )));
             }
             body.extend_from_slice(&chunk);
         }
@@ -192,7 +206,9 @@ fn next_hop(from: &Url, location: &str, seen_public: bool) -> Result<Url, Failur
     let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| limit("a redirect to something that is not an HTTP address"))?;
     if seen_public && names_private_address(&url) {
-        return Err(limit(format!("a public address redirects to the private {url}")));
+        return Err(limit(format!(
+            "a public address redirects to the private {url}"
+        )));
     }
     Ok(url)
 }
@@ -200,8 +216,15 @@ fn next_hop(from: &Url, location: &str, seen_public: bool) -> Result<Url, Failur
 fn shown(headers: &HeaderMap) -> Vec<Header> {
     let show = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
         let secret = name == SET_COOKIE;
-        let value = if secret { REDACTED.as_bytes() } else { value.as_bytes() };
-        (name.to_string(), String::from_utf8_lossy(value).into_owned())
+        let value = if secret {
+            REDACTED.as_bytes()
+        } else {
+            value.as_bytes()
+        };
+        (
+            name.to_string(),
+            String::from_utf8_lossy(value).into_owned(),
+        )
     };
     headers.iter().map(show).collect()
 }
@@ -215,7 +238,11 @@ fn explain(error: reqwest::Error) -> Failure {
     };
     let error = anyhow::Error::new(error.without_url());
     let cause = error.root_cause().to_string();
-    let advice = if cause.contains("UnknownIssuer") { " (see --ca-cert)" } else { "" };
+    let advice = if cause.contains("UnknownIssuer") {
+        " (see --ca-cert)"
+    } else {
+        ""
+    };
     failure(kind, format!("{what}: {cause}{advice}"))
 }
 

@@ -4,6 +4,7 @@ mod address;
 mod credentials;
 mod http;
 mod patience;
+pub mod tls;
 
 use futures_util::future::BoxFuture;
 

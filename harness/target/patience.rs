@@ -50,7 +50,9 @@ impl Patience {
             return Ok(());
         }
         let cause = &state.cause;
-        Err(format!("not sent, after {DEAD_ENDS} requests in a row ended with: {cause}"))
+        Err(format!(
+            "not sent, after {DEAD_ENDS} requests in a row ended with: {cause}"
+        ))
     }
 
     /// Takes note of an attempt, and says whether to make another.

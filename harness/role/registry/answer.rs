@@ -41,7 +41,9 @@ pub struct Item<'a> {
 
 impl Page {
     pub fn token(&self) -> Option<&str> {
-        self.body["pageToken"].as_str().filter(|token| !token.is_empty())
+        self.body["pageToken"]
+            .as_str()
+            .filter(|token| !token.is_empty())
     }
 
     /// Whether it says that there is more, if only in another dialect.
@@ -94,13 +96,20 @@ impl Answer {
     /// Whether the last page is a proper one, and says that there is no more.
     pub fn ended(&self) -> bool {
         let last = self.last();
-        last.status == 200 && last.body[member_of(self.call.endpoint)].is_array() && !last.has_more()
+        last.status == 200
+            && last.body[member_of(self.call.endpoint)].is_array()
+            && !last.has_more()
     }
 
     /// What has to stay the same for the index to count as unchanged.
     pub fn fingerprint(&self) -> impl PartialEq + '_ {
         let body = &self.first.body;
-        (self.last().status, self.identifiers(), &body["facets"], &body["total"])
+        (
+            self.last().status,
+            self.identifiers(),
+            &body["facets"],
+            &body["total"],
+        )
     }
 }
 
@@ -120,5 +129,9 @@ impl<'a> Item<'a> {
 }
 
 pub fn member_of(endpoint: Endpoint) -> &'static str {
-    if endpoint == Endpoint::List { "items" } else { "results" }
+    if endpoint == Endpoint::List {
+        "items"
+    } else {
+        "results"
+    }
 }

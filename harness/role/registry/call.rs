@@ -65,17 +65,26 @@ impl Call {
 
     pub fn request(&self, base: &Url) -> Request {
         let mut url = base.clone();
-        url.set_path(&format!("{}/{}", base.path().trim_end_matches('/'), self.path));
+        url.set_path(&format!(
+            "{}/{}",
+            base.path().trim_end_matches('/'),
+            self.path
+        ));
         if matches!(self.endpoint, Endpoint::List | Endpoint::Other) {
             for (name, value) in self.members.as_object().into_iter().flatten() {
                 url.query_pairs_mut().append_pair(name, &as_text(value));
             }
             return Request::get(url.as_str());
         }
-        let body = self.raw.clone().unwrap_or_else(|| self.members.to_string().into_bytes());
+        let body = self
+            .raw
+            .clone()
+            .unwrap_or_else(|| self.members.to_string().into_bytes());
         let mut request = Request::get(url.as_str());
         request.method = "POST".to_owned();
-        request.headers.push(("content-type".to_owned(), self.content_type.clone()));
+        request
+            .headers
+            .push(("content-type".to_owned(), self.content_type.clone()));
         request.body = Some(Body(body));
         request
     }
@@ -83,5 +92,7 @@ impl Call {
 
 /// A string as itself, and any other value as JSON.
 pub fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -36,16 +36,22 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         }
         Expect::Optional(None) if status == 200 => {}
         Expect::Accepted(requirement) => {
-            evidence.blame(page, breach(*requirement, "200").hint(hint_for_valid(status)));
+            evidence.blame(
+                page,
+                breach(*requirement, "200").hint(hint_for_valid(status)),
+            );
             return ended();
         }
         Expect::Optional(requirement) if matches!(status, 400 | 422) => {
             if let Some(requirement) = requirement {
-                let mut refusal = breach(*requirement, "200").hint("support this request if you can");
+                let mut refusal =
+                    breach(*requirement, "200").hint("support this request if you can");
                 refusal.conditions.push("refused");
                 evidence.blame(page, refusal);
             }
-            return Err(Stop::Skipped("the registry refuses this optional request".to_owned()));
+            return Err(Stop::Skipped(
+                "the registry refuses this optional request".to_owned(),
+            ));
         }
         Expect::Optional(_) => {
             match (answer.call.endpoint, status) {
@@ -72,15 +78,22 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         Expect::Survives(requirement) => {
             evidence.judgement.saw(*requirement);
             if status == 0 || status >= 500 {
-                let hint = "input that you cannot use deserves a 400; look for an uncaught exception";
+                let hint =
+                    "input that you cannot use deserves a 400; look for an uncaught exception";
                 evidence.blame(page, breach(*requirement, "200 or 400").hint(hint));
             }
             return Ok(status == 200);
         }
         Expect::Status { skip_on, .. } if skip_on.contains(&status) => {
-            return Err(Stop::Skipped(format!("the registry answers this request with {status}")));
+            return Err(Stop::Skipped(format!(
+                "the registry answers this request with {status}"
+            )));
         }
-        Expect::Status { requirement, any_of, .. } => {
+        Expect::Status {
+            requirement,
+            any_of,
+            ..
+        } => {
             evidence.judgement.saw(*requirement);
             if !any_of.contains(&status) {
                 let due: Vec<String> = any_of.iter().map(u16::to_string).collect();
@@ -94,7 +107,9 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
 
 fn hint_for_valid(status: u16) -> &'static str {
     match status {
-        404 => "give the base URL, to which `/search` is added; and answer 200 when nothing matches",
+        404 => {
+            "give the base URL, to which `/search` is added; and answer 200 when nothing matches"
+        }
         405 => "the endpoint has to take this method",
         500.. => "the request is valid; the registry's log should show what went wrong",
         _ => "the request is valid, so it has to be answered with 200",

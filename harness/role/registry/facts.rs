@@ -11,9 +11,31 @@ use crate::record::Stop;
 
 /// Every name that a scenario may use.
 pub const NAMES: &[&str] = &[
-    "text", "narrow-text", "made-up", "long", "deep", "large", "third", "own-query", "own-queries",
-    "own-identifier", "facet", "above-rarest", "bucket", "list-third", "list-type", "list-name",
-    "list-name-recased", "key", "value", "other", "later", "absent", "fragment", "prefix", "namespace",
+    "text",
+    "narrow-text",
+    "made-up",
+    "long",
+    "deep",
+    "large",
+    "third",
+    "own-query",
+    "own-queries",
+    "own-identifier",
+    "facet",
+    "above-rarest",
+    "bucket",
+    "list-third",
+    "list-type",
+    "list-name",
+    "list-name-recased",
+    "key",
+    "value",
+    "other",
+    "later",
+    "absent",
+    "fragment",
+    "prefix",
+    "namespace",
     "local",
 ];
 
@@ -32,9 +54,14 @@ impl Facts<'_> {
                 [name] if text.len() == name.len() + "${}".len() => self.get(name)?,
                 _ => Value::String(self.fill_text(text)?),
             },
-            Value::Array(items) => items.iter().map(|item| self.fill(item)).collect::<Result<_, _>>()?,
+            Value::Array(items) => items
+                .iter()
+                .map(|item| self.fill(item))
+                .collect::<Result<_, _>>()?,
             Value::Object(members) => {
-                let members = members.iter().map(|(key, value)| Ok((self.fill_text(key)?, self.fill(value)?)));
+                let members = members
+                    .iter()
+                    .map(|(key, value)| Ok((self.fill_text(key)?, self.fill(value)?)));
                 Value::Object(members.collect::<Result<_, Stop>>()?)
             }
             other => other.clone(),
@@ -55,15 +82,21 @@ impl Facts<'_> {
     }
 
     fn get(self, name: &str) -> Result<Value, Stop> {
-        let (term, name) = name.split_once('.').map_or((self.term, name), |(term, name)| (Some(term), name));
+        let (term, name) = name
+            .split_once('.')
+            .map_or((self.term, name), |(term, name)| (Some(term), name));
         let sampled = term.and_then(|term| self.survey.terms.get(term)?.facts.get(name).cloned());
         sampled.or_else(|| self.general(name)).ok_or_else(|| {
             let wanted = match (term, name) {
                 (Some(term), "other") => format!("two different `{term}` values"),
                 (Some(term), "later") => format!("an entry with several `{term}` values"),
                 (Some(term), _) => format!("a `{term}` value to filter on"),
-                (_, "own-query" | "own-queries" | "own-identifier") => "an entry's representative queries".to_owned(),
-                (_, "facet" | "above-rarest" | "bucket") => "a facet with several buckets".to_owned(),
+                (_, "own-query" | "own-queries" | "own-identifier") => {
+                    "an entry's representative queries".to_owned()
+                }
+                (_, "facet" | "above-rarest" | "bucket") => {
+                    "a facet with several buckets".to_owned()
+                }
                 _ => "enough entries".to_owned(),
             };
             Stop::Inconclusive(format!("the registry did not show {wanted}"))
@@ -73,11 +106,22 @@ impl Facts<'_> {
     fn general(self, name: &str) -> Option<Value> {
         let index = &self.survey.index;
         let count = |answer: &Answer| answer.items().count();
-        let third = |answer: &Answer| json!(count(answer).div_ceil(3).clamp(1, self.survey.large as usize));
+        let third = |answer: &Answer| {
+            json!(
+                count(answer)
+                    .div_ceil(3)
+                    .clamp(1, self.survey.large as usize)
+            )
+        };
         let listed = |term: &str| {
-            let texts = index.list()?.items().filter_map(|item| item.value[term].as_str());
+            let texts = index
+                .list()?
+                .items()
+                .filter_map(|item| item.value[term].as_str());
             // List filters have no grammar, so nobody knows how to escape these.
-            texts.filter(|text| !text.contains(['\'', '"', ',', '\\'])).find(|text| text.is_ascii())
+            texts
+                .filter(|text| !text.contains(['\'', '"', ',', '\\']))
+                .find(|text| text.is_ascii())
         };
         let with_queries = || {
             let has_queries = |entry: &&Value| entry["representativeQueries"][0].is_string();
@@ -90,8 +134,15 @@ impl Facts<'_> {
                 json!(any.map_or(BROAD[0], |(text, _)| text))
             }
             "narrow-text" => {
-                let whole = index.searches().filter(|(_, answer)| count(answer) > 0 && index.is_whole(answer));
-                json!(whole.max_by_key(|(_, answer)| count(answer)).or_else(|| index.broadest())?.0)
+                let whole = index
+                    .searches()
+                    .filter(|(_, answer)| count(answer) > 0 && index.is_whole(answer));
+                json!(
+                    whole
+                        .max_by_key(|(_, answer)| count(answer))
+                        .or_else(|| index.broadest())?
+                        .0
+                )
             }
             "made-up" => json!(self.survey.made_up),
             "long" => json!("tide ".repeat(4000)),
@@ -102,11 +153,23 @@ impl Facts<'_> {
             "own-query" => with_queries()?["representativeQueries"][0].clone(),
             "own-queries" => {
                 let queries = with_queries()?["representativeQueries"].as_array()?;
-                queries.iter().filter(|query| query.is_string()).take(5).cloned().collect()
+                queries
+                    .iter()
+                    .filter(|query| query.is_string())
+                    .take(5)
+                    .cloned()
+                    .collect()
             }
             "own-identifier" => with_queries()?["identifier"].clone(),
             "facet" => json!(widest().filter(|(_, buckets)| buckets.len() > 1)?.0),
-            "above-rarest" => json!(widest()?.1.iter().filter_map(|bucket| bucket.count).min()?.saturating_add(1)),
+            "above-rarest" => json!(
+                widest()?
+                    .1
+                    .iter()
+                    .filter_map(|bucket| bucket.count)
+                    .min()?
+                    .saturating_add(1)
+            ),
             "bucket" => match index.facets.get("type")?.as_slice() {
                 [Bucket { value, .. }, _, ..] => json!(value),
                 _ => return None,
@@ -121,10 +184,18 @@ impl Facts<'_> {
 
 /// The names between `${` and `}`.
 pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
-    text.split("${").skip(1).filter_map(|part| Some(part.split_once('}')?.0))
+    text.split("${")
+        .skip(1)
+        .filter_map(|part| Some(part.split_once('}')?.0))
 }
 
 fn recase(text: &str) -> String {
-    let swap = |c: char| if c.is_ascii_uppercase() { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() };
+    let swap = |c: char| {
+        if c.is_ascii_uppercase() {
+            c.to_ascii_lowercase()
+        } else {
+            c.to_ascii_uppercase()
+        }
+    };
     text.chars().map(swap).collect()
 }

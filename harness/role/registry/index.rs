@@ -66,12 +66,16 @@ impl Index {
 
     /// The fullest form of a result, which may itself be sparse.
     pub fn look_up<'a>(&'a self, item: Item<'a>) -> &'a Value {
-        let known = item.identifier().and_then(|identifier| self.entries.get(identifier));
+        let known = item
+            .identifier()
+            .and_then(|identifier| self.entries.get(identifier));
         known.and_then(Option::as_ref).unwrap_or(item.value)
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = (&str, &Answer)> {
-        self.searches.iter().map(|(text, answer)| (text.as_str(), answer))
+        self.searches
+            .iter()
+            .map(|(text, answer)| (text.as_str(), answer))
     }
 
     pub fn list(&self) -> Option<&Answer> {
@@ -80,8 +84,12 @@ impl Index {
 
     /// The first of the texts that found the most, if any found something.
     pub fn broadest(&self) -> Option<(&str, &Answer)> {
-        let fruitful = self.searches().filter(|(_, answer)| answer.items().next().is_some());
-        fruitful.rev().max_by_key(|(_, answer)| answer.items().count())
+        let fruitful = self
+            .searches()
+            .filter(|(_, answer)| answer.items().next().is_some());
+        fruitful
+            .rev()
+            .max_by_key(|(_, answer)| answer.items().count())
     }
 
     /// Whether an answer surely holds every match.
@@ -105,11 +113,18 @@ pub fn buckets(facet: &Value) -> Vec<Bucket> {
             count: whole_number(&bucket["count"]),
         })
     };
-    facet["buckets"].as_array().into_iter().flatten().filter_map(read).collect()
+    facet["buckets"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(read)
+        .collect()
 }
 
 /// `80.0` is a whole number, as it is in JSON Schema.
 pub fn whole_number(value: &Value) -> Option<u64> {
-    let number = value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
+    let number = value
+        .as_f64()
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)?;
     Some(number as u64)
 }

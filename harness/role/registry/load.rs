@@ -32,25 +32,40 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Scenario>> {
 /// A scenario with `terms` stands for one scenario a term, with `<term>` filled in.
 fn for_each_term(written: &Value) -> Result<Vec<Value>> {
     let mut template = written.clone();
-    let Some(terms) = template.as_object_mut().and_then(|members| members.remove("terms")) else {
+    let Some(terms) = template
+        .as_object_mut()
+        .and_then(|members| members.remove("terms"))
+    else {
         return Ok(vec![template]);
     };
     template["term"] = Value::from("<term>");
-    let terms = terms.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let terms = terms
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
     let template = template.to_string();
-    terms.map(|term| Ok(serde_json::from_str(&template.replace("<term>", term))?)).collect()
+    terms
+        .map(|term| Ok(serde_json::from_str(&template.replace("<term>", term))?))
+        .collect()
 }
 
 fn read(written: Value) -> Result<Scenario> {
     for name in names_in(&written["steps"].to_string()) {
         let (term, fact) = name.split_once('.').unwrap_or((TERMS[0], name));
-        ensure!(TERMS.contains(&term) && NAMES.contains(&fact), "there is no fact `${{{name}}}`");
+        ensure!(
+            TERMS.contains(&term) && NAMES.contains(&fact),
+            "there is no fact `${{{name}}}`"
+        );
     }
     let scenario: Scenario = serde_json::from_value(written)?;
     let mut names = Vec::new();
     for step in &scenario.steps {
         for earlier in step.checks.iter().flat_map(|check| check.kind.earlier()) {
-            ensure!(names.contains(&earlier), "no earlier step is named `{earlier}`");
+            ensure!(
+                names.contains(&earlier),
+                "no earlier step is named `{earlier}`"
+            );
         }
         names.extend(step.name.as_deref());
         let mode = step.search.as_ref().and_then(|body| body.get("federation"));
@@ -59,6 +74,9 @@ fn read(written: Value) -> Result<Scenario> {
             bail!("only a scenario under `federation/` may make the registry ask its peers");
         }
     }
-    ensure!(!scenario.requirements().is_empty(), "it names no requirement, so it cannot fail");
+    ensure!(
+        !scenario.requirements().is_empty(),
+        "it names no requirement, so it cannot fail"
+    );
     Ok(scenario)
 }

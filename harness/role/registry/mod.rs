@@ -38,7 +38,11 @@ pub struct Options {
 }
 
 pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
-    scenarios.iter().map(case_of).chain(response_cases()).collect()
+    scenarios
+        .iter()
+        .map(case_of)
+        .chain(response_cases())
+        .collect()
 }
 
 pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> Result<Record> {
@@ -55,9 +59,16 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
         responses: run.judgement(),
     };
     let survey = surveyor.survey(&options.queries).await;
-    let Surveyor { exchanges, mut responses, .. } = surveyor;
+    let Surveyor {
+        exchanges,
+        mut responses,
+        ..
+    } = surveyor;
     run.keep(exchanges);
-    survey.observations().into_iter().for_each(|line| run.observe(line));
+    survey
+        .observations()
+        .into_iter()
+        .for_each(|line| run.observe(line));
 
     let chosen = choose(&mut run, &options.scenarios);
     let setting = Setting {
@@ -66,7 +77,11 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
         live: true,
     };
     let jobs = chosen.iter().map(|(scenario, case)| {
-        play(scenario, setting, Session::new(registry, &case.id, run.judgement()))
+        play(
+            scenario,
+            setting,
+            Session::new(registry, &case.id, run.judgement()),
+        )
     });
     let played = run.schedule(jobs, options.concurrency).await;
     for ((_, case), ((trial, seen), time)) in chosen.iter().zip(played) {
@@ -74,7 +89,11 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
         run.conclude(case, trial, time);
     }
     let unseen = Stop::Skipped("no response fell under this rule".to_owned());
-    run.conclude_rules(&response_cases(), &responses, survey.obstacle.as_ref().unwrap_or(&unseen));
+    run.conclude_rules(
+        &response_cases(),
+        &responses,
+        survey.obstacle.as_ref().unwrap_or(&unseen),
+    );
 
     let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
     Ok(run.finish(Scope {
@@ -90,7 +109,9 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
 /// The scenarios to play. A response rule that was asked for by name needs the traffic of all.
 fn choose<'a>(run: &mut Run, scenarios: &'a [Scenario]) -> Vec<(&'a Scenario, Case)> {
     let selection = run.plan.selection.clone();
-    let needs_traffic = response_cases().iter().any(|case| selection.includes(&case.id));
+    let needs_traffic = response_cases()
+        .iter()
+        .any(|case| selection.includes(&case.id));
     let mut chosen = Vec::new();
     for scenario in scenarios {
         let case = case_of(scenario);
@@ -116,7 +137,10 @@ fn case_of(scenario: &Scenario) -> Case {
 }
 
 fn response_cases() -> Vec<Case> {
-    response::REQUIREMENTS.iter().map(|rule| Case::for_rule("response", *rule)).collect()
+    response::REQUIREMENTS
+        .iter()
+        .map(|rule| Case::for_rule("response", *rule))
+        .collect()
 }
 
 fn outside(requirement: Req) -> Option<&'static str> {

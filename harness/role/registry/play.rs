@@ -38,7 +38,11 @@ struct Player<'a> {
 }
 
 /// Returns the case's own trial, and what the response rules made of its traffic.
-pub async fn play<'a>(scenario: &'a Scenario, setting: Setting<'a>, session: Session<'a>) -> (Trial, Judgement) {
+pub async fn play<'a>(
+    scenario: &'a Scenario,
+    setting: Setting<'a>,
+    session: Session<'a>,
+) -> (Trial, Judgement) {
     let judgement = session.responses.fork();
     let mut player = Player {
         setting,
@@ -47,7 +51,11 @@ pub async fn play<'a>(scenario: &'a Scenario, setting: Setting<'a>, session: Ses
             term: scenario.term.as_deref(),
         },
         evidence: Evidence {
-            judgement: if setting.live { judgement.under("live") } else { judgement },
+            judgement: if setting.live {
+                judgement.under("live")
+            } else {
+                judgement
+            },
             doubt: None,
         },
         session,
@@ -71,7 +79,11 @@ impl<'a> Player<'a> {
             self.meets(*need)?;
         }
         // Fill in every request first, so that a missing fact costs no traffic.
-        let calls: Vec<Call> = scenario.steps.iter().map(|step| self.call(step)).collect::<Result<_, _>>()?;
+        let calls: Vec<Call> = scenario
+            .steps
+            .iter()
+            .map(|step| self.call(step))
+            .collect::<Result<_, _>>()?;
         for (step, call) in scenario.steps.iter().zip(calls) {
             let pages = step.pages.unwrap_or(1);
             let answer = self.session.walk(call, pages).await?;
@@ -100,10 +112,23 @@ impl<'a> Player<'a> {
             Need::Explore => return survey.explore.clone(),
             Need::List => return survey.list.clone(),
             Need::Credentials if self.setting.has_credentials => return Ok(()),
-            Need::Credentials => return Err(Stop::Skipped("no credentials were given with --header".to_owned())),
-            Need::Results => (survey.index.broadest().is_some(), "no search found anything".to_owned()),
-            Need::Pages => (survey.search_pages, "no search gave a page token".to_owned()),
-            Need::TermWorks => (term.is_some_and(|term| term.works), format!("no `{name}` filter was seen to work")),
+            Need::Credentials => {
+                return Err(Stop::Skipped(
+                    "no credentials were given with --header".to_owned(),
+                ));
+            }
+            Need::Results => (
+                survey.index.broadest().is_some(),
+                "no search found anything".to_owned(),
+            ),
+            Need::Pages => (
+                survey.search_pages,
+                "no search gave a page token".to_owned(),
+            ),
+            Need::TermWorks => (
+                term.is_some_and(|term| term.works),
+                format!("no `{name}` filter was seen to work"),
+            ),
             Need::TermSometimesAbsent => (
                 term.is_some_and(|term| term.sometimes_absent),
                 format!("the registry did not show entries both with and without `{name}`"),
@@ -126,31 +151,51 @@ impl<'a> Player<'a> {
         } else if let Value::String(text) = &call.members {
             call.raw = Some(text.clone().into_bytes());
         }
-        if let Some(members) = call.members.as_object_mut().filter(|_| step.default_federation) {
+        if let Some(members) = call
+            .members
+            .as_object_mut()
+            .filter(|_| step.default_federation)
+        {
             members.remove("federation");
         }
         if let Some(content_type) = &step.content_type {
             call.content_type.clone_from(content_type);
         }
-        call.caller = if step.anonymous { Caller::Anonymous } else { Caller::User };
+        call.caller = if step.anonymous {
+            Caller::Anonymous
+        } else {
+            Caller::User
+        };
         call.malformed = matches!(step.expect, Some(Expect::Refused(_)));
         Ok(call)
     }
 
     async fn check(&mut self, check: &Check, answer: &Answer, pages: usize) -> Result<(), Stop> {
-        let named = check.kind.earlier().into_iter().filter_map(|name| self.earlier.get(name).cloned());
+        let named = check
+            .kind
+            .earlier()
+            .into_iter()
+            .filter_map(|name| self.earlier.get(name).cloned());
         let mut compared: Vec<(Answer, usize)> = named.collect();
         let mut further = Vec::new();
         if let CheckKind::FoundBy { texts, .. } = &check.kind {
             for text in self.facts.fill(texts)?.as_array().into_iter().flatten() {
                 let mut call = answer.call.clone();
-                if let Some(old) = call.members.pointer_mut("/query/text").filter(|old| *old != text) {
+                if let Some(old) = call
+                    .members
+                    .pointer_mut("/query/text")
+                    .filter(|old| *old != text)
+                {
                     *old = text.clone();
                     further.push(self.session.walk(call, pages).await?);
                 }
             }
         }
-        let others: Vec<&Answer> = compared.iter().map(|(answer, _)| answer).chain(&further).collect();
+        let others: Vec<&Answer> = compared
+            .iter()
+            .map(|(answer, _)| answer)
+            .chain(&further)
+            .collect();
         let looking = check::Looking {
             answer,
             others: &others,
@@ -185,7 +230,9 @@ impl<'a> Player<'a> {
                 return Err(obstacle);
             }
             if after.fingerprint() != before.fingerprint() {
-                return Err(Stop::Inconclusive("the registry's answers changed while we compared them".to_owned()));
+                return Err(Stop::Inconclusive(
+                    "the registry's answers changed while we compared them".to_owned(),
+                ));
             }
         }
         Ok(())

@@ -15,20 +15,38 @@ pub fn suggest(index: &Index) -> Vec<String> {
     let mut counts: BTreeMap<String, u64> = BTreeMap::new();
     let mut phrases = Vec::new();
     for entry in index.entries() {
-        let queries = entry["representativeQueries"].as_array().into_iter().flatten();
+        let queries = entry["representativeQueries"]
+            .as_array()
+            .into_iter()
+            .flatten();
         let texts = queries.chain([&entry["displayName"], &entry["description"]]);
         let mut texts: Vec<&str> = texts.filter_map(|text| text.as_str()).collect();
         // A sparse entry has only the name in its identifier to go by.
-        texts.extend(entry["identifier"].as_str().and_then(|id| id.rsplit(':').next()));
-        phrases.extend(texts.first().filter(|text| !text.trim().is_empty() && text.len() < 200).copied());
-        let words = texts.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-        let words = words.filter(|word| (4..40).contains(&word.len())).map(str::to_lowercase);
+        texts.extend(
+            entry["identifier"]
+                .as_str()
+                .and_then(|id| id.rsplit(':').next()),
+        );
+        phrases.extend(
+            texts
+                .first()
+                .filter(|text| !text.trim().is_empty() && text.len() < 200)
+                .copied(),
+        );
+        let words = texts
+            .iter()
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+        let words = words
+            .filter(|word| (4..40).contains(&word.len()))
+            .map(str::to_lowercase);
         for word in words.collect::<BTreeSet<String>>() {
             *counts.entry(word).or_default() += 1;
         }
     }
     for bucket in index.facets.get("tags").into_iter().flatten() {
-        counts.entry(bucket.value.clone()).or_insert(bucket.count.unwrap_or(1));
+        counts
+            .entry(bucket.value.clone())
+            .or_insert(bucket.count.unwrap_or(1));
     }
     let mut words: Vec<(String, u64)> = counts.into_iter().collect();
     words.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
@@ -40,7 +58,9 @@ pub fn suggest(index: &Index) -> Vec<String> {
         texts.push(texts.join(" "));
     }
     texts.extend(rare.map(|(word, _)| word.clone()));
-    let spread = phrases.iter().step_by(phrases.len().div_ceil(PHRASES).max(1));
+    let spread = phrases
+        .iter()
+        .step_by(phrases.len().div_ceil(PHRASES).max(1));
     texts.extend(spread.map(|phrase| (*phrase).to_owned()));
     texts
 }

@@ -64,7 +64,11 @@ pub struct Step {
 
 /// What the status has to be.
 #[derive(Clone, Deserialize)]
-#[serde(rename_all = "kebab-case", rename_all_fields = "kebab-case", deny_unknown_fields)]
+#[serde(
+    rename_all = "kebab-case",
+    rename_all_fields = "kebab-case",
+    deny_unknown_fields
+)]
 pub enum Expect {
     /// 200.
     Accepted(Req),
@@ -102,9 +106,16 @@ pub struct Check {
 #[serde(tag = "check", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum CheckKind {
     /// No page has more than `max` nodes at `at`. That only counts where step `of` had more.
-    AtMost { at: JsonPath, max: usize, of: Option<String> },
+    AtMost {
+        at: JsonPath,
+        max: usize,
+        of: Option<String>,
+    },
     /// Every node at `at` fits a JSON Schema.
-    Each { at: JsonPath, schema: Value },
+    Each {
+        at: JsonPath,
+        schema: Value,
+    },
     /// Nothing returned contradicts the request's filter, or the one given here.
     ObeysFilter {
         filter: Option<Value>,
@@ -120,20 +131,34 @@ pub enum CheckKind {
         some: bool,
     },
     /// The answer has the same entries as step `of`.
-    Same { of: String },
+    Same {
+        of: String,
+    },
     /// The answer is not the narrowed one of step `of`, where `plain` is the answer without filter.
-    Differs { of: String, plain: String },
+    Differs {
+        of: String,
+        plain: String,
+    },
     /// One of these texts, put in place of the request's, finds the identifier.
-    FoundBy { texts: Value, identifier: Value },
+    FoundBy {
+        texts: Value,
+        identifier: Value,
+    },
     /// There is a token, since step `of` has shown more entries than this page has.
-    HasToken { of: String },
+    HasToken {
+        of: String,
+    },
     Advances {},
     NoRepeats {},
     Ends {},
     RankedAcrossPages {},
     /// The order is that of the steps `of`.
-    Steady { of: Vec<String> },
-    Reversed { of: String },
+    Steady {
+        of: Vec<String>,
+    },
+    Reversed {
+        of: String,
+    },
     TotalIsRight {},
     /// The facet's counts add up to at least the entries of step `of`, or to exactly them.
     Covers {
@@ -141,14 +166,23 @@ pub enum CheckKind {
         #[serde(default)]
         exactly: bool,
     },
-    OtherCount { of: String },
+    OtherCount {
+        of: String,
+    },
 }
 
 impl Scenario {
     /// Every requirement that it sets out to exercise.
     pub fn requirements(&self) -> Vec<Req> {
-        let expected = self.steps.iter().filter_map(|step| step.expect.as_ref()?.requirement());
-        let checked = self.steps.iter().flat_map(|step| &step.checks).map(|check| check.requirement);
+        let expected = self
+            .steps
+            .iter()
+            .filter_map(|step| step.expect.as_ref()?.requirement());
+        let checked = self
+            .steps
+            .iter()
+            .flat_map(|step| &step.checks)
+            .map(|check| check.requirement);
         let mut requirements: Vec<Req> = expected.chain(checked).collect();
         requirements.sort();
         requirements.dedup();
@@ -198,7 +232,11 @@ impl CheckKind {
     pub fn spans_requests(&self) -> bool {
         !matches!(
             self,
-            Self::AtMost { .. } | Self::Each { .. } | Self::ObeysFilter { .. } | Self::FoundBy { .. } | Self::Steady { .. }
+            Self::AtMost { .. }
+                | Self::Each { .. }
+                | Self::ObeysFilter { .. }
+                | Self::FoundBy { .. }
+                | Self::Steady { .. }
         )
     }
 }

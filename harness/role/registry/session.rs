@@ -51,7 +51,11 @@ impl<'a> Session<'a> {
             later: Vec::new(),
             barren: false,
         };
-        let mut seen: HashSet<String> = answer.identifiers().into_iter().map(str::to_owned).collect();
+        let mut seen: HashSet<String> = answer
+            .identifiers()
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
         let mut barren = 0;
         while answer.later.len() + 1 < pages && answer.last().status == 200 && !answer.barren {
             let Some(token) = answer.last().token() else {
@@ -63,7 +67,11 @@ impl<'a> Session<'a> {
             }
             let before = seen.len();
             let items = page.items(answer.call.endpoint);
-            seen.extend(items.filter_map(|item| item.identifier()).map(str::to_owned));
+            seen.extend(
+                items
+                    .filter_map(|item| item.identifier())
+                    .map(str::to_owned),
+            );
             barren = if seen.len() == before { barren + 1 } else { 0 };
             answer.barren = barren >= BARREN_PAGES && page.token().is_some();
             answer.later.push(page);

@@ -9,7 +9,7 @@ use super::call::Call;
 use super::index::Index;
 use super::queries;
 use super::session::{Registry, Session};
-use super::terms::{Term, TERMS};
+use super::terms::{TERMS, Term};
 use crate::record::{Exchange, Judgement, Stop};
 use crate::run::Run;
 
@@ -56,7 +56,9 @@ impl Surveyor<'_> {
             terms: BTreeMap::new(),
             made_up: queries::made_up(self.run.plan.seed),
         };
-        let text = own_queries.first().map_or(queries::BROAD[0], String::as_str);
+        let text = own_queries
+            .first()
+            .map_or(queries::BROAD[0], String::as_str);
         match self.ask_one("first", search(text, survey.large)).await {
             Ok(answer) if matches!(answer.first.status, 400 | 422) => survey.large = 10,
             Ok(answer) => survey.obstacle = answer.first.obstacle(),
@@ -68,9 +70,19 @@ impl Surveyor<'_> {
         self.optional_endpoints(&mut survey, text).await;
 
         let broad = queries::BROAD.map(str::to_owned);
-        let texts = own_queries.iter().cloned().chain(queries::suggest(&survey.index)).chain(broad);
-        self.try_texts("queries", &mut survey, texts.collect()).await;
-        if survey.index.broadest().map_or(0, |(_, answer)| answer.items().count()) < ENOUGH {
+        let texts = own_queries
+            .iter()
+            .cloned()
+            .chain(queries::suggest(&survey.index))
+            .chain(broad);
+        self.try_texts("queries", &mut survey, texts.collect())
+            .await;
+        if survey
+            .index
+            .broadest()
+            .map_or(0, |(_, answer)| answer.items().count())
+            < ENOUGH
+        {
             let texts = queries::suggest(&survey.index);
             self.try_texts("more-queries", &mut survey, texts).await;
         }
@@ -93,19 +105,28 @@ impl Surveyor<'_> {
         }
         for (field, answer) in FACETS.into_iter().zip(answers) {
             if let Ok(answer) = answer {
-                survey.index.add_facet(field, &answer.first.body["facets"][field]);
+                survey
+                    .index
+                    .add_facet(field, &answer.first.body["facets"][field]);
             }
         }
     }
 
     async fn try_texts(&mut self, name: &str, survey: &mut Survey, mut texts: Vec<String>) {
-        let mut tried: Vec<String> = survey.index.searches().map(|(text, _)| text.to_owned()).collect();
+        let mut tried: Vec<String> = survey
+            .index
+            .searches()
+            .map(|(text, _)| text.to_owned())
+            .collect();
         texts.retain(|text| {
             let fresh = !tried.contains(text);
             tried.push(text.clone());
             fresh
         });
-        let calls = texts.iter().map(|text| search(text, survey.large)).collect();
+        let calls = texts
+            .iter()
+            .map(|text| search(text, survey.large))
+            .collect();
         for (text, answer) in texts.into_iter().zip(self.ask(name, calls, 2).await) {
             if let Some(answer) = answer.ok().filter(|answer| answer.first.status == 200) {
                 survey.search = Ok(());
@@ -140,7 +161,12 @@ impl Surveyor<'_> {
         answer.unwrap_or_else(|| Err(Stop::Error("a request was lost".to_owned())))
     }
 
-    async fn ask(&mut self, name: &str, calls: Vec<Call>, pages: usize) -> Vec<Result<Answer, Stop>> {
+    async fn ask(
+        &mut self,
+        name: &str,
+        calls: Vec<Call>,
+        pages: usize,
+    ) -> Vec<Result<Answer, Stop>> {
         let jobs = calls.into_iter().enumerate().map(|(number, call)| {
             let name = format!("survey/{name}/{}", number + 1);
             let mut session = Session::new(self.registry, &name, self.responses.fork());
@@ -168,7 +194,9 @@ impl Survey {
             let more = if answer.ended() { "" } else { " or more" };
             lines.push(format!("The broadest query, {text}, found {count}{more}."));
         }
-        let stops = [&self.explore, &self.list].into_iter().filter_map(|offer| offer.as_ref().err());
+        let stops = [&self.explore, &self.list]
+            .into_iter()
+            .filter_map(|offer| offer.as_ref().err());
         lines.extend(stops.map(|stop| format!("{}.", stop.reason())));
         lines
     }

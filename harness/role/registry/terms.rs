@@ -12,7 +12,14 @@ use crate::rules::filter::{Filter, Fit, Key, context_of};
 
 /// The names that a scenario's `terms` may hold. The first five are ruling A39's common keys.
 pub const TERMS: [&str; 8] = [
-    "type", "tags", "capabilities", "version", "publisher", "attestation", "metadata", "namespaced",
+    "type",
+    "tags",
+    "capabilities",
+    "version",
+    "publisher",
+    "attestation",
+    "metadata",
+    "namespaced",
 ];
 
 #[derive(Default)]
@@ -36,12 +43,19 @@ impl Term {
             "publisher" => format!("{made_up}.example"),
             _ => made_up.to_owned(),
         };
-        term.facts.extend([("key", json!(key)), ("absent", json!(absent))]);
+        term.facts
+            .extend([("key", json!(key)), ("absent", json!(absent))]);
         let mut context = Context::base().clone();
         if let Some((prefix, namespace)) = binding {
-            context = context.layered(&json!({ &prefix: namespace })).unwrap_or(context);
+            context = context
+                .layered(&json!({ &prefix: namespace }))
+                .unwrap_or(context);
             let local = key.split_once(':').map(|(_, local)| local);
-            term.facts.extend([("prefix", json!(prefix)), ("namespace", json!(namespace)), ("local", json!(local))]);
+            term.facts.extend([
+                ("prefix", json!(prefix)),
+                ("namespace", json!(namespace)),
+                ("local", json!(local)),
+            ]);
         }
 
         let key = Key::new(&key, &context);
@@ -49,7 +63,9 @@ impl Term {
             let values = answer.items().map(|item| key.values(index.look_up(item)));
             (text, values.collect::<Vec<Vec<&str>>>())
         });
-        let richest = held.rev().max_by_key(|(_, held)| (ranked(held).len().min(3), held.len()));
+        let richest = held
+            .rev()
+            .max_by_key(|(_, held)| (ranked(held).len().min(3), held.len()));
         if let Some((text, held)) = richest {
             term.choose_values(text, &held);
         }
@@ -60,20 +76,34 @@ impl Term {
     fn choose_values(&mut self, text: &str, held: &[Vec<&str>]) {
         let values = ranked(held);
         let leads = |value: &&&str| held.iter().any(|values| values.first() == Some(value));
-        let follows = |value: &&&str| held.iter().any(|values| values.iter().skip(1).any(|v| v == *value));
+        let follows = |value: &&&str| {
+            held.iter()
+                .any(|values| values.iter().skip(1).any(|v| v == *value))
+        };
         let Some(value) = values.iter().find(leads) else {
             return;
         };
         self.sometimes_absent = held.iter().any(Vec::is_empty);
-        let fragment = value.char_indices().last().and_then(|(end, _)| value.get(..end));
+        let fragment = value
+            .char_indices()
+            .last()
+            .and_then(|(end, _)| value.get(..end));
         let chosen = [
             ("text", Some(text)),
             ("value", Some(*value)),
-            ("other", values.iter().find(|other| *other != value).copied()),
+            (
+                "other",
+                values.iter().find(|other| *other != value).copied(),
+            ),
             ("later", values.iter().find(follows).copied()),
-            ("fragment", fragment.filter(|part| part.len() > 2 && !values.contains(part))),
+            (
+                "fragment",
+                fragment.filter(|part| part.len() > 2 && !values.contains(part)),
+            ),
         ];
-        let chosen = chosen.into_iter().filter_map(|(name, value)| Some((name, json!(value?))));
+        let chosen = chosen
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, json!(value?))));
         self.facts.extend(chosen);
     }
 
@@ -81,7 +111,8 @@ impl Term {
     pub fn probes(&self, size: u64) -> Vec<Call> {
         let fact = |name| self.facts.get(name).and_then(Value::as_str);
         let probe = |value| {
-            let mut query = json!({"text": fact("text")?, "filter": {fact("key")?: [fact(value)?]}});
+            let mut query =
+                json!({"text": fact("text")?, "filter": {fact("key")?: [fact(value)?]}});
             if let Some(prefix) = fact("prefix") {
                 query["@context"] = json!({ prefix: fact("namespace") });
             }
@@ -95,14 +126,20 @@ impl Term {
         let filter = Filter::of(&made_up.call.members["query"]);
         self.works = real.items().next().is_some()
             && real.identifiers() != made_up.identifiers()
-            && made_up.items().all(|item| filter.fit(item.value) != Fit::Contradicts);
+            && made_up
+                .items()
+                .all(|item| filter.fit(item.value) != Fit::Contradicts);
     }
 }
 
 /// Values by how many results have them. One that all have cannot narrow, so it comes last.
 fn ranked<'a>(held: &[Vec<&'a str>]) -> Vec<&'a str> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for value in held.iter().flatten().filter(|value| !value.trim().is_empty()) {
+    for value in held
+        .iter()
+        .flatten()
+        .filter(|value| !value.trim().is_empty())
+    {
         *counts.entry(value).or_default() += 1;
     }
     let mut values: Vec<(&str, usize)> = counts.into_iter().collect();
@@ -115,8 +152,12 @@ fn key_of(name: &str, index: &Index) -> Option<(String, Option<(String, String)>
     match name {
         "attestation" => Some(("trustManifest.attestations.type".to_owned(), None)),
         "metadata" => {
-            let mut members = index.entries().filter_map(|entry| entry["metadata"].as_object()).flatten();
-            let (member, _) = members.find(|(member, value)| value.is_string() && !member.contains('.'))?;
+            let mut members = index
+                .entries()
+                .filter_map(|entry| entry["metadata"].as_object())
+                .flatten();
+            let (member, _) =
+                members.find(|(member, value)| value.is_string() && !member.contains('.'))?;
             Some((format!("metadata.{member}"), None))
         }
         "namespaced" => index.entries().find_map(namespaced_key),
@@ -128,7 +169,9 @@ fn namespaced_key(entry: &Value) -> Option<(String, Option<(String, String)>)> {
     let context = context_of(entry)?;
     entry.as_object()?.keys().find_map(|key| {
         let (prefix, local) = key.split_once(':').filter(|_| !key.contains('.'))?;
-        let iri = context.expand(key).filter(|iri| iri != key && !iri.starts_with(NAMESPACE))?;
+        let iri = context
+            .expand(key)
+            .filter(|iri| iri != key && !iri.starts_with(NAMESPACE))?;
         let namespace = iri.strip_suffix(local)?.to_owned();
         Some((key.clone(), Some((prefix.to_owned(), namespace))))
     })

@@ -52,11 +52,18 @@ fn envelope(status: u16, body: Readable<'_>, j: &mut Judgement) {
             let Some(member) = members.iter().find(|member| !body[member].is_string()) else {
                 return;
             };
-            (format!("/{member}"), format!("no string `{member}` in {}", quote(body)))
+            (
+                format!("/{member}"),
+                format!("no string `{member}` in {}", quote(body)),
+            )
         }
     };
-    let mut breach = Breach::new(req!("error.envelope"), pointer, format!("status {status}: {fault}"))
-        .hint(r#"answer with {"errorCode": "…", "message": "…"}"#);
+    let mut breach = Breach::new(
+        req!("error.envelope"),
+        pointer,
+        format!("status {status}: {fault}"),
+    )
+    .hint(r#"answer with {"errorCode": "…", "message": "…"}"#);
     if body.is_ok_and(is_problem_details) {
         breach = breach.when("problem-details").hint(
             "this is RFC 9457, the dialect of the IETF drafts; ARD wants `errorCode` and `message`",

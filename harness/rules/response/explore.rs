@@ -26,7 +26,11 @@ pub fn judge(asked: &Asked<'_>, body: Readable<'_>, j: &mut Judgement) {
         j.saw(req!("explore.facet-per-field"));
         if !facets.contains_key(field) {
             let message = format!("there is no facet {}", quote(field));
-            let breach = Breach::new(req!("explore.facet-per-field"), child("/facets", field), message);
+            let breach = Breach::new(
+                req!("explore.facet-per-field"),
+                child("/facets", field),
+                message,
+            );
             j.breach(breach.hint("answer every requested field, with empty `buckets` if need be"));
         }
     }

@@ -50,7 +50,9 @@ impl ItemRules {
         for (term, _) in due.iter().filter(|(_, there)| !there) {
             let message = format!("there is no `{term}`");
             let breach = Breach::new(self.complete, format!("{pointer}/{term}"), message);
-            j.breach(breach.hint("return whole entries; only 0.91 lets a registry leave terms out"));
+            j.breach(
+                breach.hint("return whole entries; only 0.91 lets a registry leave terms out"),
+            );
         }
     }
 }
@@ -58,7 +60,11 @@ impl ItemRules {
 /// Reports the entry rules' findings of at least `least` under the registry's own requirement.
 fn relay(found: &Judgement, requirement: Req, least: Severity, j: &mut Judgement) {
     j.saw(requirement);
-    for finding in found.findings().iter().filter(|finding| finding.severity >= least) {
+    for finding in found
+        .findings()
+        .iter()
+        .filter(|finding| finding.severity >= least)
+    {
         let message = format!("{} ({})", finding.place.message, finding.requirement);
         let mut breach = Breach::new(requirement, &finding.place.pointer, message);
         breach.hint = finding.hint.clone().map(Cow::Owned);

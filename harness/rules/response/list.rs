@@ -31,15 +31,37 @@ pub fn judge(response: &Response, body: Readable<'_>, j: &mut Judgement) {
     if body.get("nextPageToken").is_some() && body.get("pageToken").is_none() {
         let message = "the token is named `nextPageToken`";
         let breach = Breach::new(req!("list.items"), "/nextPageToken", message);
-        j.breach(breach.hint("ARD clients read `pageToken`").when("odd-token"));
+        j.breach(
+            breach
+                .hint("ARD clients read `pageToken`")
+                .when("odd-token"),
+        );
     }
-    if body.get("pageToken").is_some_and(|token| token.is_null() || token == "") {
-        let breach = Breach::new(req!("list.items"), "/pageToken", "the token is null or empty");
-        j.breach(breach.hint("leave `pageToken` out of the last page").when("odd-token"));
+    if body
+        .get("pageToken")
+        .is_some_and(|token| token.is_null() || token == "")
+    {
+        let breach = Breach::new(
+            req!("list.items"),
+            "/pageToken",
+            "the token is null or empty",
+        );
+        j.breach(
+            breach
+                .hint("leave `pageToken` out of the last page")
+                .when("odd-token"),
+        );
     }
     j.saw(req!("list.cacheable"));
-    if !CACHING_HEADERS.iter().any(|name| response.header(name).is_some()) {
-        let breach = Breach::new(req!("list.cacheable"), "", "the response has no caching header");
+    if !CACHING_HEADERS
+        .iter()
+        .any(|name| response.header(name).is_some())
+    {
+        let breach = Breach::new(
+            req!("list.cacheable"),
+            "",
+            "the response has no caching header",
+        );
         j.breach(breach.hint("a `Cache-Control` or `ETag` header lets portals cache the list"));
     }
 }

@@ -125,8 +125,12 @@ fn absent(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut Ju
             error::judge(asked, response, body, j);
         }
         (Endpoint::Explore, _) => j.breach(
-            Breach::new(req!("explore.absent-501"), "", format!("POST /explore got {got}"))
-                .hint("a registry without Explore answers 501"),
+            Breach::new(
+                req!("explore.absent-501"),
+                "",
+                format!("POST /explore got {got}"),
+            )
+            .hint("a registry without Explore answers 501"),
         ),
         (_, 200) => j.breach(
             Breach::new(req!("list.items"), "", format!("GET /agents got {got}"))

@@ -51,7 +51,11 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
         j.saw(req!("federation.referrals-only-mode"));
         if elements(body, "referrals").next().is_some() {
             let message = format!("referrals are listed under `federation: {mode}`");
-            let breach = Breach::new(req!("federation.referrals-only-mode"), "/referrals", message);
+            let breach = Breach::new(
+                req!("federation.referrals-only-mode"),
+                "/referrals",
+                message,
+            );
             j.breach(breach.hint("list referrals only when `federation` is \"referrals\""));
         }
     }
@@ -64,7 +68,11 @@ fn result(item: &Value, pointer: &str, j: &mut Judgement) {
         j.saw(req!("search.score-integer"));
         if score.fract() != 0.0 {
             let at = format!("{pointer}/score");
-            let breach = Breach::new(req!("search.score-integer"), at, format!("the score is {score}"));
+            let breach = Breach::new(
+                req!("search.score-integer"),
+                at,
+                format!("the score is {score}"),
+            );
             j.breach(breach.hint("scale relevance to 0–100 and round it"));
         }
     }
@@ -72,7 +80,11 @@ fn result(item: &Value, pointer: &str, j: &mut Judgement) {
         j.saw(req!("search.source-uri"));
         if Uri::parse(source).is_err() {
             let message = format!("{} is not an absolute URI", quote(source));
-            let breach = Breach::new(req!("search.source-uri"), format!("{pointer}/source"), message);
+            let breach = Breach::new(
+                req!("search.source-uri"),
+                format!("{pointer}/source"),
+                message,
+            );
             j.breach(breach.hint("give the base URL of the registry that indexed the entry"));
         }
     }
@@ -80,12 +92,15 @@ fn result(item: &Value, pointer: &str, j: &mut Judgement) {
     if item.get("url").is_some() && item.get("data").is_some() {
         let message = "the result has both `url` and `data`";
         let breach = Breach::new(req!("search.result-url-xor-data"), pointer, message);
-        j.breach(breach.hint("return only the one that the entry has; leave the other out, not null"));
+        j.breach(
+            breach.hint("return only the one that the entry has; leave the other out, not null"),
+        );
     }
 }
 
 fn order(body: &Value, j: &mut Judgement) {
-    let scores = elements(body, "results").filter_map(|(at, item)| Some((at, item["score"].as_f64()?)));
+    let scores =
+        elements(body, "results").filter_map(|(at, item)| Some((at, item["score"].as_f64()?)));
     let scores: Vec<(String, f64)> = scores.collect();
     for ((_, before), (at, after)) in scores.iter().zip(scores.iter().skip(1)) {
         j.saw(req!("search.ranked"));
@@ -101,14 +116,28 @@ fn page_token(body: &Value, j: &mut Judgement) {
     let requirement = req!("paging.token-string");
     if let Some(token) = body.get("pageToken") {
         j.saw(requirement);
-        let breach = || Breach::new(requirement, "/pageToken", format!("the token is {}", quote(token)));
+        let breach = || {
+            Breach::new(
+                requirement,
+                "/pageToken",
+                format!("the token is {}", quote(token)),
+            )
+        };
         if token.is_null() || token == "" {
-            j.breach(breach().hint("leave `pageToken` out of the last page").when("null-or-empty"));
+            j.breach(
+                breach()
+                    .hint("leave `pageToken` out of the last page")
+                    .when("null-or-empty"),
+            );
         } else if !token.is_string() {
             j.breach(breach().hint("a token is an opaque string"));
         }
     } else if body.get("nextPageToken").is_some() {
-        let breach = Breach::new(requirement, "/nextPageToken", "the token is named `nextPageToken`");
+        let breach = Breach::new(
+            requirement,
+            "/nextPageToken",
+            "the token is named `nextPageToken`",
+        );
         let hint = "that is the dialect of the IETF drafts; ARD clients read `pageToken`";
         j.breach(breach.hint(hint).when("misnamed"));
     }
@@ -121,7 +150,11 @@ fn referral(item: &Value, pointer: &str, j: &mut Judgement) {
         let message = format!("{} is not an ARD identifier", quote(identifier));
         let at = format!("{pointer}/identifier");
         let breach = Breach::new(req!("federation.referral-shape"), at, message);
-        j.breach(breach.hint("name the registry as its own entry does").when("not-a-urn"));
+        j.breach(
+            breach
+                .hint("name the registry as its own entry does")
+                .when("not-a-urn"),
+        );
     }
     if let Some(url) = item["url"].as_str() {
         j.saw(req!("federation.referral-endpoint"));
@@ -130,7 +163,9 @@ fn referral(item: &Value, pointer: &str, j: &mut Judgement) {
             let message = format!("{} is not a search address", quote(url));
             let at = format!("{pointer}/url");
             let breach = Breach::new(req!("federation.referral-endpoint"), at, message);
-            j.breach(breach.hint("clients add nothing to it, so give the whole URL, with `/search`"));
+            j.breach(
+                breach.hint("clients add nothing to it, so give the whole URL, with `/search`"),
+            );
         }
     }
 }

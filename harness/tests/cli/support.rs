@@ -7,7 +7,10 @@ use serde_json::Value;
 
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ard-conformance"));
-    command.args(args).env_remove("ARD_HEADERS").env_remove("CLICOLOR_FORCE");
+    command
+        .args(args)
+        .env_remove("ARD_HEADERS")
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
@@ -20,7 +23,10 @@ pub struct Ran {
 }
 
 pub fn run(command: &mut Command, stdin: &[u8]) -> Ran {
-    let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let piped = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = piped.spawn().unwrap();
     // The command may end without reading it.
     let _ = child.stdin.take().unwrap().write_all(stdin);
@@ -44,23 +50,32 @@ pub fn judge_with(args: &[&str], stdin: &[u8], prepare: impl FnOnce(&mut Command
     let mut command = command(&args[..1]);
     prepare(command.arg("--json").arg(&path).args(&args[1..]));
     let ran = run(&mut command, stdin);
-    let record = std::fs::read(&path).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap());
+    let record =
+        std::fs::read(&path).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap());
     Ran { record, ..ran }
 }
 
 impl Ran {
     pub fn results(&self) -> &[Value] {
-        self.record["results"].as_array().unwrap_or_else(|| panic!("no record: {}", self.stderr))
+        self.record["results"]
+            .as_array()
+            .unwrap_or_else(|| panic!("no record: {}", self.stderr))
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Value> {
-        self.results().iter().flat_map(|case| case["findings"].as_array().unwrap())
+        self.results()
+            .iter()
+            .flat_map(|case| case["findings"].as_array().unwrap())
     }
 
     /// The requirements that have a finding of one of these severities, sorted.
     pub fn breached(&self, severities: &[&str]) -> Vec<&str> {
-        let found = self.findings().filter(|finding| severities.contains(&finding["severity"].as_str().unwrap()));
-        let mut ids: Vec<&str> = found.map(|finding| finding["requirement"].as_str().unwrap()).collect();
+        let found = self
+            .findings()
+            .filter(|finding| severities.contains(&finding["severity"].as_str().unwrap()));
+        let mut ids: Vec<&str> = found
+            .map(|finding| finding["requirement"].as_str().unwrap())
+            .collect();
         ids.sort();
         ids.dedup();
         ids
@@ -76,11 +91,21 @@ pub struct Reference {
 impl Reference {
     pub fn start(args: &[&str]) -> Self {
         let mut command = command(&["reference", "--listen", "127.0.0.1:0"]);
-        let mut child = command.args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .args(args)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut url = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
+        BufReader::new(child.stdout.as_mut().unwrap())
+            .read_line(&mut url)
+            .unwrap();
         assert!(url.starts_with("http"), "reference {args:?} did not start");
-        Self { child, url: url.trim().to_owned() }
+        Self {
+            child,
+            url: url.trim().to_owned(),
+        }
     }
 }
 

@@ -22,19 +22,24 @@ struct Facet {
 impl Facet {
     fn of(answer: &Answer) -> Option<Self> {
         let field = answer.call.members["resultType"]["facets"][0]["field"].as_str()?;
-        let facet: &Value = answer.first.body["facets"].get(field).filter(|facet| facet["buckets"].is_array())?;
+        let facet: &Value = answer.first.body["facets"]
+            .get(field)
+            .filter(|facet| facet["buckets"].is_array())?;
         let buckets = buckets(facet);
         Some(Self {
             pointer: child("/facets", field),
             buckets: buckets.len(),
-            shown: buckets.iter().try_fold(0_u64, |sum, bucket| sum.checked_add(bucket.count?))?,
+            shown: buckets
+                .iter()
+                .try_fold(0_u64, |sum, bucket| sum.checked_add(bucket.count?))?,
             other: whole_number(&facet["otherCount"]),
         })
     }
 
     /// Without `otherCount`, the sum is known only while the default limit cut nothing off.
     fn total(&self) -> Option<u64> {
-        self.shown.checked_add(self.other.or((self.buckets < 20).then_some(0))?)
+        self.shown
+            .checked_add(self.other.or((self.buckets < 20).then_some(0))?)
     }
 }
 
@@ -44,27 +49,52 @@ pub fn total_is_right(answer: &Answer) -> Checked<'_> {
     };
     let seen = answer.items().count() as u64;
     if total < seen || (answer.ended() && total != seen) {
-        return Checked::broken(&answer.first, "/total", format!("`total` is {total}, but the pages hold {seen}"));
+        return Checked::broken(
+            &answer.first,
+            "/total",
+            format!("`total` is {total}, but the pages hold {seen}"),
+        );
     }
-    Checked::of(Vec::new(), answer.ended(), "there were more pages than we follow")
+    Checked::of(
+        Vec::new(),
+        answer.ended(),
+        "there were more pages than we follow",
+    )
 }
 
-pub fn covers<'a>(answer: &'a Answer, entries: &Answer, exactly: bool, index: &Index) -> Checked<'a> {
-    let Some((total, facet)) = Facet::of(answer).and_then(|facet| Some((facet.total()?, facet))) else {
+pub fn covers<'a>(
+    answer: &'a Answer,
+    entries: &Answer,
+    exactly: bool,
+    index: &Index,
+) -> Checked<'a> {
+    let Some((total, facet)) = Facet::of(answer).and_then(|facet| Some((facet.total()?, facet)))
+    else {
         return Checked::Unproven(NO_COUNTS);
     };
     // An identifier with several versions may be counted once, or once a version.
-    let (least, most) = (entries.identifiers().len() as u64, entries.items().count() as u64);
+    let (least, most) = (
+        entries.identifiers().len() as u64,
+        entries.items().count() as u64,
+    );
     if total < least || (exactly && total > most && index.is_whole(entries)) {
-        let message = format!("the counts add up to {total}, but the registry returned {most} entries");
+        let message =
+            format!("the counts add up to {total}, but the registry returned {most} entries");
         return Checked::broken(&answer.first, facet.pointer, message);
     }
     let tested = least > 0 && (!exactly || total <= most);
-    Checked::of(Vec::new(), tested, "the entries could not be counted to their end")
+    Checked::of(
+        Vec::new(),
+        tested,
+        "the entries could not be counted to their end",
+    )
 }
 
 pub fn other_count<'a>(answer: &'a Answer, full: &Answer) -> Checked<'a> {
-    let (Some(facet), Some(total)) = (Facet::of(answer), Facet::of(full).and_then(|full| full.total())) else {
+    let (Some(facet), Some(total)) = (
+        Facet::of(answer),
+        Facet::of(full).and_then(|full| full.total()),
+    ) else {
         return Checked::Unproven(NO_COUNTS);
     };
     let Some(other) = facet.other else {
@@ -72,7 +102,8 @@ pub fn other_count<'a>(answer: &'a Answer, full: &Answer) -> Checked<'a> {
     };
     let due = total.saturating_sub(facet.shown);
     if other != due {
-        let message = format!("`otherCount` is {other}, but the buckets cut off hold {due} entries");
+        let message =
+            format!("`otherCount` is {other}, but the buckets cut off hold {due} entries");
         return Checked::broken(&answer.first, child(&facet.pointer, "otherCount"), message);
     }
     Checked::of(Vec::new(), due > 0, "the limit cut no bucket off")

@@ -24,8 +24,16 @@ pub struct Rigour {
     pub live: bool,
 }
 
-pub fn obeys<'a>(answer: &'a Answer, stated: Option<Value>, rigour: Rigour, index: &Index) -> Checked<'a> {
-    let query = stated.map_or_else(|| answer.call.members["query"].clone(), |filter| json!({"filter": filter}));
+pub fn obeys<'a>(
+    answer: &'a Answer,
+    stated: Option<Value>,
+    rigour: Rigour,
+    index: &Index,
+) -> Checked<'a> {
+    let query = stated.map_or_else(
+        || answer.call.members["query"].clone(),
+        |filter| json!({"filter": filter}),
+    );
     let filter = Filter::of(&query);
     if answer.call.endpoint == Endpoint::Explore {
         return buckets_obey(answer, &filter);
@@ -33,7 +41,11 @@ pub fn obeys<'a>(answer: &'a Answer, stated: Option<Value>, rigour: Rigour, inde
     let wrong = |fit| fit == Fit::Contradicts || (rigour.exactly && fit == Fit::Loose);
     let fault = |item: Item<'a>, constraint: &Constraint| {
         let shown = constraint.fit(item.value) != Fit::Unknown;
-        let entry = if shown { item.value } else { index.look_up(item) };
+        let entry = if shown {
+            item.value
+        } else {
+            index.look_up(item)
+        };
         wrong(constraint.fit(entry)).then(|| {
             let (key, wanted) = (&constraint.key, quote(&constraint.values));
             let (name, held) = (quote(&item.identifier()), quote(&key.values(entry)));
@@ -46,17 +58,29 @@ pub fn obeys<'a>(answer: &'a Answer, stated: Option<Value>, rigour: Rigour, inde
     };
     let pages = || answer.pages().skip(usize::from(rigour.later));
     let items = || pages().flat_map(|page| page.items(answer.call.endpoint));
-    let faults = items().filter_map(|item| filter.constraints.iter().find_map(|constraint| fault(item, constraint)));
+    let faults = items().filter_map(|item| {
+        filter
+            .constraints
+            .iter()
+            .find_map(|constraint| fault(item, constraint))
+    });
 
     // The filter was put to the test only if the request without it has something to hold back.
     let unfiltered = match answer.call.endpoint {
         Endpoint::List => index.list(),
-        _ => index.searches().find(|(text, _)| query["text"] == *text).map(|(_, answer)| answer),
+        _ => index
+            .searches()
+            .find(|(text, _)| query["text"] == *text)
+            .map(|(_, answer)| answer),
     };
     let mut candidates = unfiltered.into_iter().flat_map(Answer::items);
     let tested = candidates.any(|item| wrong(filter.fit(index.look_up(item))))
         && (!rigour.later || items().next().is_some());
-    Checked::of(faults.collect(), tested, "the registry did not show an entry that this filter must hold back")
+    Checked::of(
+        faults.collect(),
+        tested,
+        "the registry did not show an entry that this filter must hold back",
+    )
 }
 
 fn buckets_obey<'a>(answer: &'a Answer, filter: &Filter) -> Checked<'a> {
@@ -77,15 +101,24 @@ fn buckets_obey<'a>(answer: &'a Answer, filter: &Filter) -> Checked<'a> {
 
 pub fn finds<'a>(answer: &'a Answer, plain: &Answer, some: bool, index: &Index) -> Checked<'a> {
     let filter = Filter::of(&answer.call.members["query"]);
-    let due = plain.items().filter(|item| filter.fit(index.look_up(*item)) == Fit::Exact);
+    let due = plain
+        .items()
+        .filter(|item| filter.fit(index.look_up(*item)) == Fit::Exact);
     let returned = answer.identifiers();
-    let (found, missing): (Vec<&str>, Vec<&str>) =
-        due.filter_map(Item::identifier).partition(|identifier| returned.contains(identifier));
+    let (found, missing): (Vec<&str>, Vec<&str>) = due
+        .filter_map(Item::identifier)
+        .partition(|identifier| returned.contains(identifier));
     match (found.is_empty(), missing.is_empty()) {
-        (true, true) => Checked::Unproven("the registry did not show an entry that fits this filter"),
+        (true, true) => {
+            Checked::Unproven("the registry did not show an entry that fits this filter")
+        }
         (false, _) if some => Checked::Held,
         (false, true) => Checked::Held,
-        _ if index.is_whole(answer) => lacks(answer, &missing, "fits the filter, and the same text finds it without one"),
+        _ if index.is_whole(answer) => lacks(
+            answer,
+            &missing,
+            "fits the filter, and the same text finds it without one",
+        ),
         _ => Checked::Unproven(CUT_SHORT),
     }
 }
@@ -94,14 +127,28 @@ pub fn same<'a>(answer: &'a Answer, other: &Answer, index: &Index) -> Checked<'a
     let (ours, theirs) = (answer.identifiers(), other.identifiers());
     let missing: Vec<&str> = theirs.difference(&ours).copied().collect();
     if !missing.is_empty() && index.is_whole(answer) {
-        return lacks(answer, &missing, &format!("is in the answer to {}", quote(&other.call.members)));
+        return lacks(
+            answer,
+            &missing,
+            &format!("is in the answer to {}", quote(&other.call.members)),
+        );
     }
-    let extra = answer.items().filter(|item| item.identifier().is_some_and(|id| !theirs.contains(id)));
+    let extra = answer
+        .items()
+        .filter(|item| item.identifier().is_some_and(|id| !theirs.contains(id)));
     let extra = extra.filter(|_| index.is_whole(other)).map(|item| {
         let (name, request) = (quote(&item.identifier()), quote(&other.call.members));
-        Fault::new(item.page, item.pointer(), format!("{name} is not in the answer to {request}"))
+        Fault::new(
+            item.page,
+            item.pointer(),
+            format!("{name} is not in the answer to {request}"),
+        )
     });
-    let doubt = if ours.is_empty() && theirs.is_empty() { "both answers are empty" } else { CUT_SHORT };
+    let doubt = if ours.is_empty() && theirs.is_empty() {
+        "both answers are empty"
+    } else {
+        CUT_SHORT
+    };
     Checked::of(extra.collect(), ours == theirs && !ours.is_empty(), doubt)
 }
 
@@ -113,16 +160,27 @@ pub fn differs<'a>(answer: &'a Answer, other: &Answer, plain: &Answer) -> Checke
     if answer.identifiers() != narrowed {
         return Checked::Held;
     }
-    let message = format!("these are the results of {}", quote(&other.call.members["query"]));
+    let message = format!(
+        "these are the results of {}",
+        quote(&other.call.members["query"])
+    );
     Checked::broken(&answer.first, "/results", message)
 }
 
 pub fn found_by<'a>(answer: &'a Answer, others: &[&Answer], identifier: &Value) -> Checked<'a> {
-    let mut items = others.iter().copied().chain([answer]).flat_map(Answer::items);
+    let mut items = others
+        .iter()
+        .copied()
+        .chain([answer])
+        .flat_map(Answer::items);
     if items.any(|item| item.value["identifier"] == *identifier) {
         return Checked::Held;
     }
-    Checked::broken(&answer.first, "/results", format!("none of its own queries finds {}", quote(identifier)))
+    Checked::broken(
+        &answer.first,
+        "/results",
+        format!("none of its own queries finds {}", quote(identifier)),
+    )
 }
 
 fn lacks<'a>(answer: &'a Answer, missing: &[&str], although: &str) -> Checked<'a> {

@@ -23,16 +23,44 @@ pub struct Looking<'a, 'b> {
 }
 
 pub fn judge<'a>(kind: &CheckKind, looking: Looking<'a, '_>) -> Result<Checked<'a>, Stop> {
-    let Looking { answer, others, facts, live } = looking;
+    let Looking {
+        answer,
+        others,
+        facts,
+        live,
+    } = looking;
     let index: &Index = &facts.survey.index;
     Ok(match (kind, others) {
-        (CheckKind::AtMost { at, max, .. }, _) => nodes::at_most(answer, at, *max, others.first().copied()),
-        (CheckKind::Each { at, schema }, _) => nodes::each(answer, at, &facts.fill(schema)?)?,
-        (CheckKind::ObeysFilter { filter, exactly, later }, _) => {
-            let filter = filter.as_ref().map(|filter| facts.fill(filter)).transpose()?;
-            filter::obeys(answer, filter, filter::Rigour { exactly: *exactly, later: *later, live }, index)
+        (CheckKind::AtMost { at, max, .. }, _) => {
+            nodes::at_most(answer, at, *max, others.first().copied())
         }
-        (CheckKind::FoundBy { identifier, .. }, _) => filter::found_by(answer, others, &facts.fill(identifier)?),
+        (CheckKind::Each { at, schema }, _) => nodes::each(answer, at, &facts.fill(schema)?)?,
+        (
+            CheckKind::ObeysFilter {
+                filter,
+                exactly,
+                later,
+            },
+            _,
+        ) => {
+            let filter = filter
+                .as_ref()
+                .map(|filter| facts.fill(filter))
+                .transpose()?;
+            filter::obeys(
+                answer,
+                filter,
+                filter::Rigour {
+                    exactly: *exactly,
+                    later: *later,
+                    live,
+                },
+                index,
+            )
+        }
+        (CheckKind::FoundBy { identifier, .. }, _) => {
+            filter::found_by(answer, others, &facts.fill(identifier)?)
+        }
         (CheckKind::Finds { some, .. }, [plain]) => filter::finds(answer, plain, *some, index),
         (CheckKind::Same { .. }, [other]) => filter::same(answer, other, index),
         (CheckKind::Differs { .. }, [other, plain]) => filter::differs(answer, other, plain),
@@ -44,8 +72,14 @@ pub fn judge<'a>(kind: &CheckKind, looking: Looking<'a, '_>) -> Result<Checked<'
         (CheckKind::Steady { .. }, _) => paging::steady(answer, others, live),
         (CheckKind::Reversed { .. }, [other]) => paging::reversed(answer, other),
         (CheckKind::TotalIsRight {}, _) => counts::total_is_right(answer),
-        (CheckKind::Covers { exactly, .. }, [entries]) => counts::covers(answer, entries, *exactly, index),
+        (CheckKind::Covers { exactly, .. }, [entries]) => {
+            counts::covers(answer, entries, *exactly, index)
+        }
         (CheckKind::OtherCount { .. }, [full]) => counts::other_count(answer, full),
-        _ => return Err(Stop::Error("a check lacks the step that it compares with".to_owned())),
+        _ => {
+            return Err(Stop::Error(
+                "a check lacks the step that it compares with".to_owned(),
+            ));
+        }
     })
 }
