@@ -80,3 +80,32 @@ fn all() -> Vec<File> {
     found.sort_by(|a, b| a.path.cmp(&b.path));
     found
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_in_suites_fits_its_schema() {
+        for file in files("suites")
+            .iter()
+            .filter(|file| !file.path.ends_with(".md"))
+        {
+            let value = if file.path.ends_with(".yaml") {
+                yaml(file.bytes).unwrap()
+            } else {
+                json(&file.path)
+            };
+            let format = match file.path.split(['/', '.']).nth(1).unwrap() {
+                "formats" | "schemas" => {
+                    assert!(jsonschema::meta::is_valid(&value), "{}", file.path);
+                    continue;
+                }
+                "registry" => "scenarios",
+                format => format,
+            };
+            let fits = conform(&value, &format!("suites/formats/{format}.schema.json"));
+            fits.unwrap_or_else(|error| panic!("{}: {error}", file.path));
+        }
+    }
+}

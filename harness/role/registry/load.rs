@@ -80,3 +80,42 @@ fn read(written: Value) -> Result<Scenario> {
     );
     Ok(scenario)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scenario_that_cannot_run_as_meant_is_refused() {
+        let accepted = "expect: {accepted: search.endpoint}";
+        for (step, words) in [
+            (
+                format!("search: {{query: '${{txet}}'}}, {accepted}"),
+                "no fact `${txet}`",
+            ),
+            (
+                format!("search: {{federation: auto}}, {accepted}"),
+                "under `federation/`",
+            ),
+            (format!("search: {{}}, pgaes: 2, {accepted}"), "pgaes"),
+            (
+                "search: {}, expect: {accepted: search.nope}".to_owned(),
+                "not a requirement id",
+            ),
+            (
+                "search: {}, checks: [{check: same, of: x, requirement: filter.scalar}]".to_owned(),
+                "named `x`",
+            ),
+            (
+                "search: {}, checks: [{check: ends, max: 1, requirement: paging.ends}]".to_owned(),
+                "`max`",
+            ),
+            ("search: {}".to_owned(), "cannot fail"),
+        ] {
+            let file =
+                format!("format: 1\nscenarios: [{{id: a/b, description: d, steps: [{{{step}}}]}}]");
+            let error = format!("{:#}", parse(file.as_bytes()).err().expect(&step));
+            assert!(error.contains(words), "{error}");
+        }
+    }
+}

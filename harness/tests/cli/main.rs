@@ -1,3 +1,8 @@
 //! Tests that go through the real binary and real sockets.
 
+mod manifest;
+mod network;
+mod stub;
 mod support;
+mod usage;
+mod verdicts;

@@ -1,0 +1,113 @@
+//! The `manifest` command. Vectors test the rules; these test what surrounds them.
+
+use serde_json::json;
+
+use crate::stub::{Stub, dead_url, response};
+use crate::support::{judge, judge_with};
+
+const FAULTY: &str = r#"{
+  "entries": [
+    {
+      "identifier": "urn:ai:harbour.example:tides",
+      "name": "Tide tables",
+      "type": "application/mcp-server-card+json",
+      "url": "https://harbour.example/tides.json"
+    }
+  ]
+}"#;
+
+#[test]
+fn all_faults_are_reported_with_their_place_and_a_hint() {
+    let ran = judge_with(&["manifest", "-"], FAULTY.as_bytes(), |_| {});
+    assert_eq!(
+        (ran.code, ran.breached(&["fail"])),
+        (1, vec!["entry.display-name-required", "urn.prefix"])
+    );
+    for words in [
+        "<stdin>:4:21",
+        "/entries/0/identifier",
+        "urn:air:",
+        "`name`",
+        "4.2",
+    ] {
+        assert!(ran.stdout.contains(words), "{words}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn the_edition_and_strictness_decide_the_verdict() {
+    let launch =
+        FAULTY
+            .replace("\"name\"", "\"displayName\"")
+            .replacen('{', r#"{"specVersion": "1.0","#, 1);
+    let code = |args: &[&str], text: &str| judge_with(args, text.as_bytes(), |_| {}).code;
+    assert_eq!(code(&["manifest", "-", "--spec", "0.9-launch"], &launch), 0);
+    assert_eq!(code(&["manifest", "-", "--spec", "0.9"], &launch), 1);
+    let without_queries = launch.replace("urn:ai:", "urn:air:");
+    assert_eq!(code(&["manifest", "-"], &without_queries), 0);
+    assert_eq!(code(&["manifest", "-", "--strict"], &without_queries), 1);
+    assert_eq!(
+        code(
+            &["manifest", "-", "--strict", "--skip", "*.queries-present"],
+            &without_queries
+        ),
+        0
+    );
+}
+
+#[test]
+fn the_fixtures_are_clean_in_every_edition_since_launch() {
+    for edition in ["0.9", "0.91", "0.91-kind"] {
+        let ran = judge(&[
+            "manifest",
+            "vectors/fixtures/ard.json",
+            "--strict",
+            "--spec",
+            edition,
+        ]);
+        assert_eq!(ran.code, 0, "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn each_document_keeps_its_own_findings() {
+    let stub = Stub::answering(|_| response(200, "", FAULTY));
+    let ran = judge_with(&["manifest", "-", &stub.url], FAULTY.as_bytes(), |_| {});
+    let prefix = ran
+        .findings()
+        .filter(|finding| finding["requirement"] == "urn.prefix");
+    let files: Vec<_> = prefix
+        .map(|finding| finding["source"]["file"].clone())
+        .collect();
+    assert_eq!(files, [json!("<stdin>"), json!(format!("{}/", stub.url))]);
+}
+
+#[test]
+fn a_document_that_was_not_read_is_incomplete() {
+    let missing = Stub::answering(|_| response(404, "", "{}"));
+    let (deep, large) = (
+        "[".repeat(100_000) + &"]".repeat(100_000),
+        " ".repeat(2 << 20),
+    );
+    for (source, stdin, cause) in [
+        (dead_url(), "", "cannot connect"),
+        (missing.url.clone(), "", "status 404"),
+        ("-".to_owned(), deep.as_str(), "nested"),
+        ("-".to_owned(), large.as_str(), "--max-size"),
+    ] {
+        let args = [
+            "manifest",
+            "vectors/fixtures/ard.json",
+            &source,
+            "--max-size",
+            "1",
+        ];
+        let ran = judge_with(&args, stdin.as_bytes(), |_| {});
+        assert_eq!(ran.code, 3, "{cause}");
+        assert!(
+            ran.record["gaps"].to_string().contains(cause),
+            "{}",
+            ran.record["gaps"]
+        );
+    }
+}

@@ -1,0 +1,73 @@
+//! Wrong usage, `list` and `explain`.
+
+use crate::support::{command, run};
+
+#[test]
+fn wrong_usage_gets_one_clear_line() {
+    for (args, words) in [
+        (
+            &["manifest", "no-such-file.json"][..],
+            "cannot read no-such-file.json",
+        ),
+        (&["manifest", "."], "cannot read ."),
+        (&["manifest"], "FILE|URL|-"),
+        (&["manifest", "-", "--strikt"], "--strict"),
+        (&["manifest", "-", "--spec", "1.0"], "0.91-kind"),
+        (&["manifest", "-", "--only", "nothing/*"], "matches no case"),
+        (
+            &["manifest", "-", "--html", "Cargo.toml/report.html"],
+            "cannot write",
+        ),
+        (&["registry", "registry.example"], "https://"),
+        (
+            &["registry", "http://127.0.0.1:1", "--header", "hunter2"],
+            "Name: value",
+        ),
+        (
+            &["registry", "http://127.0.0.1:1", "--ca-cert", "Cargo.toml"],
+            "no PEM certificate",
+        ),
+        (
+            &["registry", "http://127.0.0.1:1", "--timeout", "1e99"],
+            "--timeout",
+        ),
+        (&["explain", "urn.prefx"], "urn.prefix"),
+    ] {
+        let ran = run(&mut command(args), b"{}");
+        assert_eq!(
+            (ran.code, ran.stderr.lines().count()),
+            (2, 1),
+            "{args:?}: {}",
+            ran.stderr
+        );
+        assert!(
+            ran.stderr.contains(words) && !ran.stderr.contains("hunter2"),
+            "{args:?}: {}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn list_shows_the_whole_catalogue() {
+    let lines = |what| {
+        run(&mut command(&["list", what]), b"")
+            .stdout
+            .lines()
+            .count()
+    };
+    assert_eq!((lines("requirements"), lines("rulings")), (289, 60));
+}
+
+#[test]
+fn explain_knows_requirements_rulings_and_cases() {
+    let explain = |id| run(&mut command(&["explain", id]), b"").stdout;
+    let score = explain("search.score-present");
+    assert!(
+        score.contains("0.9         fail, section 7.2") && score.contains("0.91        warn"),
+        "{score}"
+    );
+    assert!(score.contains("A33") && score.contains("response/search.score-present"));
+    assert!(explain("a55").contains("trust.identity-aligned"));
+    assert!(explain("search/filter/keys-combine-with-and").contains("filter.and-across-keys"));
+}
