@@ -68,7 +68,7 @@ impl Schema {
 
     fn explain(&self, error: &ValidationError<'_>, pointer: &str) -> Vec<Breach> {
         let node = self.root.find(error.schema_path().as_str());
-        let requirement = node.requirement(error.kind().keyword());
+        let requirement = || node.requirement(error.kind().keyword());
         let at = format!("{pointer}{}", error.instance_path().as_str());
         let value: &Value = error.instance();
         let wanted = match error.kind() {
@@ -80,7 +80,7 @@ impl Schema {
                 let unknown = unexpected.iter().filter(|key| !node.misspells(key, value));
                 let breach = |key| {
                     let message = format!("the member {} is not defined here", quote(key));
-                    Breach::new(requirement, child(&at, key), message).hint(format!(
+                    Breach::new(requirement(), child(&at, key), message).hint(format!(
                         "Remove it. The members defined here are {}.",
                         node.names()
                     ))
@@ -104,14 +104,13 @@ impl Schema {
             .hint
             .clone()
             .unwrap_or_else(|| format!("Make it {wanted}."));
-        vec![Breach::new(requirement, at, message).hint(hint)]
+        vec![Breach::new(requirement(), at, message).hint(hint)]
     }
 }
 
 fn missing(parent: &Node, name: &str, object: &Value, at: &str) -> Breach {
     let member = parent.member(name);
-    let requirement = member.and_then(|member| member.own);
-    let requirement = requirement.unwrap_or_else(|| parent.requirement("required"));
+    let requirement = parent.requirement_of_member(name);
     let mut keys = object
         .as_object()
         .into_iter()

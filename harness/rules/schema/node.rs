@@ -11,10 +11,24 @@ use crate::record::Judgement;
 use crate::rules::json::child;
 use crate::spec::{Req, data};
 
+/// The keywords that can fail by themselves, apart from `required`.
+const ASSERTIONS: [&str; 10] = [
+    "additionalProperties",
+    "const",
+    "enum",
+    "maxItems",
+    "maximum",
+    "minItems",
+    "minLength",
+    "minimum",
+    "pattern",
+    "type",
+];
+
 pub struct Node {
     location: String,
     /// The requirement of a plain `x-requirement` on this very subschema.
-    pub own: Option<Req>,
+    own: Option<Req>,
     /// The requirement of every keyword that `by_keyword` leaves out.
     default: Option<Req>,
     by_keyword: BTreeMap<String, Req>,
@@ -91,7 +105,7 @@ impl Node {
                 "array" | "integer" | "object" => format!("an {name}"),
                 _ => format!("a {name}"),
             });
-        Self {
+        let node = Self {
             hint: schema["x-hint"].as_str().map(str::to_owned),
             types: types.collect::<Vec<_>>().join(" or "),
             mistaken: strings(&schema["x-mistaken"]),
@@ -108,7 +122,20 @@ impl Node {
             default,
             by_keyword,
             location,
+        };
+        // Look every requirement up now, so that a missing one shows on load and not on a user's input.
+        for keyword in ASSERTIONS {
+            if schema
+                .get(keyword)
+                .is_some_and(|rule| rule != true && !rule.is_object())
+            {
+                node.requirement(keyword);
+            }
         }
+        for name in &node.required {
+            node.requirement_of_member(name);
+        }
+        node
     }
 
     /// Records the requirements of the subschemas that `value` reaches.
@@ -150,6 +177,12 @@ impl Node {
     pub fn requirement(&self, keyword: &str) -> Req {
         let requirement = self.by_keyword.get(keyword).copied().or(self.default);
         requirement.unwrap_or_else(|| panic!("{}/{keyword} has no x-requirement", self.location))
+    }
+
+    /// The requirement that is broken when a required member is missing.
+    pub fn requirement_of_member(&self, name: &str) -> Req {
+        let own = self.member(name).and_then(|member| member.own);
+        own.unwrap_or_else(|| self.requirement("required"))
     }
 
     pub fn requirements(&self) -> Vec<Req> {
