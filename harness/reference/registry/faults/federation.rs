@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{one_too_many, unfilter};
 use crate::reference::registry::change::Change::{After, Before, Refuse};
 use crate::reference::registry::change::SEARCH;
-use crate::reference::registry::message::{Request, set, take, text};
+use crate::reference::registry::message::{Request, array, map, set, take, text};
 use crate::reference::registry::search::{MODES, referral};
 use crate::spec::Edition;
 
@@ -18,8 +18,13 @@ faults! {
         Before(SEARCH, |request| if request.has("/federation") && !MODES.contains(&mode(request)) {
             request.set("federation", "none");
         });
-    "default-mode-referrals" breaks "federation.default-auto", "With no mode, the answer is that of referrals":
-        After(SEARCH, |request, body| if !request.has("/federation") { set(body, "referrals", json!([peer()])) });
+    "default-mode-none" breaks "federation.default-auto", "Only an explicit auto brings in a peer's result":
+        After(SEARCH, |request, body| if mode(request) == "auto" && !request.has("/query/filter") {
+            array(body, "results", |results| if let Some(last) = results.last_mut() {
+                map(last, "identifier", |urn| format!("{}-at-peer", text(urn)).into());
+                set(last, "source", PEER);
+            });
+        });
     "auto-ignores-filter" breaks "federation.auto-obeys-query", "Under auto, the filter is ignored":
         Before(SEARCH, |request| if mode(request) == "auto" { unfilter(request) });
     "auto-overfills-page" breaks "federation.auto-obeys-query", "Under auto, a page has one result too many":

@@ -51,7 +51,7 @@ faults! {
         Before(SEARCH, |request| each_key(request, |clause, _, found| {
             clause.accepts(found) && found.iter().all(|value| clause.wanted.contains(value.as_str()))
         }));
-    "filter-absent-term-matches" breaks "filter.absent-term" [seeded], "An entry that lacks a common term matches on it":
+    "filter-absent-term-matches" breaks "filter.absent-term", "An entry that lacks a common term matches on it":
         Before(SEARCH, |request| each_key(request, |clause, _, found| {
             clause.accepts(found) || (found.is_empty() && ["tags", "capabilities", "version"].contains(&clause.key))
         }));
@@ -72,10 +72,6 @@ faults! {
     "filter-path-first-element" breaks "filter.dot-path", "A dot path sees only the first element of an array":
         Before(SEARCH, |request| each_key(request, |clause, _, found| {
             clause.accepts(if clause.path.tail.is_empty() { found } else { first(found) })
-        }));
-    "filter-path-any-value" breaks "filter.dot-path", "A dot path matches wherever it leads to a value":
-        Before(SEARCH, |request| each_key(request, |clause, _, found| {
-            if clause.path.tail.is_empty() { clause.accepts(found) } else { !found.is_empty() }
         }));
     "filter-unknown-key-ignored" breaks "filter.unsupported-not-ignored", "A key that no entry has is ignored":
         Before(SEARCH, |request| {
