@@ -47,3 +47,18 @@ scenarios:
         default-federation: true
         checks:
           - { check: same, of: auto, requirement: federation.default-auto, hint: "the default mode is `auto`" }
+
+  - id: federation/auto/page-size-kept
+    description: Under `auto`, there are no more results than `pageSize`.
+    needs: [results]
+    steps:
+      - name: local
+        search: { query: { text: "${text}" }, pageSize: "${large}" }
+      - search: { query: { text: "${text}" }, federation: auto, pageSize: 1 }
+        checks:
+          - check: at-most
+            at: $.results[*]
+            max: 1
+            of: local
+            requirement: federation.auto-obeys-query
+            hint: cut the merged results to `pageSize`

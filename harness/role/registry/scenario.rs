@@ -134,7 +134,7 @@ pub enum CheckKind {
     Same {
         of: String,
     },
-    /// The answer is not the narrowed one of step `of`, where `plain` is the answer without filter.
+    /// The filter picks nothing out, though that of step `of` does; `plain` is the unfiltered answer.
     Differs {
         of: String,
         plain: String,

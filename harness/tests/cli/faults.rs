@@ -48,10 +48,15 @@ fn blemish(edition: &str, args: &[&str]) -> Option<String> {
 /// `--skip` for each scenario that did not exercise `requirement` in the clean run.
 fn skip_unrelated<'a>(clean: &'a Ran, requirement: &str) -> Vec<&'a str> {
     let unrelated = clean.results().iter().filter(|case| {
-        !case["requirements"].as_array().unwrap().contains(&requirement.into())
+        !case["requirements"]
+            .as_array()
+            .unwrap()
+            .contains(&requirement.into())
     });
     let ids = unrelated.map(|case| case["id"].as_str().unwrap());
-    ids.filter(|id| !id.starts_with("response/")).flat_map(|id| ["--skip", id]).collect()
+    ids.filter(|id| !id.starts_with("response/"))
+        .flat_map(|id| ["--skip", id])
+        .collect()
 }
 
 /// Tries several items at a time, and reports every problem rather than the first.
@@ -73,14 +78,18 @@ fn assert_all<T: Sync>(items: &[T], problem: impl Fn(&T) -> Option<String> + Syn
 
 #[test]
 fn the_clean_reference_passes_in_every_edition() {
-    assert_all(&EDITIONS, |edition| blemish(edition, &["--peer", "https://peer.example"]));
+    assert_all(&EDITIONS, |edition| {
+        blemish(edition, &["--peer", "https://peer.example"])
+    });
 }
 
 #[test]
 fn every_legal_variation_passes() {
     let variations = listed("variation");
     assert!(variations.len() >= 7);
-    assert_all(&variations, |row| blemish(&row.edition, &["--variation", &row.name]));
+    assert_all(&variations, |row| {
+        blemish(&row.edition, &["--variation", &row.name])
+    });
 }
 
 #[test]
@@ -91,7 +100,10 @@ fn variations_pass_together() {
     let mut offered = all.clone();
     offered.retain(|name| !name.starts_with("no-list") && *name != "no-explore");
     assert_all(&[all, offered], |names| {
-        let args: Vec<&str> = names.iter().flat_map(|name| ["--variation", name]).collect();
+        let args: Vec<&str> = names
+            .iter()
+            .flat_map(|name| ["--variation", name])
+            .collect();
         blemish("0.91", &args)
     });
 }

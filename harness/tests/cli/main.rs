@@ -1,5 +1,6 @@
 //! Tests that go through the real binary and real sockets.
 
+mod faults;
 mod manifest;
 mod network;
 mod stub;

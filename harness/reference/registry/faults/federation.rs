@@ -25,7 +25,7 @@ faults! {
                 set(last, "source", PEER);
             });
         });
-    "auto-ignores-filter" breaks "federation.auto-obeys-query", "Under auto, the filter is ignored":
+    "auto-ignores-filter" breaks "federation.auto-obeys-query" [seeded], "Under auto, the filter is ignored":
         Before(SEARCH, |request| if mode(request) == "auto" { unfilter(request) });
     "auto-overfills-page" breaks "federation.auto-obeys-query", "Under auto, a page has one result too many":
         Before(SEARCH, |request| if mode(request) == "auto" { one_too_many(request) });

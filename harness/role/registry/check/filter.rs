@@ -157,12 +157,14 @@ pub fn differs<'a>(answer: &'a Answer, other: &Answer, plain: &Answer) -> Checke
     if narrowed.is_empty() || narrowed == plain.identifiers() {
         return Checked::Unproven("the filter to compare with did not narrow the results");
     }
-    if answer.identifiers() != narrowed {
+    // Matching nothing is right, and ignoring the key is another requirement's concern.
+    let returned = answer.identifiers();
+    if returned.is_empty() || returned == plain.identifiers() {
         return Checked::Held;
     }
     let message = format!(
-        "these are the results of {}",
-        quote(&other.call.members["query"])
+        "the key stands for a term that no entry has, yet it picks out {} results",
+        returned.len()
     );
     Checked::broken(&answer.first, "/results", message)
 }
