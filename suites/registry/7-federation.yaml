@@ -43,8 +43,10 @@ scenarios:
     steps:
       - name: auto
         search: { query: { text: "${narrow-text}" }, federation: auto, pageSize: "${large}" }
+        pages: 2
       - search: { query: { text: "${narrow-text}" }, pageSize: "${large}" }
         default-federation: true
+        pages: 2
         checks:
           - { check: same, of: auto, requirement: federation.default-auto, hint: "the default mode is `auto`" }
 
