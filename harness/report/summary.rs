@@ -70,7 +70,8 @@ pub fn reason(case: &CaseResult) -> &str {
     case.reason.as_deref().unwrap_or("no reason was recorded")
 }
 
-fn by_reason<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, Vec<T>)> {
+/// Groups with the largest first.
+pub fn by_reason<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, Vec<T>)> {
     let mut groups = grouped(items);
     groups.sort_by_key(|(_, members)| Reverse(members.len()));
     groups

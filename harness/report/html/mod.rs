@@ -1,20 +1,114 @@
-//! The HTML report.
+//! The HTML report: one file that asks for nothing else. Its templates are in `reports/`.
+
+mod evidence;
+mod excerpt;
+mod standing;
+
+use std::collections::HashMap;
 
 use askama::Template;
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use ring::digest::{SHA256, digest};
 
-use crate::record::Record;
+use super::text::visible;
+use super::{account, snippet, summary, text};
+use crate::record::{Outcome, Record, Verdict};
+use evidence::Card;
+use standing::{Area, CaseRow, Row, Status};
+
+const STYLE: &str = include_str!("../../../reports/report.css");
+const SCRIPT: &str = include_str!("../../../reports/report.js");
 
 #[derive(Template)]
-#[template(
-    ext = "html",
-    source = "<!doctype html><meta charset=utf-8><title>ARD conformance</title><pre>{{ text }}</pre>"
-)]
-struct Page {
-    text: String,
+#[template(path = "report.html")]
+struct Page<'a> {
+    record: &'a Record,
+    policy: String,
+    cards: &'a [Card<'a>],
+    rows: &'a [Row<'a>],
+    areas: Vec<Area<'a>>,
+    untested: Vec<(&'a str, Vec<&'a Row<'a>>)>,
+    cases: Vec<CaseRow<'a>>,
 }
 
 pub fn render(record: &Record) -> anyhow::Result<String> {
-    let text = super::terminal::render(record, true);
-    let text = anstream::adapter::strip_str(&text).to_string();
-    Ok(Page { text }.render()?)
+    let cards = evidence::cards(record);
+    let rows = standing::rows(record, &cards);
+    let by_id: HashMap<_, _> = rows.iter().map(|row| (row.info.id.as_str(), row)).collect();
+    let untested = rows.iter().filter_map(|row| Some((row.untested()?, row)));
+    let page = Page {
+        record,
+        policy: format!(
+            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; \
+             style-src '{}'; script-src '{}'",
+            hash(STYLE),
+            hash(SCRIPT)
+        ),
+        cards: &cards,
+        rows: &rows,
+        areas: standing::areas(&rows),
+        untested: summary::by_reason(untested),
+        cases: standing::cases(record, &by_id),
+    };
+    // The templates escape markup. One pass over the result catches control characters in every
+    // field, so that no template has to remember them.
+    Ok(clean(&page.render()?))
+}
+
+fn clean(text: &str) -> String {
+    text.lines().map(|line| visible(line) + "\n").collect()
+}
+
+fn hash(source: &str) -> String {
+    let hash = digest(&SHA256, clean(source).as_bytes());
+    format!("sha256-{}", STANDARD.encode(hash))
+}
+
+impl Page<'_> {
+    /// The status whose colour and sign the verdict borrows.
+    fn tone(&self) -> Status {
+        match self.record.verdict {
+            Verdict::Conformant => Status::Pass,
+            Verdict::NotConformant => Status::Fail,
+            Verdict::Incomplete => Status::Inconclusive,
+        }
+    }
+
+    fn total(&self, status: Status) -> usize {
+        self.rows.iter().filter(|row| row.status == status).count()
+    }
+
+    /// What the verdict means, in a sentence.
+    fn meaning(&self) -> String {
+        let tested = self.rows.len() - self.total(Status::Untested);
+        let tested = text::counted(tested, "requirement");
+        match self.record.verdict {
+            Verdict::Conformant => format!(
+                "Nothing failed among the {tested} tested. The verdict does not cover the rest."
+            ),
+            Verdict::NotConformant => {
+                format!(
+                    "{} of the {tested} tested failed.",
+                    self.total(Status::Fail)
+                )
+            }
+            Verdict::Incomplete => {
+                "Nothing failed, but the run saw too little to call the target conformant.".into()
+            }
+        }
+    }
+
+    fn case_counts(&self) -> String {
+        let counts = summary::counts(self.record).into_iter();
+        let counts = counts.map(|(outcome, count)| format!("{count} {outcome}"));
+        counts.collect::<Vec<_>>().join(", ")
+    }
+
+    fn broken(&self) -> Vec<&CaseRow<'_>> {
+        let cases = self.cases.iter();
+        cases
+            .filter(|row| row.case.outcome == Outcome::Error)
+            .collect()
+    }
 }
