@@ -7,4 +7,6 @@ pub mod junit;
 mod snippet;
 mod summary;
 pub mod terminal;
+#[cfg(test)]
+mod tests;
 mod text;

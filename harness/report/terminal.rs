@@ -23,9 +23,9 @@ pub fn render(record: &Record, verbose: bool) -> String {
         verbose,
         lines: Vec::new(),
     };
-    page.files();
     page.findings(Severity::Fail);
     page.errors();
+    page.files();
     page.findings(Severity::Warn);
     page.findings(Severity::Note);
     page.cases();

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use crate::report::text::{counted, cut};
 
-const LINES: usize = 24;
+const LINES: usize = 32;
 /// How many lines are kept ahead of the marked value.
 const LEAD: usize = 6;
 const LINE_CHARS: usize = 200;
@@ -155,7 +155,7 @@ mod tests {
         assert_eq!(texts(&body, "/a~1b/500", "hit"), ["500,"]);
         assert_eq!(
             texts(&body, "/a~1b/500", "gap"),
-            ["… 496 lines left out", "… 484 lines left out"]
+            ["… 496 lines left out", "… 476 lines left out"]
         );
     }
 

@@ -3,6 +3,7 @@
 mod faults;
 mod manifest;
 mod network;
+mod record;
 mod stub;
 mod support;
 mod usage;

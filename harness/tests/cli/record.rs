@@ -1,0 +1,34 @@
+//! The run record agrees with its published schema.
+
+use serde_json::{Value, json};
+
+use crate::support::{Reference, judge, judge_with};
+
+fn faults(record: &Value) -> Vec<String> {
+    let schema = include_str!("../../../reports/record.schema.json");
+    let schema: Value = serde_json::from_str(schema).unwrap();
+    let options = jsonschema::options().should_validate_formats(true);
+    let validator = options.build(&schema).unwrap();
+    let errors = validator.iter_errors(record);
+    errors.map(|it| it.instance_path().to_string()).collect()
+}
+
+#[test]
+fn real_records_fit_the_schema() {
+    let reference = Reference::start(&[]);
+    let registry = judge(&["registry", &reference.url]);
+    let manifest = judge_with(&["manifest", "-"], br#"{"entries":[{},{}]}"#, |_| {});
+    assert!(registry.record["exchanges"][0].is_object());
+    assert!(manifest.findings().any(|it| it["source"].is_object()));
+    for ran in [registry, manifest] {
+        assert_eq!(faults(&ran.record), [""; 0]);
+    }
+}
+
+#[test]
+fn a_stored_record_fits_the_schema_until_it_is_spoiled() {
+    let mut record: Value = serde_json::from_str(include_str!("../data/record-1.json")).unwrap();
+    assert_eq!(faults(&record), [""; 0]);
+    record["results"][0]["findings"][0]["severity"] = json!("grave");
+    assert_eq!(faults(&record), ["/results/0/findings/0/severity"]);
+}
