@@ -45,7 +45,13 @@ pub fn render(record: &Record, finding: &Finding, source: &Source) -> String {
         .element(origin)
         .element(snippet)
         .elements(notes.map(|(name, text)| Level::NOTE.with_name(name).message(text)));
-    Renderer::styled().term_width(WIDTH).render(&[group])
+    let text = Renderer::styled().term_width(WIDTH).render(&[group]);
+    // After the title, the origin and a spacer comes an empty `:::` heading for the snippet.
+    let mut lines: Vec<_> = text.lines().collect();
+    if lines.get(3).is_some_and(|line| line.contains(":::")) {
+        lines.remove(3);
+    }
+    lines.join("\n")
 }
 
 /// The snippet before, under and after its underline, safe to show.

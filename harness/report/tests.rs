@@ -56,7 +56,7 @@ fn the_terminal_tells_the_rule_the_place_and_how_to_repeat_it() {
         "/results/0/type: the type is text/html",
         "2 times",
         "curl -sSig 'http://registry.test/search'",
-        "ard.json:3:208",
+        "--> ard.json:3:208\n  |\n3 | \"url\"",
         "^^^^^^^ /url",
         "not an ARD rule",
         "NOT CONFORMANT",

@@ -74,7 +74,11 @@ impl Printer {
                 self.lines.push(format!("{indent}{label}{open}"));
                 for ((key, child), number) in children.iter().zip(1..) {
                     let name = serde_json::Value::from(cut(key, LINE_CHARS));
-                    let label = object.then(|| format!("{name}: ")).unwrap_or_default();
+                    let label = if object {
+                        format!("{name}: ")
+                    } else {
+                        String::new()
+                    };
                     let end = if number < children.len() { "," } else { "" };
                     let rest = path.and_then(|path| step(path, key));
                     self.value(&label, child, end, depth + 1, rest);
