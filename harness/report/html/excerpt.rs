@@ -173,6 +173,7 @@ mod tests {
     fn other_bodies_are_shown_as_they_came() {
         assert_eq!(texts("<p>\r\nno", "/a", ""), ["<p>", "no"]);
         let deep = "[".repeat(50_000) + &"]".repeat(50_000);
-        assert_eq!(texts(&deep, "", "").len(), LINES);
+        // Each level that is unfolded opens and closes, and the rest is one line.
+        assert_eq!(texts(&deep, "", "").len(), 2 * DEPTH + 1);
     }
 }
