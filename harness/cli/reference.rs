@@ -106,6 +106,6 @@ fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Resul
 
 fn entries(path: &Path) -> anyhow::Result<Vec<Value>> {
     let manifest = json::parse(&std::fs::read(path)?).map_err(|error| anyhow!("{error}"))?;
-    let entries = manifest.value["entries"].as_array();
+    let entries = manifest["entries"].as_array();
     entries.cloned().context("it has no entries array")
 }

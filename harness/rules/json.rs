@@ -17,15 +17,6 @@ pub const MAX_DEPTH: usize = 120;
 const MAX_DUPLICATES: usize = 100;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
-#[derive(Debug)]
-pub struct Parsed {
-    /// Of a repeated key, the last value.
-    pub value: Value,
-    /// Pointers to the first few repeated keys.
-    pub duplicates: Vec<String>,
-    pub bom: bool,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum JsonError {
     /// `offset` counts bytes from the start of the input, a byte-order mark included.
@@ -45,14 +36,9 @@ impl Display for JsonError {
 
 impl std::error::Error for JsonError {}
 
-pub fn parse(bytes: &[u8]) -> Result<Parsed, JsonError> {
-    let raw = well_formed(bytes)?;
-    let mut duplicates = Vec::new();
-    Ok(Parsed {
-        value: read(raw, "", &mut duplicates)?,
-        duplicates,
-        bom: bytes.starts_with(BOM),
-    })
+/// Of a repeated key, the value keeps the last.
+pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
+    read(well_formed(bytes)?, "", &mut Vec::new())
 }
 
 /// The pointer to a member or an element of the value at `pointer`.

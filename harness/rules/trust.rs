@@ -209,6 +209,6 @@ fn is_detached_jws(text: &str) -> bool {
     let decode = |part| URL_SAFE_NO_PAD.decode(part).ok();
     text.split_once("..").is_some_and(|(header, signature)| {
         let header = decode(header).and_then(|bytes| json::parse(&bytes).ok());
-        header.is_some_and(|header| header.value.is_object()) && decode(signature).is_some()
+        header.is_some_and(|header| header.is_object()) && decode(signature).is_some()
     })
 }

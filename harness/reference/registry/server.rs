@@ -118,9 +118,7 @@ async fn handle(
 }
 
 fn parse(raw: &[u8]) -> Checked<Value> {
-    json::parse(raw)
-        .map(|parsed| parsed.value)
-        .map_err(|error| format!("the body is not JSON: {error}"))
+    json::parse(raw).map_err(|error| format!("the body is not JSON: {error}"))
 }
 
 fn route(parts: &Parts, prefix: &str) -> Route {

@@ -123,10 +123,10 @@ fn json_that_serde_json_would_misread_keeps_its_value() {
     let text = br#"{"\ud800x": [1e999, -1e999], "a": {"$serde_json::private::RawValue": "1"}, "b": 1, "b": 2}"#;
     let parsed = json::parse(text).unwrap();
     assert_eq!(
-        parsed.value,
+        parsed,
         json!({"\u{fffd}x": [f64::MAX, f64::MIN], "a": {"$serde_json::private::RawValue": "1"}, "b": 2})
     );
-    assert_eq!(parsed.duplicates, ["/b"]);
+    assert!(findings(text).iter().any(|f| f.place.pointer == "/b"));
     let private = r#"{"$serde_json::private::RawValue": "1"}"#;
     assert_eq!(findings(manifest(&ENTRY.replace("{}", private))), []);
 }

@@ -36,7 +36,10 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
     {
         j.saw(*requirement);
         if code != due {
-            let message = format!("a {status} has the errorCode {}", quote(code));
+            let message = match code {
+                Value::Null => format!("a {status} has no errorCode"),
+                code => format!("a {status} has the errorCode {}", quote(code)),
+            };
             let breach = Breach::new(*requirement, "/errorCode", message);
             j.breach(breach.hint(format!("use \"{due}\"")));
         }

@@ -84,7 +84,7 @@ pub struct TooDeep;
 /// Judges a response, and returns its body: `Null` when that is not JSON.
 pub fn judge(asked: &Asked<'_>, response: &Response, j: &mut Judgement) -> Result<Value, TooDeep> {
     let body = match json::parse(&response.body.0) {
-        Ok(parsed) => Ok(parsed.value),
+        Ok(body) => Ok(body),
         Err(JsonError::TooDeep) => return Err(TooDeep),
         Err(error) => Err(describe_unreadable(response, &error)),
     };
