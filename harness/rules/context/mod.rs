@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::record::quote;
 
@@ -59,23 +59,11 @@ const KEYWORDS: [&str; 23] = [
     "@vocab",
 ];
 
+/// The core terms are written through `ard:`, as in the published context: an entry that imports
+/// the base and rebinds that prefix moves them all.
 static BASE_DEFINITIONS: LazyLock<Map<String, Value>> = LazyLock::new(|| {
-    let terms = CORE_TERMS.into_iter().map(|(term, name)| {
-        let id = format!("{NAMESPACE}{name}");
-        let definition = match term {
-            "url" => json!({"@id": id, "@type": "@id"}),
-            "updatedAt" => json!({"@id": id, "@type": "http://www.w3.org/2001/XMLSchema#dateTime"}),
-            "data" | "metadata" | "trustManifest" => json!({"@id": id, "@type": "@json"}),
-            "representativeQueries" | "capabilities" | "tags" => {
-                json!({"@id": id, "@container": "@set"})
-            }
-            _ => json!(id),
-        };
-        (term, definition)
-    });
-    let rest = [("@vocab", NAMESPACE), ("ard", NAMESPACE), ("id", "@id")];
-    let all = terms.chain(rest.map(|(key, value)| (key, json!(value))));
-    all.map(|(key, value)| (key.to_owned(), value)).collect()
+    serde_json::from_str(include_str!("base.json"))
+        .unwrap_or_else(|error| panic!("base.json: {error}"))
 });
 
 /// An active context. Layers are shared, so a copy is cheap.
@@ -222,4 +210,22 @@ fn has_keyword_form(value: &str) -> bool {
 fn is_iri_or_blank(value: &str) -> bool {
     let scheme = value.split_once(':').map(|(scheme, _)| scheme);
     scheme.is_some_and(|s| s == "_" || fluent_uri::component::Scheme::new(s).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{BASE_DEFINITIONS, CORE_TERMS, Context, NAMESPACE};
+
+    #[test]
+    fn the_core_terms_are_those_of_the_base_context() {
+        for (term, name) in CORE_TERMS {
+            assert!(Context::base().defines(term), "{term}");
+            assert_eq!(
+                Context::base().expand(term),
+                Some(format!("{NAMESPACE}{name}"))
+            );
+        }
+        let others = ["@vocab", "ard", "id"];
+        assert_eq!(BASE_DEFINITIONS.len(), CORE_TERMS.len() + others.len());
+    }
 }
