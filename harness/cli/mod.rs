@@ -9,6 +9,7 @@ mod network;
 mod output;
 mod reference;
 mod registry;
+mod report;
 
 use std::process::ExitCode;
 
@@ -44,6 +45,8 @@ enum Command {
     Demo(demo::Args),
     /// Serve the reference registry, clean or with faults
     Reference(reference::Args),
+    /// Render a stored run record, or compare several
+    Report(report::Args),
     /// List the cases, requirements or rulings
     List(list::Args),
     /// Explain a case, a requirement or a ruling
@@ -75,6 +78,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Registry(args) => registry::run(args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,
+        Command::Report(args) => report::run(args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     }

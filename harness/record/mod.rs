@@ -4,6 +4,7 @@ mod case;
 mod exchange;
 mod finding;
 mod judgement;
+mod load;
 mod run;
 mod secrets;
 

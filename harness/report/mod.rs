@@ -1,6 +1,7 @@
 //! Renders a run record. Every report is a pure function of it: no clock, catalogue or network.
 
 mod account;
+pub mod comparison;
 mod curl;
 pub mod html;
 pub mod junit;

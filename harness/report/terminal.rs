@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 
 use anstyle::{AnsiColor, Style};
 
+use super::comparison::Comparison;
 use super::text::{counted, duration, visible};
 use super::{account, snippet, summary};
 use crate::record::{CaseResult, Finding, Outcome, Record, Verdict};
@@ -15,14 +16,12 @@ const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 /// How many reasons a summary lists unless it is verbose.
 const REASONS: usize = 5;
+/// How many disagreements of each rank a comparison lists unless it is verbose.
+const DISAGREEMENTS: usize = 10;
 
 /// With `verbose`, every case is listed, notes are told in full and no summary is cut short.
 pub fn render(record: &Record, verbose: bool) -> String {
-    let mut page = Page {
-        record,
-        verbose,
-        lines: Vec::new(),
-    };
+    let mut page = Page::new(record, verbose);
     page.findings(Severity::Fail);
     page.errors();
     page.files();
@@ -34,6 +33,49 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.lines.join("\n") + "\n"
 }
 
+/// The disagreements, with a column for each run, then the runs' verdicts in the same order.
+pub fn compare(comparison: &Comparison, verbose: bool) -> String {
+    let mut lines = Vec::new();
+    let limit = if verbose { usize::MAX } else { DISAGREEMENTS };
+    for (rank, rows) in &comparison.groups {
+        let total = counted(rows.len(), "case");
+        lines.push(format!("{BOLD}{}{BOLD:#}: {total}", rank.title()));
+        if !rank.disagrees() {
+            continue;
+        }
+        let numbers = (1..=comparison.records.len()).map(|n| format!("{:<22}", format!("[{n}]")));
+        lines.push(format!("  {DIM}{}case{DIM:#}", numbers.collect::<String>()));
+        for row in rows.iter().take(limit) {
+            let cells: String = row.cells.iter().copied().map(cell).collect();
+            lines.push(format!("  {cells}{}", visible(row.id)));
+        }
+        if rows.len() > limit {
+            let more = rows.len() - limit;
+            lines.push(format!(
+                "  {DIM}and {more} more, which --verbose lists{DIM:#}"
+            ));
+        }
+    }
+    lines.push(String::new());
+    for (number, record) in (1..).zip(comparison.records) {
+        let mut page = Page::new(record, verbose);
+        page.verdict();
+        lines.push(format!("[{number}] {}", page.lines.join("\n")));
+    }
+    lines.push(format!("{BOLD}{}{BOLD:#}\n", comparison.headline()));
+    lines.join("\n")
+}
+
+fn cell(case: Option<&CaseResult>) -> String {
+    let Some(case) = case else {
+        return format!("{:<22}", "-");
+    };
+    let answer = case.answer.as_ref().map(|it| visible(&it.to_string()));
+    let text = format!("{} {}", case.outcome, answer.unwrap_or_default());
+    let style = style(case.outcome);
+    format!("{style}{text:<21}{style:#} ")
+}
+
 struct Page<'a> {
     record: &'a Record,
     verbose: bool,
@@ -41,6 +83,14 @@ struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
+    fn new(record: &'a Record, verbose: bool) -> Self {
+        Self {
+            record,
+            verbose,
+            lines: Vec::new(),
+        }
+    }
+
     fn all_findings(&self) -> impl Iterator<Item = (&'a CaseResult, &'a Finding)> + use<'a> {
         let cases = self.record.results.iter();
         cases.flat_map(|case| case.findings.iter().map(move |finding| (case, finding)))

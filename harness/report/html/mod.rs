@@ -2,6 +2,7 @@
 
 mod evidence;
 mod excerpt;
+pub mod matrix;
 mod standing;
 
 use std::collections::HashMap;
@@ -39,12 +40,7 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
     let untested = rows.iter().filter_map(|row| Some((row.untested()?, row)));
     let page = Page {
         record,
-        policy: format!(
-            "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; \
-             style-src '{}'; script-src '{}'",
-            hash(STYLE),
-            hash(SCRIPT)
-        ),
+        policy: policy(),
         cards: &cards,
         rows: &rows,
         areas: standing::areas(&rows),
@@ -54,6 +50,16 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
     // The templates escape markup. One pass over the result catches control characters in every
     // field, so that no template has to remember them.
     Ok(clean(&page.render()?))
+}
+
+/// Lets in our own style sheet and script, and nothing else.
+fn policy() -> String {
+    format!(
+        "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; \
+             style-src '{}'; script-src '{}'",
+        hash(STYLE),
+        hash(SCRIPT)
+    )
 }
 
 fn clean(text: &str) -> String {
@@ -73,6 +79,10 @@ impl Page<'_> {
             Verdict::NotConformant => Status::Fail,
             Verdict::Incomplete => Status::Inconclusive,
         }
+    }
+
+    fn area_names(&self) -> Vec<&str> {
+        self.areas.iter().map(|area| area.name).collect()
     }
 
     fn total(&self, status: Status) -> usize {

@@ -4,6 +4,7 @@ mod faults;
 mod manifest;
 mod network;
 mod record;
+mod report;
 mod stub;
 mod support;
 mod usage;

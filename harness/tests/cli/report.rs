@@ -1,0 +1,139 @@
+//! `report` renders stored records, alone and side by side.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{Ran, command, run};
+
+const STORED: &str = include_str!("../data/record-1.json");
+
+fn within(folder: &TempDir, args: &[&str]) -> Ran {
+    run(command(args).current_dir(folder), b"")
+}
+
+fn read(folder: &TempDir, name: &str) -> String {
+    fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+/// Saves a record whose cases are each written as "id outcome [answer]".
+fn save(folder: &TempDir, file: &str, target: &str, cases: &[&str]) {
+    let case = |text: &&str| {
+        let words: Vec<_> = text.split(' ').collect();
+        json!({"id": words[0], "description": target, "outcome": words[1], "answer": words.get(2),
+            "reason": target, "requirements": [], "findings": [], "millis": 0})
+    };
+    let mut record: Value = serde_json::from_str(STORED).unwrap();
+    record["target"] = json!(target);
+    record["results"] = cases.iter().map(case).collect();
+    fs::write(folder.path().join(file), record.to_string()).unwrap();
+}
+
+#[test]
+fn one_record_renders_as_its_run_did_however_it_was_saved() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("ard.json"), r#"{"entries":[{}]}"#).unwrap();
+    let line = "manifest ard.json --json r.json --html a.html --junit a.xml -v";
+    let judged = within(&folder, &Vec::from_iter(line.split(' ')));
+    let saved = format!("\u{feff}{}", read(&folder, "r.json").replace('\n', "\r\n"));
+    fs::write(folder.path().join("r.json"), saved).unwrap();
+    let line = "report r.json --html b.html --junit b.xml -v";
+    let rendered = within(&folder, &Vec::from_iter(line.split(' ')));
+    assert_eq!((judged.code, rendered.code), (1, 0), "{}", rendered.stderr);
+    assert_eq!(rendered.stdout, judged.stdout);
+    assert_eq!(read(&folder, "b.html"), read(&folder, "a.html"));
+    assert_eq!(read(&folder, "b.xml"), read(&folder, "a.xml"));
+}
+
+#[test]
+fn what_is_no_record_is_refused_in_one_line() {
+    let folder = TempDir::new().unwrap();
+    for (content, cause) in [
+        (r#"{"format":2}"#, "its format is 2"),
+        (r#"{"format":1,"vectors":[]}"#, "not a run record"),
+        (r#"{"entries":[]}"#, "not a run record"),
+        ("<html>", "not a run record"),
+        ("", "not a run record"),
+    ] {
+        fs::write(folder.path().join("odd.json"), content).unwrap();
+        let Ran { code, stderr, .. } = within(&folder, &["report", "odd.json"]);
+        assert_eq!((code, stderr.lines().count()), (2, 1), "{stderr}");
+        assert!(
+            stderr.contains("odd.json") && stderr.contains(cause),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn a_matrix_puts_disagreements_first() {
+    let folder = TempDir::new().unwrap();
+    let left = [
+        "c/same pass",
+        "c/skip fail",
+        "c/either pass accepted",
+        "c/split pass",
+        "c/crash pass",
+    ];
+    let right = [
+        "c/crash error",
+        "c/split fail",
+        "c/either pass rejected",
+        "c/skip skipped",
+        "c/same pass",
+        "c/alone pass",
+    ];
+    save(&folder, "a", "left 1.0", &left);
+    save(&folder, "b", "right 2.0", &right);
+    let ran = within(&folder, &["report", "a", "b", "--html", "m.html"]);
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert!(ran.stdout.ends_with("2 targets disagree on 3 of 6 cases\n"));
+    let line = ran.stdout.lines().find(|it| it.ends_with("c/either"));
+    let words = Vec::from_iter(line.unwrap().split_whitespace());
+    assert_eq!(words, ["pass", "accepted", "pass", "rejected", "c/either"]);
+
+    let html = read(&folder, "m.html");
+    let landmarks = [
+        "<h2>Some pass",
+        ">left 1.0<",
+        ">right 2.0<",
+        "c/split",
+        "badge pass",
+        "badge fail",
+        "c/crash",
+        "<h2>Answers",
+        "c/either",
+        "accepted",
+        "rejected",
+        "<h2>Nobody passes",
+        "c/skip",
+        "<h2>No failure",
+        "c/same",
+        "c/alone",
+        "Not in this run",
+        "badge pass",
+    ];
+    landmarks.iter().fold(html.as_str(), |rest, landmark| {
+        rest.split_once(landmark).expect(landmark).1
+    });
+
+    let ran = within(&folder, &["report", "a", "b", "--junit", "m.xml"]);
+    assert_eq!(ran.code, 2);
+    assert!(ran.stderr.contains("--junit takes one record"));
+}
+
+#[test]
+fn text_from_a_target_stays_text_in_a_matrix() {
+    let folder = TempDir::new().unwrap();
+    let odd = "\"><img>\u{1b}[2J\u{202e}";
+    save(&folder, "a", odd, &[&format!("{odd} pass accepted")]);
+    save(&folder, "b", odd, &[&format!("{odd} fail rejected")]);
+    let ran = within(&folder, &["report", "a", "b", "--html", "m.html"]);
+    let html = read(&folder, "m.html");
+    for text in [&html, &ran.stdout] {
+        assert!(text.contains(r"\u{1b}[2J\u{202e}"));
+        assert!(!text.contains(['\u{1b}', '\u{202e}']));
+    }
+    assert!(!html.contains("<img") && html.contains("default-src 'none'"));
+}
