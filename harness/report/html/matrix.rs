@@ -60,7 +60,9 @@ impl<'a> Page<'a> {
         let gravest = case.findings.iter().max_by_key(|it| it.severity);
         let found = gravest.filter(|_| case.outcome <= Outcome::Warn);
         let why = found.map(|it| &it.place.message).or(case.reason.as_ref());
-        why.map(|why| text::cut(why, CELL_CHARS))
+        // The row's heading already gives the description.
+        let why = why.map(|why| why.strip_prefix(&case.description).unwrap_or(why));
+        why.map(|why| text::cut(why.trim_start(), CELL_CHARS))
     }
 
     fn totals(&self, record: &Record) -> [(Outcome, usize); 6] {
