@@ -39,6 +39,9 @@ pub struct CaseResult {
     /// Why the case was skipped, inconclusive, in error or cut short.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What the target said, where that is one word: a parser "accepted" or "rejected".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
     /// What the case really exercised.
     pub requirements: Vec<String>,
     /// What it is meant to exercise but did not.

@@ -53,6 +53,7 @@ fn verdict_case(record: &Record) -> Option<CaseResult> {
         description: "The run saw enough to call the target conformant.".into(),
         outcome,
         reason: Some(format!("The verdict is {verdict}. {gaps}")),
+        answer: None,
         requirements: Vec::new(),
         unexercised: Vec::new(),
         findings: Vec::new(),

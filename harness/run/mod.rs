@@ -106,6 +106,7 @@ impl Run {
             description: case.description.clone(),
             outcome: Outcome::of(&trial.judgement, trial.stop.as_ref(), self.plan.strict),
             reason: trial.stop.map(|stop| stop.reason().to_owned()),
+            answer: None,
             unexercised: missed.map(|req| req.id().to_owned()).collect(),
             requirements: exercised.iter().map(|req| req.id().to_owned()).collect(),
             findings: trial.judgement.findings().to_vec(),
