@@ -1,5 +1,8 @@
 //! A conformance suite for Agentic Resource Discovery (ARD).
+//!
+//! To test a Rust parser, implement [`Adapter`] and hand it to [`test_vectors`].
 
+mod audit;
 mod cli;
 mod record;
 mod reference;
@@ -11,3 +14,7 @@ mod spec;
 mod target;
 
 pub use cli::main;
+pub use reference::parser::Validator;
+pub use role::parser::test_vectors;
+pub use spec::Edition;
+pub use target::adapter::{Adapter, Answer, Hello, Operation};

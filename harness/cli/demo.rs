@@ -36,7 +36,7 @@ pub async fn run(mut args: Args) -> Result<u8> {
             .display()
             .to_string()
     });
-    let code = args.judging.finish(&registry(&args.judging).await?)?;
+    let code = args.judging.finish(registry(&args.judging).await?)?;
     print(&format!("\nReports: {}\n", paths.join(", ")))?;
     Ok(code)
 }

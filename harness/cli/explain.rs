@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 
+use super::judging::Settings;
 use super::output::print;
-use crate::role;
+use super::suite::Suites;
 use crate::run::Case;
 use crate::spec::{Basis, Edition, Req, Ruling, catalogue};
 
@@ -14,10 +15,12 @@ const SHOWN_CASES: usize = 12;
 pub struct Args {
     /// The id of a case, a requirement or a ruling
     id: String,
+    #[command(flatten)]
+    suites: Suites,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let cases = role::cases()?;
+    let cases = args.suites.load(&mut Settings::default())?.cases()?;
     let id = args.id.trim().to_lowercase();
     let lines = if let Some(found) = catalogue().find(&id) {
         requirement(found, &cases)

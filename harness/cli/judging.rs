@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher as _, RandomState};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
-use super::output::Output;
+use super::output::{Output, check_path, print, write_json};
+use crate::audit::baseline::Baseline;
 use crate::record::Record;
 use crate::run::{Plan, Run, Selection};
 use crate::spec::Edition;
+use crate::target::interrupt;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "What to judge by")]
@@ -31,6 +34,12 @@ pub struct Judging {
     /// Repeat the random choices of an earlier run, whose record gives its seed
     #[arg(long, value_name = "N")]
     rng_seed: Option<u64>,
+    /// Let exactly the failures in this file through. A new or a vanished one exits 1
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record today's failures, keeping the reasons that the file already gives
+    #[arg(long, value_name = "FILE")]
+    write_baseline: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
 }
@@ -42,6 +51,12 @@ pub struct Settings(BTreeMap<String, Vec<String>>);
 impl Judging {
     pub fn start(&self, mut settings: Settings) -> Result<Run> {
         self.output.check_paths()?;
+        self.write_baseline
+            .iter()
+            .try_for_each(|path| check_path(path))?;
+        self.baselines()?;
+        interrupt::listen()?;
+        settings.add("baseline", self.baseline.iter().map(|path| path.display()));
         settings.add("only", &self.only);
         settings.add("skip", &self.skip);
         Ok(Run::new(Plan {
@@ -61,9 +76,38 @@ impl Judging {
     }
 
     /// Writes the reports, and returns the exit code.
-    pub fn finish(&self, record: &Record) -> Result<u8> {
-        self.output.write(record)?;
+    pub fn finish(&self, mut record: Record) -> Result<u8> {
+        let (baseline, earlier) = self.baselines()?;
+        if let Some(baseline) = baseline {
+            baseline.apply(&mut record);
+        }
+        self.output.write(&record)?;
+        if let Some(path) = &self.write_baseline {
+            match Baseline::of(&record, earlier.as_ref()) {
+                Ok(new) => write_json(path, &new)?,
+                Err(why) => print(&format!("{} was not written: {why}\n", path.display()))?,
+            }
+        }
         Ok(record.exit_code())
+    }
+
+    /// The baseline to apply, and the one that is about to be replaced.
+    fn baselines(&self) -> Result<(Option<Baseline>, Option<Baseline>)> {
+        let read = |path: &PathBuf| {
+            let baseline = std::fs::read(path)
+                .map_err(Into::into)
+                .and_then(|bytes| Baseline::parse(&bytes));
+            baseline.with_context(|| format!("cannot read the baseline {}", path.display()))
+        };
+        let has_content = |path: &&PathBuf| {
+            path.metadata()
+                .is_ok_and(|file| file.is_file() && file.len() > 0)
+        };
+        let earlier = self.write_baseline.as_ref().filter(has_content);
+        Ok((
+            self.baseline.as_ref().map(read).transpose()?,
+            earlier.map(read).transpose()?,
+        ))
     }
 }
 

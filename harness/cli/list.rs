@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::judging::Settings;
 use super::output::print;
-use crate::role;
+use super::suite::Suites;
 use crate::spec::{Edition, catalogue};
 
 #[derive(clap::Args)]
@@ -13,6 +14,8 @@ pub struct Args {
     /// The edition of ARD
     #[arg(long, value_name = "EDITION", default_value_t)]
     spec: Edition,
+    #[command(flatten)]
+    suites: Suites,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -25,7 +28,7 @@ enum What {
 /// Rows are separated by tabs, for `grep` and `cut`.
 pub fn run(args: &Args) -> Result<u8> {
     let wanted = |what| args.what.is_none_or(|chosen| chosen == what);
-    let mut cases = role::cases()?;
+    let mut cases = args.suites.load(&mut Settings::default())?.cases()?;
     cases.retain(|case| case.holds_in(args.spec));
     let mut rows = Vec::new();
     if wanted(What::Cases) {

@@ -42,7 +42,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let run = args.judging.start(settings)?;
     let mut record = manifest::run(run, documents, &Http::new(options)).await?;
     secrets.scrub(&mut record);
-    args.judging.finish(&record)
+    args.judging.finish(record)
 }
 
 fn open(source: &str, max_mebibytes: u32) -> Result<Document> {

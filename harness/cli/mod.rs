@@ -1,5 +1,6 @@
 //! The command line: a file for each subcommand, with its arguments, wiring and exit code.
 
+mod adapter;
 mod demo;
 mod explain;
 mod judging;
@@ -7,9 +8,11 @@ mod list;
 mod manifest;
 mod network;
 mod output;
+mod parser;
 mod reference;
 mod registry;
 mod report;
+mod suite;
 
 use std::process::ExitCode;
 
@@ -41,12 +44,16 @@ enum Command {
     Manifest(manifest::Args),
     /// Judge a running registry
     Registry(registry::Args),
+    /// Judge a parser or validator by the vectors
+    Parser(parser::Args),
     /// Run the suite against the built-in reference; needs no setup
     Demo(demo::Args),
     /// Serve the reference registry, clean or with faults
     Reference(reference::Args),
     /// Render a stored run record, or compare several
     Report(report::Args),
+    /// Speak the adapter protocol as the reference validator
+    Adapter(adapter::Args),
     /// List the cases, requirements or rulings
     List(list::Args),
     /// Explain a case, a requirement or a ruling
@@ -79,6 +86,8 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,
         Command::Report(args) => report::run(args),
+        Command::Parser(args) => parser::run(&args),
+        Command::Adapter(args) => adapter::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     }

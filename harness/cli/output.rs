@@ -29,20 +29,13 @@ pub struct Output {
 impl Output {
     /// Refuses a path that cannot be written, before a run's work could be lost to it.
     pub fn check_paths(&self) -> Result<()> {
-        for path in [&self.json, &self.junit, &self.html].into_iter().flatten() {
-            if !is_device(path) {
-                draft_beside(path).with_context(|| format!("cannot write {}", path.display()))?;
-            }
-        }
-        Ok(())
+        let mut paths = [&self.json, &self.junit, &self.html].into_iter().flatten();
+        paths.try_for_each(|path| check_path(path))
     }
 
     pub fn write(&self, record: &Record) -> Result<()> {
         if let Some(path) = &self.json {
-            write_file(
-                path,
-                format!("{}\n", serde_json::to_string_pretty(record)?).as_bytes(),
-            )?;
+            write_json(path, record)?;
         }
         if let Some(path) = &self.junit {
             write_file(path, &report::junit::render(record)?)?;
@@ -60,6 +53,19 @@ pub fn print(text: &str) -> Result<()> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot print"),
         _ => Ok(()),
     }
+}
+
+pub fn check_path(path: &Path) -> Result<()> {
+    if !is_device(path) {
+        draft_beside(path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    let mut bytes = serde_json::to_vec_pretty(value)?;
+    bytes.push(b'\n');
+    write_file(path, &bytes)
 }
 
 /// Replaces a file in one step, so that nobody ever reads half a report.

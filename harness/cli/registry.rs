@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
-use crate::role::registry::{self, Options, load};
+use super::suite::Suites;
+use crate::role::registry::{self, Options};
 use crate::target::Http;
 
 pub const CONCURRENCY: u16 = 8;
@@ -23,6 +24,8 @@ pub struct Args {
     #[arg(long, value_name = "MIB", default_value_t = 16)]
     max_size: u32,
     #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
     network: Network,
@@ -39,7 +42,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let secrets = http.credentials.secrets().clone();
     let options = Options {
         base,
-        scenarios: load::built_in()?,
+        scenarios: args.suites.load(&mut settings)?.scenarios()?,
         queries: args.query,
         concurrency: args.concurrency.into(),
         has_credentials: http.credentials.may_authenticate(),
@@ -47,5 +50,5 @@ pub async fn run(args: Args) -> Result<u8> {
     let run = args.judging.start(settings)?;
     let mut record = registry::run(run, options, &Http::new(http)).await?;
     secrets.scrub(&mut record);
-    args.judging.finish(&record)
+    args.judging.finish(record)
 }

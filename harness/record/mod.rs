@@ -7,10 +7,12 @@ mod judgement;
 mod load;
 mod run;
 mod secrets;
+mod waiver;
 
 pub use case::{CaseResult, Outcome, Stop};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
-pub use run::{FORMAT, Profile, Record, RequirementInfo, Tool, Verdict};
+pub use run::{ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict};
 pub use secrets::Secrets;
+pub use waiver::{Waiver, Waivers};

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Exchange};
+use super::{CaseResult, Exchange, Waivers};
 use crate::spec::{Basis, Edition, Level, named};
 
 /// The version of the record's format.
 pub const FORMAT: u32 = 1;
+/// The one gap that a baseline can close, by listing the cases that ended so.
+pub const ERROR_GAP: &str = "at least one case ended in an error";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,6 +38,8 @@ pub struct Record {
     pub gaps: Vec<String>,
     /// What we learned about the target on the way, a sentence each.
     pub observations: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Waivers>,
     pub results: Vec<CaseResult>,
     /// Every requirement that binds this kind of target or that a result names, in spec order.
     pub requirements: Vec<RequirementInfo>,
@@ -48,7 +52,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", BlackBox = "black-box" }
+    Profile { Manifest = "manifest", BlackBox = "black-box", Parser = "parser" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +82,9 @@ pub struct RequirementInfo {
 
 impl Record {
     pub fn exit_code(&self) -> u8 {
+        if let Some(baseline) = &self.baseline {
+            return baseline.exit_code;
+        }
         match self.verdict {
             Verdict::Conformant => 0,
             Verdict::NotConformant => 1,

@@ -1,3 +1,4 @@
 //! Correct implementations, with their faults and legal variations.
 
+pub mod parser;
 pub mod registry;

@@ -55,7 +55,7 @@ pub fn looks_like_html(bytes: &[u8]) -> bool {
     head.starts_with(b"<") && tags.into_iter().any(has)
 }
 
-pub(super) fn without_bom(bytes: &[u8]) -> &[u8] {
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BOM).unwrap_or(bytes)
 }
 

@@ -139,7 +139,7 @@ fn normal(name: &str) -> String {
     name.strip_suffix('.').unwrap_or(name).to_ascii_lowercase()
 }
 
-fn judge_identity(identity: &str, publisher: Option<&str>, pointer: &str, j: &mut Judgement) {
+pub fn judge_identity(identity: &str, publisher: Option<&str>, pointer: &str, j: &mut Judgement) {
     j.saw(req!("trust.identity-form"));
     let Some(domain) = domain(identity) else {
         let message = format!("no domain can be read from {}", quote(identity));

@@ -16,6 +16,7 @@ pub struct Case {
 pub struct Trial {
     pub judgement: Judgement,
     pub stop: Option<Stop>,
+    pub answer: Option<&'static str>,
     pub exchanges: Vec<Exchange>,
 }
 
@@ -43,6 +44,7 @@ impl Trial {
         Self {
             judgement,
             stop: None,
+            answer: None,
             exchanges: Vec::new(),
         }
     }

@@ -15,7 +15,7 @@ pub use case::{Case, Trial};
 pub use selection::Selection;
 pub use verdict::Scope;
 
-use crate::record::{CaseResult, Exchange, Judgement, Outcome, Stop};
+use crate::record::{CaseResult, ERROR_GAP, Exchange, Judgement, Outcome, Stop};
 use crate::spec::{Edition, Req};
 
 /// What the user asked of a run, whatever it tests.
@@ -93,7 +93,7 @@ impl Run {
             self.leave_out(case, stop.reason());
             match stop {
                 Stop::Blocked(reason) => self.gap(reason),
-                Stop::Error(_) => self.gap("at least one case ended in an error"),
+                Stop::Error(_) => self.gap(ERROR_GAP),
                 Stop::Skipped(_) | Stop::Inconclusive(_) => {}
             }
         }
@@ -106,7 +106,7 @@ impl Run {
             description: case.description.clone(),
             outcome: Outcome::of(&trial.judgement, trial.stop.as_ref(), self.plan.strict),
             reason: trial.stop.map(|stop| stop.reason().to_owned()),
-            answer: None,
+            answer: trial.answer.map(str::to_owned),
             unexercised: missed.map(|req| req.id().to_owned()).collect(),
             requirements: exercised.iter().map(|req| req.id().to_owned()).collect(),
             findings: trial.judgement.findings().to_vec(),

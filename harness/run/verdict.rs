@@ -61,6 +61,7 @@ impl Run {
             settings: self.plan.settings,
             gaps: self.gaps,
             observations: self.observations,
+            baseline: None,
             results: self.results,
             exchanges: self.exchanges,
         }

@@ -27,7 +27,9 @@ pub struct Catalogue {
     by_id: HashMap<String, Req>,
     pub rulings: Vec<Ruling>,
     /// Conditions that cap the severity of every requirement.
-    pub ceilings: BTreeMap<String, Severity>,
+    ceilings: BTreeMap<String, Severity>,
+    /// Conditions that replace the severity of every requirement.
+    overrides: BTreeMap<String, Severity>,
 }
 
 /// The built-in catalogue.
@@ -63,6 +65,7 @@ impl Catalogue {
         #[derive(Deserialize)]
         struct Conditions {
             ceilings: BTreeMap<String, Severity>,
+            overrides: BTreeMap<String, Severity>,
         }
 
         let mut requirements = Vec::new();
@@ -73,12 +76,17 @@ impl Catalogue {
                 ..row
             }));
         }
+        let Conditions {
+            ceilings,
+            overrides,
+        } = data::json("suites/conditions.json");
         let ids = requirements.iter().map(|row| row.id.clone());
         Self {
             by_id: ids.zip((0..).map(Req)).collect(),
             requirements,
             rulings: data::json::<Rulings>("suites/rulings.json").rulings,
-            ceilings: data::json::<Conditions>("suites/conditions.json").ceilings,
+            ceilings,
+            overrides,
         }
     }
 }
@@ -98,8 +106,8 @@ impl Req {
 
     /// How grave a breach is, given the conditions that held.
     ///
-    /// A condition that the requirement names replaces the edition's severity, and the mildest of
-    /// several wins. A ceiling then caps the result. Other conditions change nothing.
+    /// A condition that the requirement names, or else an override, replaces the edition's severity,
+    /// and the mildest of several wins. A ceiling then caps the result. Other conditions change nothing.
     pub fn severity(self, edition: Edition, conditions: &[&str]) -> Severity {
         let row = self.get();
         let Some(standing) = row.editions.get(&edition) else {
@@ -109,7 +117,8 @@ impl Req {
             let held = conditions.iter().filter_map(|name| table.get(*name));
             held.copied().min()
         };
-        let severity = mildest(&row.conditions).unwrap_or(standing.severity);
+        let named = mildest(&row.conditions).or(mildest(&catalogue().overrides));
+        let severity = named.unwrap_or(standing.severity);
         severity.min(mildest(&catalogue().ceilings).unwrap_or(Severity::Fail))
     }
 }

@@ -4,7 +4,7 @@
 
 use anyhow::{Result, anyhow};
 use include_dir::{Dir, include_dir};
-use ring::digest::{Context, SHA256};
+use ring::digest::{Context, Digest, SHA256};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -47,11 +47,15 @@ pub fn yaml(bytes: &[u8]) -> Result<Value> {
 pub fn conform(file: &Value, schema: &str) -> Result<()> {
     let validator = jsonschema::validator_for(&json(schema))?;
     validator.validate(file).map_err(|error| {
-        anyhow!(
-            "at {}: {}",
-            error.instance_path(),
-            error.masked_with("the value")
-        )
+        let (at, fault) = (
+            error.instance_path().as_str(),
+            error.masked_with("the value"),
+        );
+        match at {
+            "/format" => anyhow!("this release does not read format {}", file["format"]),
+            "" => anyhow!("{fault}"),
+            at => anyhow!("at {at}: {fault}"),
+        }
     })
 }
 
@@ -62,7 +66,11 @@ pub fn digest() -> String {
         context.update(format!("{}\0{}\0", file.path, file.bytes.len()).as_bytes());
         context.update(file.bytes);
     }
-    let digest = context.finish();
+    label(context.finish())
+}
+
+/// A SHA-256 digest as `sha256:<hex>`.
+pub fn label(digest: Digest) -> String {
     let hex = digest.as_ref().iter().map(|byte| format!("{byte:02x}"));
     format!("sha256:{}", hex.collect::<String>())
 }

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::address::{PublicOnly, is_public, names_private_address};
 use super::patience::Patience;
-use super::{Attempts, Caller, Credentials, Transport};
+use super::{Attempts, Caller, Credentials, Transport, interrupt};
 use crate::record::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 
 const MAX_REDIRECTS: usize = 10;
@@ -85,18 +85,23 @@ impl Http {
 
     async fn attempt(&self, id: &str, request: &Request, caller: Caller) -> Exchange {
         let mut redirects = Vec::new();
-        let turn = self.patience.turn().await;
-        let started = Instant::now();
+        let mut started = Instant::now();
         let timeout = self.options.timeout;
-        let answer = match turn {
-            Err(cause) => Err(failure(FailureKind::NotSent, cause)),
-            Ok(()) => tokio::time::timeout(timeout, self.follow(request, caller, &mut redirects))
+        let sending = async {
+            let turn = self.patience.turn().await;
+            turn.map_err(|cause| failure(FailureKind::NotSent, cause))?;
+            started = Instant::now();
+            let following = self.follow(request, caller, &mut redirects);
+            tokio::time::timeout(timeout, following)
                 .await
-                .unwrap_or_else(|_| {
+                .map_err(|_| {
                     let message = format!("no whole answer within {timeout:?} (see --timeout)");
-                    Err(failure(FailureKind::Timeout, message))
-                }),
+                    failure(FailureKind::Timeout, message)
+                })?
         };
+        let answer = interrupt::unless_raised(sending).await;
+        let answer = answer
+            .unwrap_or_else(|| Err(failure(FailureKind::NotSent, interrupt::MESSAGE.to_owned())));
         let mut request = request.clone();
         if let (Caller::User, Ok(url)) = (caller, Url::parse(&request.url)) {
             let theirs = self.options.credentials.shown_for(&url);

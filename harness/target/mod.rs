@@ -1,9 +1,12 @@
 //! Reaches the thing under test.
 
+pub mod adapter;
 mod address;
 mod credentials;
 mod http;
+pub mod interrupt;
 mod patience;
+mod process;
 pub mod tls;
 
 use futures_util::future::BoxFuture;

@@ -64,8 +64,8 @@ pub async fn play<'a>(
     let stop = player.run(scenario).await.err();
     let trial = Trial {
         stop: stop.or(player.evidence.doubt.map(Stop::Inconclusive)),
-        judgement: player.evidence.judgement,
         exchanges: player.session.exchanges,
+        ..Trial::new(player.evidence.judgement)
     };
     (trial, player.session.responses)
 }

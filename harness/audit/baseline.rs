@@ -1,0 +1,137 @@
+//! A baseline lists known failures. It changes the exit code, and never the verdict.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::record::{ERROR_GAP, Outcome, Record, Waiver, Waivers};
+use crate::rules::json;
+use crate::spec::{Severity, data};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Baseline {
+    format: u32,
+    failures: Vec<Waiver>,
+}
+
+impl Baseline {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let file = json::parse(bytes)?;
+        data::conform(&file, "suites/formats/baseline.schema.json")?;
+        Ok(serde_json::from_value(file)?)
+    }
+
+    /// Today's failures. From `earlier` it keeps the reasons, and what this run could not see.
+    pub fn of(record: &Record, earlier: Option<&Self>) -> Result<Self> {
+        ensure!(
+            !is_blocked(record),
+            "the run did not see enough to know today's failures"
+        );
+        let earlier = earlier.map_or(&[][..], |earlier| &earlier.failures);
+        let known: HashMap<_, &Waiver> = earlier
+            .iter()
+            .map(|waiver| (waiver.key(), waiver))
+            .collect();
+        let now = failures(record).map(|failure| {
+            known
+                .get(&failure.key())
+                .map_or(failure.clone(), |&it| it.clone())
+        });
+        let outcomes = outcomes(record);
+        let unseen = earlier
+            .iter()
+            .filter(|waiver| !was_seen(waiver, record, &outcomes));
+        let mut failures: Vec<Waiver> = now.chain(unseen.cloned()).collect();
+        failures.sort_by(|a, b| a.key().cmp(&b.key()));
+        failures.dedup();
+        Ok(Self {
+            format: 1,
+            failures,
+        })
+    }
+
+    pub fn apply(&self, record: &mut Record) {
+        let found: Vec<Waiver> = failures(record).collect();
+        let failing: HashSet<_> = found.iter().map(Waiver::key).collect();
+        let listed: HashSet<_> = self.failures.iter().map(Waiver::key).collect();
+        let outcomes = outcomes(record);
+        let (waived, mut stale): (Vec<Waiver>, Vec<Waiver>) = self
+            .failures
+            .iter()
+            .cloned()
+            .partition(|waiver| failing.contains(&waiver.key()));
+        stale.retain(|waiver| was_seen(waiver, record, &outcomes));
+        let new: Vec<Waiver> = found
+            .iter()
+            .filter(|failure| !listed.contains(&failure.key()))
+            .cloned()
+            .collect();
+        let failed = new
+            .iter()
+            .any(|failure| outcomes.get(failure.case.as_str()) == Some(&Outcome::Fail));
+        let exit_code = if failed || !stale.is_empty() {
+            1
+        } else if is_blocked(record) || !new.is_empty() {
+            3
+        } else {
+            0
+        };
+        record.baseline = Some(Waivers {
+            waived,
+            new,
+            stale,
+            exit_code,
+        });
+    }
+}
+
+/// Each requirement that a case failed, or on which the adapter broke.
+fn failures(record: &Record) -> impl Iterator<Item = Waiver> {
+    let least = if record.strict {
+        Severity::Warn
+    } else {
+        Severity::Fail
+    };
+    record.results.iter().flat_map(move |case| {
+        let failed = case
+            .findings
+            .iter()
+            .filter(|finding| finding.severity >= least);
+        let broken = case
+            .unexercised
+            .iter()
+            .filter(|_| case.outcome == Outcome::Error);
+        let mut requirements: Vec<&String> = failed
+            .map(|finding| &finding.requirement)
+            .chain(broken)
+            .collect();
+        requirements.sort();
+        requirements.dedup();
+        requirements.into_iter().map(|requirement| Waiver {
+            case: case.id.clone(),
+            requirement: requirement.clone(),
+            reason: String::new(),
+        })
+    })
+}
+
+fn outcomes(record: &Record) -> HashMap<&str, Outcome> {
+    record
+        .results
+        .iter()
+        .map(|case| (case.id.as_str(), case.outcome))
+        .collect()
+}
+
+/// Whether this run would have shown the failure if it were still there.
+fn was_seen(waiver: &Waiver, record: &Record, outcomes: &HashMap<&str, Outcome>) -> bool {
+    match outcomes.get(waiver.case.as_str()) {
+        None => !record.partial,
+        Some(outcome) => *outcome != Outcome::Inconclusive && !is_blocked(record),
+    }
+}
+
+fn is_blocked(record: &Record) -> bool {
+    record.gaps.iter().any(|gap| gap != ERROR_GAP)
+}

@@ -1,0 +1,3 @@
+//! Work on finished run records.
+
+pub mod baseline;

@@ -1,0 +1,59 @@
+//! `parser [--exit-code] -- COMMAND...`
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+
+use super::judging::{Judging, Settings};
+use super::network::seconds;
+use super::suite::Suites;
+use crate::role::parser;
+use crate::target::adapter::{Adapter, ChildAdapter, ExitCodeAdapter};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Run COMMAND once for each manifest: 0 accepts and 1 rejects. {} stands for a file that
+    /// holds it; without {}, it is standard input
+    #[arg(long)]
+    exit_code: bool,
+    /// Give up on one answer after this long
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+    /// An adapter that speaks JSON lines, with its arguments
+    #[arg(required = true, last = true)]
+    command: Vec<String>,
+    #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let mut settings = Settings::default();
+    let vectors = args.suites.load(&mut settings)?.vectors()?;
+    let (program, arguments) = args
+        .command
+        .split_first()
+        .context("name a command after --")?;
+    let mut adapter: Box<dyn Adapter> = if args.exit_code {
+        settings.add("exit-code", [""]);
+        Box::new(ExitCodeAdapter {
+            program: program.clone(),
+            arguments: arguments.to_vec(),
+            timeout: args.timeout,
+        })
+    } else {
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Box::new(ChildAdapter::new(command, args.timeout))
+    };
+    let record = parser::run(
+        args.judging.start(settings)?,
+        &vectors,
+        adapter.as_mut(),
+        program,
+    )?;
+    drop(adapter);
+    args.judging.finish(record)
+}

@@ -1,0 +1,23 @@
+//! `--suite DIR`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::judging::Settings;
+use crate::role::Suite;
+
+#[derive(clap::Args)]
+pub struct Suites {
+    /// Add the vectors (.json) and scenarios (.yaml) in this folder
+    #[arg(long, value_name = "DIR")]
+    suite: Vec<PathBuf>,
+}
+
+impl Suites {
+    pub fn load(&self, settings: &mut Settings) -> Result<Suite> {
+        let suite = Suite::with(&self.suite)?;
+        settings.add("suite", suite.describe());
+        Ok(suite)
+    }
+}

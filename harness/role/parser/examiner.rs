@@ -1,0 +1,132 @@
+//! Puts vectors to one adapter, and stops asking one that has shown that it will not answer.
+
+use std::collections::HashMap;
+use std::io::{self, ErrorKind};
+
+use super::judge::judge;
+use super::vector::Vector;
+use crate::record::{Judgement, Stop};
+use crate::run::Trial;
+use crate::spec::Edition;
+use crate::target::adapter::{Adapter, Answer, Hello, Reply};
+
+/// How many breakdowns in a row end the run, and how many hangs in all.
+const MAX_BREAKDOWNS: usize = 60;
+const MAX_HANGS: usize = 5;
+
+pub struct Examiner<'a> {
+    adapter: &'a mut dyn Adapter,
+    pub hello: Hello,
+    edition: Edition,
+    vectors: HashMap<&'a str, &'a Vector>,
+    /// So that a twin is asked once, however many vectors name it.
+    answers: HashMap<&'a str, Result<Answer, Stop>>,
+    breakdowns: usize,
+    hangs: usize,
+    gave_up: Option<Stop>,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(
+        adapter: &'a mut dyn Adapter,
+        edition: Edition,
+        vectors: &'a [Vector],
+    ) -> io::Result<Self> {
+        Ok(Self {
+            hello: adapter.hello(edition)?,
+            adapter,
+            edition,
+            vectors: vectors
+                .iter()
+                .map(|vector| (vector.id.as_str(), vector))
+                .collect(),
+            answers: HashMap::new(),
+            breakdowns: 0,
+            hangs: 0,
+            gave_up: None,
+        })
+    }
+
+    /// The only error is that the parser cannot be started at all.
+    pub fn examine(&mut self, vector: &'a Vector) -> io::Result<Trial> {
+        let mut trial = Trial::new(Judgement::new(self.edition));
+        let answer = match self.ask(vector)? {
+            Ok(answer) => answer,
+            Err(stop) => {
+                return Ok(Trial {
+                    stop: Some(stop),
+                    ..trial
+                });
+            }
+        };
+        let twin = vector
+            .twin()
+            .and_then(|twin| self.vectors.get(twin).copied());
+        let twin_accepted = match twin.filter(|_| answer.verdict == Reply::Invalid) {
+            Some(twin) => self
+                .ask(twin)?
+                .is_ok_and(|answer| answer.verdict == Reply::Valid),
+            None => false,
+        };
+        trial.stop = judge(
+            vector,
+            &self.hello,
+            &answer,
+            twin_accepted,
+            &mut trial.judgement,
+        );
+        trial.answer = match answer.verdict {
+            Reply::Valid => Some("accepted"),
+            Reply::Invalid => Some("rejected"),
+            Reply::Unsupported => None,
+        };
+        Ok(trial)
+    }
+
+    fn ask(&mut self, vector: &'a Vector) -> io::Result<Result<Answer, Stop>> {
+        if !self.hello.supports(vector.operation) {
+            let reason = format!(
+                "the adapter does not support the operation `{}`",
+                vector.operation
+            );
+            return Ok(Err(Stop::Skipped(reason)));
+        }
+        if let Some(known) = self.answers.get(vector.id.as_str()) {
+            return Ok(known.clone());
+        }
+        if let Some(stop) = &self.gave_up {
+            return Ok(Err(stop.clone()));
+        }
+        let answer = match self.adapter.answer(vector.operation, &vector.input) {
+            Ok(answer) => {
+                self.breakdowns = 0;
+                Ok(answer)
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => return Err(error),
+            Err(error) => Err(self.broke(&error)),
+        };
+        self.answers.insert(&vector.id, answer.clone());
+        Ok(answer)
+    }
+
+    fn broke(&mut self, error: &io::Error) -> Stop {
+        self.breakdowns += 1;
+        self.hangs += usize::from(error.kind() == ErrorKind::TimedOut);
+        let blocked = |reason: String| Some(Stop::Blocked(reason));
+        if error.kind() == ErrorKind::Interrupted {
+            self.gave_up = blocked(crate::target::interrupt::MESSAGE.to_owned());
+        } else if self.hangs >= MAX_HANGS {
+            self.gave_up = blocked(format!(
+                "not sent, after the adapter had hung {MAX_HANGS} times"
+            ));
+        } else if self.breakdowns >= MAX_BREAKDOWNS {
+            self.gave_up = blocked(format!(
+                "not sent, after the adapter had broken {MAX_BREAKDOWNS} times in a row"
+            ));
+        }
+        match &self.gave_up {
+            Some(stop) if error.kind() == ErrorKind::Interrupted => stop.clone(),
+            _ => Stop::Error(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Holds a parser's answer against a vector's.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
+
+use super::vector::{Expect, Vector};
+use crate::record::{Breach, Judgement, Stop, quote};
+use crate::spec::{Role, Severity, req};
+use crate::target::adapter::{AdapterRole, Answer, Hello, Operation, Remark, Reply};
+
+/// How much of an input a message shows.
+const SHOWN_CHARS: usize = 600;
+
+/// `twin_accepted` matters only for an invalid vector.
+pub fn judge(
+    vector: &Vector,
+    hello: &Hello,
+    answer: &Answer,
+    twin_accepted: bool,
+    j: &mut Judgement,
+) -> Option<Stop> {
+    let wrong = |pointer: &str, fault: &str, hint: &'static str| {
+        let message = format!(
+            "{} The parser {fault}. Input: {}",
+            vector.description,
+            shown(&vector.input)
+        );
+        let mut breach = Breach::new(vector.requirement, pointer, message).hint(hint);
+        // A publisher's rule says how grave a fault in the document is, not how grave a misreading.
+        if hello.exact || vector.requirement.get().roles.contains(&Role::Publisher) {
+            breach.conditions.push("misjudged");
+        }
+        breach
+    };
+    let refusal = || {
+        format!(
+            "rejected it: {}",
+            quote(&answer.message.as_deref().unwrap_or_default())
+        )
+    };
+    match (&vector.expect, answer.verdict) {
+        (_, Reply::Unsupported) => {
+            return Some(Stop::Skipped("the adapter declined this input".to_owned()));
+        }
+        (Expect::Valid { .. }, Reply::Invalid) => {
+            j.breach(wrong("", &refusal(), "accept this input: ARD allows it"))
+        }
+        (Expect::Valid { parsed } | Expect::Either { parsed, .. }, Reply::Valid) => {
+            // Invalid vectors keep a validator honest. Nothing else would do that for these.
+            let owed = hello.role == AdapterRole::Consumer || vector.operation == Operation::Term;
+            if let Some(fault) = parsed
+                .as_ref()
+                .and_then(|due| misreading(due, answer.parsed.as_ref(), owed))
+            {
+                j.breach(wrong(
+                    "",
+                    &fault,
+                    "return the values as they stand in the input, under `parsed`",
+                ));
+            }
+        }
+        (Expect::Invalid { .. }, Reply::Valid) if hello.role == AdapterRole::Consumer => {
+            return Some(Stop::Skipped(
+                "a consumer may accept invalid input".to_owned(),
+            ));
+        }
+        (Expect::Invalid { at, .. }, Reply::Valid) => {
+            j.breach(wrong(
+                at,
+                "accepted it",
+                "reject this input; `explain` with the requirement's id gives the rule",
+            ));
+        }
+        (Expect::Invalid { .. }, Reply::Invalid) if !twin_accepted => {
+            let reason =
+                "the valid twin was not accepted either, so the refusal may have another cause";
+            return Some(Stop::Inconclusive(reason.to_owned()));
+        }
+        (Expect::Invalid { .. } | Expect::Either { .. }, Reply::Invalid) => {}
+    }
+    j.saw(vector.requirement);
+    if let Some(fault) = inexactness(vector, answer).filter(|_| hello.exact) {
+        j.breach(wrong(
+            "",
+            &fault,
+            "an exact adapter reports just the findings that the vector lists",
+        ));
+    }
+    None
+}
+
+fn misreading(due: &Map<String, Value>, parsed: Option<&Value>, owed: bool) -> Option<String> {
+    due.iter().find_map(
+        |(name, due)| match parsed.and_then(|parsed| parsed.get(name)) {
+            Some(read) if read != due => Some(format!(
+                "read `{name}` as {}, not {}",
+                quote(read),
+                quote(due)
+            )),
+            None if owed => Some(format!("accepted it, but gave no `{name}`")),
+            _ => None,
+        },
+    )
+}
+
+fn inexactness(vector: &Vector, answer: &Answer) -> Option<String> {
+    let mut due: BTreeSet<Remark> = vector.findings.iter().cloned().collect();
+    if let Expect::Invalid { at, .. } = &vector.expect {
+        due.insert(Remark {
+            requirement: vector.requirement.id().to_owned(),
+            severity: Severity::Fail,
+            at: at.clone(),
+        });
+    }
+    // Every vector uses a reserved name, so that note counts only where a vector lists it.
+    let is_reserved = |remark: &Remark| {
+        remark.requirement == req!("urn.publisher-fqdn").id() && remark.severity == Severity::Note
+    };
+    let given = answer
+        .findings
+        .iter()
+        .filter(|remark| due.contains(remark) || !is_reserved(remark));
+    let given: BTreeSet<Remark> = given.cloned().collect();
+    let list = |remarks: Vec<&Remark>| {
+        let remarks = remarks
+            .iter()
+            .map(|it| format!("{} {} at {:?}", it.severity, it.requirement, it.at));
+        remarks.collect::<Vec<_>>().join(", ")
+    };
+    let (missing, extra) = (
+        list(due.difference(&given).collect()),
+        list(given.difference(&due).collect()),
+    );
+    (given != due).then(|| format!("left out [{missing}] and added [{extra}]"))
+}
+
+fn shown(input: &[u8]) -> String {
+    let text =
+        str::from_utf8(input).map_or_else(|_| input.escape_ascii().to_string(), str::to_owned);
+    match text
+        .char_indices()
+        .nth(SHOWN_CHARS)
+        .and_then(|(cut, _)| text.get(..cut))
+    {
+        Some(start) => format!("{start}…"),
+        None => text,
+    }
+}

@@ -1,0 +1,161 @@
+//! Reads vector files, and refuses vectors that could not give a sound verdict.
+
+use std::collections::HashMap;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::vector::{Expect, Vector};
+use crate::rules::json;
+use crate::spec::{Edition, Req, catalogue, data};
+use crate::target::adapter::{Operation, Remark};
+
+const FOLDERS: [&str; 4] = [
+    "vectors/manifest",
+    "vectors/urn",
+    "vectors/json-ld",
+    "vectors/alignment",
+];
+
+#[derive(Deserialize)]
+struct File {
+    operation: Operation,
+    vectors: Vec<Written>,
+}
+
+#[derive(Deserialize)]
+struct Written {
+    id: String,
+    description: String,
+    requirement: Req,
+    editions: Vec<Edition>,
+    input: Input,
+    expect: Expect,
+    #[serde(default)]
+    findings: Vec<Remark>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Input {
+    /// Sent as it is written, so that its members keep their order.
+    Value(Box<RawValue>),
+    Text(String),
+    Base64(String),
+}
+
+/// A test holds these against the schema, so that a run need not.
+pub fn built_in() -> Result<Vec<Vector>> {
+    let mut vectors = Vec::new();
+    for file in FOLDERS.into_iter().flat_map(data::files) {
+        vectors.extend(read(file.bytes).context(file.path)?);
+    }
+    Ok(vectors)
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
+    data::conform(&json::parse(bytes)?, "vectors/vectors.schema.json")?;
+    read(json::without_bom(bytes))
+}
+
+fn read(bytes: &[u8]) -> Result<Vec<Vector>> {
+    let file: File = serde_json::from_slice(bytes)?;
+    let vectors = file.vectors.into_iter().map(|written| {
+        let id = written.id.clone();
+        vector(file.operation, written).with_context(|| format!("vector {id}"))
+    });
+    vectors.collect()
+}
+
+fn vector(operation: Operation, written: Written) -> Result<Vector> {
+    let requirement = written.requirement;
+    for edition in &written.editions {
+        ensure!(
+            requirement.holds_in(*edition),
+            "ARD {edition} has no requirement {}",
+            requirement.id()
+        );
+    }
+    if let Expect::Either { ruling, .. } = &written.expect {
+        ensure!(
+            catalogue().ruling(ruling).is_some(),
+            "there is no ruling {ruling}"
+        );
+    }
+    Ok(Vector {
+        id: written.id,
+        description: written.description,
+        operation,
+        requirement,
+        editions: written.editions,
+        input: match written.input {
+            Input::Value(value) => value.get().as_bytes().to_vec(),
+            Input::Text(text) => text.into_bytes(),
+            Input::Base64(encoded) => STANDARD.decode(encoded)?,
+        },
+        expect: written.expect,
+        findings: written.findings,
+    })
+}
+
+pub fn check_twins(vectors: &[Vector]) -> Result<()> {
+    let by_id: HashMap<&str, &Vector> = vectors
+        .iter()
+        .map(|vector| (vector.id.as_str(), vector))
+        .collect();
+    for (vector, name) in vectors
+        .iter()
+        .filter_map(|vector| Some((vector, vector.twin()?)))
+    {
+        let twin = by_id
+            .get(name)
+            .ok_or_else(|| anyhow!("the twin of {}, {name}, does not exist", vector.id))?;
+        ensure!(
+            matches!(twin.expect, Expect::Valid { .. })
+                && twin.operation == vector.operation
+                && vector
+                    .editions
+                    .iter()
+                    .all(|edition| twin.editions.contains(edition)),
+            "the twin of {} has to be valid, with the same operation, in all of its editions",
+            vector.id
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_built_in_file_fits_the_schema() {
+        for file in FOLDERS.into_iter().flat_map(data::files) {
+            parse(file.bytes).context(file.path).unwrap();
+        }
+    }
+
+    #[test]
+    fn no_vector_repeats_another_or_can_be_passed_blindly() {
+        let mut seen = HashSet::new();
+        for vector in crate::role::Suite::default().vectors().unwrap() {
+            for edition in vector.editions {
+                assert!(
+                    seen.insert((edition, vector.operation.to_string(), vector.input.clone())),
+                    "{}",
+                    vector.id
+                );
+            }
+            assert!(
+                !matches!(vector.expect, Expect::Valid { parsed: None }),
+                "{}",
+                vector.id
+            );
+        }
+    }
+}

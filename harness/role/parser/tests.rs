@@ -1,0 +1,82 @@
+//! Shows that the vectors bite: without any one rule, our validator fails one of them.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use super::examiner::Examiner;
+use crate::reference::parser::Validator;
+use crate::role::Suite;
+use crate::rules::manifest;
+use crate::spec::{Edition, Req, Severity};
+use crate::target::adapter::{Adapter, Answer, Hello, Operation, Reply};
+
+/// The validator, deaf to one requirement at one severity.
+struct Without(Validator, Req, Severity);
+
+impl Adapter for Without {
+    fn hello(&mut self, edition: Edition) -> io::Result<Hello> {
+        // A rule that fails has to show in the verdict alone, which is all that others give.
+        let exact = self.2 != Severity::Fail;
+        Ok(Hello {
+            exact,
+            ..self.0.hello(edition)?
+        })
+    }
+
+    fn answer(&mut self, operation: Operation, input: &[u8]) -> io::Result<Answer> {
+        let mut answer = self.0.answer(operation, input)?;
+        let before = answer.findings.len();
+        answer
+            .findings
+            .retain(|it| (it.requirement.as_str(), it.severity) != (self.1.id(), self.2));
+        if answer.findings.len() < before
+            && answer
+                .findings
+                .iter()
+                .all(|it| it.severity != Severity::Fail)
+        {
+            answer.verdict = Reply::Valid;
+        }
+        Ok(answer)
+    }
+}
+
+#[test]
+fn switching_off_any_one_rule_makes_a_vector_fail() {
+    let vectors = Suite::default().vectors().unwrap();
+    let mut survivors = Vec::new();
+    for rule in manifest::requirements() {
+        let row = rule.get();
+        let own = row.conditions.iter().filter(|(name, _)| *name != "relayed");
+        let standing = row.editions.values().map(|standing| standing.severity);
+        let severities: BTreeSet<Severity> =
+            standing.chain(own.map(|(_, severity)| *severity)).collect();
+        for severity in severities
+            .into_iter()
+            .filter(|severity| *severity != Severity::None)
+        {
+            let concerned = vectors.iter().filter(|vector| {
+                vector.requirement == rule
+                    || vector.findings.iter().any(|it| it.requirement == rule.id())
+            });
+            let mut trials = concerned.flat_map(|vector| {
+                vector
+                    .editions
+                    .iter()
+                    .map(move |edition| (vector, *edition))
+            });
+            let caught = trials.any(|(vector, edition)| {
+                let mut adapter = Without(Validator::default(), rule, severity);
+                let trial = Examiner::new(&mut adapter, edition, &vectors)
+                    .unwrap()
+                    .examine(vector)
+                    .unwrap();
+                trial.judgement.worst() == Severity::Fail
+            });
+            if !caught {
+                survivors.push((rule, severity));
+            }
+        }
+    }
+    assert!(survivors.is_empty(), "no vector misses {survivors:?}");
+}

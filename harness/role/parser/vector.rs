@@ -1,0 +1,54 @@
+//! A vector as it is written in `vectors/`. `vectors/README.md` describes the format.
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::run::Case;
+use crate::spec::{Edition, Req};
+use crate::target::adapter::{Operation, Remark};
+
+#[derive(Clone, Debug)]
+pub struct Vector {
+    pub id: String,
+    pub description: String,
+    pub operation: Operation,
+    pub requirement: Req,
+    pub editions: Vec<Edition>,
+    pub input: Vec<u8>,
+    pub expect: Expect,
+    pub findings: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "verdict", rename_all = "lowercase")]
+pub enum Expect {
+    Valid {
+        parsed: Option<Map<String, Value>>,
+    },
+    Invalid {
+        at: String,
+        twin: String,
+    },
+    Either {
+        ruling: String,
+        parsed: Option<Map<String, Value>>,
+    },
+}
+
+impl Vector {
+    pub fn case(&self) -> Case {
+        Case {
+            id: self.id.clone(),
+            description: self.description.clone(),
+            requirements: vec![self.requirement],
+            editions: Some(self.editions.clone()),
+        }
+    }
+
+    pub fn twin(&self) -> Option<&str> {
+        match &self.expect {
+            Expect::Invalid { twin, .. } => Some(twin),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! A validator with no glue: one process for each manifest, which exits 0 to accept and 1 to reject.
+
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use super::{Adapter, Answer, Hello, Operation};
+use crate::spec::Edition;
+use crate::target::process::Process;
+
+/// Stands for a file that holds the manifest. Without it, the manifest is standard input.
+const PLACEHOLDER: &str = "{}";
+
+pub struct ExitCodeAdapter {
+    pub program: String,
+    pub arguments: Vec<String>,
+    pub timeout: Duration,
+}
+
+impl Adapter for ExitCodeAdapter {
+    /// The name stops at the first flag, whose value could be a secret.
+    fn hello(&mut self, _: Edition) -> io::Result<Hello> {
+        let words = std::iter::once(&self.program).chain(&self.arguments);
+        let words = words.take_while(|word| !word.starts_with('-') && !word.contains(['{', '=']));
+        let names = words.filter_map(|word| Path::new(word).file_name()?.to_str());
+        Ok(Hello::validator(
+            &names.collect::<Vec<_>>().join(" "),
+            "",
+            &[Operation::Manifest],
+        ))
+    }
+
+    fn answer(&mut self, _: Operation, input: &[u8]) -> io::Result<Answer> {
+        let folder = tempfile::tempdir()?;
+        let file = folder.path().join("ard.json");
+        let by_file = self.arguments.iter().any(|word| word.contains(PLACEHOLDER));
+        if by_file {
+            std::fs::write(&file, input)?;
+        }
+        let path = file.to_string_lossy();
+        let mut command = Command::new(&self.program);
+        command.args(
+            self.arguments
+                .iter()
+                .map(|word| word.replace(PLACEHOLDER, &path)),
+        );
+        let mut process = Process::start(&mut command, Stdio::null())?;
+        if !by_file {
+            process.write(input.to_vec());
+        }
+        let answer = process
+            .wait(self.timeout)
+            .and_then(|status| match status.code() {
+                Some(0) => Ok(Answer::valid()),
+                Some(1) => Ok(Answer::invalid("it exited with 1")),
+                _ => Err(io::Error::other(format!(
+                    "the command neither accepted nor rejected ({status})"
+                ))),
+            });
+        answer.map_err(|error| process.explain(&error))
+    }
+}

@@ -1,0 +1,161 @@
+//! A child process that cannot hang us, flood us or outlive us.
+
+use std::io::{self, ErrorKind, Read, Write as _};
+use std::os::unix::process::CommandExt as _;
+use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use super::interrupt;
+
+/// How much of the end of the child's standard error is kept.
+const STDERR_BYTES: usize = 2000;
+const POLL: Duration = Duration::from_millis(50);
+/// How long a child that has closed its output gets to end by itself.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub struct Process {
+    child: Child,
+    input: Option<Sender<Vec<u8>>>,
+    exited: Receiver<()>,
+    stderr: Arc<Mutex<Vec<u8>>>,
+    stderr_closed: Receiver<()>,
+    status: Option<ExitStatus>,
+}
+
+impl Process {
+    /// Starts it in a process group of its own, so that its children can be ended with it.
+    pub fn start(command: &mut Command, stdout: Stdio) -> io::Result<Self> {
+        command
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(stdout)
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(|error| {
+            let program = command.get_program().display();
+            io::Error::new(
+                ErrorKind::NotFound,
+                format!("cannot start {program}: {error}"),
+            )
+        })?;
+
+        let (input, pending) = mpsc::channel::<Vec<u8>>();
+        if let Some(mut stdin) = child.stdin.take() {
+            thread::spawn(move || pending.iter().try_for_each(|bytes| stdin.write_all(&bytes)));
+        }
+        let stderr = Arc::<Mutex<Vec<u8>>>::default();
+        let (closed, stderr_closed) = mpsc::channel();
+        if let Some(pipe) = child.stderr.take() {
+            let tail = Arc::clone(&stderr);
+            thread::spawn(move || {
+                keep_tail(pipe, &tail);
+                closed.send(())
+            });
+        }
+        // Leaves the child unreaped, so that its id stays ours until we have ended its group.
+        let (pid, (done, exited)) = (Pid::from_child(&child), mpsc::channel());
+        thread::spawn(move || {
+            let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+            let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+            done.send(())
+        });
+        Ok(Self {
+            child,
+            input: Some(input),
+            exited,
+            stderr,
+            stderr_closed,
+            status: None,
+        })
+    }
+
+    pub fn take_stdout(&mut self) -> Option<ChildStdout> {
+        self.child.stdout.take()
+    }
+
+    /// Never blocks. A child that does not read shows as one that does not answer.
+    pub fn write(&self, bytes: Vec<u8>) {
+        if let Some(input) = &self.input {
+            let _ = input.send(bytes);
+        }
+    }
+
+    /// Closes its input, and waits for it to end by itself.
+    pub fn wait(&mut self, timeout: Duration) -> io::Result<ExitStatus> {
+        self.input = None;
+        receive(&self.exited, timeout)?;
+        self.end()
+    }
+
+    /// Like `wait`, for a child that is expected to be ending already.
+    pub fn wait_briefly(&mut self) -> io::Result<ExitStatus> {
+        self.wait(GRACE)
+    }
+
+    /// Forgets its standard error so far.
+    pub fn clear_stderr(&self) {
+        self.stderr
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clear();
+    }
+
+    /// Ends it, and adds the end of its standard error to what went wrong.
+    pub fn explain(&mut self, error: &io::Error) -> io::Error {
+        let _ = self.end();
+        let _ = self.stderr_closed.recv_timeout(GRACE);
+        let tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
+        let message = match String::from_utf8_lossy(&tail).trim() {
+            "" => error.to_string(),
+            tail => format!("{error}; its standard error ends: {tail}"),
+        };
+        io::Error::new(error.kind(), message)
+    }
+
+    fn end(&mut self) -> io::Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        // Either fails only when there is nothing left to end.
+        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        let _ = self.child.kill();
+        Ok(*self.status.insert(self.child.wait()?))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
+/// The next message, or `None` when there will be no more.
+pub fn receive<T>(messages: &Receiver<T>, timeout: Duration) -> io::Result<Option<T>> {
+    let deadline = Instant::now() + timeout;
+    while !interrupt::is_raised() {
+        match messages.recv_timeout(POLL) {
+            Ok(message) => return Ok(Some(message)),
+            Err(RecvTimeoutError::Disconnected) => return Ok(None),
+            Err(RecvTimeoutError::Timeout) if Instant::now() >= deadline => {
+                let message = format!("no answer within {timeout:?} (see --timeout)");
+                return Err(io::Error::new(ErrorKind::TimedOut, message));
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+    }
+    Err(io::Error::new(ErrorKind::Interrupted, interrupt::MESSAGE))
+}
+
+fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
+    let mut buffer = [0; 8192];
+    while let Ok(count @ 1..) = pipe.read(&mut buffer) {
+        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        tail.extend(buffer.iter().take(count));
+        let excess = tail.len().saturating_sub(STDERR_BYTES);
+        tail.drain(..excess);
+    }
+}

@@ -1,0 +1,15 @@
+//! Our own rules against every vector, in the way that any Rust parser would be tested.
+
+use std::process::ExitCode;
+
+use ard_conformance::{Edition, Validator, test_vectors};
+
+fn main() -> ExitCode {
+    let editions = [
+        Edition::Launch,
+        Edition::V09,
+        Edition::V091,
+        Edition::V091Kind,
+    ];
+    test_vectors(&editions, Validator::default)
+}
