@@ -9,7 +9,7 @@ use time::format_description::well_known::Rfc3339;
 
 use super::text::visible;
 use super::{account, summary};
-use crate::record::{CaseResult, Outcome, Record, Verdict};
+use crate::record::{CaseResult, Outcome, Record};
 
 pub fn render(record: &Record) -> anyhow::Result<Vec<u8>> {
     let started = OffsetDateTime::parse(&record.started_at, &Rfc3339)
@@ -39,15 +39,22 @@ pub fn render(record: &Record) -> anyhow::Result<Vec<u8>> {
     Ok(xml)
 }
 
-/// A case that keeps a viewer from showing green when the verdict is not.
+/// A case that keeps a viewer from showing green when the exit code is not 0.
 fn verdict_case(record: &Record) -> Option<CaseResult> {
-    let failed = |case: &CaseResult| case.outcome == Outcome::Fail;
-    let outcome = match record.verdict {
-        Verdict::Incomplete => Outcome::Error,
-        Verdict::NotConformant if !record.results.iter().any(failed) => Outcome::Fail,
-        Verdict::NotConformant | Verdict::Conformant => return None,
+    let failed = |case: &CaseResult| {
+        case.outcome == Outcome::Fail && summary::waived(record, case).is_none()
     };
-    let (verdict, gaps) = (record.verdict, record.gaps.join("; "));
+    let outcome = match record.exit_code() {
+        3 => Outcome::Error,
+        1 if !record.results.iter().any(failed) => Outcome::Fail,
+        _ => return None,
+    };
+    let (verdict, gaps) = (
+        record.verdict,
+        [record.gaps.clone(), summary::baseline(record)]
+            .concat()
+            .join("; "),
+    );
     Some(CaseResult {
         id: "run/verdict".into(),
         description: "The run saw enough to call the target conformant.".into(),
@@ -75,6 +82,14 @@ fn test_case(record: &Record, case: &CaseResult, suite: &str) -> TestCase {
     let text = cdata(&details(record, case));
     if case.outcome > Outcome::Error && !case.findings.is_empty() {
         test.set_system_out(&text);
+    }
+    if let Some(reason) = summary::waived(record, case) {
+        test.result = TestResult::SkippedWithCause {
+            type_,
+            message: visible(&reason),
+            cause: Some(text),
+        };
+        return test;
     }
     test.result = match case.outcome {
         Outcome::Pass | Outcome::Warn => TestResult::Success,

@@ -26,6 +26,44 @@ pub fn scope(record: &Record) -> String {
     scope
 }
 
+/// How the run stood to its baseline: one sentence, then each entry that needs attention.
+pub fn baseline(record: &Record) -> Vec<String> {
+    let Some(baseline) = &record.baseline else {
+        return Vec::new();
+    };
+    let (waived, new, stale) = (
+        baseline.waived.len(),
+        baseline.new.len(),
+        baseline.stale.len(),
+    );
+    let mut lines = vec![format!(
+        "{waived} known, {new} new, {stale} stale, so the exit code is {}",
+        baseline.exit_code
+    )];
+    for (kind, entries) in [
+        ("new", &baseline.new),
+        ("stale, remove it", &baseline.stale),
+    ] {
+        lines.extend(
+            entries
+                .iter()
+                .map(|it| format!("{kind}: {} ({})", it.case, it.requirement)),
+        );
+    }
+    lines
+}
+
+/// Why the baseline lets this case through, if it does.
+pub fn waived(record: &Record, case: &CaseResult) -> Option<String> {
+    let waivers = record.baseline.as_ref()?.covering(&case.id);
+    let reasons = waivers
+        .iter()
+        .map(|it| it.reason.as_str())
+        .filter(|reason| !reason.is_empty());
+    let reasons: Vec<&str> = std::iter::once("a known failure").chain(reasons).collect();
+    (!waivers.is_empty()).then(|| reasons.join(": "))
+}
+
 /// How many cases ended in each outcome that occurred, gravest first.
 pub fn counts(record: &Record) -> BTreeMap<Outcome, usize> {
     let mut counts = BTreeMap::new();

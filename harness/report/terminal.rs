@@ -96,6 +96,11 @@ impl<'a> Page<'a> {
         cases.flat_map(|case| case.findings.iter().map(move |finding| (case, finding)))
     }
 
+    /// A known failure is left out unless asked for, so that a new one stands out.
+    fn is_known(&self, case: &CaseResult) -> bool {
+        !self.verbose && summary::waived(self.record, case).is_some()
+    }
+
     fn end_block(&mut self) {
         if self.lines.last().is_some_and(|line| !line.is_empty()) {
             self.lines.push(String::new());
@@ -138,6 +143,9 @@ impl<'a> Page<'a> {
                 self.lines.push(format!("{tag} {rule}: {place}"));
                 continue;
             }
+            if self.is_known(case) && severity == Severity::Fail {
+                continue;
+            }
             let id = visible(&case.id);
             self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
             for (label, text) in account::lines(self.record, finding) {
@@ -152,7 +160,7 @@ impl<'a> Page<'a> {
     fn errors(&mut self) {
         for case in &self.record.results {
             let unexplained = case.outcome <= Outcome::Warn && case.findings.is_empty();
-            if case.outcome == Outcome::Error || unexplained {
+            if (case.outcome == Outcome::Error || unexplained) && !self.is_known(case) {
                 let (tag, id) = (tag(case.outcome), visible(&case.id));
                 self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
                 self.labelled("reason", &visible(summary::reason(case)));
@@ -231,6 +239,13 @@ impl<'a> Page<'a> {
             duration(record.millis)
         ));
         self.labelled("cases", &counts.join(", "));
+        for (label, line) in ["baseline"]
+            .into_iter()
+            .chain(std::iter::repeat(""))
+            .zip(summary::baseline(record))
+        {
+            self.labelled(label, &visible(&line));
+        }
     }
 }
 

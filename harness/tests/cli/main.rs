@@ -1,8 +1,10 @@
 //! Tests that go through the real binary and real sockets.
 
+mod baseline;
 mod faults;
 mod manifest;
 mod network;
+mod parser;
 mod record;
 mod report;
 mod stub;

@@ -5,8 +5,10 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
+pub const BINARY: &str = env!("CARGO_BIN_EXE_ard-conformance");
+
 pub fn command(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ard-conformance"));
+    let mut command = Command::new(BINARY);
     command
         .args(args)
         .env_remove("ARD_HEADERS")

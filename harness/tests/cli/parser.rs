@@ -1,0 +1,299 @@
+//! `parser`, through both kinds of child, with our own binary on the other end.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Ran, Reference, command, judge};
+
+const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
+const SUITE: &str = "harness/tests/data/suite-1";
+const HELLO: &str = r#"read l; echo '{"protocol":1,"name":"sh","version":"1","role":"validator","operations":["urn"]}'"#;
+
+fn count(ran: &Ran, outcome: &str) -> usize {
+    ran.results()
+        .iter()
+        .filter(|case| case["outcome"] == outcome)
+        .count()
+}
+
+fn faulty(fault: &str, options: &[&str]) -> Ran {
+    judge(
+        &[
+            &["parser"],
+            options,
+            &["--", BINARY, "adapter", "--fault", fault],
+        ]
+        .concat(),
+    )
+}
+
+/// Runs a shell script as the adapter, on the two vectors of the sample suite.
+fn script(script: &str) -> Ran {
+    judge(&[
+        "parser",
+        "--suite",
+        SUITE,
+        "--only",
+        "mine",
+        "--timeout",
+        "2",
+        "--",
+        "sh",
+        "-c",
+        script,
+    ])
+}
+
+fn wait_until(what: &str, done: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !done() {
+        assert!(Instant::now() < deadline, "{what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn assert_ends(pid_file: &std::path::Path) {
+    let pid = std::fs::read_to_string(pid_file).unwrap();
+    wait_until("a grandchild is left running", || {
+        let state = std::process::Command::new("ps")
+            .args(["-o", "stat=", "-p", pid.trim()])
+            .output()
+            .unwrap();
+        matches!(state.stdout.trim_ascii().first(), None | Some(b'Z'))
+    });
+}
+
+#[test]
+fn our_validator_passes_every_vector_through_the_protocol() {
+    for edition in EDITIONS {
+        let ran = judge(&["parser", "--spec", edition, "--", BINARY, "adapter"]);
+        assert_eq!(
+            (ran.code, count(&ran, "pass")),
+            (0, ran.results().len()),
+            "{}",
+            ran.stdout
+        );
+    }
+}
+
+#[test]
+fn our_validator_passes_every_manifest_by_its_exit_code() {
+    for (edition, source) in EDITIONS.into_iter().zip(["-", "{}", "{}", "-"]) {
+        let ran = judge(&[
+            "parser",
+            "--exit-code",
+            "--spec",
+            edition,
+            "--",
+            BINARY,
+            "manifest",
+            source,
+            "--spec",
+            edition,
+        ]);
+        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        for case in ran.results() {
+            let whole = case["id"].as_str().unwrap().starts_with("manifest/");
+            assert_eq!(
+                case["outcome"],
+                if whole { "pass" } else { "skipped" },
+                "{case}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_parser_that_does_not_read_its_input_fails() {
+    for fault in ["accept-all", "blind-consumer", "reject-all", "misread"] {
+        assert_eq!(faulty(fault, &[]).code, 1, "{fault}");
+    }
+    for blind in ["true", "false"] {
+        assert_eq!(
+            judge(&[
+                "parser",
+                "--exit-code",
+                "--only",
+                "manifest/field",
+                "--",
+                blind
+            ])
+            .code,
+            1
+        );
+    }
+}
+
+#[test]
+fn a_rejection_counts_only_when_the_twin_is_accepted() {
+    let ran = faulty(
+        "reject-all",
+        &["--suite", SUITE, "--only", "mine/urn/old-prefix"],
+    );
+    assert_eq!((ran.code, count(&ran, "inconclusive")), (3, 1));
+}
+
+#[test]
+fn a_breakdown_is_an_error_and_the_run_goes_on() {
+    let options = [
+        "--suite",
+        SUITE,
+        "--only",
+        "mine",
+        "--only",
+        "json-ld/*",
+        "--timeout",
+        "60",
+    ];
+    for (fault, cause) in [
+        ("crash", "the fault `crash` struck"),
+        ("garbage", "warning: bad input"),
+    ] {
+        let ran = faulty(fault, &options);
+        assert_eq!((ran.code, count(&ran, "fail")), (3, 0), "{fault}");
+        let [.., plain, old] = ran.results() else {
+            panic!()
+        };
+        assert_eq!(
+            (&plain["outcome"], &old["outcome"]),
+            (&json!("pass"), &json!("error"))
+        );
+        assert!(old["reason"].as_str().unwrap().contains(cause), "{old}");
+    }
+    let ran = judge(&[
+        "parser",
+        "--exit-code",
+        "--only",
+        "manifest/field",
+        "--",
+        "sh",
+        "-c",
+        "echo oops >&2; exit 2",
+    ]);
+    assert_eq!((ran.code, count(&ran, "error")), (3, ran.results().len()));
+    assert!(ran.stdout.contains("oops"));
+}
+
+#[test]
+fn an_adapter_that_floods_or_never_answers_is_cut_off() {
+    for (adapter, cause) in [
+        (format!("{HELLO}; exec sleep 600"), "no answer within"),
+        (format!("{HELLO}; exec cat /dev/zero"), "over 16 MiB"),
+        (format!("{HELLO}; exec yes"), "not JSON"),
+        (format!("{HELLO}; yes >&2; true"), "no answer within"),
+        (
+            format!(r#"{HELLO}; read l; echo '{{"seq":0,"verdict":"valid"}}'"#),
+            "`seq` has to be",
+        ),
+        (
+            "echo no module named ard >&2".to_owned(),
+            "no module named ard",
+        ),
+        (
+            HELLO.replace("\"protocol\":1", "\"protocol\":2"),
+            "`protocol` has to be 1",
+        ),
+        (HELLO.replace("urn", "juggle"), "does not support"),
+    ] {
+        let ran = script(&adapter);
+        assert!(
+            ran.code == 3 && ran.stdout.contains(cause),
+            "{adapter}: {}",
+            ran.stdout
+        );
+    }
+    for way in [&[][..], &["--exit-code"]] {
+        let ran = judge(&[&["parser"], way, &["--", "./no-such-adapter"]].concat());
+        assert!(
+            ran.code == 2 && ran.stderr.contains("cannot start"),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn a_signal_ends_every_child_and_still_writes_the_record() {
+    let folder = tempfile::tempdir().unwrap();
+    let [pid, record] = ["pid", "record.json"].map(|name| folder.path().join(name));
+    let adapter = format!(
+        "{HELLO}; read l; sleep 600 & echo $! > {0}.new; mv {0}.new {0}; wait",
+        pid.display()
+    );
+    let mut parser = command(&[
+        "parser",
+        "--timeout",
+        "600",
+        "--json",
+        record.to_str().unwrap(),
+        "--",
+        "sh",
+        "-c",
+        &adapter,
+    ]);
+    let mut parser = parser.stdout(std::process::Stdio::null()).spawn().unwrap();
+    wait_until("the adapter did not start", || pid.exists());
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(&parser),
+        rustix::process::Signal::TERM,
+    )
+    .unwrap();
+    assert_eq!(parser.wait().unwrap().code(), Some(3));
+    let record: Value = serde_json::from_slice(&std::fs::read(record).unwrap()).unwrap();
+    assert_eq!(record["gaps"], json!(["the run was interrupted"]));
+    assert_ends(&pid);
+}
+
+#[test]
+fn the_wire_fits_its_schema_and_gives_no_answer_away() {
+    let folder = tempfile::tempdir().unwrap();
+    let [sent, got, pid] = ["sent", "got", "pid"].map(|name| folder.path().join(name));
+    let (sent_to, got_to, pid_to) = (sent.display(), got.display(), pid.display());
+    let ran = script(&format!(
+        "sleep 600 & echo $! > {pid_to}; tee {sent_to} | {BINARY} adapter | tee {got_to}"
+    ));
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    assert_ends(&pid);
+    let schema: Value =
+        serde_json::from_str(include_str!("../../../suites/formats/adapter.schema.json")).unwrap();
+    let [sent, got] = [sent, got].map(|path| std::fs::read_to_string(path).unwrap());
+    assert!(!sent.contains("mine/") && !sent.contains("valid"), "{sent}");
+    assert_eq!(sent.lines().chain(got.lines()).count(), 6);
+    for line in sent.lines().chain(got.lines()) {
+        assert!(
+            jsonschema::is_valid(&schema, &serde_json::from_str(line).unwrap()),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn an_outside_suite_adds_scenarios_too() {
+    let reference = Reference::start(&["--fault", "page-one-too-many"]);
+    let ran = judge(&[
+        "registry",
+        &reference.url,
+        "--suite",
+        SUITE,
+        "--only",
+        "mine",
+    ]);
+    assert_eq!(
+        (ran.code, ran.breached(&["fail"])),
+        (1, vec!["paging.size-honoured"])
+    );
+    let twice = judge(&[
+        "registry",
+        &reference.url,
+        "--suite",
+        SUITE,
+        "--suite",
+        SUITE,
+    ]);
+    assert!(
+        twice.code == 2 && twice.stderr.contains("two cases have the id"),
+        "{}",
+        twice.stderr
+    );
+}
