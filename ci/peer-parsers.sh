@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Runs the vectors through three real parsers, each against ci/baselines/NAME.json, and draws the
+# matrix of who passes what.
+#
+# A new failure may be a wrong vector: read it, and the parser's source, before adding it.
+# shellcheck source=ci/lib/tools.sh
+source "$(dirname "$0")/lib/tools.sh"
+
+REPORTS=$WORK/reports
+ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
+mkdir -p "$REPORTS"
+need jq
+venv parsers ard-sdk==0.5.0 ard-publish==1.2.1
+node_tools
+# Node.js looks for a module's imports beside the module.
+cp harness/adapters/lighthouse.mjs "$WORK/node/"
+cargo build --locked --quiet
+
+records=()
+failed=()
+# judge NAME EDITION COMMAND...
+judge() {
+  local name=$1 edition=$2 out=$REPORTS/$1 baseline=ci/baselines/$1.json
+  shift 2
+  rm -f "$out".{json,html}
+  records+=("$out.json")
+  jq --exit-status '[.. | objects | select(has("case")) | .reason // ""] | all(. != "")' \
+    "$baseline" >/dev/null || die "$baseline: every entry needs a reason"
+  "$ARD" parser --spec "$edition" --baseline "$baseline" --json "$out.json" --html "$out.html" \
+    -- "$@" >"$out.txt" || { failed+=("$name") && tail -n 30 "$out.txt"; }
+}
+
+judge lighthouse 0.91-kind node "$WORK/node/lighthouse.mjs"
+judge ard-sdk 0.9 "$WORK/parsers/bin/python" harness/adapters/ard_sdk_adapter.py
+judge ard-publish 0.91 "$WORK/parsers/bin/python" harness/adapters/ard_publish_adapter.py
+
+"$ARD" report "${records[@]}" --html "$REPORTS/parsers.html"
+((${#failed[@]} == 0)) || die "No longer as in its baseline: ${failed[*]}. See $REPORTS"
+echo "All ${#records[@]} parsers match their baselines. The matrix is $REPORTS/parsers.html"
