@@ -60,7 +60,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     }
     if let Some(path) = &args.holds {
         options.entries =
-            entries(path).with_context(|| format!("cannot hold {}", path.display()))?;
+            read_entries(path).with_context(|| format!("cannot hold {}", path.display()))?;
     }
     options.token = args.token;
     options.peers = args.peer.into_iter().map(String::from).collect();
@@ -77,10 +77,9 @@ fn table() -> String {
     let edition = |edition: Option<Edition>| edition.map_or("-", Edition::name);
     let faults = registry::faults().map(|fault| {
         let (name, id, only) = (fault.name, fault.breaks.id(), edition(fault.edition));
-        let mark = if fault.needs_seeding {
-            " (seeded runs only)"
-        } else {
-            ""
+        let mark = match fault.needs {
+            registry::Needs::Nothing => String::new(),
+            needs => format!(" ({needs} runs only)"),
         };
         format!("fault\t{name}\t{id}\t{only}\t{}{mark}\n", fault.description)
     });
@@ -104,7 +103,7 @@ fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Resul
     }
 }
 
-fn entries(path: &Path) -> anyhow::Result<Vec<Value>> {
+pub fn read_entries(path: &Path) -> anyhow::Result<Vec<Value>> {
     let manifest = json::parse(&std::fs::read(path)?).map_err(|error| anyhow!("{error}"))?;
     let entries = manifest["entries"].as_array();
     entries.cloned().context("it has no entries array")

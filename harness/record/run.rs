@@ -52,7 +52,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", BlackBox = "black-box", Parser = "parser" }
+    Profile { Manifest = "manifest", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod catalogue;
 pub mod data;
 mod edition;
+pub mod fixtures;
 mod requirement;
 
 pub use catalogue::{Req, Ruling, catalogue};

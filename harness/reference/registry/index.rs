@@ -8,6 +8,7 @@ use super::message::{set, text};
 use crate::rules::context::Context;
 use crate::rules::urn;
 use crate::spec::Edition;
+use crate::spec::fixtures::spelled;
 
 /// What a word is worth, out of 100, by the best place in which an entry has it.
 const WEIGHTS: [(&str, usize); 6] = [
@@ -125,14 +126,6 @@ impl Held {
             publisher,
             terms,
         }
-    }
-}
-
-/// An identifier with the prefix that `edition` uses.
-pub fn spelled(identifier: &str, edition: Edition) -> String {
-    match identifier.strip_prefix("urn:air:") {
-        Some(rest) if edition == Edition::Launch => format!("urn:ai:{rest}"),
-        _ => identifier.to_owned(),
     }
 }
 

@@ -18,9 +18,9 @@ mod variations;
 
 use serde_json::Value;
 
-use crate::spec::{Edition, data};
+use crate::spec::{Edition, fixtures};
 
-pub use faults::{Fault, faults};
+pub use faults::{Fault, Needs, faults};
 pub use server::start;
 pub use variations::{Variation, variations};
 
@@ -40,10 +40,9 @@ pub struct Options {
 impl Options {
     /// A clean registry that holds the fixtures.
     pub fn new(edition: Edition) -> Self {
-        let fixtures: Value = data::json("vectors/fixtures/ard.json");
         Self {
             edition,
-            entries: message::elements(&fixtures["entries"]).to_vec(),
+            entries: fixtures::entries(edition),
             faults: Vec::new(),
             variations: Vec::new(),
             token: None,

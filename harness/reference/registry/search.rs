@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::clean::Registry;
 use super::filter::Query;
-use super::index::spelled;
 use super::message::{Checked, Request, set, string};
 use super::paging;
 use crate::spec::Edition;
+use crate::spec::fixtures::spelled;
 
 pub const MODES: [&str; 3] = ["auto", "referrals", "none"];
 

@@ -1,12 +1,14 @@
 //! Judges a registry: survey it, play every scenario, then conclude the response rules.
 
 mod answer;
+mod bench;
 mod call;
 mod check;
 mod evidence;
 mod expect;
 mod facts;
 mod index;
+mod known;
 pub mod load;
 mod play;
 mod queries;
@@ -18,9 +20,11 @@ mod terms;
 use anyhow::Result;
 use url::Url;
 
+use self::bench::Bench;
+pub use self::known::Known;
 use self::play::{Setting, play};
 pub use self::scenario::Scenario;
-use self::session::{Registry, Session};
+use self::session::Registry;
 use self::survey::Surveyor;
 use crate::record::{Profile, Record, Stop};
 use crate::rules::response;
@@ -35,6 +39,7 @@ pub struct Options {
     pub queries: Vec<String>,
     pub concurrency: usize,
     pub has_credentials: bool,
+    pub known: Option<Known>,
 }
 
 pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
@@ -61,7 +66,7 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
     let survey = surveyor.survey(&options.queries).await;
     let Surveyor {
         exchanges,
-        mut responses,
+        responses,
         ..
     } = surveyor;
     run.keep(exchanges);
@@ -70,24 +75,22 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
         .into_iter()
         .for_each(|line| run.observe(line));
 
-    let chosen = choose(&mut run, &options.scenarios);
-    let setting = Setting {
+    let mut bench = Bench {
+        needs_traffic: response_cases()
+            .iter()
+            .any(|case| run.plan.selection.includes(&case.id)),
+        run,
+        registry,
         survey: &survey,
-        has_credentials: options.has_credentials,
-        live: true,
+        known: options.known.as_ref(),
+        responses,
+        concurrency: options.concurrency,
     };
-    let jobs = chosen.iter().map(|(scenario, case)| {
-        play(
-            scenario,
-            setting,
-            Session::new(registry, &case.id, run.judgement()),
-        )
-    });
-    let played = run.schedule(jobs, options.concurrency).await;
-    for ((_, case), ((trial, seen), time)) in chosen.iter().zip(played) {
-        responses.merge(seen);
-        run.conclude(case, trial, time);
-    }
+    play_scenarios(&mut bench, &options).await;
+
+    let Bench {
+        mut run, responses, ..
+    } = bench;
     let unseen = Stop::Skipped("no response fell under this rule".to_owned());
     run.conclude_rules(
         &response_cases(),
@@ -98,7 +101,7 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
     let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
     Ok(run.finish(Scope {
         target: options.base.to_string(),
-        profile: Profile::BlackBox,
+        profile: if options.known.is_some() { Profile::Seeded } else { Profile::BlackBox },
         missing_core: nothing_found.then(|| {
             "no search returned a result to judge; name something that the registry holds with --query".to_owned()
         }),
@@ -106,25 +109,25 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
     }))
 }
 
-/// The scenarios to play. A response rule that was asked for by name needs the traffic of all.
-fn choose<'a>(run: &mut Run, scenarios: &'a [Scenario]) -> Vec<(&'a Scenario, Case)> {
-    let selection = run.plan.selection.clone();
-    let needs_traffic = response_cases()
+async fn play_scenarios<'a>(bench: &mut Bench<'a>, options: &'a Options) {
+    let mut chosen: Vec<_> = options
+        .scenarios
         .iter()
-        .any(|case| selection.includes(&case.id));
-    let mut chosen = Vec::new();
-    for scenario in scenarios {
-        let case = case_of(scenario);
-        if !case.holds_in(run.plan.edition) {
-            continue;
-        }
-        if selection.includes(&case.id) || (needs_traffic && !selection.skips(&case.id)) {
-            chosen.push((scenario, case));
-        } else {
-            run.narrow(&case);
-        }
+        .map(|scenario| (scenario, case_of(scenario)))
+        .collect();
+    chosen.retain(|(_, case)| bench.takes(case));
+    let setting = Setting {
+        survey: bench.survey,
+        has_credentials: options.has_credentials,
+        live: bench.known.is_none(),
+    };
+    let jobs = chosen
+        .iter()
+        .map(|(scenario, case)| play(scenario, setting, bench.attempt(case)));
+    let played = bench.run.schedule(jobs, bench.concurrency).await;
+    for ((_, case), ((attempt, ended), time)) in chosen.iter().zip(played) {
+        bench.conclude(case, attempt, ended, time);
     }
-    chosen
 }
 
 fn case_of(scenario: &Scenario) -> Case {

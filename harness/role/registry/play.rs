@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::bench::Attempt;
 use super::call::{Call, as_text};
 use super::check;
 use super::evidence::{Checked, Evidence};
@@ -15,8 +16,7 @@ use super::facts::Facts;
 use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
 use super::survey::Survey;
-use crate::record::{Breach, Judgement, Stop};
-use crate::run::Trial;
+use crate::record::{Breach, Stop};
 use crate::target::Caller;
 
 /// What every scenario of a run shares.
@@ -37,37 +37,26 @@ struct Player<'a> {
     earlier: BTreeMap<&'a str, (Answer, usize)>,
 }
 
-/// Returns the case's own trial, and what the response rules made of its traffic.
 pub async fn play<'a>(
     scenario: &'a Scenario,
     setting: Setting<'a>,
-    session: Session<'a>,
-) -> (Trial, Judgement) {
-    let judgement = session.responses.fork();
+    attempt: Attempt<'a>,
+) -> (Attempt<'a>, Result<(), Stop>) {
     let mut player = Player {
         setting,
         facts: Facts {
             survey: setting.survey,
             term: scenario.term.as_deref(),
         },
-        evidence: Evidence {
-            judgement: if setting.live {
-                judgement.under("live")
-            } else {
-                judgement
-            },
-            doubt: None,
-        },
-        session,
+        evidence: attempt.evidence,
+        session: attempt.session,
         earlier: BTreeMap::new(),
     };
-    let stop = player.run(scenario).await.err();
-    let trial = Trial {
-        stop: stop.or(player.evidence.doubt.map(Stop::Inconclusive)),
-        exchanges: player.session.exchanges,
-        ..Trial::new(player.evidence.judgement)
-    };
-    (trial, player.session.responses)
+    let ended = player.run(scenario).await;
+    let Player {
+        session, evidence, ..
+    } = player;
+    (Attempt { session, evidence }, ended)
 }
 
 impl<'a> Player<'a> {

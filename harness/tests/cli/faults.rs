@@ -26,7 +26,7 @@ fn listed(wanted: &str) -> Vec<Row> {
             name: name.to_owned(),
             requirement: requirement.to_owned(),
             edition: if edition == "-" { "0.91" } else { edition }.to_owned(),
-            seeded: description.ends_with("(seeded runs only)"),
+            seeded: description.ends_with(" runs only)"),
         })
     });
     rows.collect()

@@ -25,11 +25,11 @@ faults! {
                 set(last, "source", PEER);
             });
         });
-    "auto-ignores-filter" breaks "federation.auto-obeys-query" [seeded], "Under auto, the filter is ignored":
+    "auto-ignores-filter" breaks "federation.auto-obeys-query" [federated], "Under auto, the filter is ignored":
         Before(SEARCH, |request| if mode(request) == "auto" { unfilter(request) });
     "auto-overfills-page" breaks "federation.auto-obeys-query", "Under auto, a page has one result too many":
         Before(SEARCH, |request| if mode(request) == "auto" { one_too_many(request) });
-    "referrals-withheld" breaks "federation.referrals-returned" [seeded], "Configured peers are never listed":
+    "referrals-withheld" breaks "federation.referrals-returned" [federated], "Configured peers are never listed":
         After(SEARCH, |_, body| take(body, &["referrals"]));
     "referrals-in-every-mode" breaks "federation.referrals-only-mode", "Every mode lists a referral":
         After(SEARCH, |_, body| set(body, "referrals", json!([peer()])));

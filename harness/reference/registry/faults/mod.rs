@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::change::{Change, Next, oversize};
 use super::message::{Request, Response, array, elements, set, take, text};
-use crate::spec::{Edition, Req};
+use crate::spec::{Edition, Req, named};
 
 macro_rules! faults {
     ($($name:literal breaks $id:tt $([$($mark:ident),+])?, $description:literal: $change:expr;)+) => {
@@ -30,9 +30,13 @@ pub struct Fault {
     pub description: &'static str,
     /// An edition in which it is a fault, unless it is one in all.
     pub edition: Option<Edition>,
-    /// Only a tester who knows what the registry holds, or which peers it has, can see it.
-    pub needs_seeding: bool,
+    pub needs: Needs,
     pub(super) change: Change,
+}
+
+named! {
+    /// What a run has to bring for a fault to show.
+    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated" }
 }
 
 /// Every fault, in the order of the spec.
@@ -62,7 +66,7 @@ impl Fault {
             breaks,
             description,
             edition: None,
-            needs_seeding: false,
+            needs: Needs::Nothing,
             change,
         }
     }
@@ -81,9 +85,16 @@ impl Fault {
         }
     }
 
+    const fn federated(self) -> Self {
+        Self {
+            needs: Needs::Peer,
+            ..self
+        }
+    }
+
     const fn seeded(self) -> Self {
         Self {
-            needs_seeding: true,
+            needs: Needs::Seeding,
             ..self
         }
     }

@@ -1,0 +1,49 @@
+//! The entries that the operator vouches for. The registry may hold others beside them.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::spec::{Edition, fixtures};
+
+pub struct Known {
+    pub entries: Vec<Value>,
+    /// Whether every entry of our fixture manifest is among them.
+    pub has_fixtures: bool,
+    /// `None` for an identifier that stands there more than once.
+    positions: HashMap<String, Option<usize>>,
+}
+
+impl Known {
+    pub fn new(entries: Vec<Value>, edition: Edition) -> Self {
+        let mut positions = HashMap::new();
+        for (position, entry) in entries.iter().enumerate() {
+            if let Some(identifier) = entry["identifier"].as_str() {
+                let slot = positions.entry(identifier.to_owned());
+                slot.and_modify(|known| *known = None)
+                    .or_insert(Some(position));
+            }
+        }
+        let mut known = Self {
+            entries,
+            has_fixtures: false,
+            positions,
+        };
+        known.has_fixtures = fixtures::entries(edition)
+            .iter()
+            .all(|entry| known.has(entry));
+        known
+    }
+
+    pub fn get(&self, identifier: &str) -> Option<&Value> {
+        self.entries.get((*self.positions.get(identifier)?)?)
+    }
+
+    /// Whether this very entry is known.
+    pub fn has(&self, entry: &Value) -> bool {
+        entry["identifier"]
+            .as_str()
+            .and_then(|identifier| self.get(identifier))
+            == Some(entry)
+    }
+}

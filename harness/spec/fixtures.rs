@@ -1,0 +1,27 @@
+//! The entries that we ask a registry to hold. `vectors/fixtures/README.md` describes them.
+
+use serde_json::Value;
+
+use super::{Edition, data};
+
+/// The entries of the fixture manifest, spelled as `edition` wants them. The last is the sentinel.
+pub fn entries(edition: Edition) -> Vec<Value> {
+    let mut manifest: Value = data::json("vectors/fixtures/ard.json");
+    let mut entries = match manifest["entries"].take() {
+        Value::Array(entries) => entries,
+        _ => Vec::new(),
+    };
+    for entry in &mut entries {
+        entry["identifier"] =
+            spelled(entry["identifier"].as_str().unwrap_or_default(), edition).into();
+    }
+    entries
+}
+
+/// An identifier with the prefix that `edition` uses.
+pub fn spelled(identifier: &str, edition: Edition) -> String {
+    match identifier.strip_prefix("urn:air:") {
+        Some(rest) if edition == Edition::Launch => format!("urn:ai:{rest}"),
+        _ => identifier.to_owned(),
+    }
+}
