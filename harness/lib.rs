@@ -4,6 +4,7 @@
 
 mod audit;
 mod cli;
+mod discover;
 mod record;
 mod reference;
 mod report;
@@ -11,6 +12,7 @@ mod role;
 mod rules;
 mod run;
 mod spec;
+mod stage;
 mod target;
 
 pub use cli::main;

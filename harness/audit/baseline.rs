@@ -17,7 +17,7 @@ pub struct Baseline {
 
 impl Baseline {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let file = json::parse(bytes)?;
+        let file = json::parse_file(bytes)?;
         data::conform(&file, "suites/formats/baseline.schema.json")?;
         Ok(serde_json::from_value(file)?)
     }

@@ -51,7 +51,7 @@ async fn registry(judging: &Judging) -> Result<Record> {
         queries: Vec::new(),
         concurrency: CONCURRENCY.into(),
         has_credentials: false,
-        known: None,
+        seeding: None,
     };
     let run = judging.start(Settings::default())?;
     registry::run(run, options, &Http::new(HttpOptions::default())).await

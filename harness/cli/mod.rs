@@ -3,6 +3,7 @@
 mod adapter;
 mod demo;
 mod explain;
+mod fixtures;
 mod judging;
 mod list;
 mod manifest;
@@ -12,6 +13,7 @@ mod parser;
 mod reference;
 mod registry;
 mod report;
+mod seeding;
 mod suite;
 
 use std::process::ExitCode;
@@ -48,6 +50,8 @@ enum Command {
     Parser(parser::Args),
     /// Run the suite against the built-in reference; needs no setup
     Demo(demo::Args),
+    /// Print the manifest of known entries for a registry to hold
+    Fixtures(fixtures::Args),
     /// Serve the reference registry, clean or with faults
     Reference(reference::Args),
     /// Render a stored run record, or compare several
@@ -88,6 +92,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Report(args) => report::run(args),
         Command::Parser(args) => parser::run(&args),
         Command::Adapter(args) => adapter::run(&args),
+        Command::Fixtures(args) => fixtures::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     }

@@ -63,28 +63,27 @@ impl Network {
         settings.add("max-wait", [self.max_wait.as_secs_f64()]);
         Ok(HttpOptions {
             credentials,
-            authorities: self.authorities()?,
+            authorities: read_authorities(&self.ca_cert)?,
             timeout: self.timeout,
             max_wait: self.max_wait,
             max_body: (max_mebibytes as usize).saturating_mul(1 << 20),
         })
     }
+}
 
-    fn authorities(&self) -> Result<Vec<Certificate>> {
-        let mut authorities = Vec::new();
-        for path in &self.ca_cert {
-            let pem =
-                std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let found = Certificate::from_pem_bundle(&pem).unwrap_or_default();
-            ensure!(
-                !found.is_empty(),
-                "{} holds no PEM certificate",
-                path.display()
-            );
-            authorities.extend(found);
-        }
-        Ok(authorities)
+pub fn read_authorities(paths: &[PathBuf]) -> Result<Vec<Certificate>> {
+    let mut authorities = Vec::new();
+    for path in paths {
+        let pem = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let found = Certificate::from_pem_bundle(&pem).unwrap_or_default();
+        ensure!(
+            !found.is_empty(),
+            "{} holds no PEM certificate",
+            path.display()
+        );
+        authorities.extend(found);
     }
+    Ok(authorities)
 }
 
 fn add_lines(credentials: &mut Credentials, text: &str, source: &str) -> Result<()> {

@@ -4,21 +4,30 @@ use std::io::{Write, stdout};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail};
-use serde_json::Value;
+use std::time::Duration;
 
+use anyhow::{Context, bail};
+
+use super::network::read_authorities;
+use super::seeding::read_entries;
 use crate::reference::registry::{self, Options};
-use crate::rules::json;
 use crate::spec::Edition;
+use crate::target::HttpOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to listen; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9010")]
     listen: SocketAddr,
-    /// Hold the entries of this manifest instead of the fixtures
+    /// Hold the entries of this manifest instead of the fixtures, and follow its changes
     #[arg(long, value_name = "FILE")]
     holds: Option<PathBuf>,
+    /// Hold what this page and its origin's well-known file publish, crawling twice a second
+    #[arg(long, value_name = "URL")]
+    crawl: Option<url::Url>,
+    /// Trust the authorities in this PEM file when crawling
+    #[arg(long, value_name = "FILE", requires = "crawl")]
+    ca_cert: Vec<PathBuf>,
     /// The edition of ARD to follow
     #[arg(long, value_name = "EDITION", default_value = "0.91")]
     spec: Edition,
@@ -59,8 +68,15 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         options.variations.push(variation);
     }
     if let Some(path) = &args.holds {
-        options.entries =
-            read_entries(path).with_context(|| format!("cannot hold {}", path.display()))?;
+        options.entries = read_entries(path)?;
+    }
+    if let Some(page) = args.crawl {
+        let http = HttpOptions {
+            authorities: read_authorities(&args.ca_cert)?,
+            ..HttpOptions::default()
+        };
+        options.entries.retain(|_| args.holds.is_some());
+        options.crawl = Some(registry::Crawl { page, http });
     }
     options.token = args.token;
     options.peers = args.peer.into_iter().map(String::from).collect();
@@ -69,7 +85,10 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         .await
         .with_context(|| format!("cannot listen on {}", args.listen))?;
     writeln!(stdout(), "{}", running.url())?;
-    std::future::pending().await
+    match &args.holds {
+        Some(path) => follow(path, &running).await,
+        None => std::future::pending().await,
+    }
 }
 
 /// Kind, name, requirement, edition and description.
@@ -103,8 +122,22 @@ fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Resul
     }
 }
 
-pub fn read_entries(path: &Path) -> anyhow::Result<Vec<Value>> {
-    let manifest = json::parse(&std::fs::read(path)?).map_err(|error| anyhow!("{error}"))?;
-    let entries = manifest["entries"].as_array();
-    entries.cloned().context("it has no entries array")
+/// Takes the file in again whenever it has changed and can be read.
+async fn follow(path: &Path, running: &registry::Running) -> anyhow::Result<u8> {
+    let stamp = || {
+        path.metadata()
+            .ok()
+            .map(|file| (file.len(), file.modified().ok()))
+    };
+    let mut taken = stamp();
+    loop {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        let now = stamp();
+        if now != taken
+            && let Ok(entries) = read_entries(path)
+        {
+            running.hold(entries);
+            taken = now;
+        }
+    }
 }

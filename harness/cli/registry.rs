@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
-use super::reference::read_entries;
+use super::seeding::SeedingArgs;
 use super::suite::Suites;
-use crate::role::registry::{self, Known, Options};
+use crate::role::registry::{self, Options};
 use crate::target::Http;
 
 pub const CONCURRENCY: u16 = 8;
@@ -18,9 +18,6 @@ pub struct Args {
     /// A text that finds something in this registry
     #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     query: Vec<String>,
-    /// The registry holds this manifest, perhaps among other entries
-    #[arg(long, value_name = "FILE")]
-    holds: Option<std::path::PathBuf>,
     /// Keep at most this many requests under way
     #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: u16,
@@ -29,6 +26,8 @@ pub struct Args {
     max_size: u32,
     #[command(flatten)]
     suites: Suites,
+    #[command(flatten)]
+    seeding: SeedingArgs,
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
@@ -47,12 +46,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let options = Options {
         base,
         scenarios: args.suites.load(&mut settings)?.scenarios()?,
-        known: args
-            .holds
-            .as_deref()
-            .map(read_entries)
-            .transpose()?
-            .map(|entries| Known::new(entries, args.judging.spec)),
+        seeding: args.seeding.prepare(&mut settings).await?,
         queries: args.query,
         concurrency: args.concurrency.into(),
         has_credentials: http.credentials.may_authenticate(),

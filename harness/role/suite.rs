@@ -98,6 +98,7 @@ impl Suite {
         let vectors = self.vectors()?.iter().map(Vector::case).collect();
         Ok([
             manifest::cases(),
+            registry::seeding::cases()?,
             registry::cases(&self.scenarios()?),
             vectors,
         ]

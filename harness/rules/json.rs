@@ -41,6 +41,22 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
     read(well_formed(bytes)?, "", &mut Vec::new())
 }
 
+/// Like `parse`, for a file of the user's, where a fault is best told by its line.
+pub fn parse_file(bytes: &[u8]) -> anyhow::Result<Value> {
+    parse(bytes).map_err(|error| match error {
+        JsonError::Malformed { offset, message } => {
+            let line = bytes
+                .iter()
+                .take(offset)
+                .filter(|byte| **byte == b'\n')
+                .count()
+                + 1;
+            anyhow::anyhow!("it is not JSON: {message} on line {line}")
+        }
+        error => error.into(),
+    })
+}
+
 /// The pointer to a member or an element of the value at `pointer`.
 pub fn child(pointer: &str, key: impl Display) -> String {
     let key = key.to_string().replace('~', "~0").replace('/', "~1");

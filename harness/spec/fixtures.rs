@@ -18,6 +18,15 @@ pub fn entries(edition: Edition) -> Vec<Value> {
     entries
 }
 
+/// A manifest of these entries, one a line, that is valid in every edition.
+pub fn manifest(entries: &[Value]) -> String {
+    let lines: Vec<String> = entries.iter().map(|entry| format!("    {entry}")).collect();
+    format!(
+        "{{\n  \"specVersion\": \"1.0\",\n  \"entries\": [\n{}\n  ]\n}}\n",
+        lines.join(",\n")
+    )
+}
+
 /// An identifier with the prefix that `edition` uses.
 pub fn spelled(identifier: &str, edition: Edition) -> String {
     match identifier.strip_prefix("urn:air:") {

@@ -64,7 +64,8 @@ impl Http {
 
     fn client(&self, public_only: bool) -> Result<Client, Failure> {
         let build = || {
-            super::tls::install_provider();
+            // An error only means that a provider is installed already.
+            let _ = super::tls::provider().install_default();
             let mut builder = Client::builder()
                 .user_agent(USER_AGENT)
                 .redirect(redirect::Policy::none())

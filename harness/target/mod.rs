@@ -6,7 +6,7 @@ mod credentials;
 mod http;
 pub mod interrupt;
 mod patience;
-mod process;
+pub mod process;
 pub mod tls;
 
 use futures_util::future::BoxFuture;

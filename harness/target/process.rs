@@ -21,7 +21,8 @@ const GRACE: Duration = Duration::from_millis(500);
 pub struct Process {
     child: Child,
     input: Option<Sender<Vec<u8>>>,
-    exited: Receiver<()>,
+    /// Whether it succeeded.
+    exited: Receiver<bool>,
     stderr: Arc<Mutex<Vec<u8>>>,
     stderr_closed: Receiver<()>,
     status: Option<ExitStatus>,
@@ -60,8 +61,13 @@ impl Process {
         let (pid, (done, exited)) = (Pid::from_child(&child), mpsc::channel());
         thread::spawn(move || {
             let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-            let _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
-            done.send(())
+            let ended = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
+            done.send(
+                ended
+                    .ok()
+                    .flatten()
+                    .is_some_and(|status| status.exit_status() == Some(0)),
+            )
         });
         Ok(Self {
             child,
@@ -89,6 +95,12 @@ impl Process {
         self.input = None;
         receive(&self.exited, timeout)?;
         self.end()
+    }
+
+    /// Waits for it to end, and says whether it succeeded. What it started is left running.
+    pub fn wait_alone(&mut self, timeout: Duration) -> io::Result<bool> {
+        self.input = None;
+        Ok(receive(&self.exited, timeout)?.unwrap_or(false))
     }
 
     /// Like `wait`, for a child that is expected to be ending already.

@@ -30,6 +30,10 @@ pub enum Change {
     Facet(fn(&mut Value)),
     /// Rewrites each response that has this status.
     Status(u16, fn(&mut Response)),
+    /// Rewrites the entries before they are indexed.
+    Intake(fn(&mut Vec<Value>)),
+    /// Rewrites what a crawl found.
+    Crawl(fn(&mut crate::discover::Found)),
     /// Calls what it wraps as it likes.
     Around(
         Scope,

@@ -27,6 +27,8 @@ pub struct Policy {
     /// Entries that share no word with the text still match.
     pub no_cutoff: bool,
     pub reverse_ties: bool,
+    /// New entries show a few at a time.
+    pub slow_indexing: bool,
     /// Filter values match in any letter case.
     pub any_case: bool,
     /// A filter key that no entry has matches nothing, and is not refused.

@@ -9,6 +9,7 @@ mod explore;
 mod faults;
 mod filter;
 mod index;
+mod intake;
 mod list;
 mod message;
 mod paging;
@@ -21,13 +22,15 @@ use serde_json::Value;
 use crate::spec::{Edition, fixtures};
 
 pub use faults::{Fault, Needs, faults};
-pub use server::start;
+pub use intake::Crawl;
+pub use server::{Running, start};
 pub use variations::{Variation, variations};
 
 /// What a registry holds and how it behaves.
 pub struct Options {
     pub edition: Edition,
     pub entries: Vec<Value>,
+    pub crawl: Option<Crawl>,
     pub faults: Vec<&'static Fault>,
     /// One that is not legal in `edition` has no effect.
     pub variations: Vec<&'static Variation>,
@@ -43,6 +46,7 @@ impl Options {
         Self {
             edition,
             entries: fixtures::entries(edition),
+            crawl: None,
             faults: Vec::new(),
             variations: Vec::new(),
             token: None,

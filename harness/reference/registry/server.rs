@@ -19,6 +19,7 @@ use tokio::sync::oneshot;
 use super::Options;
 use super::change::{Change, Next};
 use super::clean::{Policy, Registry};
+use super::intake;
 use super::message::{Checked, Request, Response, Route, Wire};
 use super::variations::Way;
 use crate::rules::json;
@@ -31,14 +32,19 @@ pub struct Running {
     _stop: oneshot::Sender<()>,
 }
 
-struct Server {
-    registry: Registry,
+pub struct Server {
+    pub registry: Registry,
     /// Outermost first.
-    changes: Vec<&'static Change>,
+    pub changes: Vec<&'static Change>,
     turns: AtomicUsize,
 }
 
 impl Running {
+    /// Replaces what it holds.
+    pub fn hold(&self, entries: Vec<Value>) {
+        intake::take_in(&self.server, entries);
+    }
+
     /// The base URL, with any path prefix and no trailing slash.
     pub fn url(&self) -> &str {
         &self.server.registry.url
@@ -67,13 +73,16 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
         policy,
         index: Default::default(),
     };
-    registry.hold(options.entries);
 
     let server = Arc::new(Server {
         registry,
         changes,
         turns: AtomicUsize::new(0),
     });
+    intake::take_in(&server, options.entries);
+    if let Some(crawl) = options.crawl {
+        tokio::spawn(intake::crawl(Arc::downgrade(&server), crawl));
+    }
     let router = Router::new()
         .fallback(handle)
         .with_state(Arc::clone(&server));

@@ -77,6 +77,10 @@ static VARIATIONS: &[Variation] = variations! {
         Choose(|policy| policy.no_cutoff = true);
     "reversed-ties", "Results with equal scores come in the opposite order":
         Choose(|policy| policy.reverse_ties = true);
+    "slow-indexing", "New entries show a quarter at a time, over most of a second":
+        Choose(|policy| policy.slow_indexing = true);
+    "unrelated-entries", "It holds 60 entries of other publishers too, on the fixtures' topic":
+        Wrap(Change::Intake(add_unrelated));
     "decimal-scores", "Scores are written like 80.0":
         Wrap(Each(SEARCH, |result| map(result, "score", |score| json!(score.as_f64()))));
     "foreign-source", "Results name another origin as their source":
@@ -158,4 +162,18 @@ fn has_unknown_member(request: &Request) -> bool {
         &request.body,
         &["query", "federation", "pageSize", "pageToken", "resultType"],
     ) || beyond(&request.body["query"], &["@context", "text", "filter"])
+}
+
+fn add_unrelated(entries: &mut Vec<Value>) {
+    let unrelated = (0..60).map(|number| {
+        json!({
+            "identifier": format!("urn:air:elsewhere-{}.example:almanac-{number}", number % 3),
+            "displayName": format!("Tide almanac {number}"),
+            "type": (["application/mcp-server-card+json", "application/agent-card+json"][number % 2]),
+            "url": format!("https://elsewhere.example/almanac-{number}.json"),
+            "representativeQueries": ["tide almanac", "fog and cargo news"],
+            "tags": ["beaches", "almanacs"],
+        })
+    });
+    entries.splice(..0, unrelated);
 }

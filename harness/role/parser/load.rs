@@ -57,7 +57,7 @@ pub fn built_in() -> Result<Vec<Vector>> {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
-    data::conform(&json::parse(bytes)?, "vectors/vectors.schema.json")?;
+    data::conform(&json::parse_file(bytes)?, "vectors/vectors.schema.json")?;
     read(json::without_bom(bytes))
 }
 

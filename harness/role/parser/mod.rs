@@ -15,7 +15,7 @@ use anyhow::Result;
 
 pub use self::cargo_test::test_vectors;
 use self::examiner::Examiner;
-pub use self::vector::Vector;
+pub use self::vector::{Expect, Vector};
 use crate::record::{Profile, Record, Stop};
 use crate::run::{Case, Run, Scope, Trial};
 use crate::target::adapter::Adapter;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::answer::{Answer, Item};
+use super::known::Known;
 use crate::rules::response::Endpoint;
 
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub struct Index {
     pub facets: BTreeMap<&'static str, Vec<Bucket>>,
     /// The fullest form seen of each entry. `None` when one identifier has several versions.
     entries: BTreeMap<String, Option<Value>>,
+    /// The entries that the operator vouches for, which outrank what was seen.
+    vouched: BTreeMap<String, Value>,
 }
 
 pub struct Bucket {
@@ -24,6 +27,18 @@ pub struct Bucket {
 }
 
 impl Index {
+    pub fn of(known: Option<&Known>) -> Self {
+        let entries = known
+            .into_iter()
+            .flat_map(|known| known.entries.iter().filter(|entry| known.has(entry)));
+        let named = entries
+            .filter_map(|entry| Some((entry["identifier"].as_str()?.to_owned(), entry.clone())));
+        Self {
+            vouched: named.collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn add_search(&mut self, text: String, answer: Answer) {
         self.remember(&answer);
         self.searches.push((text, answer));
@@ -61,15 +76,23 @@ impl Index {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Value> {
-        self.entries.values().flatten()
+        let others = self
+            .entries
+            .iter()
+            .filter(|(identifier, _)| !self.vouched.contains_key(*identifier));
+        self.vouched
+            .values()
+            .chain(others.filter_map(|(_, entry)| entry.as_ref()))
     }
 
     /// The fullest form of a result, which may itself be sparse.
     pub fn look_up<'a>(&'a self, item: Item<'a>) -> &'a Value {
-        let known = item
-            .identifier()
-            .and_then(|identifier| self.entries.get(identifier));
-        known.and_then(Option::as_ref).unwrap_or(item.value)
+        let fullest = |identifier| {
+            self.vouched
+                .get(identifier)
+                .or_else(|| self.entries.get(identifier)?.as_ref())
+        };
+        item.identifier().and_then(fullest).unwrap_or(item.value)
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = (&str, &Answer)> {

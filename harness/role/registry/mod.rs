@@ -13,6 +13,7 @@ pub mod load;
 mod play;
 mod queries;
 mod scenario;
+pub mod seeding;
 mod session;
 mod survey;
 mod terms;
@@ -21,10 +22,11 @@ use anyhow::Result;
 use url::Url;
 
 use self::bench::Bench;
-pub use self::known::Known;
+
 use self::play::{Setting, play};
 pub use self::scenario::Scenario;
-use self::session::Registry;
+use self::seeding::Seeding;
+use self::session::{Registry, Session};
 use self::survey::Surveyor;
 use crate::record::{Profile, Record, Stop};
 use crate::rules::response;
@@ -39,7 +41,7 @@ pub struct Options {
     pub queries: Vec<String>,
     pub concurrency: usize,
     pub has_credentials: bool,
-    pub known: Option<Known>,
+    pub seeding: Option<Seeding>,
 }
 
 pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
@@ -50,20 +52,33 @@ pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
         .collect()
 }
 
-pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> Result<Record> {
-    run.plan.selection.check(cases(&options.scenarios).iter())?;
+pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
+    run.plan.selection.check(
+        [cases(&options.scenarios), seeding::cases()?]
+            .concat()
+            .iter(),
+    )?;
+    let seeding = options.seeding.take();
     let registry = Registry {
         base: &options.base,
         transport,
     };
+    let mut session = Session::new(registry, "seeding", run.judgement());
+    let seeded = match seeding {
+        Some(seeding) => Some(seeding::seed(seeding, &mut run, &mut session).await?),
+        None => None,
+    };
+    let known = seeded
+        .as_ref()
+        .and_then(|seeded| seeded.known.as_ref().ok());
     let mut surveyor = Surveyor {
         run: &run,
         registry,
         concurrency: options.concurrency,
-        exchanges: Vec::new(),
-        responses: run.judgement(),
+        exchanges: session.exchanges,
+        responses: session.responses,
     };
-    let survey = surveyor.survey(&options.queries).await;
+    let survey = surveyor.survey(&options.queries, known).await;
     let Surveyor {
         exchanges,
         responses,
@@ -75,6 +90,12 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
         .into_iter()
         .for_each(|line| run.observe(line));
 
+    for case in seeding::ingestion_cases() {
+        run.leave_out(
+            &case,
+            "needs a crawl of our publisher: see --publish-listen",
+        );
+    }
     let mut bench = Bench {
         needs_traffic: response_cases()
             .iter()
@@ -82,11 +103,12 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
         run,
         registry,
         survey: &survey,
-        known: options.known.as_ref(),
+        known,
         responses,
         concurrency: options.concurrency,
     };
     play_scenarios(&mut bench, &options).await;
+    seeding::held::play(&mut bench).await?;
 
     let Bench {
         mut run, responses, ..
@@ -101,7 +123,7 @@ pub async fn run(mut run: Run, options: Options, transport: &dyn Transport) -> R
     let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
     Ok(run.finish(Scope {
         target: options.base.to_string(),
-        profile: if options.known.is_some() { Profile::Seeded } else { Profile::BlackBox },
+        profile: if seeded.is_some() { Profile::Seeded } else { Profile::BlackBox },
         missing_core: nothing_found.then(|| {
             "no search returned a result to judge; name something that the registry holds with --query".to_owned()
         }),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::answer::Answer;
 use super::call::Call;
 use super::index::Index;
+use super::known::Known;
 use super::queries;
 use super::session::{Registry, Session};
 use super::terms::{TERMS, Term};
@@ -44,9 +45,9 @@ pub struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
-    pub async fn survey(&mut self, own_queries: &[String]) -> Survey {
+    pub async fn survey(&mut self, own_queries: &[String], known: Option<&Known>) -> Survey {
         let mut survey = Survey {
-            index: Index::default(),
+            index: Index::of(known),
             large: 100,
             search: Err(Stop::Inconclusive("no search got a 200".to_owned())),
             explore: Ok(()),

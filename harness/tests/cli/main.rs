@@ -7,6 +7,7 @@ mod network;
 mod parser;
 mod record;
 mod report;
+mod seeding;
 mod stub;
 mod support;
 mod usage;

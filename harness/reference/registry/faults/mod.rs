@@ -20,6 +20,7 @@ mod error;
 mod explore;
 mod federation;
 mod filter;
+mod ingest;
 mod list;
 mod paging;
 mod search;
@@ -42,6 +43,7 @@ named! {
 /// Every fault, in the order of the spec.
 pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
     [
+        ingest::FAULTS,
         search::FAULTS,
         filter::FAULTS,
         paging::FAULTS,
@@ -88,6 +90,20 @@ impl Fault {
     const fn federated(self) -> Self {
         Self {
             needs: Needs::Peer,
+            ..self
+        }
+    }
+
+    const fn kind(self) -> Self {
+        Self {
+            edition: Some(Edition::V091Kind),
+            ..self
+        }
+    }
+
+    const fn crawled(self) -> Self {
+        Self {
+            needs: Needs::Crawl,
             ..self
         }
     }

@@ -1,0 +1,27 @@
+//! `fixtures`
+
+use anyhow::Result;
+
+use super::output::print;
+use crate::role::registry::seeding::probes;
+use crate::spec::{Edition, fixtures};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The edition of ARD
+    #[arg(long, value_name = "EDITION", default_value_t)]
+    spec: Edition,
+    /// Add an entry for each vector that is valid in that edition, as --seed does
+    #[arg(long)]
+    vectors: bool,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let entries = if args.vectors {
+        probes::with_fixtures(args.spec)?
+    } else {
+        fixtures::entries(args.spec)
+    };
+    print(&fixtures::manifest(&entries))?;
+    Ok(0)
+}

@@ -1,0 +1,105 @@
+//! The flags that get known entries into a registry.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, ensure};
+use serde_json::Value;
+
+use super::judging::Settings;
+use super::network::{http_url, seconds};
+use super::output::write_file;
+use crate::role::registry::seeding::{Seeding, Stand};
+use crate::rules::json;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Known content")]
+pub struct SeedingArgs {
+    /// The registry holds this manifest, perhaps among other entries
+    #[arg(long, value_name = "FILE")]
+    holds: Option<PathBuf>,
+    /// Load the fixtures with this shell command. It gets ARD_FIXTURE_PATH and ARD_FIXTURE_URL
+    #[arg(long, value_name = "CMD")]
+    seed: Option<String>,
+    /// Publish the fixtures here, for the registry to crawl
+    #[arg(long, value_name = "ADDR")]
+    publish_listen: Option<SocketAddr>,
+    /// The origin at which the registry reaches that address. https serves TLS
+    #[arg(long, value_name = "URL", requires = "publish_listen")]
+    publish_url: Option<String>,
+    /// Write the certificate of the authority behind an https --publish-url
+    #[arg(long, value_name = "FILE", requires = "publish_url")]
+    export_ca: Option<PathBuf>,
+    /// Wait this long for the --seed command, and then for the entries to show
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    seed_timeout: Duration,
+}
+
+impl SeedingArgs {
+    pub async fn prepare(&self, settings: &mut Settings) -> Result<Option<Seeding>> {
+        let holds = self.holds.as_deref().map(read_entries).transpose()?;
+        ensure!(
+            holds.as_ref().is_none_or(|entries| !entries.is_empty()),
+            "the --holds manifest has no entries"
+        );
+        let url = self
+            .publish_url
+            .as_deref()
+            .map(http_url)
+            .transpose()
+            .context("--publish-url")?;
+        ensure!(
+            url.as_ref().is_none_or(
+                |url| format!("{}/", url.origin().ascii_serialization()) == url.as_str()
+            ),
+            "--publish-url takes an origin, such as https://fixtures.test:8443"
+        );
+        let free_port = self
+            .seed
+            .as_ref()
+            .map(|_| SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        let stand = match self.publish_listen.or(free_port) {
+            Some(listen) => Some(Stand::bind(listen, url).await?),
+            None if holds.is_none() => return Ok(None),
+            None => None,
+        };
+        if let Some(path) = &self.export_ca {
+            let authority = stand.as_ref().and_then(|stand| stand.authority.as_ref());
+            write_file(
+                path,
+                authority
+                    .context("--export-ca needs an https --publish-url")?
+                    .pem()
+                    .as_bytes(),
+            )?;
+        }
+        let crawled = stand.as_ref().filter(|_| self.publish_listen.is_some());
+        if let Some(stand) = crawled {
+            anstream::eprintln!("Publishing the fixtures at {}", stand.url);
+        }
+        settings.add("holds", self.holds.iter().map(|path| path.display()));
+        // The command itself may hold a secret.
+        settings.add("seed", self.seed.iter().map(|_| crate::record::REDACTED));
+        settings.add("publish-url", crawled.map(|stand| &stand.url));
+        settings.add("seed-timeout", [self.seed_timeout.as_secs_f64()]);
+        Ok(Some(Seeding {
+            holds,
+            command: self.seed.clone(),
+            crawls: crawled.is_some(),
+            stand,
+            timeout: self.seed_timeout,
+        }))
+    }
+}
+
+pub fn read_entries(path: &Path) -> Result<Vec<Value>> {
+    let read = || -> Result<Vec<Value>> {
+        let manifest = json::parse_file(&std::fs::read(path)?)?;
+        manifest["entries"]
+            .as_array()
+            .cloned()
+            .context("it has no `entries` array")
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}

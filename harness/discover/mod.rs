@@ -1,0 +1,54 @@
+//! Resolves a site to its entries (ARD 0.91 §5.1).
+
+mod page;
+
+use serde_json::Value;
+use url::Url;
+
+use crate::record::Request;
+use crate::rules::json;
+use crate::spec::Edition;
+use crate::target::{Caller, Transport};
+
+/// A site's entries, by the mechanism that led to them.
+#[derive(Clone, Default, PartialEq)]
+pub struct Found {
+    pub well_known: Vec<Value>,
+    pub in_page: Vec<Value>,
+}
+
+pub fn well_known_path(edition: Edition) -> &'static str {
+    if edition.is_091() {
+        "/.well-known/ard.json"
+    } else {
+        "/.well-known/ai-catalog.json"
+    }
+}
+
+/// Reads the well-known file of the page's origin, and the entries embedded in the page.
+pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> Found {
+    let mut found = Found::default();
+    if let Ok(url) = page.join(well_known_path(edition))
+        && let Some(body) = fetch(&url, transport).await
+        && let Ok(manifest) = json::parse(&body)
+    {
+        found.well_known = manifest["entries"].as_array().cloned().unwrap_or_default();
+    }
+    if edition.is_091()
+        && let Some(body) = fetch(page, transport).await
+    {
+        found.in_page = page::entries(&String::from_utf8_lossy(&body));
+    }
+    found
+}
+
+async fn fetch(url: &Url, transport: &dyn Transport) -> Option<Vec<u8>> {
+    let attempts = transport
+        .send("crawl".to_owned(), Request::get(url.as_str()), Caller::User)
+        .await;
+    let response = attempts
+        .last
+        .response
+        .filter(|response| response.status == 200)?;
+    Some(response.body.0)
+}

@@ -1,0 +1,65 @@
+//! How entries get into the registry: handed over, or crawled (ARD 0.91 §5.2).
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use serde_json::Value;
+use url::Url;
+
+use super::change::Change;
+use super::server::Server;
+use crate::discover::{self, Found};
+use crate::target::{Http, HttpOptions};
+
+const CRAWL_PAUSE: Duration = Duration::from_millis(500);
+/// A slow indexer takes this many steps, this far apart.
+const SLOW_STEPS: usize = 4;
+const SLOW_PAUSE: Duration = Duration::from_millis(200);
+
+/// A page to crawl, with the well-known file of its origin.
+#[derive(Clone)]
+pub struct Crawl {
+    pub page: Url,
+    pub http: HttpOptions,
+}
+
+/// Replaces what the registry holds.
+pub fn take_in(server: &Arc<Server>, mut entries: Vec<Value>) {
+    for change in &server.changes {
+        if let Change::Intake(edit) = change {
+            edit(&mut entries);
+        }
+    }
+    if !server.registry.policy.slow_indexing {
+        return server.registry.hold(entries);
+    }
+    let server = Arc::clone(server);
+    tokio::spawn(async move {
+        for step in 1..=SLOW_STEPS {
+            tokio::time::sleep(SLOW_PAUSE).await;
+            let indexed = entries.iter().take(entries.len() * step / SLOW_STEPS);
+            server.registry.hold(indexed.cloned().collect());
+        }
+    });
+}
+
+/// Crawls again and again while the server lives, since the site may come up later.
+pub async fn crawl(server: Weak<Server>, Crawl { page, http }: Crawl) {
+    let mut held = Found::default();
+    while let Some(server) = server.upgrade() {
+        // A transport gives up on a site that is down, so each round needs its own.
+        let mut found =
+            discover::crawl(&page, server.registry.edition, &Http::new(http.clone())).await;
+        if found != held && found != Found::default() {
+            held = found.clone();
+            for change in &server.changes {
+                if let Change::Crawl(edit) = change {
+                    edit(&mut found);
+                }
+            }
+            take_in(&server, [found.in_page, found.well_known].concat());
+        }
+        drop(server);
+        tokio::time::sleep(CRAWL_PAUSE).await;
+    }
+}

@@ -1,0 +1,67 @@
+//! `--seed CMD`: the operator's own way of loading the fixtures.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use super::publisher::Stand;
+use crate::discover::well_known_path;
+use crate::spec::{Edition, fixtures};
+use crate::target::process::Process;
+
+/// A command with its files. The files stay until this is dropped, since a registry may reread them.
+pub struct SeedCommand {
+    command: Command,
+    folder: tempfile::TempDir,
+    /// Kept, so that a server that the command left running lives as long as the run.
+    process: Option<Process>,
+}
+
+impl SeedCommand {
+    pub fn new(line: &str, stand: &Stand, edition: Edition) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let mut command = Command::new("sh");
+        command.args(["-c", line]);
+        command.env("ARD_FIXTURE_PATH", folder.path().join("ard.json"));
+        command.env(
+            "ARD_FIXTURE_URL",
+            stand.url.join(well_known_path(edition))?.as_str(),
+        );
+        command.env("ARD_PUBLISHER_URL", stand.url.as_str());
+        if let Some(authority) = &stand.authority {
+            std::fs::write(folder.path().join("ca.pem"), authority.pem())?;
+            command.env("ARD_CA_FILE", folder.path().join("ca.pem"));
+        }
+        Ok(Self {
+            command,
+            folder,
+            process: None,
+        })
+    }
+
+    pub fn run(&mut self, entries: &[Value], timeout: Duration) -> Result<()> {
+        std::fs::write(
+            self.folder.path().join("ard.json"),
+            fixtures::manifest(entries),
+        )?;
+        let process = self
+            .process
+            .insert(Process::start(&mut self.command, Stdio::null())?);
+        match tokio::task::block_in_place(|| process.wait_alone(timeout)) {
+            Ok(true) => Ok(()),
+            // Its output could hold the operator's secrets, so it goes to them and not to a report.
+            ended => {
+                let error = ended
+                    .err()
+                    .unwrap_or_else(|| std::io::Error::other("it did not exit with 0"));
+                anstream::eprintln!(
+                    "--seed: {}",
+                    process.explain(&error).to_string().escape_debug()
+                );
+                bail!("the --seed command failed, or did not end within --seed-timeout")
+            }
+        }
+    }
+}

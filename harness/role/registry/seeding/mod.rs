@@ -1,0 +1,196 @@
+//! Gets known entries into a registry. ARD has no write API, so the operator chooses a way.
+
+mod command;
+pub mod held;
+pub mod probes;
+mod publisher;
+mod sentinel;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use self::command::SeedCommand;
+pub use self::publisher::Stand;
+use self::publisher::{PAGE, Publisher};
+use super::known::Known;
+use super::queries;
+use super::session::Session;
+use crate::discover::well_known_path;
+use crate::record::{Breach, Judgement, Stop, quote};
+use crate::run::{Case, Run, Trial};
+use crate::spec::{Req, req};
+
+pub struct Seeding {
+    /// What the operator says that it holds. Otherwise it gets our fixtures and probes.
+    pub holds: Option<Vec<Value>>,
+    pub command: Option<String>,
+    pub stand: Option<Stand>,
+    /// Whether the registry itself was pointed at the stand. Only that can prove ingestion.
+    pub crawls: bool,
+    pub timeout: Duration,
+}
+
+/// The outcome of seeding. What it served stays up until this is dropped.
+pub struct Seeded {
+    /// `Err` when the known entries were not seen.
+    pub known: Result<Known, Stop>,
+    _publisher: Option<Publisher>,
+    _command: Option<SeedCommand>,
+}
+
+pub fn cases() -> Result<Vec<Case>> {
+    Ok([ingestion_cases().to_vec(), held::cases()?].concat())
+}
+
+pub fn ingestion_cases() -> [Case; 2] {
+    let case = |id: &str, description: &str, requirement| Case {
+        id: id.to_owned(),
+        description: description.to_owned(),
+        requirements: vec![requirement],
+        editions: None,
+    };
+    [
+        case(
+            "ingest/well-known",
+            "Pointed at a publisher, it serves the entries of the well-known file.",
+            req!("ingest.manifests"),
+        ),
+        case(
+            "ingest/in-page",
+            "Pointed at a page, it serves the entry embedded there.",
+            req!("ingest.in-page"),
+        ),
+    ]
+}
+
+pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) -> Result<Seeded> {
+    let edition = run.plan.edition;
+    let mut entries = seeding
+        .holds
+        .map_or_else(|| probes::with_fixtures(edition), Ok)?;
+    let (mut command, mut publisher) = (None, None);
+    if let Some(stand) = seeding.stand {
+        command = seeding
+            .command
+            .map(|line| SeedCommand::new(&line, &stand, edition))
+            .transpose()?;
+        publisher = Some(stand.publish(
+            &mut entries,
+            edition,
+            &queries::made_up(!run.plan.seed),
+            seeding.crawls,
+        )?);
+    }
+    let loaded = command
+        .as_mut()
+        .map_or(Ok(()), |command| command.run(&entries, seeding.timeout));
+    let deadline = Instant::now() + seeding.timeout;
+    let crawled = publisher.as_ref().filter(|_| seeding.crawls);
+    let mut shown = match loaded {
+        Ok(()) => wait(&entries, crawled, session, deadline).await,
+        Err(error) => Err(Stop::Blocked(error.to_string())),
+    };
+
+    if let Some(publisher) = crawled {
+        let [manifest_case, page_case] = ingestion_cases();
+        let source = (well_known_path(edition), &publisher.in_manifest);
+        conclude(run, &manifest_case, publisher, source, shown.clone());
+        if page_case.holds_in(edition) {
+            let waiting = if publisher.site.was_fetched(PAGE) {
+                deadline
+            } else {
+                Instant::now()
+            };
+            let in_page = sentinel::wait_for(&publisher.in_page, session, waiting).await;
+            conclude(
+                run,
+                &page_case,
+                publisher,
+                (PAGE, &publisher.in_page),
+                in_page,
+            );
+        }
+    }
+    if shown == Ok(true) {
+        let text = entries
+            .first()
+            .and_then(|entry| entry["displayName"].as_str())
+            .unwrap_or(probes::WORD);
+        shown = sentinel::settle(text, session, deadline)
+            .await
+            .map(|()| true);
+    }
+    let known = shown.and_then(|shown| {
+        let last = quote(&entries.last().map(|entry| &entry["identifier"]));
+        let reason =
+            format!("the known entries, which end with {last}, did not show within --seed-timeout");
+        shown
+            .then(|| Known::new(entries, edition))
+            .ok_or(Stop::Blocked(reason))
+    });
+    if let Err(stop) = &known {
+        run.gap(stop.reason());
+    }
+    Ok(Seeded {
+        known,
+        _publisher: publisher,
+        _command: command,
+    })
+}
+
+/// Waits for this run's own entry, where there is one, and for the last entry.
+async fn wait(
+    entries: &[Value],
+    publisher: Option<&Publisher>,
+    session: &mut Session<'_>,
+    deadline: Instant,
+) -> Result<bool, Stop> {
+    for entry in publisher
+        .map(|publisher| &publisher.in_manifest)
+        .into_iter()
+        .chain(entries.last())
+    {
+        if !sentinel::wait_for(entry, session, deadline).await? {
+            return Ok(false);
+        }
+    }
+    Ok(!entries.is_empty())
+}
+
+/// A source that was never fetched proves nothing: nobody may have told the registry of it.
+fn conclude(
+    run: &mut Run,
+    case: &Case,
+    publisher: &Publisher,
+    (path, entry): (&str, &Value),
+    shown: Result<bool, Stop>,
+) {
+    let mut trial = Trial::new(run.judgement());
+    let judge = |j: &mut Judgement, requirement: Req| match shown {
+        Err(stop) => Some(stop),
+        Ok(_) if !publisher.site.was_fetched(path) => Some(Stop::Inconclusive(format!(
+            "nothing fetched {path} from our publisher; point the registry at it"
+        ))),
+        Ok(true) => {
+            j.saw(requirement);
+            None
+        }
+        Ok(false) => {
+            let message = format!(
+                "{path} was fetched, but {} did not show in time",
+                quote(&entry["identifier"])
+            );
+            j.breach(
+                Breach::new(requirement, "", message)
+                    .hint("index what you crawl; if that is slow, raise --seed-timeout"),
+            );
+            None
+        }
+    };
+    if let Some(requirement) = case.requirements.first() {
+        trial.stop = judge(&mut trial.judgement, *requirement);
+    }
+    run.conclude(case, trial, Duration::ZERO);
+}

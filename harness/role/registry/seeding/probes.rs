@@ -1,0 +1,160 @@
+//! Entries that are seeded beside the fixtures, each to see whether it comes back unchanged.
+//!
+//! Most are the valid parser vectors. They all answer to one word, so that a search finds them.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::role::parser::{self, Expect, Vector};
+use crate::rules::{json, urn};
+use crate::run::Case;
+use crate::spec::fixtures::{self, spelled};
+use crate::spec::{Edition, Req, Role, Severity, req};
+use crate::target::adapter::Operation;
+
+pub const WORD: &str = "limpet";
+/// A registry may follow an entry of these types, or flatten it. And not every store can hold a NUL.
+const UNFIT: [&str; 4] = [
+    "application/ai-catalog",
+    "application/ai-registry",
+    "://[",
+    "\\u0000",
+];
+
+pub struct Probe {
+    pub case: Case,
+    /// What is broken when one of the entries is dropped.
+    pub kept: Req,
+    pub entries: Vec<Value>,
+}
+
+/// The plainest entry. Where it is missing too, a dropped probe says nothing about its form.
+pub fn control(edition: Edition) -> Value {
+    entry(&spelled("urn:air:vectors.example:probe:plain", edition))
+}
+
+/// The fixtures with every probe among them. The sentinel stays last.
+pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
+    let mut entries = fixtures::entries(edition);
+    let sentinel = entries.pop();
+    entries.push(control(edition));
+    entries.extend(all(edition)?.into_iter().flat_map(|probe| probe.entries));
+    entries.extend(sentinel);
+    Ok(entries)
+}
+
+pub fn all(edition: Edition) -> Result<Vec<Probe>> {
+    let mut probes = own(edition);
+    let mut seen = Vec::new();
+    for vector in parser::load::built_in()?
+        .iter()
+        .filter(|vector| is_clean(vector, edition))
+    {
+        let Some((entry, essence)) = entry_of(vector, edition) else {
+            continue;
+        };
+        if UNFIT.iter().any(|unfit| essence.contains(unfit)) || seen.contains(&essence) {
+            continue;
+        }
+        seen.push(essence);
+        let binds = vector.requirement.get().roles.contains(&Role::Registry);
+        let kept = if binds {
+            vector.requirement
+        } else {
+            req!("ingest.faithful")
+        };
+        let description = format!("{} Such an entry comes back unchanged.", vector.description);
+        probes.push(probe(&vector.id, &description, kept, vec![entry]));
+    }
+    probes.retain(|probe| probe.kept.holds_in(edition));
+    Ok(probes)
+}
+
+fn own(edition: Edition) -> Vec<Probe> {
+    let named = |name: &str| {
+        entry(&spelled(
+            &format!("urn:air:vectors.example:probe:{name}"),
+            edition,
+        ))
+    };
+    let mut old = named("old-mcp-name");
+    old["type"] = json!("application/mcp-server+json");
+    vec![
+        probe(
+            "old-mcp-name",
+            "An entry with the old MCP type is kept.",
+            req!("entry.type-mcp-transition"),
+            vec![old],
+        ),
+        probe(
+            "case-twins",
+            "Identifiers that differ only in letter case stay separate.",
+            req!("urn.kind.exact-comparison"),
+            vec![named("twin"), named("TWIN")],
+        ),
+    ]
+}
+
+fn probe(name: &str, description: &str, kept: Req, entries: Vec<Value>) -> Probe {
+    let mut requirements = vec![kept, req!("ingest.faithful"), req!("urn.kind.preserved")];
+    requirements.dedup();
+    let case = Case {
+        id: format!("seeded/held/{name}"),
+        description: description.to_owned(),
+        requirements,
+        editions: None,
+    };
+    Probe {
+        case,
+        kept,
+        entries,
+    }
+}
+
+fn is_clean(vector: &Vector, edition: Edition) -> bool {
+    matches!(vector.expect, Expect::Valid { .. })
+        && vector.editions.contains(&edition)
+        && vector
+            .findings
+            .iter()
+            .all(|finding| finding.severity < Severity::Warn)
+}
+
+/// The vector as an entry with an identifier of its own, and the text that sets it apart.
+fn entry_of(vector: &Vector, edition: Edition) -> Option<(Value, String)> {
+    // Another publisher, so that no count of the fixtures changes.
+    let text = str::from_utf8(&vector.input)
+        .ok()?
+        .replace("harbour.example", "vectors.example");
+    match vector.operation {
+        Operation::Urn => urn::publisher(&text)?
+            .ends_with(".example")
+            .then(|| (entry(&text), text.clone())),
+        Operation::Manifest => {
+            let mut entry = json::parse(text.as_bytes())
+                .ok()?
+                .get("entries")?
+                .get(0)?
+                .clone();
+            let old = entry["identifier"].as_str()?.to_owned();
+            urn::publisher(&old).filter(|publisher| *publisher == "vectors.example")?;
+            let essence = entry.to_string();
+            let name = vector.id.replace('/', ".");
+            let identifier = spelled(&format!("urn:air:vectors.example:{name}"), edition);
+            entry = serde_json::from_str(&essence.replace(&old, &identifier)).ok()?;
+            *entry.get_mut("representativeQueries")?.get_mut(0)? = json!(WORD);
+            Some((entry, essence))
+        }
+        _ => None,
+    }
+}
+
+pub fn entry(identifier: &str) -> Value {
+    json!({
+        "identifier": identifier,
+        "displayName": "Limpet counter",
+        "type": "application/a2a-agent-card+json",
+        "url": "https://vectors.example/limpets.json",
+        "representativeQueries": [WORD, "count the limpets"],
+    })
+}

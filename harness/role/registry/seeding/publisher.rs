@@ -1,0 +1,105 @@
+//! The fixture publisher: the well-known file, and a page with one embedded entry (ruling A29).
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+
+use anyhow::{Context as _, Result};
+use serde_json::{Value, json};
+use tokio::net::TcpListener;
+use url::Url;
+
+use super::probes;
+use crate::discover::well_known_path;
+use crate::rules::context::BASE_URL;
+use crate::spec::{Edition, fixtures};
+use crate::stage::authority::Authority;
+use crate::stage::site::{Page, Site};
+
+pub const PAGE: &str = "/";
+
+/// A socket that is bound but serves nothing yet.
+pub struct Stand {
+    listener: TcpListener,
+    /// Where the registry reaches it.
+    pub url: Url,
+    pub authority: Option<Authority>,
+}
+
+pub struct Publisher {
+    pub site: Site,
+    /// Entries that only this run has, so that an earlier crawl proves nothing.
+    pub in_manifest: Value,
+    pub in_page: Value,
+}
+
+impl Stand {
+    /// An `https` URL brings a throw-away authority with it.
+    pub async fn bind(listen: SocketAddr, url: Option<Url>) -> Result<Self> {
+        let listener = TcpListener::bind(listen)
+            .await
+            .with_context(|| format!("cannot listen on {listen}"))?;
+        let mut url = url.map_or_else(|| Url::parse(&format!("http://{listen}")), Ok)?;
+        if url.port() == Some(0) {
+            let _ = url.set_port(Some(listener.local_addr()?.port()));
+        }
+        let authority = (url.scheme() == "https").then(Authority::new).transpose()?;
+        Ok(Self {
+            listener,
+            url,
+            authority,
+        })
+    }
+
+    /// Serves `entries`. For a crawler, it first adds this run's own entry before the sentinel.
+    pub fn publish(
+        self,
+        entries: &mut Vec<Value>,
+        edition: Edition,
+        word: &str,
+        crawled: bool,
+    ) -> Result<Publisher> {
+        let in_manifest = canary(&format!("{word}m"), edition);
+        let mut in_page = canary(&format!("{word}p"), edition);
+        in_page["@context"] = json!(BASE_URL);
+        if crawled {
+            entries.insert(entries.len().saturating_sub(1), in_manifest.clone());
+        }
+        let html = format!(
+            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<title>ARD fixtures</title>\n\
+             <script type=\"application/ld+json\">{in_page}</script>\n</head>\n<body></body>\n</html>\n"
+        );
+        let page = |content_type, body| Page { content_type, body };
+        let pages = HashMap::from([
+            (
+                well_known_path(edition),
+                page("application/json", fixtures::manifest(entries)),
+            ),
+            (PAGE, page("text/html; charset=utf-8", html)),
+        ]);
+        let host = self
+            .url
+            .host_str()
+            .unwrap_or_default()
+            .trim_matches(['[', ']'])
+            .to_owned();
+        let tls = self
+            .authority
+            .map(|authority| authority.acceptor(vec![host]))
+            .transpose()?;
+        Ok(Publisher {
+            site: Site::serve(self.listener, tls, pages),
+            in_manifest,
+            in_page,
+        })
+    }
+}
+
+fn canary(word: &str, edition: Edition) -> Value {
+    let mut entry = probes::entry(&fixtures::spelled(
+        &format!("urn:air:canary.example:{word}"),
+        edition,
+    ));
+    entry["displayName"] = json!(format!("Canary {word}"));
+    entry["representativeQueries"] = json!([format!("canary {word}"), word]);
+    entry
+}

@@ -1,0 +1,75 @@
+//! Waits for a registry to show an entry. Nothing is called absent before the deadline has passed.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::record::Stop;
+use crate::role::registry::answer::Answer;
+use crate::role::registry::call::Call;
+use crate::role::registry::session::Session;
+use crate::target::interrupt;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// How far List is followed in search of an entry.
+pub const LIST_PAGES: usize = 60;
+
+/// Whether the registry showed the entry before the deadline.
+pub async fn wait_for(
+    entry: &Value,
+    session: &mut Session<'_>,
+    deadline: Instant,
+) -> Result<bool, Stop> {
+    let mut pause = FIRST_PAUSE;
+    loop {
+        let last = Instant::now() >= deadline;
+        let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
+        let texts = texts.into_iter().filter(|text| text.is_string());
+        let mut calls: Vec<(Call, usize)> = texts.map(|text| (search(text), 1)).collect();
+        // Search need not find an entry at all (ruling A42), so List has the last word.
+        if last || pause == FIRST_PAUSE {
+            calls.push((Call::list(json!({"pageSize": 100})), LIST_PAGES));
+        }
+        for (call, pages) in calls {
+            let answer = session.walk(call, pages).await?;
+            if let Some(obstacle) = answer.first.obstacle().filter(|_| pages == 1) {
+                return Err(obstacle);
+            }
+            if shows(&answer, entry) {
+                return Ok(true);
+            }
+        }
+        if last {
+            return Ok(false);
+        }
+        let sleep =
+            tokio::time::sleep(pause.min(deadline.saturating_duration_since(Instant::now())));
+        interrupt::unless_raised(sleep).await;
+        pause = (pause * 2).min(LONGEST_PAUSE);
+    }
+}
+
+/// An index need not fill in order, so wait until one text gives the same answer twice.
+pub async fn settle(text: &str, session: &mut Session<'_>, deadline: Instant) -> Result<(), Stop> {
+    let mut before = session.walk(search(&json!(text)), 2).await?;
+    while Instant::now() < deadline {
+        interrupt::unless_raised(tokio::time::sleep(FIRST_PAUSE * 3)).await;
+        let after = session.walk(search(&json!(text)), 2).await?;
+        if after.fingerprint() == before.fingerprint() {
+            break;
+        }
+        before = after;
+    }
+    Ok(())
+}
+
+pub fn search(text: &Value) -> Call {
+    Call::search(json!({"query": {"text": text}, "pageSize": 100}))
+}
+
+fn shows(answer: &Answer, entry: &Value) -> bool {
+    answer
+        .items()
+        .any(|item| item.value["identifier"] == entry["identifier"])
+}

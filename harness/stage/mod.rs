@@ -1,0 +1,4 @@
+//! Plays the other side: a publisher, a peer registry, a certificate authority.
+
+pub mod authority;
+pub mod site;
