@@ -17,12 +17,16 @@ stop_servers() {
 }
 trap stop_servers EXIT
 
+free_port() {
+  "$WORK/registries/bin/python" -c \
+    'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
 # serve NAME COMMAND...: adds --host and --port, waits for an answer, and sets URL.
 serve() {
   local log=$REPORTS/$1.log port deadline=$((SECONDS + 60))
   shift
-  port=$("$WORK/registries/bin/python" -c \
-    'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+  port=$(free_port)
   "$@" --host 127.0.0.1 --port "$port" >"$log" 2>&1 &
   servers+=("$!")
   URL=http://127.0.0.1:$port
@@ -44,11 +48,11 @@ serve_hf_discover() {
   serve hf-discover "$WORK/registries/bin/hf-discover" challenge serve
 }
 
-# judge NAME: writes $REPORTS/NAME.* about URL. These registries all break the spec.
+# judge NAME [FLAG...]: writes $REPORTS/NAME.* about URL. These registries all break the spec.
 judge() {
   local out=$REPORTS/$1 code=0
   rm -f "$out".{json,html,xml}
-  "${CARGO_TARGET_DIR:-target}/debug/ard-conformance" registry "$URL" --rng-seed 1 \
+  "${CARGO_TARGET_DIR:-target}/debug/ard-conformance" registry "$URL" --rng-seed 1 "${@:2}" \
     --json "$out.json" --html "$out.html" --junit "$out.xml" >"$out.txt" || code=$?
   ((code == 1)) || die "$1: expected exit code 1 (not conformant), got $code. See $out.txt"
 }

@@ -46,6 +46,8 @@ async fn registry(judging: &Judging) -> Result<Record> {
     let server =
         reference::registry::start(listen, reference::registry::Options::new(judging.spec)).await?;
     let options = registry::Options {
+        peer: None,
+        federation: registry::federation::vector::built_in()?,
         base: server.url().parse()?,
         scenarios: load::built_in()?,
         queries: Vec::new(),

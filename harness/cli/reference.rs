@@ -40,7 +40,7 @@ pub struct Args {
     /// Require `Authorization: Bearer TOKEN`
     #[arg(long)]
     token: Option<String>,
-    /// The base URL of a registry to name in referrals (repeatable)
+    /// The base URL of a registry to ask under `auto` and to name in referrals (repeatable)
     #[arg(long, value_name = "URL")]
     peer: Vec<url::Url>,
     /// Print every fault and variation, tab-separated, and exit

@@ -1,12 +1,15 @@
 //! `registry URL`
 
-use anyhow::Result;
+use std::net::{Ipv4Addr, SocketAddr};
+
+use anyhow::{Context as _, Result};
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::seeding::SeedingArgs;
 use super::suite::Suites;
 use crate::role::registry::{self, Options};
+use crate::stage::peer::Peer;
 use crate::target::Http;
 
 pub const CONCURRENCY: u16 = 8;
@@ -18,6 +21,9 @@ pub struct Args {
     /// A text that finds something in this registry
     #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     query: Vec<String>,
+    /// Serve a stub registry at http://ADDR, which this registry has as a peer. A port alone means 127.0.0.1
+    #[arg(long, value_name = "ADDR", value_parser = peer_address)]
+    peer_listen: Option<SocketAddr>,
     /// Keep at most this many requests under way
     #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: u16,
@@ -43,9 +49,21 @@ pub async fn run(args: Args) -> Result<u8> {
         .network
         .options([&mut base], args.max_size, &mut settings)?;
     let secrets = http.credentials.secrets().clone();
+    settings.add("peer-listen", args.peer_listen);
+    let peer = match args.peer_listen {
+        Some(at) => Some(
+            Peer::bind(at)
+                .await
+                .with_context(|| format!("--peer-listen: cannot listen on {at}"))?,
+        ),
+        None => None,
+    };
+    let suite = args.suites.load(&mut settings)?;
     let options = Options {
+        peer,
+        federation: suite.federation()?,
         base,
-        scenarios: args.suites.load(&mut settings)?.scenarios()?,
+        scenarios: suite.scenarios()?,
         seeding: args.seeding.prepare(&mut settings).await?,
         queries: args.query,
         concurrency: args.concurrency.into(),
@@ -55,4 +73,12 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut record = registry::run(run, options, &Http::new(http)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)
+}
+
+fn peer_address(text: &str) -> Result<SocketAddr> {
+    let port = text.parse().map(|port| (Ipv4Addr::LOCALHOST, port).into());
+    let address = port.or_else(|_| text.parse::<SocketAddr>()).ok();
+    // The registry has to know the port beforehand, so we cannot pick one.
+    let address = address.filter(|address| address.port() != 0);
+    address.context("give a port, or an IP address and a port, such as 127.0.0.1:9020")
 }

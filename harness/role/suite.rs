@@ -8,7 +8,9 @@ use ring::digest::{SHA256, digest};
 
 use super::manifest;
 use super::parser::{self, Vector};
+use super::registry::federation::vector as federation;
 use super::registry::{self, Scenario};
+use crate::rules::json;
 use crate::run::Case;
 use crate::spec::data;
 
@@ -85,12 +87,34 @@ impl Suite {
 
     pub fn vectors(&self) -> Result<Vec<Vector>> {
         let mut vectors = parser::load::built_in()?;
-        for (path, bytes) in self.added.iter().filter(|(path, _)| !is_scenarios(path)) {
+        for (path, bytes) in self.vector_files(None) {
             vectors.extend(parser::load::parse(bytes).with_context(|| path.display().to_string())?);
         }
         unique(vectors.iter().map(|vector| vector.id.as_str()))?;
         parser::load::check_twins(&vectors)?;
         Ok(vectors)
+    }
+
+    pub fn federation(&self) -> Result<Vec<federation::Vector>> {
+        let mut vectors = federation::built_in()?;
+        for (path, bytes) in self.vector_files(Some("federation")) {
+            vectors.extend(federation::parse(bytes).with_context(|| path.display().to_string())?);
+        }
+        let scenarios = self.scenarios()?;
+        let ids = scenarios.iter().map(|scenario| scenario.id.as_str());
+        unique(ids.chain(vectors.iter().map(|vector| vector.id.as_str())))?;
+        Ok(vectors)
+    }
+
+    /// The added vector files of one registry operation. `None` stands for all others: a parser's.
+    fn vector_files(&self, operation: Option<&str>) -> impl Iterator<Item = &(PathBuf, Vec<u8>)> {
+        self.added.iter().filter(move |(path, bytes)| {
+            let file = json::parse(bytes).unwrap_or_default();
+            let named = file["operation"]
+                .as_str()
+                .filter(|name| ["federation"].contains(name));
+            !is_scenarios(path) && named == operation
+        })
     }
 
     /// Every case of every role.
@@ -100,6 +124,10 @@ impl Suite {
             manifest::cases(),
             registry::seeding::cases()?,
             registry::cases(&self.scenarios()?),
+            self.federation()?
+                .iter()
+                .map(federation::Vector::case)
+                .collect(),
             vectors,
         ]
         .concat())

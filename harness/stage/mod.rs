@@ -1,4 +1,5 @@
 //! Plays the other side: a publisher, a peer registry, a certificate authority.
 
 pub mod authority;
+pub mod peer;
 pub mod site;

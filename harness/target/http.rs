@@ -191,6 +191,10 @@ impl Http {
 }
 
 impl Transport for Http {
+    fn forgive(&self) {
+        self.patience.forgive();
+    }
+
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
         async move {
             let mut earlier = Vec::new();

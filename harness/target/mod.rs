@@ -20,6 +20,9 @@ use crate::record::{Exchange, Request};
 pub trait Transport: Sync {
     /// Sends a request, and says what came of it. `id` names the exchange in the record.
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts>;
+
+    /// Forgets the requests that have just come to nothing, because we provoked that ourselves.
+    fn forgive(&self) {}
 }
 
 /// Whether a request carries the user's headers.

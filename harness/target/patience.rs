@@ -83,6 +83,14 @@ impl Patience {
         false
     }
 
+    pub fn forgive(&self) {
+        let mut state = self.state();
+        // Once we have given up, other requests were the cause.
+        if state.dead_ends < DEAD_ENDS {
+            state.dead_ends = 0;
+        }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

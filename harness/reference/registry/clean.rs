@@ -33,6 +33,10 @@ pub struct Policy {
     pub any_case: bool,
     /// A filter key that no entry has matches nothing, and is not refused.
     pub any_key: bool,
+    /// Peers are asked with `auto`, and a request that has been through a registry goes no further.
+    pub hop_guard: bool,
+    /// A peer's results are scored by their rank.
+    pub merge_by_rank: bool,
 }
 
 impl Registry {

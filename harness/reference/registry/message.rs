@@ -28,6 +28,8 @@ pub struct Request {
     pub malformed: Option<String>,
     pub raw: Bytes,
     pub bearer: Option<String>,
+    /// Whether it has a `Via` header.
+    pub via: bool,
     /// How many requests came before this one.
     pub turn: usize,
     /// The entries as they stood when the request arrived.

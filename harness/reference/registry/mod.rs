@@ -7,6 +7,7 @@ mod change;
 mod clean;
 mod explore;
 mod faults;
+mod federation;
 mod filter;
 mod index;
 mod intake;
@@ -36,7 +37,7 @@ pub struct Options {
     pub variations: Vec<&'static Variation>,
     /// Requires `Authorization: Bearer` with this token.
     pub token: Option<String>,
-    /// Base URLs of the registries that `referrals` mode names.
+    /// Base URLs of the registries that `auto` asks and `referrals` names.
     pub peers: Vec<String>,
 }
 

@@ -1,13 +1,14 @@
-//! `POST /search` (ARD 0.91 §5.3.2). `auto` answers from the held entries alone (ruling A51).
+//! `POST /search` (ARD 0.91 §5.3.2). Under `auto`, each page is cut from the whole merged set.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
 use super::clean::Registry;
 use super::filter::Query;
-use super::message::{Checked, Request, set, string};
-use super::paging;
+use super::message::{Checked, Request, set, string, text};
+use super::{federation, paging};
 use crate::spec::Edition;
 use crate::spec::fixtures::spelled;
 
@@ -27,11 +28,32 @@ pub async fn answer(registry: &Registry, request: &Request) -> Checked<Value> {
     if registry.policy.reverse_ties {
         matches.reverse();
     }
-    matches.sort_by_key(|(_, score)| Reverse(*score));
-    let mut body = paging::page(request, &matches, |(held, score)| {
-        let mut result = held.entry.clone();
-        set(&mut result, "score", *score);
-        set(&mut result, "source", registry.url.as_str());
+    let own = matches
+        .iter()
+        .map(|(held, score)| (&held.entry, *score, registry.url.as_str()));
+    let mut matches: Vec<_> = own.collect();
+    let theirs = match mode {
+        "auto" => federation::results(registry, request).await,
+        _ => Vec::new(),
+    };
+    if !theirs.is_empty() {
+        let key = |entry: &Value| {
+            (
+                entry["identifier"].to_string(),
+                entry["version"].to_string(),
+            )
+        };
+        let mut seen: HashSet<_> = matches.iter().map(|(entry, ..)| key(entry)).collect();
+        for result in theirs.iter().filter(|result| seen.insert(key(result))) {
+            let score = result["score"].as_f64().unwrap_or_default();
+            matches.push((result, score as usize, text(&result["source"])));
+        }
+    }
+    matches.sort_by_key(|(_, score, _)| Reverse(*score));
+    let mut body = paging::page(request, &matches, |&(entry, score, source)| {
+        let mut result = entry.clone();
+        set(&mut result, "score", score);
+        set(&mut result, "source", source);
         result
     })?;
 

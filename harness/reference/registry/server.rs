@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{self, State};
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, VIA};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use futures_util::stream;
@@ -116,6 +116,7 @@ async fn handle(
         body: parsed.unwrap_or_default(),
         raw: raw.unwrap_or_default(),
         bearer: bearer(&parts),
+        via: parts.headers.contains_key(VIA),
         turn: server.turns.fetch_add(1, Ordering::Relaxed),
         held: server.registry.held(),
     };

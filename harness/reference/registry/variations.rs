@@ -119,6 +119,17 @@ static VARIATIONS: &[Variation] = variations! {
         Wrap(After(LIST, |_, body| take(body, &["total"])));
     "no-caching", "List has no caching header":
         Wrap(Reply(LIST, |_, response| response.headers.retain(|(name, _)| *name != "cache-control")));
+    "merge-by-rank", "A peer's results are scored by their rank, not by the peer's scores":
+        Choose(|policy| policy.merge_by_rank = true);
+    "hop-guard", "Peers are asked with auto, and a Via header keeps a query from going round":
+        Choose(|policy| policy.hop_guard = true);
+    "referrals-probe-peers", "Referrals mode also asks the peers":
+        Wrap(Around(SEARCH, |request, next| Box::pin(async move {
+            if request.body["federation"] == "referrals" {
+                super::federation::Onward::of(&request).ask(next.registry).await;
+            }
+            next.run(request).await
+        })));
     "empty-referrals", "An empty referrals array is there in every mode":
         Wrap(After(SEARCH, |_, body| if body["referrals"].is_null() { set(body, "referrals", json!([])) }));
     "bare-referral-type", "Referrals mode names a registry of type application/ai-registry":

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::record::{Body, Request};
+use crate::record::{Body, Header, Request};
 use crate::rules::response::Endpoint;
 use crate::target::Caller;
 
@@ -17,6 +17,8 @@ pub struct Call {
     /// Sent in place of `members`.
     pub raw: Option<Vec<u8>>,
     pub content_type: String,
+    /// Further headers of a POST.
+    pub headers: Vec<Header>,
     pub caller: Caller,
     /// Whether the registry has to refuse it.
     pub malformed: bool,
@@ -50,6 +52,7 @@ impl Call {
             members,
             raw: None,
             content_type: "application/json".to_owned(),
+            headers: Vec::new(),
             caller: Caller::User,
             malformed: false,
         }
@@ -85,6 +88,7 @@ impl Call {
         request
             .headers
             .push(("content-type".to_owned(), self.content_type.clone()));
+        request.headers.extend(self.headers.iter().cloned());
         request.body = Some(Body(body));
         request
     }

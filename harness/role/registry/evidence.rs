@@ -11,10 +11,14 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn blame(&mut self, page: &Page, breach: Breach) {
+        self.blame_exchange(&page.exchange, breach);
+    }
+
+    pub fn blame_exchange(&mut self, exchange: &str, breach: Breach) {
         let mut found = self.judgement.fork();
         found.breach(breach);
         for place in found.places_mut() {
-            place.exchange = Some(page.exchange.clone());
+            place.exchange = Some(exchange.to_owned());
         }
         self.judgement.merge(found);
     }

@@ -7,6 +7,7 @@ mod check;
 mod evidence;
 mod expect;
 mod facts;
+pub mod federation;
 mod index;
 mod known;
 pub mod load;
@@ -32,6 +33,7 @@ use crate::record::{Profile, Record, Stop};
 use crate::rules::response;
 use crate::run::{Case, Run, Scope};
 use crate::spec::{Req, Role};
+use crate::stage::peer::Peer;
 use crate::target::Transport;
 
 pub struct Options {
@@ -42,6 +44,9 @@ pub struct Options {
     pub concurrency: usize,
     pub has_credentials: bool,
     pub seeding: Option<Seeding>,
+    pub federation: Vec<federation::vector::Vector>,
+    /// Our stub, which the registry is said to have as a peer.
+    pub peer: Option<Peer>,
 }
 
 pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
@@ -53,8 +58,9 @@ pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
 }
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
+    let peer_cases = options.federation.iter().map(|one| one.case()).collect();
     run.plan.selection.check(
-        [cases(&options.scenarios), seeding::cases()?]
+        [cases(&options.scenarios), seeding::cases()?, peer_cases]
             .concat()
             .iter(),
     )?;
@@ -109,6 +115,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     };
     play_scenarios(&mut bench, &options).await;
     seeding::held::play(&mut bench).await?;
+    let unreached = federation::play(&mut bench, &options.federation, options.peer.as_ref()).await;
 
     let Bench {
         mut run, responses, ..
@@ -123,10 +130,10 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
     Ok(run.finish(Scope {
         target: options.base.to_string(),
-        profile: if seeded.is_some() { Profile::Seeded } else { Profile::BlackBox },
+        profile: if options.peer.is_some() { Profile::Federated } else if seeded.is_some() { Profile::Seeded } else { Profile::BlackBox },
         missing_core: nothing_found.then(|| {
             "no search returned a result to judge; name something that the registry holds with --query".to_owned()
-        }),
+        }).or(unreached),
         outside: &outside,
     }))
 }

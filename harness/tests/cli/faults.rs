@@ -79,7 +79,8 @@ fn assert_all<T: Sync>(items: &[T], problem: impl Fn(&T) -> Option<String> + Syn
 #[test]
 fn the_clean_reference_passes_in_every_edition() {
     assert_all(&EDITIONS, |edition| {
-        blemish(edition, &["--peer", "https://peer.example"])
+        let peer = Reference::start(&["--spec", edition]);
+        blemish(edition, &["--peer", &peer.url])
     });
 }
 

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod faults;
+mod federation;
 mod manifest;
 mod network;
 mod parser;

@@ -1,11 +1,15 @@
-//! Faults in federation modes and referrals. They show whether or not a peer is configured.
+//! Faults in federation modes and referrals. Those marked `federated` show only with a peer.
 
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::{one_too_many, unfilter};
-use crate::reference::registry::change::Change::{After, Before, Refuse};
-use crate::reference::registry::change::SEARCH;
-use crate::reference::registry::message::{Request, array, map, set, take, text};
+use crate::reference::registry::change::Change::{After, Around, Before, Refuse};
+use crate::reference::registry::change::{EXPLORE, Next, SEARCH};
+use crate::reference::registry::federation::Onward;
+use crate::reference::registry::message::{Request, Response, array, map, set, take, text};
 use crate::reference::registry::search::{MODES, referral};
 use crate::spec::Edition;
 
@@ -29,6 +33,54 @@ faults! {
         Before(SEARCH, |request| if mode(request) == "auto" { unfilter(request) });
     "auto-overfills-page" breaks "federation.auto-obeys-query", "Under auto, a page has one result too many":
         Before(SEARCH, |request| if mode(request) == "auto" { one_too_many(request) });
+    "explore-federated" breaks "explore.not-federated" [federated], "Explore asks the peers":
+        Around(EXPLORE, |request, next| also_ask(true, request, next, |onward| onward.endpoint = "explore"));
+    "none-asks-peers" breaks "federation.none-local" [federated], "Under none, the peers are asked, though nothing is merged":
+        Around(SEARCH, |request, next| also_ask(mode(&request) == "none", request, next, |_| {}));
+    "none-falls-back" breaks "federation.none-local" [federated], "Under none, a search that finds nothing goes to the peers":
+        Around(SEARCH, |mut request, next| Box::pin(async move {
+            let response = next.run(request.clone()).await;
+            if mode(&request) != "none" || response.body["results"] != json!([]) {
+                return response;
+            }
+            request.set("federation", "auto");
+            next.run(request).await
+        }));
+    "peers-never-asked" breaks "federation.auto-merges" [federated], "The mode auto is read as none":
+        Before(SEARCH, |request| if is_auto(request) { request.set("federation", "none") });
+    "peer-results-dropped" breaks "federation.auto-merges" [federated], "Under auto, the peers are asked and nothing is merged":
+        Around(SEARCH, |mut request, next| {
+            let auto = is_auto(&request);
+            if auto {
+                request.set("federation", "none");
+            }
+            also_ask(auto, request, next, |_| {})
+        });
+    "default-stays-local" breaks "federation.default-auto" [federated], "With no mode, the peers are not asked":
+        Before(SEARCH, |request| if !request.has("/federation") { request.set("federation", "none") });
+    "peer-request-flat" breaks "federation.auto-request-valid" [federated], "The peers get query as a string":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| {
+            map(&mut onward.body, "query", |query| query["text"].clone());
+        }));
+    "peer-request-extra-member" breaks "federation.auto-request-valid" [federated], "The peers get a member that ARD does not define":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| set(&mut onward.body, "hops", 1)));
+    "peer-results-appended" breaks "federation.auto-obeys-query" [federated], "The peers' results are added to a page that is already full":
+        Around(SEARCH, |mut request, next| Box::pin(async move {
+            if !is_auto(&request) {
+                return next.run(request).await;
+            }
+            let theirs = Onward::of(&request).ask(next.registry).await;
+            request.set("federation", "none");
+            let mut response = next.run(request).await;
+            array(&mut response.body, "results", |results| drop(results.splice(..0, theirs)));
+            response
+        }));
+    "peer-awaited-for-ever" breaks "federation.auto-survives" [federated], "A peer has no deadline":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| onward.deadline = Duration::MAX));
+    "peer-loop" breaks "federation.auto-survives" [federated], "The peers are asked with auto, and nothing stops a loop":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| set(&mut onward.body, "federation", "auto")));
+    "merged-token-refused" breaks "paging.token-advances" [federated], "Under auto, the registry's own token gets 400":
+        Refuse(SEARCH, 400, |request| is_auto(request) && request.has("/pageToken"));
     "referrals-withheld" breaks "federation.referrals-returned" [federated], "Configured peers are never listed":
         After(SEARCH, |_, body| take(body, &["referrals"]));
     "referrals-in-every-mode" breaks "federation.referrals-only-mode", "Every mode lists a referral":
@@ -49,6 +101,27 @@ const PEER: &str = "https://peer.example";
 
 fn mode(request: &Request) -> &str {
     text(&request.body["federation"])
+}
+
+fn is_auto(request: &Request) -> bool {
+    mode(request) == "auto" || !request.has("/federation")
+}
+
+/// If `wanted`, sends the peers a spoiled request first, and makes no use of their answers.
+fn also_ask(
+    wanted: bool,
+    request: Request,
+    next: Next<'_>,
+    spoil: fn(&mut Onward),
+) -> BoxFuture<'_, Response> {
+    Box::pin(async move {
+        if wanted {
+            let mut onward = Onward::of(&request);
+            spoil(&mut onward);
+            onward.ask(next.registry).await;
+        }
+        next.run(request).await
+    })
 }
 
 fn peer() -> Value {

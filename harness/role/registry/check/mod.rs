@@ -5,6 +5,7 @@ mod filter;
 mod nodes;
 mod paging;
 
+pub use self::paging::advances;
 use super::answer::Answer;
 use super::evidence::Checked;
 use super::facts::Facts;

@@ -1,0 +1,184 @@
+//! Federation vectors, as `vectors/federation/README.md` describes them.
+
+use anyhow::{Context as _, Result, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::rules::json;
+use crate::run::Case;
+use crate::spec::{Edition, Req, data, req};
+use crate::stage::peer::Behaviour;
+
+const SCHEMA: &str = "vectors/federation.schema.json";
+pub const CANARY: &str = "${canary}";
+/// Stands for a text that finds something in the registry itself.
+pub const TEXT: &str = "${text}";
+
+#[derive(Clone, Deserialize)]
+pub struct Vector {
+    pub id: String,
+    pub description: String,
+    pub request: Request,
+    pub pages: Option<usize>,
+    pub peer: Behaviour,
+    pub expect: Expect,
+    /// What the peer holds. A file states it once for all its vectors.
+    #[serde(default)]
+    pub entries: Vec<Value>,
+    #[serde(skip)]
+    written: Value,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Request {
+    Search(Value),
+    Explore(Value),
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Expect {
+    pub asked: Option<bool>,
+    pub includes: Vec<String>,
+    pub excludes: Vec<String>,
+    pub at_most: Option<usize>,
+    pub tokens_advance: bool,
+    pub valid_request: bool,
+    pub referral: bool,
+    pub referral_searches: bool,
+    pub survives: bool,
+}
+
+pub fn built_in() -> Result<Vec<Vector>> {
+    let mut vectors = Vec::new();
+    for file in data::files("vectors/federation") {
+        if file.path.ends_with(".json") {
+            vectors.extend(read(&json::parse(file.bytes)?).context(file.path)?);
+        }
+    }
+    Ok(vectors)
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
+    let file = json::parse(bytes)?;
+    data::conform(&file, SCHEMA)?;
+    read(&file)
+}
+
+fn read(file: &Value) -> Result<Vec<Vector>> {
+    let read = |written: &Value| {
+        let mut written = written.as_object().cloned().unwrap_or_default();
+        written.extend(
+            file.get("entries")
+                .map(|held| ("entries".to_owned(), held.clone())),
+        );
+        let written = Value::from(written);
+        let vector = Vector::deserialize(&written)?;
+        let (id, expect) = (&vector.id, &vector.expect);
+        for identifier in expect.includes.iter().chain(&expect.excludes) {
+            ensure!(
+                vector.held().any(|held| held == identifier),
+                "vector {id}: the peer does not hold {identifier}"
+            );
+        }
+        Ok(Vector { written, ..vector })
+    };
+    let vectors = file["vectors"].as_array().into_iter().flatten();
+    vectors.map(read).collect()
+}
+
+impl Vector {
+    pub fn case(&self) -> Case {
+        let expect = &self.expect;
+        let reach = expect.asked.is_some() || !expect.includes.is_empty();
+        let obeys = expect.at_most.is_some() || !expect.excludes.is_empty();
+        let requirements = [
+            (reach, self.mode_requirement()),
+            (obeys, req!("federation.auto-obeys-query")),
+            (expect.tokens_advance, req!("paging.token-advances")),
+            (expect.valid_request, req!("federation.auto-request-valid")),
+            (expect.referral, req!("federation.referrals-returned")),
+            (
+                expect.referral_searches,
+                req!("federation.referral-endpoint"),
+            ),
+            (expect.survives, req!("federation.auto-survives")),
+        ];
+        let requirements = requirements.into_iter().filter(|(expected, _)| *expected);
+        Case {
+            id: self.id.clone(),
+            description: self.description.clone(),
+            requirements: requirements.map(|(_, requirement)| requirement).collect(),
+            editions: None,
+        }
+    }
+
+    /// The requirement that says whether this request goes to a peer.
+    pub fn mode_requirement(&self) -> Req {
+        match &self.request {
+            Request::Explore(_) => req!("explore.not-federated"),
+            Request::Search(body) => match body["federation"].as_str() {
+                None => req!("federation.default-auto"),
+                Some("none") => req!("federation.none-local"),
+                Some(_) => req!("federation.auto-merges"),
+            },
+        }
+    }
+
+    /// The identifiers of the peer's entries.
+    pub fn held(&self) -> impl Iterator<Item = &str> {
+        let entries = self.entries.iter();
+        entries.filter_map(|entry| entry["identifier"].as_str())
+    }
+
+    pub fn needs_text(&self) -> bool {
+        self.written["request"].to_string().contains(TEXT)
+    }
+
+    /// The vector with its blanks filled in, and its identifiers spelled for `edition`.
+    pub fn filled(&self, canary: &str, text: &str, edition: Edition) -> Result<Self> {
+        let quoted = json!(text).to_string();
+        let escaped = quoted.get(1..quoted.len() - 1).unwrap_or_default();
+        let prefix = crate::spec::fixtures::spelled("urn:air:", edition);
+        let written = self.written.to_string().replace("urn:air:", &prefix);
+        let filled = written.replace(CANARY, canary).replace(TEXT, escaped);
+        Ok(serde_json::from_str(&filled)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_fits_the_schema() {
+        assert!(jsonschema::meta::is_valid(&data::json(SCHEMA)));
+        let mut files = data::files("vectors/federation");
+        files.retain(|file| file.path.ends_with(".json"));
+        let count = |file: &data::File| parse(file.bytes).expect(&file.path).len();
+        assert!(files.iter().map(count).sum::<usize>() >= 25);
+    }
+
+    #[test]
+    fn a_vector_that_cannot_run_as_meant_is_refused() {
+        let unheld = json!({"excludes": ["urn:air:a.example:b"]});
+        for (text, mode, expect, words) in [
+            ("tide", "auto", json!({"asked": true}), "/query/text"),
+            (CANARY, "auto", json!({}), "/expect"),
+            (CANARY, "auto", json!({"asked": false}), "/expect"),
+            (CANARY, "none", json!({"survives": true}), "/expect"),
+            (CANARY, "auto", unheld, "does not hold"),
+        ] {
+            let file = json!({"format": 1, "operation": "federation", "vectors": [{
+                "id": "federation/peer/mine",
+                "description": "Mine.",
+                "request": {"search": {"query": {"text": text}, "federation": mode}},
+                "peer": {"behaviour": "empty"},
+                "expect": expect,
+            }]});
+            let error = parse(file.to_string().as_bytes()).err().expect(words);
+            assert!(error.to_string().contains(words), "{error}");
+        }
+    }
+}
