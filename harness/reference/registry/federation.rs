@@ -21,7 +21,8 @@ const MAX_PAGES: usize = 5;
 const MAX_BODY: usize = 16 << 20;
 
 static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| {
-    tls::install_provider();
+    // An error only means that a provider is installed already.
+    let _ = tls::provider().install_default();
     let builder = Client::builder().redirect(redirect::Policy::none());
     builder.no_proxy().build().ok()
 });

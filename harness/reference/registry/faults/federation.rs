@@ -83,6 +83,10 @@ faults! {
         Refuse(SEARCH, 400, |request| is_auto(request) && request.has("/pageToken"));
     "referrals-withheld" breaks "federation.referrals-returned" [federated], "Configured peers are never listed":
         After(SEARCH, |_, body| take(body, &["referrals"]));
+    "peer-referred-by-base" breaks "federation.referral-endpoint" [federated], "A configured peer is listed by its base URL":
+        After(SEARCH, |_, body| array(body, "referrals", |peers| for peer in peers {
+            map(peer, "url", |url| text(url).trim_end_matches("/search").into());
+        }));
     "referrals-in-every-mode" breaks "federation.referrals-only-mode", "Every mode lists a referral":
         After(SEARCH, |_, body| set(body, "referrals", json!([peer()])));
     "referrals-object" breaks "federation.referral-shape", "referrals is one object, not an array":
