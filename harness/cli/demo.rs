@@ -50,6 +50,7 @@ async fn registry(judging: &Judging) -> Result<Record> {
         federation: registry::federation::vector::built_in()?,
         base: server.url().parse()?,
         scenarios: load::built_in()?,
+        vectors: registry::golden::built_in()?,
         queries: Vec::new(),
         concurrency: CONCURRENCY.into(),
         has_credentials: false,

@@ -64,6 +64,7 @@ pub async fn run(args: Args) -> Result<u8> {
         federation: suite.federation()?,
         base,
         scenarios: suite.scenarios()?,
+        vectors: suite.search_vectors()?,
         seeding: args.seeding.prepare(&mut settings).await?,
         queries: args.query,
         concurrency: args.concurrency.into(),

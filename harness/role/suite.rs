@@ -9,7 +9,7 @@ use ring::digest::{SHA256, digest};
 use super::manifest;
 use super::parser::{self, Vector};
 use super::registry::federation::vector as federation;
-use super::registry::{self, Scenario};
+use super::registry::{self, Scenario, golden};
 use crate::rules::json;
 use crate::run::Case;
 use crate::spec::data;
@@ -78,7 +78,7 @@ impl Suite {
                 .extend(registry::load::parse(bytes).with_context(|| path.display().to_string())?);
         }
         unique(
-            registry::cases(&scenarios)
+            registry::cases(&scenarios, &self.search_vectors()?)
                 .iter()
                 .map(|case| case.id.as_str()),
         )?;
@@ -92,6 +92,14 @@ impl Suite {
         }
         unique(vectors.iter().map(|vector| vector.id.as_str()))?;
         parser::load::check_twins(&vectors)?;
+        Ok(vectors)
+    }
+
+    pub fn search_vectors(&self) -> Result<Vec<golden::Vector>> {
+        let mut vectors = golden::built_in()?;
+        for (path, bytes) in self.vector_files(Some("search")) {
+            vectors.extend(golden::parse(bytes).with_context(|| path.display().to_string())?);
+        }
         Ok(vectors)
     }
 
@@ -112,7 +120,7 @@ impl Suite {
             let file = json::parse(bytes).unwrap_or_default();
             let named = file["operation"]
                 .as_str()
-                .filter(|name| ["federation"].contains(name));
+                .filter(|name| ["federation", "search"].contains(name));
             !is_scenarios(path) && named == operation
         })
     }
@@ -123,7 +131,7 @@ impl Suite {
         Ok([
             manifest::cases(),
             registry::seeding::cases()?,
-            registry::cases(&self.scenarios()?),
+            registry::cases(&self.scenarios()?, &self.search_vectors()?),
             self.federation()?
                 .iter()
                 .map(federation::Vector::case)

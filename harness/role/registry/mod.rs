@@ -8,6 +8,7 @@ mod evidence;
 mod expect;
 mod facts;
 pub mod federation;
+pub mod golden;
 mod index;
 mod known;
 pub mod load;
@@ -39,6 +40,7 @@ use crate::target::Transport;
 pub struct Options {
     pub base: Url,
     pub scenarios: Vec<Scenario>,
+    pub vectors: Vec<golden::Vector>,
     /// Texts that the user knows to find something.
     pub queries: Vec<String>,
     pub concurrency: usize,
@@ -49,10 +51,11 @@ pub struct Options {
     pub peer: Option<Peer>,
 }
 
-pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
+pub fn cases(scenarios: &[Scenario], vectors: &[golden::Vector]) -> Vec<Case> {
     scenarios
         .iter()
         .map(case_of)
+        .chain(vectors.iter().map(golden::Vector::case))
         .chain(response_cases())
         .collect()
 }
@@ -60,9 +63,13 @@ pub fn cases(scenarios: &[Scenario]) -> Vec<Case> {
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
     let peer_cases = options.federation.iter().map(|one| one.case()).collect();
     run.plan.selection.check(
-        [cases(&options.scenarios), seeding::cases()?, peer_cases]
-            .concat()
-            .iter(),
+        [
+            cases(&options.scenarios, &options.vectors),
+            seeding::cases()?,
+            peer_cases,
+        ]
+        .concat()
+        .iter(),
     )?;
     let seeding = options.seeding.take();
     let registry = Registry {
@@ -114,6 +121,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         concurrency: options.concurrency,
     };
     play_scenarios(&mut bench, &options).await;
+    golden::play(&mut bench, &options.vectors).await;
     seeding::held::play(&mut bench).await?;
     let unreached = federation::play(&mut bench, &options.federation, options.peer.as_ref()).await;
 

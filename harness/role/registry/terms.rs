@@ -22,6 +22,9 @@ pub const TERMS: [&str; 8] = [
     "namespaced",
 ];
 
+/// The keys that every registry should support (ruling A39).
+pub const COMMON: &[&str] = TERMS.split_at(5).0;
+
 #[derive(Default)]
 pub struct Term {
     /// What a scenario can name as `${…}`. The survey leaves out what it could not find.

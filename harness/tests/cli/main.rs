@@ -3,6 +3,7 @@
 mod baseline;
 mod faults;
 mod federation;
+mod golden;
 mod manifest;
 mod network;
 mod parser;

@@ -58,6 +58,10 @@ faults! {
         Facet(|facet| set(facet, "otherCount", -1));
     "counts-stop-at-ten" breaks "explore.count-full-set", "No count goes past one page of results":
         Facet(|facet| buckets(facet, |bucket| map(bucket, "count", |count| json!(count.as_u64().min(Some(10))))));
+    "counts-one-over" breaks "explore.count-full-set" [seeded], "Every count of tags is one too high":
+        After(EXPLORE, |_, body| if let Some(facet) = body.pointer_mut("/facets/tags") {
+            buckets(facet, |bucket| map(bucket, "count", |count| json!(count.as_u64().map(|count| count + 1))));
+        });
     "facet-limit-ignored" breaks "explore.limit", "limit is ignored":
         Before(EXPLORE, |request| asked(request, |facet| take(facet, &["limit"])));
     "facet-default-limit-21" breaks "explore.limit-default", "The default limit is 21":

@@ -10,6 +10,8 @@ use crate::reference::registry::change::{SEARCH, retain};
 use crate::reference::registry::filter::{Clause, Query};
 use crate::reference::registry::index::{Held, leaves};
 use crate::reference::registry::message::{Request, elements, set, take, text};
+use crate::rules::context::BASE_URL;
+use crate::rules::filter::context_of;
 
 faults! {
     "filter-ignored" breaks "filter.and-with-text", "The filter is ignored":
@@ -97,6 +99,44 @@ faults! {
         }));
     "filter-path-tail-expanded" breaks "filter.path-tail-literal" [v091], "The query context rewrites later segments of a path":
         Before(SEARCH, |request| request.edit("/query", expand_tails));
+    "filter-needs-entry-context" breaks "jsonld.context-optional" [v091, seeded], "An entry with no context has no capabilities":
+        Before(SEARCH, |request| each_key(request, |clause, held, found| {
+            clause.accepts(found) && (clause.key != "capabilities" || held.entry.get("@context").is_some())
+        }));
+    "filter-entry-context-replaces-base" breaks "jsonld.base-applied" [v091, seeded], "An entry with its own context has no capabilities":
+        Before(SEARCH, |request| each_key(request, |clause, held, found| {
+            clause.accepts(found) && (clause.key != "capabilities" || held.entry.get("@context").is_none())
+        }));
+    "filter-base-url-unknown" breaks "jsonld.base-url-understood" [v091, seeded], "Under a context that names the base address, no key matches":
+        Before(SEARCH, |request| {
+            let context = &request.body["query"]["@context"];
+            if *context == BASE_URL || context[0] == BASE_URL {
+                rematch(request, |_, _| false);
+            }
+        });
+    "filter-first-binding-wins" breaks "jsonld.entry-context-layered" [v091, seeded], "A prefix means in every entry what it means in the first":
+        Before(SEARCH, |request| {
+            let index = request.held.clone();
+            let first = index.entries.iter().find_map(|held| context_of(&held.entry));
+            rematch(request, |clauses, held| clauses.iter().all(|clause| {
+                let mut members = held.entry.as_object().into_iter().flatten();
+                clause.accepts(&clause.path.values(held)) || members.any(|(key, value)| {
+                    first.as_ref().and_then(|first| first.expand(key)).as_ref() == Some(&clause.path.iri)
+                        && clause.accepts(&leaves(value, &clause.path.tail))
+                })
+            }));
+        });
+    "filter-opaque-members-expanded" breaks "jsonld.opaque-members" [v091, seeded], "Keys inside metadata and data also answer to the prefix ard":
+        Before(SEARCH, |request| request.edit("/query/filter", |filter| if let Some(members) = filter.as_object() {
+            *filter = members.iter().map(|(key, value)| (key.replace(".ard:", "."), value.clone())).collect();
+        }));
+    "filter-kinds-merged" breaks "urn.kind.not-stripped" [kind, seeded], "A server matches whatever the skill of the same name does, and the reverse":
+        Before(SEARCH, |request| {
+            let index = request.held.clone();
+            rematch(request, |clauses, held| index.entries.iter().any(|twin| {
+                kindless(twin) == kindless(held) && clauses.iter().all(|clause| clause.accepts(&clause.path.values(twin)))
+            }));
+        });
     "filter-values-coerced" breaks "filter.value-types", "A value of the wrong type is read as a string":
         Before(SEARCH, |request| values(request, |value| if !value.is_string() && !value.is_array() {
             *value = value.to_string().into();
@@ -146,6 +186,13 @@ fn each_key(request: &mut Request, test: fn(&Clause, &Held, &[String]) -> bool) 
 
 fn first(found: &[String]) -> &[String] {
     found.get(..1).unwrap_or_default()
+}
+
+fn kindless(held: &Held) -> &str {
+    let identifier = text(&held.entry["identifier"]);
+    identifier
+        .trim_end_matches(":server")
+        .trim_end_matches(":skill")
 }
 
 fn is_extension(clause: &Clause) -> bool {

@@ -7,7 +7,7 @@ use crate::reference::registry::change::Change::{After, Around, Before, Each, Re
 use crate::reference::registry::change::LIST;
 use crate::reference::registry::list::{Condition, conditions};
 use crate::reference::registry::message::{Request, array, elements, map, rename, set, take, text};
-use crate::reference::registry::paging::size;
+use crate::reference::registry::paging::{offset, size};
 
 faults! {
     "list-items-renamed" breaks "list.items", "The items are under entries":
@@ -50,6 +50,11 @@ faults! {
         Before(LIST, |request| if size(request) != Ok(1) { shift(request, -1) });
     "list-pages-skip" breaks "list.paging", "One item is lost between pages":
         Before(LIST, |request| shift(request, 1));
+    "list-late-item-dropped" breaks "list.paging" [seeded], "Past the first 100 items, each page silently loses its last":
+        After(LIST, |request, body| if offset(request).is_ok_and(|offset| offset >= 100) {
+            array(body, "items", |items| drop(items.pop()));
+            take(body, &["total"]);
+        });
     "list-pages-wrap-round" breaks "list.paging", "The last page leads back to the first":
         After(LIST, wrap_round);
     "list-token-refused" breaks "list.paging", "List refuses its own token":

@@ -1,0 +1,220 @@
+//! Plays the search vectors against a registry that holds the fixtures.
+//!
+//! The registry may hold other entries and decides relevance itself (ruling A42). So only fixtures
+//! are judged, and one is due only if the registry's own unfiltered answer has it.
+
+mod entries;
+mod facets;
+mod vector;
+
+use std::collections::{BTreeMap, HashSet};
+
+use self::vector::Request;
+pub use self::vector::{Vector, built_in, parse};
+use super::answer::Answer;
+use super::bench::{Attempt, Bench};
+use super::call::Call;
+use super::evidence::{Checked, Evidence};
+use super::expect;
+use super::scenario::Expect;
+use super::session::Session;
+use super::survey::Survey;
+use super::terms::COMMON;
+use crate::record::{Breach, Stop};
+use crate::spec::{Edition, Req, req};
+
+/// Enough for all the fixtures at five a page.
+const PAGES: usize = 30;
+const UNSEEDED: &str = "needs our fixtures: pass --seed, or --holds with the output of `fixtures`";
+
+/// What every vector of a run shares.
+struct Table<'a> {
+    survey: &'a Survey,
+    edition: Edition,
+    fixtures: HashSet<String>,
+    /// The publishers under which the registry holds nothing but fixtures.
+    own_publishers: HashSet<String>,
+    /// The answers to unfiltered requests and to controls, each walked once.
+    shared: BTreeMap<String, Result<Answer, Stop>>,
+}
+
+pub async fn play(bench: &mut Bench<'_>, vectors: &[Vector]) {
+    let edition = bench.run.plan.edition;
+    let mut chosen: Vec<_> = vectors.iter().map(|one| (one, one.case())).collect();
+    let Some(known) = bench.known.filter(|known| known.has_fixtures) else {
+        for (_, case) in chosen.iter().filter(|(_, case)| case.holds_in(edition)) {
+            bench.run.leave_out(case, UNSEEDED);
+        }
+        return;
+    };
+    chosen.retain(|(_, case)| bench.takes(case));
+    let fixtures = vector::identifiers(edition);
+    let mut table = Table {
+        survey: bench.survey,
+        edition,
+        own_publishers: facets::own_publishers(known, &fixtures),
+        fixtures,
+        shared: BTreeMap::new(),
+    };
+    table.share(bench, chosen.iter().map(|(one, _)| *one)).await;
+
+    let table = &table;
+    let jobs = chosen.iter().map(|(vector, case)| {
+        let mut attempt = bench.attempt(case);
+        async move { (table.play(vector, &mut attempt).await, attempt) }
+    });
+    let played = bench.run.schedule(jobs, bench.concurrency).await;
+    for ((_, case), ((ended, attempt), time)) in chosen.iter().zip(played) {
+        bench.conclude(case, attempt, ended, time);
+    }
+}
+
+impl Table<'_> {
+    async fn share(&mut self, bench: &mut Bench<'_>, vectors: impl Iterator<Item = &Vector>) {
+        let mut calls = BTreeMap::new();
+        for vector in vectors.filter(|vector| self.is_ready(vector).is_ok()) {
+            for request in std::iter::once(&vector.request).chain(&vector.controls) {
+                calls.extend(request.unfiltered().map(|plain| self.named(&plain)));
+            }
+            calls.extend(vector.controls.iter().map(|control| self.named(control)));
+        }
+        let jobs = calls.into_iter().zip(1..).map(|((name, call), number)| {
+            let id = format!("seeded/shared/{number}");
+            let mut session = Session::new(bench.registry, &id, bench.responses.fork());
+            async move { (name, session.walk(call, PAGES).await, session) }
+        });
+        for ((name, answer, session), _) in bench.run.schedule(jobs, bench.concurrency).await {
+            bench.run.keep(session.exchanges);
+            bench.responses.merge(session.responses);
+            self.shared.insert(name, answer);
+        }
+    }
+
+    fn named(&self, request: &Request) -> (String, Call) {
+        let call = request.call(self.survey.large);
+        (format!("{} {}", call.path, call.members), call)
+    }
+
+    fn answer_to(&self, request: Option<&Request>) -> Result<&Answer, Stop> {
+        let answer = request.and_then(|request| self.shared.get(&self.named(request).0));
+        let answer = answer.ok_or_else(|| Stop::Error("a request was lost".to_owned()))?;
+        let answer = answer.as_ref().map_err(Stop::clone)?;
+        answer.first.obstacle().map_or(Ok(answer), Err)
+    }
+
+    /// A common key that never works has had its warning from the scenarios (ruling A39).
+    fn is_ready(&self, vector: &Vector) -> Result<(), Stop> {
+        let survey = self.survey;
+        survey.obstacle.clone().map_or(Ok(()), Err)?;
+        match vector.request {
+            Request::Search(_) => survey.search.clone()?,
+            Request::Explore(_) => survey.explore.clone()?,
+            Request::List(_) => survey.list.clone()?,
+        }
+        let works = |key: &str| survey.terms.get(key).is_some_and(|term| term.works);
+        let mut common = vector.request.keys().filter(|key| COMMON.contains(key));
+        common.find(|key| !works(key)).map_or(Ok(()), |key| {
+            let reason = format!("no `{key}` filter was seen to work");
+            Err(Stop::Inconclusive(reason))
+        })
+    }
+
+    fn narrows(&self, control: &Request) -> Result<(), Stop> {
+        let answer = self.answer_to(Some(control))?;
+        if matches!(answer.first.status, 400 | 422) {
+            let reason = "the registry refuses the optional filter that this builds on";
+            return Err(Stop::Skipped(reason.to_owned()));
+        }
+        let plain = self.answer_to(control.unfiltered().as_ref())?;
+        let kept = self.fixtures_in(answer);
+        if kept.is_empty() || self.fixtures_in(plain).is_subset(&kept) {
+            let reason = "the filter that this builds on was not seen to work";
+            return Err(Stop::Inconclusive(reason.to_owned()));
+        }
+        Ok(())
+    }
+
+    fn fixtures_in<'a>(&self, answer: &'a Answer) -> HashSet<&'a str> {
+        let all = answer.identifiers().into_iter();
+        all.filter(|name| self.fixtures.contains(*name)).collect()
+    }
+
+    async fn play(&self, vector: &Vector, attempt: &mut Attempt<'_>) -> Result<(), Stop> {
+        let Attempt { session, evidence } = attempt;
+        self.is_ready(vector)?;
+        for control in &vector.controls {
+            self.narrows(control)?;
+        }
+        let request = &vector.request;
+        let answer = session.walk(request.call(self.survey.large), PAGES).await?;
+        let optional_key = request.keys().any(|key| !COMMON.contains(&key));
+        // Only an object is sure to be taken as a context (ruling A46).
+        let context = &answer.call.members["query"]["@context"];
+        let plain_context = context.is_null() || context.is_object();
+        let status = match request {
+            Request::Search(_) if !optional_key && plain_context => {
+                Expect::Accepted(vector.requirement)
+            }
+            _ => Expect::Optional(None),
+        };
+        // A 200 alone is no evidence for the vector's requirement.
+        if answer.first.status != 200 {
+            return expect::judge(&status, &answer, evidence).map(drop);
+        }
+        if let Request::Explore(_) = request {
+            for (requirement, checked) in facets::judge(self, vector, &answer) {
+                record(evidence, vector, requirement, checked);
+            }
+            return Ok(());
+        }
+
+        let plain = self.answer_to(request.unfiltered().as_ref())?;
+        let checked = entries::judge(self, vector, &answer, plain);
+        if optional_key && matches!(checked, Checked::Broken(_)) {
+            unless_unsupported(vector, &answer, plain, evidence)?;
+        }
+        record(evidence, vector, vector.requirement, checked);
+        if vector.expect.steady {
+            let again = session.walk(answer.call.clone(), PAGES).await?;
+            let checked = entries::steady(self, &answer, &again);
+            record(evidence, vector, vector.requirement, checked);
+        }
+        Ok(())
+    }
+}
+
+/// An optional key may match nothing at all, and ignoring it only warns (ruling A39).
+fn unless_unsupported(
+    vector: &Vector,
+    answer: &Answer,
+    plain: &Answer,
+    evidence: &mut Evidence,
+) -> Result<(), Stop> {
+    let returned = answer.identifiers();
+    if !returned.is_empty() && returned == plain.identifiers() {
+        let message = "the answer is the same as without the filter";
+        let breach = Breach::new(req!("filter.unsupported-not-ignored"), "/results", message);
+        let hint = "answer 400 to a filter key that you do not support";
+        evidence.blame(&answer.first, breach.hint(hint));
+    } else if !returned.is_empty() || !vector.controls.is_empty() {
+        return Ok(());
+    }
+    let reason = "this optional filter key was not seen to work";
+    Err(Stop::Inconclusive(reason.to_owned()))
+}
+
+fn record(evidence: &mut Evidence, vector: &Vector, requirement: Req, checked: Checked<'_>) {
+    match checked {
+        Checked::Held => evidence.judgement.saw(requirement),
+        Checked::Unproven(doubt) => evidence.doubt = Some(doubt.to_owned()),
+        Checked::Broken(faults) => {
+            let hint = vector.hint.as_ref();
+            let hint = hint.filter(|_| requirement == vector.requirement);
+            for fault in faults {
+                let mut breach = Breach::new(requirement, fault.pointer, fault.message);
+                breach.hint = hint.cloned().map(Into::into);
+                evidence.blame(fault.page, breach);
+            }
+        }
+    }
+}
