@@ -55,6 +55,7 @@ async fn registry(judging: &Judging) -> Result<Record> {
         concurrency: CONCURRENCY.into(),
         has_credentials: false,
         seeding: None,
+        wrapper: None,
     };
     let run = judging.start(Settings::default())?;
     registry::run(run, options, &Http::new(HttpOptions::default())).await

@@ -11,6 +11,7 @@ use super::suite::Suites;
 use crate::role::registry::{self, Options};
 use crate::stage::peer::Peer;
 use crate::target::Http;
+use crate::target::adapter::{Adapter, ChildAdapter};
 
 pub const CONCURRENCY: u16 = 8;
 
@@ -24,6 +25,10 @@ pub struct Args {
     /// Serve a stub registry at http://ADDR, which this registry has as a peer. A port alone means 127.0.0.1
     #[arg(long, value_name = "ADDR", value_parser = peer_address)]
     peer_listen: Option<SocketAddr>,
+    /// Also search through this adapter for the registry's MCP or A2A wrapper. It is run by sh,
+    /// with the base URL in ARD_REGISTRY_URL
+    #[arg(long, value_name = "COMMAND", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    wrapper: Option<String>,
     /// Keep at most this many requests under way
     #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: u16,
@@ -62,6 +67,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let options = Options {
         peer,
         federation: suite.federation()?,
+        wrapper: args.wrapper.map(|line| wrapper(&line, &base, http.timeout)),
         base,
         scenarios: suite.scenarios()?,
         vectors: suite.search_vectors()?,
@@ -82,4 +88,13 @@ fn peer_address(text: &str) -> Result<SocketAddr> {
     // The registry has to know the port beforehand, so we cannot pick one.
     let address = address.filter(|address| address.port() != 0);
     address.context("give a port, or an IP address and a port, such as 127.0.0.1:9020")
+}
+
+/// The command line may hold a secret, so it is kept out of the record's settings.
+fn wrapper(line: &str, base: &url::Url, timeout: std::time::Duration) -> Box<dyn Adapter> {
+    let mut command = std::process::Command::new("sh");
+    command
+        .args(["-c", line])
+        .env("ARD_REGISTRY_URL", base.as_str());
+    Box::new(ChildAdapter::new(command, timeout))
 }

@@ -17,6 +17,7 @@ mod paging;
 mod search;
 mod server;
 mod variations;
+mod wrapper;
 
 use serde_json::Value;
 
@@ -26,6 +27,7 @@ pub use faults::{Fault, Needs, faults};
 pub use intake::Crawl;
 pub use server::{Running, start};
 pub use variations::{Variation, variations};
+pub use wrapper::{WRAPPER_FAULTS, Wrapper};
 
 /// What a registry holds and how it behaves.
 pub struct Options {

@@ -19,6 +19,7 @@ pub mod seeding;
 mod session;
 mod survey;
 mod terms;
+mod wrapper;
 
 use anyhow::Result;
 use url::Url;
@@ -36,6 +37,7 @@ use crate::run::{Case, Run, Scope};
 use crate::spec::{Req, Role};
 use crate::stage::peer::Peer;
 use crate::target::Transport;
+use crate::target::adapter::Adapter;
 
 pub struct Options {
     pub base: Url,
@@ -49,6 +51,8 @@ pub struct Options {
     pub federation: Vec<federation::vector::Vector>,
     /// Our stub, which the registry is said to have as a peer.
     pub peer: Option<Peer>,
+    /// Carries searches to the registry's MCP or A2A wrapper.
+    pub wrapper: Option<Box<dyn Adapter>>,
 }
 
 pub fn cases(scenarios: &[Scenario], vectors: &[golden::Vector]) -> Vec<Case> {
@@ -56,6 +60,7 @@ pub fn cases(scenarios: &[Scenario], vectors: &[golden::Vector]) -> Vec<Case> {
         .iter()
         .map(case_of)
         .chain(vectors.iter().map(golden::Vector::case))
+        .chain(wrapper::cases())
         .chain(response_cases())
         .collect()
 }
@@ -72,6 +77,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         .iter(),
     )?;
     let seeding = options.seeding.take();
+    let adapter = options.wrapper.take();
     let registry = Registry {
         base: &options.base,
         transport,
@@ -124,6 +130,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     golden::play(&mut bench, &options.vectors).await;
     seeding::held::play(&mut bench).await?;
     let unreached = federation::play(&mut bench, &options.federation, options.peer.as_ref()).await;
+    wrapper::play(&mut bench, adapter, &options.queries).await;
 
     let Bench {
         mut run, responses, ..

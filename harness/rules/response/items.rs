@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::record::{Breach, Judgement};
+use crate::record::{Breach, Finding, Judgement};
 use crate::rules::{entry, urn};
 use crate::spec::{Req, Severity};
 
@@ -27,7 +27,7 @@ impl ItemRules {
             Some(Value::String(identifier)) => {
                 let mut found = Judgement::new(j.edition()).under("relayed");
                 urn::judge(identifier, &at, &mut found);
-                relay(&found, self.identifier_valid, Severity::Warn, j);
+                relay(found.findings(), self.identifier_valid, Severity::Warn, j);
             }
             Some(_) => {}
             None => j.breach(
@@ -38,7 +38,7 @@ impl ItemRules {
 
         let mut found = Judgement::new(j.edition());
         entry::judge_terms(item, pointer, &mut found);
-        relay(&found, self.term_types, Severity::Fail, j);
+        relay(found.findings(), self.term_types, Severity::Fail, j);
 
         j.saw(self.complete);
         let has = |term: &str| item.get(term).is_some();
@@ -58,11 +58,15 @@ impl ItemRules {
 }
 
 /// Reports the entry rules' findings of at least `least` under the registry's own requirement.
-fn relay(found: &Judgement, requirement: Req, least: Severity, j: &mut Judgement) {
+pub fn relay<'a>(
+    found: impl IntoIterator<Item = &'a Finding>,
+    requirement: Req,
+    least: Severity,
+    j: &mut Judgement,
+) {
     j.saw(requirement);
     for finding in found
-        .findings()
-        .iter()
+        .into_iter()
         .filter(|finding| finding.severity >= least)
     {
         let message = format!("{} ({})", finding.place.message, finding.requirement);

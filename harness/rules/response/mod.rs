@@ -9,6 +9,7 @@ mod search;
 use mediatype::MediaType;
 use serde_json::Value;
 
+pub use self::search::wrapped_result;
 use super::json::{self, JsonError};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::spec::{Req, req};

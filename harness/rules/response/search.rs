@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use fluent_uri::Uri;
 use serde_json::Value;
 
-use super::items::ItemRules;
+use super::items::{ItemRules, relay};
 use super::{Asked, Readable, content_type, elements, object};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::rules::schema::Schema;
 use crate::rules::urn;
-use crate::spec::req;
+use crate::spec::{Severity, req};
 
 static RESPONSE: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/search"));
@@ -59,6 +59,22 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
             j.breach(breach.hint("list referrals only when `federation` is \"referrals\""));
         }
     }
+}
+
+/// An entry from an MCP or A2A wrapper. It owes the entry model, and so no `score` or `source`.
+pub fn wrapped_result(item: &Value, pointer: &str, j: &mut Judgement) {
+    let mut found = Judgement::new(j.edition());
+    result(item, pointer, &mut found);
+    let optional = [
+        ("score", req!("search.score-present")),
+        ("source", req!("search.source-present")),
+    ];
+    let owed = found.findings().iter().filter(|finding| {
+        !optional
+            .iter()
+            .any(|(term, rule)| item.get(term).is_none() && finding.requirement == rule.id())
+    });
+    relay(owed, req!("wrapper.entry-model"), Severity::Warn, j);
 }
 
 fn result(item: &Value, pointer: &str, j: &mut Judgement) {

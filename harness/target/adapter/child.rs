@@ -78,7 +78,7 @@ impl Adapter for ChildAdapter {
             protocol::read_answer(line, self.seq)
         })?;
         self.running = Some(running);
-        answer.map_err(|error| io::Error::other(format!("the parser broke: {error}")))
+        answer.map_err(|error| io::Error::other(format!("the adapter reports an error: {error}")))
     }
 }
 

@@ -14,3 +14,4 @@ mod stub;
 mod support;
 mod usage;
 mod verdicts;
+mod wrapper;

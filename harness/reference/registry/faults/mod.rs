@@ -37,7 +37,7 @@ pub struct Fault {
 
 named! {
     /// What a run has to bring for a fault to show.
-    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated" }
+    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated", Wrapper = "wrapped" }
 }
 
 /// Every fault, in the order of the spec.
@@ -104,6 +104,13 @@ impl Fault {
     const fn crawled(self) -> Self {
         Self {
             needs: Needs::Crawl,
+            ..self
+        }
+    }
+
+    const fn wrapped(self) -> Self {
+        Self {
+            needs: Needs::Wrapper,
             ..self
         }
     }

@@ -13,6 +13,8 @@ use crate::reference::registry::paging;
 faults! {
     "search-missing" breaks "search.endpoint", "Search answers 404":
         Refuse(SEARCH, 404, |_| true);
+    "wrapper-only" breaks "wrapper.rest-still-there" [wrapped], "There is no REST search beside the wrapper":
+        Refuse(SEARCH, 404, |_| true);
     "search-refuses-post" breaks "search.endpoint", "Search answers 405 to POST":
         Refuse(SEARCH, 405, |_| true);
     "search-answers-201" breaks "search.endpoint", "A successful search has status 201":
