@@ -1,17 +1,13 @@
-//! `demo`: every suite against the built-in reference.
+//! `demo`: the suite against the built-in reference.
 
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::judging::{Judging, Settings};
 use super::output::{Output, print};
-use super::registry::CONCURRENCY;
-use crate::record::Record;
-use crate::reference;
-use crate::role::registry::{self, load};
-use crate::target::{Http, HttpOptions};
+use super::rehearsal::rehearse;
+use crate::reference::registry::{Needs, Options};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,27 +32,10 @@ pub async fn run(mut args: Args) -> Result<u8> {
             .display()
             .to_string()
     });
-    let code = args.judging.finish(registry(&args.judging).await?)?;
+    let run = args.judging.start(Settings::default())?;
+    let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];
+    let record = rehearse(run, Options::new(args.judging.spec), &brings, None).await?;
+    let code = args.judging.finish(record)?;
     print(&format!("\nReports: {}\n", paths.join(", ")))?;
     Ok(code)
-}
-
-async fn registry(judging: &Judging) -> Result<Record> {
-    let listen = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
-    let server =
-        reference::registry::start(listen, reference::registry::Options::new(judging.spec)).await?;
-    let options = registry::Options {
-        peer: None,
-        federation: registry::federation::vector::built_in()?,
-        base: server.url().parse()?,
-        scenarios: load::built_in()?,
-        vectors: registry::golden::built_in()?,
-        queries: Vec::new(),
-        concurrency: CONCURRENCY.into(),
-        has_credentials: false,
-        seeding: None,
-        wrapper: None,
-    };
-    let run = judging.start(Settings::default())?;
-    registry::run(run, options, &Http::new(HttpOptions::default())).await
 }

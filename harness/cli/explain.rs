@@ -70,6 +70,7 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
         field("level", &row.level.to_string()),
         field("basis", basis),
     ];
+    lines.extend(row.untested.iter().map(|reason| field("no case", reason)));
     if row.opt_in {
         lines.push(field(
             "status",

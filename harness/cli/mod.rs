@@ -3,6 +3,7 @@
 mod adapter;
 mod demo;
 mod explain;
+mod faults;
 mod fixtures;
 mod judging;
 mod list;
@@ -12,6 +13,7 @@ mod output;
 mod parser;
 mod reference;
 mod registry;
+mod rehearsal;
 mod report;
 mod seeding;
 mod suite;
@@ -56,6 +58,8 @@ enum Command {
     Reference(reference::Args),
     /// Render a stored run record, or compare several
     Report(report::Args),
+    /// Plant each fault in the reference, and show which requirement catches it
+    Faults(faults::Args),
     /// Speak the adapter protocol as the reference validator
     Adapter(adapter::Args),
     /// List the cases, requirements or rulings
@@ -93,6 +97,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Parser(args) => parser::run(&args),
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
+        Command::Faults(args) => faults::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
     }

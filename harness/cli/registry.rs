@@ -63,14 +63,13 @@ pub async fn run(args: Args) -> Result<u8> {
         ),
         None => None,
     };
-    let suite = args.suites.load(&mut settings)?;
+
     let options = Options {
         peer,
-        federation: suite.federation()?,
+
         wrapper: args.wrapper.map(|line| wrapper(&line, &base, http.timeout)),
         base,
-        scenarios: suite.scenarios()?,
-        vectors: suite.search_vectors()?,
+        data: args.suites.load(&mut settings)?.registry()?,
         seeding: args.seeding.prepare(&mut settings).await?,
         queries: args.query,
         concurrency: args.concurrency.into(),

@@ -9,7 +9,7 @@ use ring::digest::{SHA256, digest};
 use super::manifest;
 use super::parser::{self, Vector};
 use super::registry::federation::vector as federation;
-use super::registry::{self, Scenario, golden};
+use super::registry::{self, golden};
 use crate::rules::json;
 use crate::run::Case;
 use crate::spec::data;
@@ -19,8 +19,22 @@ const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
 pub struct Suite {
-    /// The user's files, each with its path.
-    added: Vec<(PathBuf, Vec<u8>)>,
+    added: Vec<Added>,
+}
+
+/// A file of the user's.
+struct Added {
+    path: PathBuf,
+    kind: Kind,
+    bytes: Vec<u8>,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    Scenarios,
+    Search,
+    Federation,
+    Parser,
 }
 
 impl Suite {
@@ -58,87 +72,86 @@ impl Suite {
         if is_scenarios(path)
             || (name_of(path).ends_with(".json") && !name_of(path).ends_with(".schema.json"))
         {
-            self.added.push((path.to_owned(), std::fs::read(path)?));
+            self.added.push(Added::read(path)?);
         }
         Ok(())
     }
 
     /// Each added file with its digest, for the record.
     pub fn describe(&self) -> impl Iterator<Item = String> {
-        let describe = |(path, bytes): &(PathBuf, Vec<u8>)| {
+        let describe = |Added { path, bytes, .. }: &Added| {
             format!("{} {}", path.display(), data::label(digest(&SHA256, bytes)))
         };
         self.added.iter().map(describe)
     }
 
-    pub fn scenarios(&self) -> Result<Vec<Scenario>> {
-        let mut scenarios = registry::load::built_in()?;
-        for (path, bytes) in self.added.iter().filter(|(path, _)| is_scenarios(path)) {
-            scenarios
-                .extend(registry::load::parse(bytes).with_context(|| path.display().to_string())?);
+    pub fn registry(&self) -> Result<registry::Data> {
+        let data = registry::Data {
+            scenarios: self.load(
+                Kind::Scenarios,
+                registry::load::built_in()?,
+                registry::load::parse,
+            )?,
+            golden: self.load(Kind::Search, golden::built_in()?, golden::parse)?,
+            federation: self.load(Kind::Federation, federation::built_in()?, federation::parse)?,
+        };
+        if !self.added.is_empty() {
+            unique(data.cases()?.iter().map(|case| case.id.as_str()))?;
         }
-        unique(
-            registry::cases(&scenarios, &self.search_vectors()?)
-                .iter()
-                .map(|case| case.id.as_str()),
-        )?;
-        Ok(scenarios)
+        Ok(data)
     }
 
     pub fn vectors(&self) -> Result<Vec<Vector>> {
-        let mut vectors = parser::load::built_in()?;
-        for (path, bytes) in self.vector_files(None) {
-            vectors.extend(parser::load::parse(bytes).with_context(|| path.display().to_string())?);
-        }
+        let vectors = self.load(Kind::Parser, parser::load::built_in()?, parser::load::parse)?;
         unique(vectors.iter().map(|vector| vector.id.as_str()))?;
         parser::load::check_twins(&vectors)?;
         Ok(vectors)
     }
 
-    pub fn search_vectors(&self) -> Result<Vec<golden::Vector>> {
-        let mut vectors = golden::built_in()?;
-        for (path, bytes) in self.vector_files(Some("search")) {
-            vectors.extend(golden::parse(bytes).with_context(|| path.display().to_string())?);
-        }
-        Ok(vectors)
-    }
-
-    pub fn federation(&self) -> Result<Vec<federation::Vector>> {
-        let mut vectors = federation::built_in()?;
-        for (path, bytes) in self.vector_files(Some("federation")) {
-            vectors.extend(federation::parse(bytes).with_context(|| path.display().to_string())?);
-        }
-        let scenarios = self.scenarios()?;
-        let ids = scenarios.iter().map(|scenario| scenario.id.as_str());
-        unique(ids.chain(vectors.iter().map(|vector| vector.id.as_str())))?;
-        Ok(vectors)
-    }
-
-    /// The added vector files of one registry operation. `None` stands for all others: a parser's.
-    fn vector_files(&self, operation: Option<&str>) -> impl Iterator<Item = &(PathBuf, Vec<u8>)> {
-        self.added.iter().filter(move |(path, bytes)| {
-            let file = json::parse(bytes).unwrap_or_default();
-            let named = file["operation"]
-                .as_str()
-                .filter(|name| ["federation", "search"].contains(name));
-            !is_scenarios(path) && named == operation
-        })
-    }
-
     /// Every case of every role.
     pub fn cases(&self) -> Result<Vec<Case>> {
         let vectors = self.vectors()?.iter().map(Vector::case).collect();
-        Ok([
-            manifest::cases(),
-            registry::seeding::cases()?,
-            registry::cases(&self.scenarios()?, &self.search_vectors()?),
-            self.federation()?
-                .iter()
-                .map(federation::Vector::case)
-                .collect(),
-            vectors,
-        ]
-        .concat())
+        let cases = [manifest::cases(), self.registry()?.cases()?, vectors].concat();
+        unique(cases.iter().map(|case| case.id.as_str()))?;
+        Ok(cases)
+    }
+
+    /// Adds the user's files of one kind to what is built in.
+    fn load<T>(
+        &self,
+        kind: Kind,
+        mut loaded: Vec<T>,
+        parse: fn(&[u8]) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        for file in self.added.iter().filter(|file| file.kind == kind) {
+            loaded.extend(parse(&file.bytes).with_context(|| file.path.display().to_string())?);
+        }
+        Ok(loaded)
+    }
+}
+
+impl Added {
+    /// A file that is not JSON is refused here, since it could be of a kind that this run needs.
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path)?;
+        let kind = if is_scenarios(path) {
+            Kind::Scenarios
+        } else {
+            let file = json::parse_file(&bytes).with_context(|| path.display().to_string())?;
+            match file["operation"].as_str() {
+                Some("search") => Kind::Search,
+                Some("federation") => Kind::Federation,
+                // Read it now, so that a mistyped operation does not drop a registry's vectors unseen.
+                _ => parser::load::parse(&bytes)
+                    .map(|_| Kind::Parser)
+                    .with_context(|| path.display().to_string())?,
+            }
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            kind,
+            bytes,
+        })
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Requirement {
     /// A proposal, which is never part of a default verdict.
     #[serde(default)]
     pub opt_in: bool,
+    /// Why no case can observe it.
+    pub untested: Option<String>,
     /// An edition that is missing here has no such rule.
     pub editions: BTreeMap<Edition, Standing>,
     /// The severity that replaces the edition's own when a named condition holds.

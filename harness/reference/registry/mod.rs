@@ -27,7 +27,7 @@ pub use faults::{Fault, Needs, faults};
 pub use intake::Crawl;
 pub use server::{Running, start};
 pub use variations::{Variation, variations};
-pub use wrapper::{WRAPPER_FAULTS, Wrapper};
+pub use wrapper::{WRAPPER_FAULTS, Wrapper, WrapperFault};
 
 /// What a registry holds and how it behaves.
 pub struct Options {

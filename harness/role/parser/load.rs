@@ -1,6 +1,7 @@
 //! Reads vector files, and refuses vectors that could not give a sound verdict.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use base64::Engine as _;
@@ -49,11 +50,15 @@ enum Input {
 
 /// A test holds these against the schema, so that a run need not.
 pub fn built_in() -> Result<Vec<Vector>> {
+    static READ: OnceLock<Vec<Vector>> = OnceLock::new();
+    if let Some(vectors) = READ.get() {
+        return Ok(vectors.clone());
+    }
     let mut vectors = Vec::new();
     for file in FOLDERS.into_iter().flat_map(data::files) {
         vectors.extend(read(file.bytes).context(file.path)?);
     }
-    Ok(vectors)
+    Ok(READ.get_or_init(|| vectors).clone())
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {

@@ -4,6 +4,7 @@ mod answer;
 mod bench;
 mod call;
 mod check;
+mod data;
 mod evidence;
 mod expect;
 mod facts;
@@ -25,57 +26,40 @@ use anyhow::Result;
 use url::Url;
 
 use self::bench::Bench;
-
+pub use self::data::Data;
+use self::data::{outside, response_cases};
 use self::play::{Setting, play};
-pub use self::scenario::Scenario;
 use self::seeding::Seeding;
 use self::session::{Registry, Session};
 use self::survey::Surveyor;
 use crate::record::{Profile, Record, Stop};
-use crate::rules::response;
-use crate::run::{Case, Run, Scope};
-use crate::spec::{Req, Role};
+
+use crate::run::{Run, Scope};
+
 use crate::stage::peer::Peer;
 use crate::target::Transport;
 use crate::target::adapter::Adapter;
 
+const NOTHING_FOUND: &str =
+    "no search returned a result to judge; name something that the registry holds with --query";
+
 pub struct Options {
     pub base: Url,
-    pub scenarios: Vec<Scenario>,
-    pub vectors: Vec<golden::Vector>,
+    pub data: Data,
     /// Texts that the user knows to find something.
     pub queries: Vec<String>,
     pub concurrency: usize,
     pub has_credentials: bool,
     pub seeding: Option<Seeding>,
-    pub federation: Vec<federation::vector::Vector>,
+
     /// Our stub, which the registry is said to have as a peer.
     pub peer: Option<Peer>,
     /// Carries searches to the registry's MCP or A2A wrapper.
     pub wrapper: Option<Box<dyn Adapter>>,
 }
 
-pub fn cases(scenarios: &[Scenario], vectors: &[golden::Vector]) -> Vec<Case> {
-    scenarios
-        .iter()
-        .map(case_of)
-        .chain(vectors.iter().map(golden::Vector::case))
-        .chain(wrapper::cases())
-        .chain(response_cases())
-        .collect()
-}
-
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
-    let peer_cases = options.federation.iter().map(|one| one.case()).collect();
-    run.plan.selection.check(
-        [
-            cases(&options.scenarios, &options.vectors),
-            seeding::cases()?,
-            peer_cases,
-        ]
-        .concat()
-        .iter(),
-    )?;
+    run.plan.selection.check(options.data.cases()?.iter())?;
     let seeding = options.seeding.take();
     let adapter = options.wrapper.take();
     let registry = Registry {
@@ -127,9 +111,10 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         concurrency: options.concurrency,
     };
     play_scenarios(&mut bench, &options).await;
-    golden::play(&mut bench, &options.vectors).await;
+    golden::play(&mut bench, &options.data.golden).await;
     seeding::held::play(&mut bench).await?;
-    let unreached = federation::play(&mut bench, &options.federation, options.peer.as_ref()).await;
+    let unreached =
+        federation::play(&mut bench, &options.data.federation, options.peer.as_ref()).await;
     wrapper::play(&mut bench, adapter, &options.queries).await;
 
     let Bench {
@@ -143,21 +128,27 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     );
 
     let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
+    let profile = match (&options.peer, &seeded) {
+        (Some(_), _) => Profile::Federated,
+        (None, Some(_)) => Profile::Seeded,
+        (None, None) => Profile::BlackBox,
+    };
     Ok(run.finish(Scope {
         target: options.base.to_string(),
-        profile: if options.peer.is_some() { Profile::Federated } else if seeded.is_some() { Profile::Seeded } else { Profile::BlackBox },
-        missing_core: nothing_found.then(|| {
-            "no search returned a result to judge; name something that the registry holds with --query".to_owned()
-        }).or(unreached),
+        profile,
+        missing_core: nothing_found
+            .then(|| NOTHING_FOUND.to_owned())
+            .or(unreached),
         outside: &outside,
     }))
 }
 
 async fn play_scenarios<'a>(bench: &mut Bench<'a>, options: &'a Options) {
     let mut chosen: Vec<_> = options
+        .data
         .scenarios
         .iter()
-        .map(|scenario| (scenario, case_of(scenario)))
+        .map(|scenario| (scenario, scenario.case()))
         .collect();
     chosen.retain(|(_, case)| bench.takes(case));
     let setting = Setting {
@@ -172,25 +163,4 @@ async fn play_scenarios<'a>(bench: &mut Bench<'a>, options: &'a Options) {
     for ((_, case), ((attempt, ended), time)) in chosen.iter().zip(played) {
         bench.conclude(case, attempt, ended, time);
     }
-}
-
-fn case_of(scenario: &Scenario) -> Case {
-    Case {
-        id: scenario.id.clone(),
-        description: scenario.description.clone(),
-        requirements: scenario.requirements(),
-        editions: scenario.editions.clone(),
-    }
-}
-
-fn response_cases() -> Vec<Case> {
-    response::REQUIREMENTS
-        .iter()
-        .map(|rule| Case::for_rule("response", *rule))
-        .collect()
-}
-
-fn outside(requirement: Req) -> Option<&'static str> {
-    let binds = requirement.get().roles.contains(&Role::Registry);
-    binds.then_some("cannot be seen from outside: it needs known content or a peer")
 }

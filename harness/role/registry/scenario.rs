@@ -5,6 +5,7 @@ use serde_json::Value;
 use serde_json_path::JsonPath;
 
 use crate::rules::response::Endpoint;
+use crate::run::Case;
 use crate::spec::{Edition, Req, req};
 
 #[derive(Deserialize)]
@@ -172,6 +173,15 @@ pub enum CheckKind {
 }
 
 impl Scenario {
+    pub fn case(&self) -> Case {
+        Case {
+            id: self.id.clone(),
+            description: self.description.clone(),
+            requirements: self.requirements(),
+            editions: self.editions.clone(),
+        }
+    }
+
     /// Every requirement that it sets out to exercise.
     pub fn requirements(&self) -> Vec<Req> {
         let expected = self

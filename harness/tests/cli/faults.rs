@@ -1,133 +1,145 @@
 //! Holds the suite and the reference registry against each other: what is legal passes, and each
 //! fault shows under the requirement that it breaks.
 
-use std::sync::Mutex;
+use proptest::sample::subsequence;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::support::{Ran, Reference, command, judge, run};
+use crate::stub::dead_url;
+use crate::support::{Reference, command, judge, run};
 
-const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
+/// These take an endpoint away, which hides what other variations do to it.
+const REMOVALS: [&str; 3] = ["no-explore", "no-list", "no-list-501"];
 
-/// A line of `reference --list`.
-struct Row {
-    name: String,
-    requirement: String,
-    edition: String,
-    seeded: bool,
-}
-
-fn listed(wanted: &str) -> Vec<Row> {
+fn variations() -> Vec<String> {
     let listing = run(&mut command(&["reference", "--list"]), b"").stdout;
-    let rows = listing.lines().filter_map(|line| {
-        let columns: Vec<&str> = line.split('\t').collect();
-        let [kind, name, requirement, edition, description] = columns[..] else {
-            panic!("not five columns: {line}");
-        };
-        (kind == wanted).then(|| Row {
-            name: name.to_owned(),
-            requirement: requirement.to_owned(),
-            edition: if edition == "-" { "0.91" } else { edition }.to_owned(),
-            seeded: description.ends_with(" runs only)"),
-        })
+    let names = listing
+        .lines()
+        .filter_map(|line| line.strip_prefix("variation\t")?.split('\t').next());
+    names.map(str::to_owned).collect()
+}
+
+fn assert_spotless(variations: &[String], seeded_and_federated: bool) {
+    let held = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(
+        &held,
+        run(&mut command(&["fixtures", "--vectors"]), b"").stdout,
+    )
+    .unwrap();
+    let (held, peer) = (held.path().to_str().unwrap(), dead_url());
+    let mut served: Vec<&str> = variations
+        .iter()
+        .flat_map(|name| ["--variation", name])
+        .collect();
+    let mut judged = vec!["--strict"];
+    if seeded_and_federated {
+        served.extend(["--holds", held, "--peer", &peer]);
+        judged.extend([
+            "--holds",
+            held,
+            "--peer-listen",
+            peer.trim_start_matches("http://"),
+        ]);
+    }
+    let reference = Reference::start(&served);
+    let ran = judge(&[&["registry", &reference.url], &judged[..]].concat());
+    assert_eq!(ran.code, 0, "{variations:?}: {}", ran.stdout);
+}
+
+#[test]
+fn the_clean_reference_has_no_finding_in_any_edition() {
+    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+        let folder = tempfile::tempdir().unwrap();
+        let ran = judge(&[
+            "demo",
+            "--spec",
+            edition,
+            "--out",
+            folder.path().to_str().unwrap(),
+        ]);
+        assert_eq!((ran.code, ran.findings().count()), (0, 0), "{}", ran.stdout);
+        assert_eq!(ran.record["profile"], "federated");
+    }
+}
+
+#[test]
+fn every_legal_variation_passes_from_outside() {
+    // A registry that is still filling up holds nothing to judge, and only a seeded run waits.
+    for name in variations()
+        .into_iter()
+        .filter(|name| name != "slow-indexing")
+    {
+        assert_spotless(&[name], false);
+    }
+}
+
+#[test]
+fn all_variations_pass_together() {
+    let mut all = variations();
+    assert_spotless(&all, true);
+    all.retain(|name| !REMOVALS.contains(&name.as_str()));
+    assert_spotless(&all, true);
+}
+
+#[test]
+fn random_combinations_of_variations_pass() {
+    let config = Config {
+        cases: 8,
+        rng_seed: RngSeed::Fixed(91),
+        max_shrink_iters: 20,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let combinations = subsequence(variations(), 4..14);
+    let passes = TestRunner::new(config).run(&combinations, |names| {
+        assert_spotless(&names, true);
+        Ok(())
     });
-    rows.collect()
+    passes.unwrap();
 }
 
-fn judge_reference(edition: &str, args: &[&str], selection: &[&str]) -> Ran {
-    let reference = Reference::start(&[&["--spec", edition], args].concat());
-    judge(&[&["registry", &reference.url, "--spec", edition], selection].concat())
-}
+#[test]
+fn every_fault_is_caught_by_the_requirement_that_it_breaks() {
+    let ran = run(&mut command(&["faults"]), b"");
+    let missed: Vec<&str> = ran
+        .stdout
+        .lines()
+        .filter(|row| row.contains("MISSED"))
+        .collect();
+    assert_eq!((ran.code, missed), (0, vec![]), "{}", ran.stderr);
+    let broken: Vec<&str> = ran
+        .stdout
+        .lines()
+        .filter_map(|row| row.split('\t').nth(2))
+        .collect();
+    assert!(broken.len() > 200);
 
-/// What is wrong with a run that should have been spotless.
-fn blemish(edition: &str, args: &[&str]) -> Option<String> {
-    let ran = judge_reference(edition, args, &[]);
-    let breached = ran.breached(&["fail", "warn"]);
-    (ran.code != 0 || !breached.is_empty())
-        .then(|| format!("{edition} {args:?}: exit {}, {breached:?}", ran.code))
-}
-
-/// `--skip` for each scenario that did not exercise `requirement` in the clean run.
-fn skip_unrelated<'a>(clean: &'a Ran, requirement: &str) -> Vec<&'a str> {
-    let unrelated = clean.results().iter().filter(|case| {
-        !case["requirements"]
-            .as_array()
-            .unwrap()
-            .contains(&requirement.into())
-    });
-    let ids = unrelated.map(|case| case["id"].as_str().unwrap());
-    ids.filter(|id| !id.starts_with("response/"))
-        .flat_map(|id| ["--skip", id])
-        .collect()
-}
-
-/// Tries several items at a time, and reports every problem rather than the first.
-fn assert_all<T: Sync>(items: &[T], problem: impl Fn(&T) -> Option<String> + Sync) {
-    let pending = Mutex::new(items.iter());
-    let problems = Mutex::new(Vec::new());
-    let take = || pending.lock().unwrap().next();
-    std::thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| {
-                let found: Vec<String> = std::iter::from_fn(take).filter_map(&problem).collect();
-                problems.lock().unwrap().extend(found);
-            });
+    // So no registry case is one that cannot fail, and no registry requirement is forgotten.
+    let mut unproven = Vec::new();
+    for edition in ["0.9", "0.91-kind"] {
+        let listing = run(
+            &mut command(&[
+                "list",
+                "requirements",
+                "--role",
+                "registry",
+                "--spec",
+                edition,
+            ]),
+            b"",
+        )
+        .stdout;
+        for row in listing.lines() {
+            let [id, _, _, _, severity, cases, _] = row.split('\t').collect::<Vec<_>>()[..] else {
+                panic!("{row}")
+            };
+            let has_cases = cases.starts_with("cases: ");
+            let must_bite = has_cases && matches!(severity, "fail" | "warn");
+            if cases == "no case" || (must_bite && !broken.contains(&id)) {
+                unproven.push(row.to_owned());
+            }
         }
-    });
-    let problems = problems.into_inner().unwrap();
-    assert!(problems.is_empty(), "\n{}", problems.join("\n"));
-}
-
-#[test]
-fn the_clean_reference_passes_in_every_edition() {
-    assert_all(&EDITIONS, |edition| {
-        let peer = Reference::start(&["--spec", edition]);
-        blemish(edition, &["--peer", &peer.url])
-    });
-}
-
-#[test]
-fn every_legal_variation_passes() {
-    let variations = listed("variation");
-    assert!(variations.len() >= 7);
-    assert_all(&variations, |row| {
-        blemish(&row.edition, &["--variation", &row.name])
-    });
-}
-
-#[test]
-fn variations_pass_together() {
-    let variations = listed("variation");
-    let all: Vec<&str> = variations.iter().map(|row| row.name.as_str()).collect();
-    // Taking an endpoint away would hide what the other variations do to it.
-    let mut offered = all.clone();
-    offered.retain(|name| !name.starts_with("no-list") && *name != "no-explore");
-    assert_all(&[all, offered], |names| {
-        let args: Vec<&str> = names
-            .iter()
-            .flat_map(|name| ["--variation", name])
-            .collect();
-        blemish("0.91", &args)
-    });
-}
-
-#[test]
-fn every_fault_shows_under_its_own_requirement() {
-    let mut faults = listed("fault");
-    faults.retain(|row| !row.seeded);
-    assert!(faults.len() >= 100);
-    let clean = judge_reference("0.91", &[], &[]);
-    assert_all(&faults, |row| {
-        let id = row.requirement.as_str();
-        let shows = |ran: &Ran| ran.breached(&["fail", "warn", "note"]).contains(&id);
-        let missed = |selection: &[&str]| {
-            let ran = judge_reference(&row.edition, &["--fault", &row.name], selection);
-            let breached = ran.breached(&["fail", "warn"]);
-            // A note that the clean registry gets too would prove nothing.
-            let caught = breached.contains(&id) || (shows(&ran) && !shows(&clean));
-            (!caught).then(|| format!("{}: no {id} in {breached:?}", row.name))
-        };
-        // The requirement's own cases are much quicker than a whole run, and mostly enough.
-        missed(&skip_unrelated(&clean, id)).and_then(|_| missed(&[]))
-    });
+    }
+    assert!(unproven.is_empty(), "{unproven:#?}");
 }
 
 #[test]

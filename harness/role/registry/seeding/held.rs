@@ -14,6 +14,7 @@ use time::format_description::well_known::Rfc3339;
 use super::probes::{self, Probe};
 use super::sentinel::{LIST_PAGES, search};
 use crate::record::{Breach, Stop, quote};
+use crate::role::parser;
 use crate::role::registry::answer::{Answer, Item};
 use crate::role::registry::bench::Bench;
 use crate::role::registry::call::Call;
@@ -38,8 +39,9 @@ struct Shown<'a> {
 
 pub fn cases() -> Result<Vec<Case>> {
     let mut cases = own_cases().to_vec();
+    let vectors = parser::load::built_in()?;
     for edition in Edition::ALL {
-        for probe in probes::all(edition)? {
+        for probe in probes::of(&vectors, edition) {
             match cases.iter_mut().find(|case| case.id == probe.case.id) {
                 Some(case) => case.editions.get_or_insert_default().push(edition),
                 None => cases.push(Case {

@@ -44,12 +44,13 @@ pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
 }
 
 pub fn all(edition: Edition) -> Result<Vec<Probe>> {
+    Ok(of(&parser::load::built_in()?, edition))
+}
+
+pub fn of(vectors: &[Vector], edition: Edition) -> Vec<Probe> {
     let mut probes = own(edition);
     let mut seen = Vec::new();
-    for vector in parser::load::built_in()?
-        .iter()
-        .filter(|vector| is_clean(vector, edition))
-    {
+    for vector in vectors.iter().filter(|vector| is_clean(vector, edition)) {
         let Some((entry, essence)) = entry_of(vector, edition) else {
             continue;
         };
@@ -67,7 +68,7 @@ pub fn all(edition: Edition) -> Result<Vec<Probe>> {
         probes.push(probe(&vector.id, &description, kept, vec![entry]));
     }
     probes.retain(|probe| probe.kept.holds_in(edition));
-    Ok(probes)
+    probes
 }
 
 fn own(edition: Edition) -> Vec<Probe> {
@@ -79,7 +80,15 @@ fn own(edition: Edition) -> Vec<Probe> {
     };
     let mut old = named("old-mcp-name");
     old["type"] = json!("application/mcp-server+json");
+    let mut extra = named("unknown-member");
+    extra["rockPool"] = json!({"depth": 2});
     vec![
+        probe(
+            "unknown-member",
+            "An entry with a member that ARD does not define is kept.",
+            req!("entry.extra-terms-accepted"),
+            vec![extra],
+        ),
         probe(
             "old-mcp-name",
             "An entry with the old MCP type is kept.",

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Twenty runs of the demo, each with a seed of its own, have to give the same results.
+# shellcheck source=ci/lib/tools.sh
+source "$(dirname "$0")/lib/tools.sh"
+need jq
+cargo build --locked --quiet
+
+out=$WORK/repeatable
+rm -rf "$out"
+seq 20 | xargs -P 2 -I{} "${CARGO_TARGET_DIR:-target}/debug/ard-conformance" demo --out "$out/{}" >/dev/null
+distinct=$(jq -c '[.verdict, (.results[] | [.id, .outcome, .requirements, .findings])]' "$out"/*/demo.json | sort -u | wc -l)
+((distinct == 1)) || die "20 runs gave $distinct different results. See $out"
+echo "20 runs gave the same results"

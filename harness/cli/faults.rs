@@ -1,0 +1,170 @@
+//! `faults`: plants each fault in the reference, and shows which requirements catch it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
+use time::OffsetDateTime;
+use tokio::runtime::Handle;
+use wildmatch::WildMatch;
+
+use super::output::print;
+use super::rehearsal::rehearse;
+use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFault};
+use crate::role::Suite;
+use crate::run::{Case, Plan, Run, Selection};
+use crate::spec::{Edition, Req, Severity};
+
+/// More than the cores, since some faults show only after a wait.
+const THREADS: usize = 4;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Plant only the faults whose name matches
+    #[arg(default_value = "*", value_name = "GLOB")]
+    name: String,
+}
+
+struct Planted {
+    name: &'static str,
+    breaks: Req,
+    edition: Edition,
+    needs: Needs,
+    fault: Option<&'static Fault>,
+    wrapper_fault: Option<&'static WrapperFault>,
+}
+
+/// The findings that the fault added to a run, by requirement.
+type Caught = BTreeSet<(String, Severity)>;
+
+/// Prints a row for each fault, with tabs between its columns. Exits 1 if one was missed.
+pub fn run(args: &Args) -> Result<u8> {
+    let cases = Suite::default().registry()?.cases()?;
+    let wanted = WildMatch::new(&args.name);
+    let planted: Vec<Planted> = all()
+        .filter(|planted| wanted.matches(planted.name))
+        .collect();
+    ensure!(
+        !planted.is_empty(),
+        "no fault matches {:?}; `reference --list` shows them",
+        args.name
+    );
+
+    let (pending, done) = (
+        Mutex::new(planted.iter().enumerate()),
+        Mutex::new(BTreeMap::new()),
+    );
+    let take = || {
+        pending
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .next()
+    };
+    let runtime = Handle::current();
+    std::thread::scope(|scope| {
+        for _ in 0..THREADS {
+            scope.spawn(|| {
+                while let Some((order, planted)) = take() {
+                    let caught = runtime.block_on(planted.catch(&cases));
+                    done.lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .insert(order, caught);
+                }
+            });
+        }
+    });
+
+    let mut rows = vec!["fault\tprofile\tbreaks\tcaught as\talso shows under".to_owned()];
+    let mut missed = 0;
+    for (planted, caught) in planted.iter().zip(
+        done.into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_values(),
+    ) {
+        let (own, others): (Caught, Caught) = caught?
+            .into_iter()
+            .partition(|(id, _)| id == planted.breaks.id());
+        missed += usize::from(own.is_empty());
+        let severity = own
+            .last()
+            .map_or("MISSED".to_owned(), |(_, severity)| severity.to_string());
+        let others: BTreeSet<String> = others.into_iter().map(|(id, _)| id).collect();
+        let others = Vec::from_iter(others).join(" ");
+        rows.push(format!(
+            "{}\t{}\t{}\t{severity}\t{others}",
+            planted.name,
+            planted.needs,
+            planted.breaks.id()
+        ));
+    }
+    let (total, caught) = (planted.len(), planted.len() - missed);
+    print(&format!(
+        "{}\n{caught} of {total} faults were caught by the requirement that they break\n",
+        rows.join("\n")
+    ))?;
+    Ok(u8::from(missed > 0))
+}
+
+fn all() -> impl Iterator<Item = Planted> {
+    let of_registry = registry::faults().map(|fault| Planted {
+        name: fault.name,
+        breaks: fault.breaks,
+        edition: fault.edition.unwrap_or_default(),
+        needs: fault.needs,
+        fault: Some(fault),
+        wrapper_fault: None,
+    });
+    of_registry.chain(WRAPPER_FAULTS.iter().map(|fault| Planted {
+        name: fault.name,
+        breaks: fault.breaks,
+        edition: Edition::default(),
+        needs: Needs::Wrapper,
+        fault: None,
+        wrapper_fault: Some(fault),
+    }))
+}
+
+impl Planted {
+    /// The requirement's own cases are much quicker than a whole run, and mostly enough.
+    async fn catch(&self, cases: &[Case]) -> Result<Caught> {
+        let family = |case: &Case| case.id.split('/').next().unwrap_or_default().to_owned();
+        let own = cases
+            .iter()
+            .filter(|case| case.holds_in(self.edition) && case.requirements.contains(&self.breaks));
+        let own: Vec<&Case> = own.collect();
+        let mut skip: BTreeSet<String> = cases.iter().map(family).collect();
+        skip.retain(|name| own.iter().all(|case| family(case) != *name));
+        let only = own.iter().map(|case| case.id.clone()).collect();
+        let caught = self
+            .findings(Selection {
+                only,
+                skip: Vec::from_iter(skip),
+            })
+            .await?;
+        if caught.iter().any(|(id, _)| id == self.breaks.id()) {
+            return Ok(caught);
+        }
+        self.findings(Selection::default()).await
+    }
+
+    /// The clean reference has no finding at all, so every one here is the fault's doing.
+    async fn findings(&self, selection: Selection) -> Result<Caught> {
+        let run = Run::new(Plan {
+            edition: self.edition,
+            selection,
+            strict: false,
+            seed: 0,
+            started_at: OffsetDateTime::now_utc(),
+            settings: BTreeMap::new(),
+            progress: ProgressBar::hidden(),
+        });
+        let mut served = registry::Options::new(self.edition);
+        served.faults.extend(self.fault);
+        let record = rehearse(run, served, &[self.needs], self.wrapper_fault).await?;
+        let findings = record.results.into_iter().flat_map(|case| case.findings);
+        Ok(findings
+            .map(|finding| (finding.requirement, finding.severity))
+            .collect())
+    }
+}

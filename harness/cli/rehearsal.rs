@@ -1,0 +1,75 @@
+//! A registry run against the built-in reference, all in one process.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::registry::CONCURRENCY;
+use crate::record::Record;
+use crate::reference::parser::Validator;
+use crate::reference::registry::{self as reference, Crawl, Needs, Wrapper, WrapperFault};
+use crate::role::Suite;
+use crate::role::registry::seeding::{Seeding, Stand, probes};
+use crate::role::registry::{self, Options};
+use crate::run::Run;
+use crate::stage::peer::Peer;
+use crate::target::adapter::Adapter;
+use crate::target::{Http, HttpOptions};
+
+/// Ample for a server in this process, and short enough to sit out where a fault never answers.
+const PATIENCE: Duration = Duration::from_secs(6);
+
+/// Judges the reference as `served` describes it, bringing what `brings` lists.
+pub async fn rehearse(
+    run: Run,
+    mut served: reference::Options,
+    brings: &[Needs],
+    wrapper_fault: Option<&'static WrapperFault>,
+) -> Result<Record> {
+    let free_port = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+    let seeding = |holds, stand: Option<Stand>| Seeding {
+        holds,
+        command: None,
+        crawls: stand.is_some(),
+        stand,
+        timeout: PATIENCE,
+    };
+    let seeding = if brings.contains(&Needs::Crawl) {
+        let stand = Stand::bind(free_port, None).await?;
+        served.entries.clear();
+        served.crawl = Some(Crawl {
+            page: stand.url.clone(),
+            http: HttpOptions::default(),
+        });
+        Some(seeding(None, Some(stand)))
+    } else if brings.contains(&Needs::Seeding) {
+        served.entries = probes::with_fixtures(served.edition)?;
+        Some(seeding(Some(served.entries.clone()), None))
+    } else {
+        None
+    };
+    let peer = match brings.contains(&Needs::Peer) {
+        true => Some(Peer::bind(free_port).await?),
+        false => None,
+    };
+    served.peers.extend(peer.as_ref().map(Peer::url));
+    let wrapper =
+        || -> Box<dyn Adapter> { Box::new(Wrapper::new(Validator::default(), wrapper_fault)) };
+    let server = reference::start(free_port, served).await?;
+    let options = Options {
+        base: server.url().parse()?,
+        data: Suite::default().registry()?,
+        queries: Vec::new(),
+        concurrency: CONCURRENCY.into(),
+        has_credentials: false,
+        seeding,
+        peer,
+        wrapper: brings.contains(&Needs::Wrapper).then(wrapper),
+    };
+    let http = Http::new(HttpOptions {
+        timeout: PATIENCE,
+        ..HttpOptions::default()
+    });
+    registry::run(run, options, &http).await
+}
