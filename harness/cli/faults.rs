@@ -148,7 +148,7 @@ impl Planted {
         self.findings(Selection::default()).await
     }
 
-    /// The clean reference has no finding at all, so every one here is the fault's doing.
+    /// The clean reference breaks none of the faults' requirements, so a finding is the fault's doing.
     async fn findings(&self, selection: Selection) -> Result<Caught> {
         let run = Run::new(Plan {
             edition: self.edition,

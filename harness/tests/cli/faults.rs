@@ -46,7 +46,7 @@ fn assert_spotless(variations: &[String], seeded_and_federated: bool) {
 }
 
 #[test]
-fn the_clean_reference_has_no_finding_in_any_edition() {
+fn the_clean_reference_passes_in_every_edition() {
     for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
         let folder = tempfile::tempdir().unwrap();
         let ran = judge(&[
@@ -56,7 +56,18 @@ fn the_clean_reference_has_no_finding_in_any_edition() {
             "--out",
             folder.path().to_str().unwrap(),
         ]);
-        assert_eq!((ran.code, ran.findings().count()), (0, 0), "{}", ran.stdout);
+        // It holds entries and not their hosts, and 0.9 lets a registry refuse that filter.
+        let notes = if edition.starts_with("0.91") {
+            vec![]
+        } else {
+            vec!["filter.host-paths"]
+        };
+        assert_eq!(
+            (ran.code, ran.breached(&["fail", "warn", "note"])),
+            (0, notes),
+            "{}",
+            ran.stdout
+        );
         assert_eq!(ran.record["profile"], "federated");
     }
 }

@@ -170,13 +170,15 @@ pub fn differs<'a>(answer: &'a Answer, other: &Answer, plain: &Answer) -> Checke
 }
 
 pub fn found_by<'a>(answer: &'a Answer, others: &[&Answer], identifier: &Value) -> Checked<'a> {
-    let mut items = others
-        .iter()
-        .copied()
-        .chain([answer])
-        .flat_map(Answer::items);
-    if items.any(|item| item.value["identifier"] == *identifier) {
+    let answers = || others.iter().copied().chain([answer]);
+    if answers()
+        .flat_map(Answer::items)
+        .any(|item| item.value["identifier"] == *identifier)
+    {
         return Checked::Held;
+    }
+    if !answers().all(Answer::ended) {
+        return Checked::Unproven(CUT_SHORT);
     }
     Checked::broken(
         &answer.first,
