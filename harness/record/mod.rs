@@ -7,6 +7,7 @@ mod judgement;
 mod load;
 mod run;
 mod secrets;
+mod trust;
 mod waiver;
 
 pub use case::{CaseResult, Outcome, Stop};
@@ -15,4 +16,5 @@ pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
 pub use run::{ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict};
 pub use secrets::Secrets;
+pub use trust::{Chain, Link, LinkState, TrustStatus};
 pub use waiver::{Waiver, Waivers};

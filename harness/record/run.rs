@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Exchange, Waivers};
+use super::{CaseResult, Chain, Exchange, Waivers};
 use crate::spec::{Basis, Edition, Level, named};
 
 /// The version of the record's format.
@@ -40,6 +40,9 @@ pub struct Record {
     pub observations: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Waivers>,
+    /// The entries whose trust data was looked at. A run keeps a bounded number, gravest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trust: Vec<Chain>,
     pub results: Vec<CaseResult>,
     /// Every requirement that binds this kind of target or that a result names, in spec order.
     pub requirements: Vec<RequirementInfo>,

@@ -50,7 +50,7 @@ impl Adapter for Validator {
                 |urn| json!({"publisher": urn.publisher, "segments": urn.segments}),
             ),
             Operation::Term => return Ok(expand(&value())),
-            Operation::Search => return Ok(Answer::unsupported()),
+            Operation::Search | Operation::Verify => return Ok(Answer::unsupported()),
             Operation::Alignment => {
                 let pair = value();
                 let identity = pair["identity"].as_str().unwrap_or_default();

@@ -62,6 +62,7 @@ impl Run {
             gaps: self.gaps,
             observations: self.observations,
             baseline: None,
+            trust: Vec::new(),
             results: self.results,
             exchanges: self.exchanges,
         }

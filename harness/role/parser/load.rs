@@ -14,11 +14,12 @@ use crate::rules::json;
 use crate::spec::{Edition, Req, catalogue, data};
 use crate::target::adapter::{Operation, Remark};
 
-const FOLDERS: [&str; 4] = [
+const FOLDERS: [&str; 5] = [
     "vectors/manifest",
     "vectors/urn",
     "vectors/json-ld",
     "vectors/alignment",
+    "vectors/trust",
 ];
 
 #[derive(Deserialize)]

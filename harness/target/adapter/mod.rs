@@ -38,6 +38,8 @@ named! {
         Term = "term",
         /// Hold an identity against an identifier's publisher.
         Alignment = "alignment",
+        /// Verify an entry's signature.
+        Verify = "verify",
         /// Put an ARD search request to a registry's MCP or A2A wrapper. It has no vectors.
         Search = "search",
     }
