@@ -1,5 +1,6 @@
 //! Pure judgement of bytes and values. No I/O and no clock.
 
+pub mod address;
 pub mod context;
 pub mod entry;
 pub mod filter;
@@ -8,5 +9,6 @@ mod jsonld;
 pub mod manifest;
 pub mod response;
 pub mod schema;
+pub mod signature;
 pub mod trust;
 pub mod urn;

@@ -9,10 +9,11 @@ use reqwest::header::{HeaderMap, LOCATION, SET_COOKIE};
 use reqwest::{Certificate, Client, Method, redirect};
 use url::Url;
 
-use super::address::{PublicOnly, is_public, names_private_address};
+use super::address::PublicOnly;
 use super::patience::Patience;
 use super::{Attempts, Caller, Credentials, Transport, interrupt};
 use crate::record::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
+use crate::rules::address::{is_public, names_private_address};
 
 const MAX_REDIRECTS: usize = 10;
 const USER_AGENT: &str = concat!("ard-conformance/", env!("CARGO_PKG_VERSION"));

@@ -1,0 +1,205 @@
+//! What a good signature vouches for: this entry, this artifact, these attestations, this time.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+use time::format_description::well_known::Rfc3339;
+use time::{Duration, OffsetDateTime};
+
+use super::check::{Break, Check, Checked, require};
+use super::document::Digest;
+use super::items;
+use super::scheme::member_text;
+use super::trial::Trial;
+use crate::record::quote;
+
+const SKEW: Duration = Duration::seconds(60);
+
+pub struct Attestation<'a> {
+    index: usize,
+    pub uri: &'a str,
+    digest: &'a Value,
+    size: Option<u64>,
+}
+
+/// Those that have an address and a digest.
+pub fn attestations(manifest: &Value) -> impl Iterator<Item = Attestation<'_>> {
+    items(&manifest["attestations"])
+        .enumerate()
+        .filter_map(|(index, it)| {
+            Some(Attestation {
+                index,
+                uri: it["uri"].as_str()?,
+                digest: it.get("digest")?,
+                size: it["size"].as_u64(),
+            })
+        })
+}
+
+impl Trial<'_> {
+    pub fn subject(&self) -> Checked<String> {
+        let subject = &self.manifest["subject"];
+        if !subject.is_object() {
+            return Err(Break::invalid(
+                "The signed manifest has no `subject`; add the entry's `type` and `digest` there, and sign again.",
+            ));
+        }
+        // Each with whether it has to be there.
+        let mut bound = vec![(Check::SubjectType, "type", true)];
+        if self.is_did_web_v1() {
+            bound.extend([
+                (Check::SubjectIdentifier, "identifier", true),
+                (Check::SubjectDigest, "digest", true),
+                (Check::SubjectVersion, "version", false),
+            ]);
+        } else if subject.get("url").is_some() {
+            bound.push((Check::SubjectUrl, "url", true));
+        }
+        for (check, name, needed) in bound {
+            let (signed, own) = (subject.get(name), self.entry.get(name));
+            if self.fails(
+                check,
+                signed == own && (!needed || own.is_some_and(Value::is_string)),
+            ) {
+                let show = |value: Option<&Value>| value.map_or("missing".to_owned(), quote);
+                return Err(Break::invalid(format!(
+                    "`subject.{name}` is {} and the entry's `{name}` is {}; state the same in both, and sign again.",
+                    show(signed),
+                    show(own)
+                )));
+            }
+        }
+        Ok("The signed subject describes this entry.".to_owned())
+    }
+
+    pub fn states_digests(&self) -> bool {
+        !self.scheme.source_digests(self.manifest).is_empty()
+            || attestations(self.manifest).next().is_some()
+    }
+
+    pub fn artifact(&self) -> Checked<String> {
+        let mut matched = 0;
+        for it in attestations(self.manifest) {
+            let Ok(bytes) = self.document(it.uri) else {
+                continue;
+            };
+            let what = format!("The attestation {}", quote(it.uri));
+            let fits = it.size.is_none_or(|size| bytes.len() as u64 <= size);
+            require!(
+                self,
+                AttestationSize,
+                fits || !self.scheme.binds_subject(),
+                "{what} has {} bytes, more than its `size`; correct that and sign again.",
+                bytes.len()
+            );
+            self.compare(Check::AttestationDigest, it.digest, &bytes, &what)?;
+            matched += 1;
+        }
+        if self.scheme.binds_subject() {
+            let stated = &self.manifest["subject"]["digest"];
+            self.digest(stated)?;
+            match self.artifact_bytes() {
+                Ok(bytes) => self.compare(Check::ArtifactDigest, stated, &bytes, "The artifact")?,
+                Err(why) if self.fails(Check::ArtifactAtHand, false) => return Err(why),
+                Err(_) => {}
+            }
+            return Ok("The artifact matches the signed digest.".to_owned());
+        }
+        let sources = self.scheme.source_digests(self.manifest);
+        if let Ok(bytes) = self.artifact_bytes() {
+            for stated in sources {
+                self.compare(Check::SourceDigest, stated, &bytes, "The artifact")?;
+                matched += 1;
+            }
+        }
+        Ok(format!(
+            "No document at hand contradicts its digest ({matched} compared)."
+        ))
+    }
+
+    pub fn attestation_digests(&self) -> Vec<(String, bool)> {
+        let compared = attestations(self.manifest).filter_map(|it| {
+            let bytes = self.document(it.uri).ok()?;
+            let matches = Digest::read(it.digest).is_some_and(|digest| digest.matches(&bytes));
+            Some((
+                format!("{}/attestations/{}", self.pointer, it.index),
+                matches,
+            ))
+        });
+        compared.collect()
+    }
+
+    pub fn time(&self) -> Checked<String> {
+        let (dates, now) = (self.scheme.dates(self.manifest), self.sources.now);
+        let (from, until) = (&dates["issuedAt"], dates.get("expiresAt"));
+        let instant = |it: &Value| OffsetDateTime::parse(it.as_str()?, &Rfc3339).ok();
+        let (issued, expires) = (instant(from), until.and_then(instant));
+        require!(
+            self,
+            TimeForm,
+            issued.is_some(),
+            "`issuedAt` is missing or no RFC 3339 time; write it like `2026-01-01T00:00:00Z`."
+        );
+        require!(
+            self,
+            TimeForm,
+            expires.is_some() == until.is_some(),
+            "`expiresAt` is no RFC 3339 time; write it like `2027-01-01T00:00:00Z`."
+        );
+        require!(
+            self,
+            Issued,
+            !self.is_did_web_v1() || issued.is_none_or(|it| it - now <= SKEW),
+            "`issuedAt` is {}, which is in the future; check the signer's clock.",
+            quote(from)
+        );
+        require!(
+            self,
+            Unexpired,
+            expires.is_none_or(|it| now - it < SKEW),
+            "The signature expired at {}; sign again.",
+            quote(&until)
+        );
+        Ok(format!(
+            "It was issued at {} and has not expired.",
+            quote(from)
+        ))
+    }
+
+    fn artifact_bytes(&self) -> Checked<Cow<'_, [u8]>> {
+        match (self.entry["url"].as_str(), self.entry.get("data")) {
+            (Some(url), None) => self.document(url),
+            (None, Some(data)) => Ok(self
+                .canonical(data, member_text(self.entry_text, "data"))?
+                .into()),
+            _ => Err(Break::invalid(
+                "The entry has no single artifact; give it either `url` or `data`.",
+            )),
+        }
+    }
+
+    fn digest<'v>(&self, stated: &'v Value) -> Checked<Option<Digest<'v>>> {
+        let digest = Digest::read(stated);
+        require!(
+            self,
+            DigestForm,
+            digest.is_some(),
+            "The digest {} is refused; write `sha256:`, `sha384:` or `sha512:` and the whole hash in lower-case hex.",
+            quote(stated)
+        );
+        Ok(digest)
+    }
+
+    fn compare(&self, check: Check, stated: &Value, bytes: &[u8], what: &str) -> Checked {
+        if self.fails(
+            check,
+            self.digest(stated)?.is_none_or(|it| it.matches(bytes)),
+        ) {
+            return Err(Break::invalid(format!(
+                "{what} does not match the signed digest {}; restore it, or sign its new digest.",
+                quote(stated)
+            )));
+        }
+        Ok(())
+    }
+}
