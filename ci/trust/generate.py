@@ -1,0 +1,54 @@
+"""Writes the trust vectors: `python ci/trust/generate.py vectors/trust`.
+
+Nothing here calls the suite's own verifier, and every run gives the same bytes.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import did_web
+import manifests
+import signatures
+import spiffe
+from canonical import canonical_form
+from draft import Topic, Vector
+from identities import identities
+
+EDITIONS = ["0.9", "0.91", "0.91-kind"]
+
+
+def topics() -> list[Topic]:
+    return [
+        *signatures.topics(),
+        *manifests.topics(),
+        canonical_form(),
+        identities(),
+        did_web.topic(),
+        spiffe.topic(),
+    ]
+
+
+def written(vector: Vector) -> str:
+    members = {
+        "id": vector.name,
+        "description": vector.description,
+        "requirement": vector.requirement,
+        "editions": EDITIONS,
+        "input": {"value": vector.input},
+        "expect": vector.expect,
+    }
+    lines = (f'      "{name}": {json.dumps(value)}' for name, value in members.items())
+    return "    {\n" + ",\n".join(lines) + "\n    }"
+
+
+def write(topic: Topic, folder: Path) -> None:
+    vectors = ",\n".join(map(written, topic.vectors))
+    head = '{\n  "format": 1,\n  "operation": "verify",\n  "vectors": [\n'
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{topic.name}.json").write_bytes(f"{head}{vectors}\n  ]\n}}\n".encode())
+
+
+if __name__ == "__main__":
+    for each in topics():
+        write(each, Path(sys.argv[1]))
