@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::output::print;
-use crate::role::registry::seeding::probes;
+use crate::role::registry::seeding::{probes, trust};
 use crate::spec::{Edition, fixtures};
 
 #[derive(clap::Args)]
@@ -14,14 +14,20 @@ pub struct Args {
     /// Add an entry for each vector that is valid in that edition, as --seed does
     #[arg(long)]
     vectors: bool,
+    /// Add a signed, a tampered and a misaligned entry. The last makes the manifest invalid
+    #[arg(long, requires = "vectors")]
+    untrusted: bool,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let entries = if args.vectors {
+    let mut entries = if args.vectors {
         probes::with_fixtures(args.spec)?
     } else {
         fixtures::entries(args.spec)
     };
+    if args.untrusted {
+        trust::add_entries(&mut entries, args.spec);
+    }
     print(&fixtures::manifest(&entries))?;
     Ok(0)
 }

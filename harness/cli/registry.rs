@@ -71,6 +71,7 @@ pub async fn run(args: Args) -> Result<u8> {
         base,
         data: args.suites.load(&mut settings)?.registry()?,
         seeding: args.seeding.prepare(&mut settings).await?,
+        verifies: args.seeding.verifies,
         queries: args.query,
         concurrency: args.concurrency.into(),
         has_credentials: http.credentials.may_authenticate(),

@@ -10,7 +10,7 @@ use crate::record::Record;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self as reference, Crawl, Needs, Wrapper, WrapperFault};
 use crate::role::Suite;
-use crate::role::registry::seeding::{Seeding, Stand, probes};
+use crate::role::registry::seeding::{Seeding, Stand, probes, trust};
 use crate::role::registry::{self, Options};
 use crate::run::Run;
 use crate::stage::peer::Peer;
@@ -32,6 +32,7 @@ pub async fn rehearse(
         holds,
         command: None,
         crawls: stand.is_some(),
+        untrusted: stand.is_some(),
         stand,
         timeout: PATIENCE,
     };
@@ -45,6 +46,7 @@ pub async fn rehearse(
         Some(seeding(None, Some(stand)))
     } else if brings.contains(&Needs::Seeding) {
         served.entries = probes::with_fixtures(served.edition)?;
+        trust::add_entries(&mut served.entries, served.edition);
         Some(seeding(Some(served.entries.clone()), None))
     } else {
         None
@@ -63,6 +65,7 @@ pub async fn rehearse(
         queries: Vec::new(),
         concurrency: CONCURRENCY.into(),
         has_credentials: false,
+        verifies: true,
         seeding,
         peer,
         wrapper: brings.contains(&Needs::Wrapper).then(wrapper),

@@ -14,7 +14,7 @@ use crate::role::registry::seeding::{Seeding, Stand};
 use crate::rules::json;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Known content")]
+#[command(next_help_heading = "Known content", group(clap::ArgGroup::new("loading").args(["seed", "publish_listen"]).multiple(true)))]
 pub struct SeedingArgs {
     /// The registry holds this manifest, perhaps among other entries
     #[arg(long, value_name = "FILE")]
@@ -31,6 +31,12 @@ pub struct SeedingArgs {
     /// Write the certificate of the authority behind an https --publish-url
     #[arg(long, value_name = "FILE", requires = "publish_url")]
     export_ca: Option<PathBuf>,
+    /// Seed a misaligned and a tampered entry too, and report what becomes of them
+    #[arg(long, requires = "loading", conflicts_with = "holds")]
+    untrusted: bool,
+    /// It is a verifying registry, so serving the misaligned entry fails. Implies --untrusted
+    #[arg(long)]
+    pub verifies: bool,
     /// Wait this long for the --seed command, and then for the entries to show
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     seed_timeout: Duration,
@@ -82,11 +88,13 @@ impl SeedingArgs {
         // The command itself may hold a secret.
         settings.add("seed", self.seed.iter().map(|_| crate::record::REDACTED));
         settings.add("publish-url", crawled.map(|stand| &stand.url));
+        settings.add("verifies", self.verifies.then_some(""));
         settings.add("seed-timeout", [self.seed_timeout.as_secs_f64()]);
         Ok(Some(Seeding {
             holds,
             command: self.seed.clone(),
             crawls: crawled.is_some(),
+            untrusted: self.untrusted || (self.verifies && self.holds.is_none()),
             stand,
             timeout: self.seed_timeout,
         }))

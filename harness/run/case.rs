@@ -21,14 +21,22 @@ pub struct Trial {
 }
 
 impl Case {
-    /// The case `<family>/<requirement id>`, which stands for one rule wherever it applies.
-    pub fn for_rule(family: &str, requirement: Req) -> Self {
+    pub fn new(id: &str, description: &str, requirement: Req) -> Self {
         Self {
-            id: format!("{family}/{}", requirement.id()),
-            description: requirement.get().summary.clone(),
+            id: id.to_owned(),
+            description: description.to_owned(),
             requirements: vec![requirement],
             editions: None,
         }
+    }
+
+    /// The case `<family>/<requirement id>`, which stands for one rule wherever it applies.
+    pub fn for_rule(family: &str, requirement: Req) -> Self {
+        Self::new(
+            &format!("{family}/{}", requirement.id()),
+            &requirement.get().summary,
+            requirement,
+        )
     }
 
     pub fn holds_in(&self, edition: Edition) -> bool {

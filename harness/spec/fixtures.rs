@@ -1,5 +1,6 @@
 //! The entries that we ask a registry to hold. `vectors/fixtures/README.md` describes them.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Edition, data};
@@ -12,8 +13,7 @@ pub fn entries(edition: Edition) -> Vec<Value> {
         _ => Vec::new(),
     };
     for entry in &mut entries {
-        entry["identifier"] =
-            spelled(entry["identifier"].as_str().unwrap_or_default(), edition).into();
+        respell(entry, edition);
     }
     entries
 }
@@ -33,4 +33,35 @@ pub fn spelled(identifier: &str, edition: Edition) -> String {
         Some(rest) if edition == Edition::Launch => format!("urn:ai:{rest}"),
         _ => identifier.to_owned(),
     }
+}
+
+/// Three entries that a verifying registry tells apart, and the key that it needs for that.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trust {
+    pub signed: Value,
+    pub tampered: Value,
+    pub misaligned: Value,
+    pub did_document: Value,
+}
+
+impl Trust {
+    pub const DID_PATH: &str = "/.well-known/did.json";
+    pub const DID_URL: &str = "https://vectors.example/.well-known/did.json";
+
+    pub fn load(edition: Edition) -> Self {
+        let mut trust: Self = data::json("vectors/fixtures/trust.json");
+        for entry in [
+            &mut trust.signed,
+            &mut trust.tampered,
+            &mut trust.misaligned,
+        ] {
+            respell(entry, edition);
+        }
+        trust
+    }
+}
+
+fn respell(entry: &mut Value, edition: Edition) {
+    entry["identifier"] = spelled(entry["identifier"].as_str().unwrap_or_default(), edition).into();
 }

@@ -1,14 +1,22 @@
 //! How entries get into the registry: handed over, or crawled (ARD 0.91 §5.2).
 
+use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use serde_json::Value;
+use time::OffsetDateTime;
 use url::Url;
 
 use super::change::Change;
 use super::server::Server;
 use crate::discover::{self, Found};
+use crate::record::TrustStatus;
+use crate::rules::signature::{self, Scheme, Sources};
+use crate::rules::trust::{self, Alignment};
+use crate::rules::urn;
+use crate::spec::Edition;
+use crate::spec::fixtures::Trust;
 use crate::target::{Http, HttpOptions};
 
 const CRAWL_PAUSE: Duration = Duration::from_millis(500);
@@ -30,6 +38,7 @@ pub fn take_in(server: &Arc<Server>, mut entries: Vec<Value>) {
             edit(&mut entries);
         }
     }
+    keep_trusted(&mut entries, server.registry.edition);
     if !server.registry.policy.slow_indexing {
         return server.registry.hold(entries);
     }
@@ -62,4 +71,27 @@ pub async fn crawl(server: Weak<Server>, Crawl { page, http }: Crawl) {
         drop(server);
         tokio::time::sleep(CRAWL_PAUSE).await;
     }
+}
+
+/// Drops what is misaligned or fails its signature (ruling A57). It knows one key: the fixtures'.
+fn keep_trusted(entries: &mut Vec<Value>, edition: Edition) {
+    let key = Trust::load(edition).did_document.to_string().into_bytes();
+    let sources = Sources {
+        now: OffsetDateTime::now_utc(),
+        documents: &HashMap::from([(Trust::DID_URL.to_owned(), key)]),
+        svid: None,
+        bundle: None,
+    };
+    entries.retain(|entry| {
+        let manifest = &entry["trustManifest"];
+        let domain = manifest["identity"].as_str().and_then(trust::domain);
+        let publisher = entry["identifier"].as_str().and_then(urn::publisher);
+        let misaligned = domain.zip(publisher).is_some_and(|(domain, publisher)| {
+            trust::alignment(&domain, publisher) == Alignment::Unrelated
+        });
+        let forged = manifest["trustSchema"]["identifier"] == Scheme::ManifestSubject.to_string()
+            && signature::verify(&entry.to_string(), Scheme::ManifestSubject, &sources).status
+                == TrustStatus::Invalid;
+        !misaligned && !forged
+    });
 }

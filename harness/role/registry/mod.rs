@@ -51,6 +51,8 @@ pub struct Options {
     pub concurrency: usize,
     pub has_credentials: bool,
     pub seeding: Option<Seeding>,
+    /// The operator's word that it verifies trust manifests.
+    pub verifies: bool,
 
     /// Our stub, which the registry is said to have as a peer.
     pub peer: Option<Peer>,
@@ -113,6 +115,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     play_scenarios(&mut bench, &options).await;
     golden::play(&mut bench, &options.data.golden).await;
     seeding::held::play(&mut bench).await?;
+    seeding::trust::play(&mut bench, options.verifies).await;
     let unreached =
         federation::play(&mut bench, &options.data.federation, options.peer.as_ref()).await;
     wrapper::play(&mut bench, adapter, &options.queries).await;

@@ -192,3 +192,56 @@ fn the_publisher_serves_https_under_the_authority_that_it_exports() {
         ran.stderr
     );
 }
+
+#[test]
+fn serving_untrusted_entries_fails_only_a_registry_that_claims_to_verify() {
+    let (_file, held) =
+        file(run(&mut command(&["fixtures", "--vectors", "--untrusted"]), b"").stdout);
+    let judged = |faults: &[&str], claim: &[&str]| {
+        let reference = Reference::start(&[&["--holds", &held], faults].concat());
+        judge(
+            &[
+                &[
+                    "registry",
+                    &reference.url,
+                    "--holds",
+                    &held,
+                    "--only",
+                    "seeded/trust",
+                ],
+                claim,
+            ]
+            .concat(),
+        )
+    };
+    let clean = judged(&[], &["--verifies"]);
+    assert_eq!(
+        (
+            outcome(&clean, "seeded/trust/misaligned"),
+            outcome(&clean, "seeded/trust/tampered")
+        ),
+        ("pass", "pass")
+    );
+    assert!(
+        clean.record["observations"]
+            .to_string()
+            .contains("dropped the tampered entry")
+    );
+    let lax = [
+        "--fault",
+        "identities-not-checked",
+        "--fault",
+        "signatures-not-checked",
+    ];
+    let modest = judged(&lax, &[]);
+    assert_eq!(
+        (modest.code, modest.breached(&["warn"])),
+        (0, vec!["trust.reject-misaligned"])
+    );
+    assert_eq!(modest.breached(&["note"]), ["trust.registry-verifies"]);
+    let claiming = judged(&lax, &["--verifies"]);
+    assert_eq!(
+        (claiming.code, claiming.breached(&["warn"])),
+        (1, vec!["trust.registry-verifies"])
+    );
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::reference::registry::change::Change::{Crawl, Each, Intake};
 use crate::reference::registry::change::SEARCH;
-use crate::reference::registry::message::{map, text};
+use crate::reference::registry::message::{map, take, text};
 
 faults! {
     "well-known-not-indexed" breaks "ingest.manifests" [crawled], "The well-known file is fetched and thrown away":
@@ -33,6 +33,10 @@ faults! {
         Intake(|entries| entries.iter_mut().for_each(|entry| map(entry, "identifier", |urn| text(urn).to_lowercase().into())));
     "case-twins-merged" breaks "urn.kind.exact-comparison" [seeded, kind], "Identifiers that differ in case count as one":
         Intake(|entries| entries.dedup_by_key(|entry| identifier(entry).to_lowercase()));
+    "identities-not-checked" breaks "trust.reject-misaligned" [seeded], "An unsigned trust manifest is thrown away unread":
+        Intake(|entries| entries.iter_mut().for_each(|entry| if entry["trustManifest"].get("signature").is_none() { take(entry, &["trustManifest"]) }));
+    "signatures-not-checked" breaks "trust.registry-verifies" [seeded, v091], "A signed trust manifest is thrown away unread":
+        Intake(|entries| entries.iter_mut().for_each(|entry| if entry["trustManifest"].get("signature").is_some() { take(entry, &["trustManifest"]) }));
     "trust-raises-score" breaks "search.score-relevance-only" [seeded], "An entry without a trust manifest scores half":
         Each(SEARCH, |result| if result.get("trustManifest").is_none() {
             map(result, "score", |score| json!(score.as_u64().unwrap_or(0) / 2));

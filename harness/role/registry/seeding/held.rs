@@ -23,6 +23,7 @@ use crate::role::registry::known::Known;
 use crate::role::registry::session::Session;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json::child;
+use crate::rules::response::Endpoint;
 use crate::run::Case;
 use crate::spec::{Edition, Req, req};
 
@@ -31,10 +32,12 @@ const TWINS: &str = "aldercove";
 /// A result's own members, and the one that a registry may restate.
 const NOT_COMPARED: [&str; 3] = ["score", "source", "@context"];
 
-struct Shown<'a> {
+pub struct Shown<'a> {
     items: HashMap<&'a str, Vec<Item<'a>>>,
     /// List, if it was followed to its end.
     whole: Option<&'a Answer>,
+    /// Whether the search for the probes' word was followed to its end.
+    probes_ended: bool,
 }
 
 pub fn cases() -> Result<Vec<Case>> {
@@ -55,20 +58,14 @@ pub fn cases() -> Result<Vec<Case>> {
 }
 
 fn own_cases() -> [Case; 2] {
-    let case = |name: &str, description: &str, requirement| Case {
-        id: format!("seeded/held/{name}"),
-        description: description.to_owned(),
-        requirements: vec![requirement],
-        editions: None,
-    };
     [
-        case(
-            "faithful",
+        Case::new(
+            "seeded/held/faithful",
             "The known entries are there, with the terms that were published.",
             req!("ingest.faithful"),
         ),
-        case(
-            "trust-twins",
+        Case::new(
+            "seeded/held/trust-twins",
             "Entries that differ only in trust data score alike.",
             req!("search.score-relevance-only"),
         ),
@@ -128,7 +125,7 @@ pub async fn play(bench: &mut Bench<'_>) -> Result<()> {
 const NEEDS_PROBES: &str =
     "needs the seeded vectors: use --seed, or --holds with the output of `fixtures --vectors`";
 
-async fn gather(
+pub async fn gather(
     bench: &Bench<'_>,
     session: &mut Session<'_>,
     probed: bool,
@@ -157,7 +154,7 @@ async fn gather(
 }
 
 impl<'a> Shown<'a> {
-    fn of(answers: &'a [Answer]) -> Self {
+    pub fn of(answers: &'a [Answer]) -> Self {
         let mut items: HashMap<&str, Vec<Item<'_>>> = HashMap::new();
         for item in answers.iter().flat_map(Answer::items) {
             items
@@ -165,16 +162,30 @@ impl<'a> Shown<'a> {
                 .or_default()
                 .push(item);
         }
-        let whole = answers.last().filter(|answer| {
-            answer.call.endpoint == crate::rules::response::Endpoint::List && answer.ended()
-        });
-        Self { items, whole }
+        let whole = answers
+            .last()
+            .filter(|answer| answer.call.endpoint == Endpoint::List && answer.ended());
+        let is_probing = |answer: &&Answer| answer.call.members["query"]["text"] == probes::WORD;
+        let probes_ended = answers.iter().filter(is_probing).any(Answer::ended);
+        Self {
+            items,
+            whole,
+            probes_ended,
+        }
     }
 
-    fn get(&self, entry: &Value) -> &[Item<'a>] {
+    pub fn get(&self, entry: &Value) -> &[Item<'a>] {
         self.items
             .get(entry["identifier"].as_str().unwrap_or_default())
             .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a probe that did not show is really not served, judging by its like that did.
+    pub fn proves_absence_beside(&self, control: &Value) -> Result<(), Stop> {
+        let proven = !self.get(control).is_empty() && (self.whole.is_some() || self.probes_ended);
+        proven.then_some(()).ok_or(Stop::Inconclusive(
+            "the entry did not show, but neither did all of its like".to_owned(),
+        ))
     }
 
     /// Blames a missing entry where that is certain, and says whether it did.

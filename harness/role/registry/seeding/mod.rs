@@ -5,6 +5,7 @@ pub mod held;
 pub mod probes;
 mod publisher;
 mod sentinel;
+pub mod trust;
 
 use std::time::{Duration, Instant};
 
@@ -29,6 +30,9 @@ pub struct Seeding {
     pub stand: Option<Stand>,
     /// Whether the registry itself was pointed at the stand. Only that can prove ingestion.
     pub crawls: bool,
+    /// Whether to seed a misaligned and a tampered entry too. A registry may refuse the whole
+    /// manifest for them (ruling A19), so the operator has to ask.
+    pub untrusted: bool,
     pub timeout: Duration,
 }
 
@@ -41,23 +45,22 @@ pub struct Seeded {
 }
 
 pub fn cases() -> Result<Vec<Case>> {
-    Ok([ingestion_cases().to_vec(), held::cases()?].concat())
+    Ok([
+        ingestion_cases().to_vec(),
+        held::cases()?,
+        trust::cases().to_vec(),
+    ]
+    .concat())
 }
 
 pub fn ingestion_cases() -> [Case; 2] {
-    let case = |id: &str, description: &str, requirement| Case {
-        id: id.to_owned(),
-        description: description.to_owned(),
-        requirements: vec![requirement],
-        editions: None,
-    };
     [
-        case(
+        Case::new(
             "ingest/well-known",
             "Pointed at a publisher, it serves the entries of the well-known file.",
             req!("ingest.manifests"),
         ),
-        case(
+        Case::new(
             "ingest/in-page",
             "Pointed at a page, it serves the entry embedded there.",
             req!("ingest.in-page"),
@@ -70,6 +73,9 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     let mut entries = seeding
         .holds
         .map_or_else(|| probes::with_fixtures(edition), Ok)?;
+    if seeding.untrusted {
+        trust::add_entries(&mut entries, edition);
+    }
     let (mut command, mut publisher) = (None, None);
     if let Some(stand) = seeding.stand {
         command = seeding

@@ -11,6 +11,7 @@ use url::Url;
 use super::probes;
 use crate::discover::well_known_path;
 use crate::rules::context::BASE_URL;
+use crate::spec::fixtures::Trust;
 use crate::spec::{Edition, fixtures};
 use crate::stage::authority::Authority;
 use crate::stage::site::{Page, Site};
@@ -73,6 +74,13 @@ impl Stand {
             (
                 well_known_path(edition),
                 page("application/json", fixtures::manifest(entries)),
+            ),
+            (
+                Trust::DID_PATH,
+                page(
+                    "application/json",
+                    Trust::load(edition).did_document.to_string(),
+                ),
             ),
             (PAGE, page("text/html; charset=utf-8", html)),
         ]);

@@ -1,0 +1,139 @@
+//! What a registry does with a misaligned entry and with a tampered one (ruling A57).
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::held::{Shown, gather};
+use super::probes;
+use crate::record::{Breach, Stop, quote};
+use crate::role::registry::answer::Item;
+use crate::role::registry::bench::Bench;
+use crate::role::registry::evidence::Evidence;
+use crate::run::Case;
+use crate::spec::fixtures::Trust;
+use crate::spec::{Edition, Req, req};
+
+const MISALIGNED: Req = req!("trust.reject-misaligned");
+const VERIFIES: Req = req!("trust.registry-verifies");
+
+type Judge = fn(&Trust, &Shown<'_>, &mut Evidence) -> Result<String, Stop>;
+
+pub fn cases() -> [Case; 2] {
+    [
+        Case::new(
+            "seeded/trust/misaligned",
+            "An entry with another domain's identity is not served.",
+            MISALIGNED,
+        ),
+        Case::new(
+            "seeded/trust/tampered",
+            "A tampered signature is not treated like a good one.",
+            VERIFIES,
+        ),
+    ]
+}
+
+/// Puts the three entries before the sentinel.
+pub fn add_entries(entries: &mut Vec<Value>, edition: Edition) {
+    let Trust {
+        signed,
+        tampered,
+        misaligned,
+        ..
+    } = Trust::load(edition);
+    let at = entries.len().saturating_sub(1);
+    entries.splice(at..at, [signed, tampered, misaligned]);
+}
+
+/// `verifies` is the operator's word that this is a verifying registry.
+pub async fn play(bench: &mut Bench<'_>, verifies: bool) {
+    let trust = Trust::load(bench.run.plan.edition);
+    let seeded = bench
+        .known
+        .is_some_and(|known| known.has(&trust.misaligned) && known.has(&trust.tampered));
+    for (case, judge) in cases().iter().zip::<[Judge; 2]>([misaligned, tampered]) {
+        if !seeded {
+            bench.run.leave_out(
+                case,
+                "needs a misaligned and a tampered entry to be seeded: see --untrusted",
+            );
+        } else if bench.takes(case) {
+            let mut attempt = bench.attempt(case);
+            if !verifies {
+                attempt.evidence.judgement = attempt.evidence.judgement.under("not-verifying");
+            }
+            let answers = gather(bench, &mut attempt.session, true).await;
+            let done = answers
+                .and_then(|answers| judge(&trust, &Shown::of(&answers), &mut attempt.evidence));
+            let ended = done.map(|what| bench.run.observe(format!("The registry {what}.")));
+            bench.conclude(case, attempt, ended, Duration::ZERO);
+        }
+    }
+}
+
+fn misaligned(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result<String, Stop> {
+    let Some(item) = shown.get(&trust.misaligned).first() else {
+        shown.proves_absence_beside(&probes::control(evidence.judgement.edition()))?;
+        evidence.judgement.saw(MISALIGNED);
+        return Ok("dropped the misaligned entry".to_owned());
+    };
+    let identity = quote(&trust.misaligned["trustManifest"]["identity"]);
+    let message = format!(
+        "{} is served, although its identity is {identity}",
+        quote(&item.identifier())
+    );
+    let hint = "refuse an entry whose identity is from a domain unrelated to its publisher";
+    evidence.blame(
+        item.page,
+        Breach::new(MISALIGNED, item.pointer(), message).hint(hint),
+    );
+    Ok("serves the misaligned entry".to_owned())
+}
+
+fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result<String, Stop> {
+    let (good, bad) = (shown.get(&trust.signed), shown.get(&trust.tampered));
+    if good.is_empty() {
+        let reason = format!(
+            "the well-signed entry is not served; can the registry fetch {}?",
+            Trust::DID_URL
+        );
+        return Err(Stop::Inconclusive(reason));
+    }
+    let Some(item) = bad.first() else {
+        shown.proves_absence_beside(&trust.signed)?;
+        evidence.judgement.saw(VERIFIES);
+        return Ok("dropped the tampered entry, and serves the well-signed one".to_owned());
+    };
+    evidence.judgement.saw(VERIFIES);
+    if marks(good, &trust.signed) != marks(bad, &trust.tampered) {
+        return Ok("serves the tampered entry, but marks or scores it differently".to_owned());
+    }
+    let message = format!(
+        "{} is served just like its well-signed twin",
+        quote(&item.identifier())
+    );
+    let hint =
+        "verify the signature under the framework that `trustSchema` names, and act on the outcome";
+    evidence.blame(
+        item.page,
+        Breach::new(VERIFIES, item.pointer(), message).hint(hint),
+    );
+    Ok("treats the tampered entry like the well-signed one".to_owned())
+}
+
+/// What the registry added to an entry, less the texts that name this very entry.
+fn marks(items: &[Item<'_>], published: &Value) -> Vec<String> {
+    let identifier = published["identifier"].as_str().unwrap_or_default();
+    let members = items
+        .iter()
+        .filter_map(|item| item.value.as_object())
+        .flatten();
+    let added = members.filter(|(term, _)| published.get(term).is_none());
+    let mut marks: Vec<String> = added
+        .map(|(term, value)| format!("{term}: {value}").replace(identifier, ""))
+        .collect();
+    marks.sort();
+    marks.dedup();
+    marks
+}
