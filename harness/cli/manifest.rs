@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
+use super::trust::Trust;
 use crate::role::manifest::{self, Document};
 use crate::target::Http;
 
@@ -21,6 +22,8 @@ pub struct Args {
     /// Refuse a larger manifest [default: 1000 for a file, 250 for a URL]
     #[arg(long, value_name = "MIB")]
     max_size: Option<u32>,
+    #[command(flatten)]
+    trust: Trust,
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
@@ -39,8 +42,9 @@ pub async fn run(args: Args) -> Result<u8> {
         args.network
             .options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
     let secrets = options.credentials.secrets().clone();
+    let verifier = args.trust.verifier(&options, &mut settings)?;
     let run = args.judging.start(settings)?;
-    let mut record = manifest::run(run, documents, &Http::new(options)).await?;
+    let mut record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)
 }

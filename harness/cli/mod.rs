@@ -17,6 +17,7 @@ mod rehearsal;
 mod report;
 mod seeding;
 mod suite;
+mod trust;
 
 use std::process::ExitCode;
 

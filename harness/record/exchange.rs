@@ -71,6 +71,15 @@ named! {
 pub struct Body(pub Vec<u8>);
 
 impl Exchange {
+    /// The body of a 200, or else what came instead.
+    pub fn document(&self) -> Result<Vec<u8>, String> {
+        match self.answer() {
+            Ok(response) if response.status == 200 => Ok(response.body.0.clone()),
+            Ok(response) => Err(format!("status {}", response.status)),
+            Err(failure) => Err(failure.message),
+        }
+    }
+
     pub fn answer(&self) -> Result<&Response, Failure> {
         self.response.as_ref().ok_or_else(|| {
             self.failure.clone().unwrap_or(Failure {

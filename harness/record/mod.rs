@@ -16,5 +16,5 @@ pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
 pub use run::{ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict};
 pub use secrets::Secrets;
-pub use trust::{Chain, Link, LinkState, TrustStatus};
+pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};
 pub use waiver::{Waiver, Waivers};

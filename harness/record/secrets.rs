@@ -64,6 +64,11 @@ impl Secrets {
                 .iter_mut()
                 .flat_map(|info| &mut info.untested),
         );
+        for chain in &mut record.trust {
+            texts.extend([&mut chain.file, &mut chain.identifier]);
+            texts.extend(&mut chain.key);
+            texts.extend(chain.links.iter_mut().map(|link| &mut link.detail));
+        }
         for result in &mut record.results {
             texts.extend(&mut result.reason);
             for place in result.findings.iter_mut().flat_map(Finding::places_mut) {

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::spec::named;
 
+/// Begins the observation that counts every entry by status, also those whose chain was not kept.
+pub const TRUST_COUNTS: &str = "Signatures: ";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chain {
     pub file: String,
@@ -27,6 +30,14 @@ pub struct Link {
     pub state: LinkState,
     /// What was found there, in one sentence.
     pub detail: String,
+}
+
+impl Chain {
+    /// The link at which it breaks, or else the first that could not be checked.
+    pub fn weak_link(&self) -> Option<&Link> {
+        let first = |state| self.links.iter().find(|link| link.state == state);
+        first(LinkState::Broken).or(first(LinkState::Unchecked))
+    }
 }
 
 named! {

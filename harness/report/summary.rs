@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::record::{CaseResult, Outcome, Record, RequirementInfo, Verdict};
+use crate::record::{CaseResult, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
 use crate::spec::Basis;
 
 pub fn verdict(record: &Record) -> &'static str {
@@ -24,6 +24,13 @@ pub fn scope(record: &Record) -> String {
         scope.push_str(", partial run (--only or --skip left cases out)");
     }
     scope
+}
+
+/// How many entries have each trust status: "2 verified, 1 unsigned."
+pub fn trust_counts(record: &Record) -> &str {
+    let mut observations = record.observations.iter().rev();
+    let counts = observations.find_map(|seen| seen.strip_prefix(TRUST_COUNTS));
+    counts.unwrap_or_default()
 }
 
 /// How the run stood to its baseline: one sentence, then each entry that needs attention.

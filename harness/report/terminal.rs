@@ -7,9 +7,9 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use super::comparison::Comparison;
-use super::text::{counted, duration, visible};
+use super::text::{counted, cut, duration, visible};
 use super::{account, snippet, summary};
-use crate::record::{CaseResult, Finding, Outcome, Record, Verdict};
+use crate::record::{CaseResult, Finding, Outcome, Record, TrustStatus, Verdict};
 use crate::spec::Severity;
 
 const BOLD: Style = Style::new().bold();
@@ -18,6 +18,8 @@ const DIM: Style = Style::new().dimmed();
 const REASONS: usize = 5;
 /// How many disagreements of each rank a comparison lists unless it is verbose.
 const DISAGREEMENTS: usize = 10;
+/// How many signed entries are listed unless it is verbose.
+const SIGNED: usize = 20;
 
 /// With `verbose`, every case is listed, notes are told in full and no summary is cut short.
 pub fn render(record: &Record, verbose: bool) -> String {
@@ -27,6 +29,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.files();
     page.findings(Severity::Warn);
     page.findings(Severity::Note);
+    page.signatures();
     page.cases();
     page.untested();
     page.verdict();
@@ -167,6 +170,38 @@ impl<'a> Page<'a> {
                 self.end_block();
             }
         }
+    }
+
+    fn signatures(&mut self) {
+        if self.record.trust.is_empty() {
+            return;
+        }
+        let counts = visible(summary::trust_counts(self.record));
+        self.lines
+            .push(format!("{BOLD}Signatures{BOLD:#}: {counts}"));
+        let chains = self.record.trust.iter();
+        let mut signed = chains.filter(|chain| chain.status != TrustStatus::Unsigned);
+        let limit = if self.verbose { usize::MAX } else { SIGNED };
+        for chain in signed.by_ref().take(limit) {
+            let style = style(match chain.status {
+                TrustStatus::Verified => Outcome::Pass,
+                TrustStatus::Invalid => Outcome::Fail,
+                _ => Outcome::Inconclusive,
+            });
+            let facts = chain.scheme.iter().chain(&chain.key);
+            let facts: Vec<_> = facts.map(|fact| visible(&cut(fact, 120))).collect();
+            self.lines.push(format!(
+                "  {style}{:<15}{style:#} {} {DIM}{}{DIM:#}",
+                chain.status,
+                visible(&cut(&chain.identifier, 120)),
+                facts.join(", ")
+            ));
+        }
+        if signed.next().is_some() {
+            self.lines
+                .push(format!("  {DIM}and more, which --verbose lists{DIM:#}"));
+        }
+        self.end_block();
     }
 
     fn cases(&mut self) {

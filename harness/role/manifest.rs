@@ -3,6 +3,7 @@
 use anyhow::Result;
 use url::Url;
 
+use super::trust::{self, Verifier};
 use crate::record::{Profile, Record, Request, Stop};
 use crate::rules;
 use crate::run::{Case, Run, Scope};
@@ -23,6 +24,10 @@ pub enum Document {
 }
 
 pub fn cases() -> Vec<Case> {
+    [rule_cases(), trust::cases()].concat()
+}
+
+fn rule_cases() -> Vec<Case> {
     let requirements = rules::manifest::requirements();
     let case = |requirement: &Req| Case::for_rule("manifest", *requirement);
     requirements.iter().map(case).collect()
@@ -31,10 +36,10 @@ pub fn cases() -> Vec<Case> {
 pub async fn run(
     mut run: Run,
     documents: Vec<Document>,
+    mut verifier: Verifier,
     transport: &dyn Transport,
 ) -> Result<Record> {
-    let cases = cases();
-    run.plan.selection.check(cases.iter())?;
+    run.plan.selection.check(cases().iter())?;
     let mut seen = run.judgement();
     let mut names = Vec::new();
     for (number, document) in documents.into_iter().enumerate() {
@@ -48,11 +53,13 @@ pub async fn run(
         };
         let mut found = run.judgement();
         let judged = bytes.and_then(|bytes| {
-            rules::manifest::judge(&bytes, &name, &mut found).map_err(|error| error.to_string())
+            let summary = rules::manifest::judge(&bytes, &name, &mut found);
+            Ok((summary.map_err(|error| error.to_string())?, bytes))
         });
         match judged {
-            Ok(summary) => {
+            Ok((summary, bytes)) => {
                 seen.merge(found);
+                seen.merge(verifier.judge(&run, &bytes, &name, &summary).await);
                 let noun = if summary.entries == 1 {
                     "entry"
                 } else {
@@ -71,13 +78,15 @@ pub async fn run(
         names.push(name);
     }
     let unseen = Stop::Skipped("nothing that was read falls under this rule".to_owned());
-    run.conclude_rules(&cases, &seen, &unseen);
-    Ok(run.finish(Scope {
+    run.conclude_rules(&rule_cases(), &seen, &unseen);
+    let trust = verifier.conclude(&mut run, &seen, &unseen);
+    let record = run.finish(Scope {
         target: names.join(", "),
         profile: Profile::Manifest,
         missing_core: None,
         outside: &outside,
-    }))
+    });
+    Ok(Record { trust, ..record })
 }
 
 async fn fetch(
@@ -90,11 +99,7 @@ async fn fetch(
     let mut attempts = transport
         .send(id, Request::get(url.as_str()), Caller::User)
         .await;
-    let fetched = match attempts.last.answer() {
-        Ok(response) if response.status == 200 => Ok(response.body.0.clone()),
-        Ok(response) => Err(format!("status {}", response.status)),
-        Err(failure) => Err(failure.message),
-    };
+    let fetched = attempts.last.document();
     attempts.earlier.push(attempts.last);
     run.keep(attempts.earlier);
     fetched

@@ -4,5 +4,6 @@ pub mod manifest;
 pub mod parser;
 pub mod registry;
 mod suite;
+pub mod trust;
 
 pub use suite::Suite;

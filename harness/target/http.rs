@@ -10,6 +10,7 @@ use reqwest::{Certificate, Client, Method, redirect};
 use url::Url;
 
 use super::address::PublicOnly;
+use super::fetch::Guard;
 use super::patience::Patience;
 use super::{Attempts, Caller, Credentials, Transport, interrupt};
 use crate::record::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
@@ -51,6 +52,8 @@ pub struct Http {
     /// Used once a public address has redirected us.
     public_only: OnceLock<Result<Client, Failure>>,
     patience: Patience,
+    /// For addresses that a document chose, not the user.
+    guard: Option<Guard>,
 }
 
 impl Http {
@@ -60,6 +63,14 @@ impl Http {
             public_only: OnceLock::new(),
             patience: Patience::new(options.max_wait),
             options,
+            guard: None,
+        }
+    }
+
+    pub(super) fn guarded(options: HttpOptions, guard: Guard) -> Self {
+        Self {
+            guard: Some(guard),
+            ..Self::new(options)
         }
     }
 
@@ -85,7 +96,7 @@ impl Http {
         client.get_or_init(build).clone()
     }
 
-    async fn attempt(&self, id: &str, request: &Request, caller: Caller) -> Exchange {
+    pub(super) async fn attempt(&self, id: &str, request: &Request, caller: Caller) -> Exchange {
         let mut redirects = Vec::new();
         let mut started = Instant::now();
         let timeout = self.options.timeout;
@@ -133,6 +144,10 @@ impl Http {
         let mut seen_public = false;
         let first_origin = url.origin();
         loop {
+            if let Some(guard) = self.guard {
+                guard.admit(&url).map_err(limit)?;
+                seen_public = !guard.allow_private;
+            }
             let client = self.client(seen_public)?;
             let mut builder = client.request(method.clone(), url.clone());
             for (name, value) in &request.headers {
@@ -157,7 +172,7 @@ impl Http {
             url = next_hop(
                 &url,
                 &String::from_utf8_lossy(location.as_bytes()),
-                seen_public,
+                seen_public && self.guard.is_none(),
             )?;
             redirects.push(url.to_string());
             if redirects.len() > MAX_REDIRECTS {
@@ -177,8 +192,9 @@ impl Http {
         while let Some(chunk) = response.chunk().await.map_err(explain)? {
             if body.len() + chunk.len() > self.options.max_body {
                 let mebibytes = self.options.max_body >> 20;
+                let flag = self.guard.map_or("--max-size", |_| "--document");
                 return Err(limit(format!(
-                    "the body is over {mebibytes} MiB (see --max-size)"
+                    "the body is over {mebibytes} MiB (see {flag})"
                 )));
             }
             body.extend_from_slice(&chunk);

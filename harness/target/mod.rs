@@ -3,6 +3,7 @@
 pub mod adapter;
 mod address;
 mod credentials;
+mod fetch;
 mod http;
 pub mod interrupt;
 mod patience;
@@ -12,6 +13,7 @@ pub mod tls;
 use futures_util::future::BoxFuture;
 
 pub use credentials::Credentials;
+pub use fetch::Fetcher;
 pub use http::{Http, HttpOptions};
 
 use crate::record::{Exchange, Request};

@@ -4,6 +4,7 @@ mod evidence;
 mod excerpt;
 pub mod matrix;
 mod standing;
+mod trust;
 
 use std::collections::HashMap;
 
@@ -31,6 +32,7 @@ struct Page<'a> {
     areas: Vec<Area<'a>>,
     untested: Vec<(&'a str, Vec<&'a Row<'a>>)>,
     cases: Vec<CaseRow<'a>>,
+    chains: Vec<trust::ChainRow<'a>>,
 }
 
 pub fn render(record: &Record) -> anyhow::Result<String> {
@@ -46,6 +48,7 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
         areas: standing::areas(&rows),
         untested: summary::by_reason(untested),
         cases: standing::cases(record, &by_id),
+        chains: trust::rows(record),
     };
     // The templates escape markup. One pass over the result catches control characters in every
     // field, so that no template has to remember them.

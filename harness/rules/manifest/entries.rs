@@ -5,7 +5,7 @@ use std::{panic, thread};
 
 use serde_json::Value;
 
-use super::{root, syntax};
+use super::{Summary, root, syntax};
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::entry;
 use crate::rules::json::{self, JsonError, child};
@@ -29,10 +29,11 @@ struct Part<'a> {
     j: Judgement,
     names: Vec<Name>,
     nested_urls: Vec<String>,
+    signed: Vec<String>,
 }
 
-/// Judges the manifest's own entries, and gives the addresses of nested catalogs.
-pub fn judge(entries: &[&str], file: &str, j: &mut Judgement) -> Result<Vec<String>, JsonError> {
+/// Judges the manifest's own entries.
+pub fn judge(entries: &[&str], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let size = entries.len().div_ceil(cores).max(MIN_CHUNK);
     let mut whole = Part::new(file, j.fork());
@@ -56,10 +57,15 @@ pub fn judge(entries: &[&str], file: &str, j: &mut Judgement) -> Result<Vec<Stri
         whole.j.merge(part.j);
         whole.names.extend(part.names);
         whole.nested_urls.extend(part.nested_urls);
+        whole.signed.extend(part.signed);
     }
     j.merge(whole.j);
     judge_names(&whole.names, "/entries", j);
-    Ok(whole.nested_urls)
+    Ok(Summary {
+        entries: entries.len(),
+        nested_urls: whole.nested_urls,
+        signed: whole.signed,
+    })
 }
 
 impl<'a> Part<'a> {
@@ -69,6 +75,7 @@ impl<'a> Part<'a> {
             j,
             names: Vec::new(),
             nested_urls: Vec::new(),
+            signed: Vec::new(),
         }
     }
 
@@ -90,8 +97,11 @@ impl<'a> Part<'a> {
         Ok(self)
     }
 
-    /// Follows an entry that is itself a catalog, at `level` below the manifest.
+    /// Notes a signed entry, and follows one that is itself a catalog, at `level` below the manifest.
     fn descend(&mut self, entry: &Value, pointer: &str, level: usize) {
+        if is_signed(entry) {
+            self.signed.push(pointer.to_owned());
+        }
         if !entry["type"]
             .as_str()
             .is_some_and(|text| entry::is_type(text, entry::CATALOG_TYPE))
@@ -146,6 +156,12 @@ impl<'a> Part<'a> {
             self.descend(entry, &format!("{pointer}/entries/{index}"), level + 1);
         }
     }
+}
+
+fn is_signed(entry: &Value) -> bool {
+    let plural = entry["trustManifests"].as_array().into_iter().flatten();
+    let mut manifests = plural.chain(entry.get("trustManifest"));
+    manifests.any(|manifest| !manifest["signature"].is_null())
 }
 
 fn listed(catalog: &Value) -> impl Iterator<Item = (usize, &Value)> {

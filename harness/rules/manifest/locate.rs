@@ -16,17 +16,7 @@ const AFTER: usize = 110;
 pub fn places(bytes: &[u8], document: &str, file: &str, j: &mut Judgement) {
     let body = json::without_bom(bytes);
     let mut places: Vec<_> = j.places_mut().collect();
-    let paths: Vec<Vec<_>> = places
-        .iter()
-        .map(|place| steps(&place.pointer).collect())
-        .collect();
-    let mut found = Vec::new();
-    find(
-        document,
-        paths.iter().map(Vec::as_slice).enumerate().collect(),
-        &mut found,
-    );
-    found.sort_by_key(|(_, text)| text.as_ptr());
+    let found = texts(document, places.iter().map(|place| place.pointer.as_str()));
     let mut cursor = Cursor::new(body, file);
     for (index, text) in found {
         let start = text.as_ptr().addr().saturating_sub(body.as_ptr().addr());
@@ -34,6 +24,22 @@ pub fn places(bytes: &[u8], document: &str, file: &str, j: &mut Judgement) {
             place.source = Some(cursor.source(start..start + text.len()));
         }
     }
+}
+
+/// The text at each pointer, with that pointer's index, in the order of the document.
+pub fn texts<'a, 'p>(
+    document: &'a str,
+    pointers: impl Iterator<Item = &'p str>,
+) -> Vec<(usize, &'a str)> {
+    let paths: Vec<Vec<_>> = pointers.map(|pointer| steps(pointer).collect()).collect();
+    let mut found = Vec::new();
+    find(
+        document,
+        paths.iter().map(Vec::as_slice).enumerate().collect(),
+        &mut found,
+    );
+    found.sort_by_key(|(_, text)| text.as_ptr());
+    found
 }
 
 /// The unescaped keys of a pointer.

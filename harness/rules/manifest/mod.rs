@@ -20,6 +20,8 @@ pub struct Summary {
     pub entries: usize,
     /// The `url` of each entry that points to another catalog, as written.
     pub nested_urls: Vec<String>,
+    /// The pointer of each entry that carries a signature, also in nested catalogs.
+    pub signed: Vec<String>,
 }
 
 /// Judges one file into a fresh judgement, and gives every place its source.
@@ -32,6 +34,26 @@ pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, Jso
     let summary = judge_document(document, file, j);
     locate::places(bytes, document, file, j);
     summary
+}
+
+/// Looks again at some entries of a file that [`judge`] has read, each with its pointer and its
+/// text as written. What `visit` finds gets its source. `j` has to be fresh.
+pub fn revisit(
+    bytes: &[u8],
+    file: &str,
+    pointers: &[String],
+    j: &mut Judgement,
+    mut visit: impl FnMut(&str, &str, &mut Judgement),
+) {
+    let Ok(document) = json::well_formed(bytes) else {
+        return;
+    };
+    for (index, text) in locate::texts(document, pointers.iter().map(String::as_str)) {
+        if let Some(pointer) = pointers.get(index) {
+            visit(pointer, text, j);
+        }
+    }
+    locate::places(bytes, document, file, j);
 }
 
 /// Every requirement that [`judge`] can exercise or breach, in the order of the spec.
@@ -77,10 +99,7 @@ fn judge_document(document: &str, file: &str, j: &mut Judgement) -> Result<Summa
     if listed.is_empty() && root["entries"].is_array() {
         j.saw(req!("manifest.entries-may-be-empty"));
     }
-    Ok(Summary {
-        entries: listed.len(),
-        nested_urls: entries::judge(&listed, file, j)?,
-    })
+    entries::judge(&listed, file, j)
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod report;
 mod seeding;
 mod stub;
 mod support;
+mod trust;
 mod usage;
 mod verdicts;
 mod wrapper;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Reference, judge, judge_with};
 
-fn faults(record: &Value) -> Vec<String> {
+pub fn faults(record: &Value) -> Vec<String> {
     let schema = include_str!("../../../reports/record.schema.json");
     let schema: Value = serde_json::from_str(schema).unwrap();
     let options = jsonschema::options().should_validate_formats(true);

@@ -1,0 +1,91 @@
+//! The flags that say how signatures are verified.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+use url::Url;
+
+use super::judging::Settings;
+use crate::role::trust::{Material, Verifier};
+use crate::rules::signature::Scheme;
+use crate::target::{Fetcher, HttpOptions};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Signatures")]
+pub struct Trust {
+    /// Verify under this scheme, and fail an invalid signature [default: try each, and only warn]
+    #[arg(long, value_name = "NAME")]
+    scheme: Option<Scheme>,
+    /// Take FILE for the key document, artifact or attestation at URL
+    #[arg(long, value_name = "URL=FILE", value_parser = document)]
+    document: Vec<(String, PathBuf)>,
+    /// Judge validity periods at this time, such as 2026-06-01T00:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = instant)]
+    now: Option<OffsetDateTime>,
+    /// The PEM certificate chain of a SPIFFE identity, leaf first
+    #[arg(long, value_name = "FILE", requires = "trust_bundle")]
+    svid: Option<PathBuf>,
+    /// The PEM authorities to which --svid has to lead
+    #[arg(long, value_name = "FILE", requires = "svid")]
+    trust_bundle: Option<PathBuf>,
+    /// Fetch the keys, artifacts and attestations that signed entries name, over HTTPS
+    #[arg(long)]
+    fetch: bool,
+    /// Let --fetch reach private and loopback addresses
+    #[arg(long, requires = "fetch")]
+    allow_private: bool,
+}
+
+impl Trust {
+    pub fn verifier(&self, http: &HttpOptions, settings: &mut Settings) -> Result<Verifier> {
+        let mut documents = HashMap::new();
+        for (url, path) in &self.document {
+            let bytes = read(path)?;
+            // An entry may spell the address as the user did, or in its normal form.
+            documents.insert(Url::parse(url)?.to_string(), bytes.clone());
+            documents.insert(url.clone(), bytes);
+        }
+        let given = self.document.iter();
+        let given = given.map(|(url, path)| format!("{url}={}", path.display()));
+        settings.add("scheme", self.scheme);
+        settings.add("document", given);
+        settings.add("now", self.now.and_then(|now| now.format(&Rfc3339).ok()));
+        settings.add("svid", self.svid.as_deref().map(Path::display));
+        settings.add(
+            "trust-bundle",
+            self.trust_bundle.as_deref().map(Path::display),
+        );
+        settings.add("fetch", self.fetch.then_some(true));
+        settings.add("allow-private", self.allow_private.then_some(true));
+        let material = Material {
+            now: self.now.unwrap_or_else(OffsetDateTime::now_utc),
+            documents,
+            svid: self.svid.as_deref().map(read).transpose()?,
+            bundle: self.trust_bundle.as_deref().map(read).transpose()?,
+        };
+        let fetcher = self.fetch.then(|| Fetcher::new(http, self.allow_private));
+        Ok(Verifier::new(self.scheme, material, fetcher))
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Splits at the last `=`, since a URL's query may hold others.
+fn document(text: &str) -> Result<(String, PathBuf)> {
+    let (url, file) = text.rsplit_once('=').context("write it as URL=FILE")?;
+    ensure!(
+        Url::parse(url).is_ok(),
+        "the part before the last = is not a URL"
+    );
+    Ok((url.to_owned(), file.into()))
+}
+
+fn instant(text: &str) -> Result<OffsetDateTime> {
+    let parsed = OffsetDateTime::parse(text, &Rfc3339).ok();
+    parsed.context("give an RFC 3339 time, such as 2026-06-01T00:00:00Z")
+}
