@@ -269,12 +269,12 @@ impl KeyServer {
         server
     }
 
-    /// Judges two entries of `host` whose identity is `path` on this server.
-    fn judge(&self, host: &str, path: &str, flags: &[&str]) -> Ran {
+    /// Judges two entries whose identity is `path` on this server.
+    fn judge(&self, path: &str, flags: &[&str]) -> Ran {
         let entries = ["a", "b"].map(|name| {
-            let identity = format!("https://{host}:{}{path}", self.port);
+            let identity = format!("https://localhost:{}{path}", self.port);
             let mut entry = signed(json!({ "identity": identity }));
-            entry["identifier"] = format!("urn:air:{host}:{name}").into();
+            entry["identifier"] = format!("urn:air:localhost:{name}").into();
             entry
         });
         let authority = self.authority.path().to_str().unwrap();
@@ -302,13 +302,30 @@ fn failure(ran: &Ran) -> &str {
 #[test]
 fn a_private_address_is_never_contacted_unless_allowed() {
     let server = KeyServer::start();
-    assert_eq!(failure(&server.judge("localhost", "/keys", &[])), "");
-    for host in ["localhost", "127.0.0.1"] {
-        let ran = server.judge(host, "/keys", &["--fetch"]);
-        assert!(failure(&ran).contains("private"), "{}", ran.stdout);
-        assert!(ran.stdout.contains("private address"), "{}", ran.stdout);
-    }
+    assert_eq!(failure(&server.judge("/keys", &[])), "");
+    let ran = server.judge("/keys", &["--fetch"]);
+    assert!(failure(&ran).contains("only private addresses"));
+    assert!(ran.stdout.contains("only private"), "{}", ran.stdout);
+    // An identity has to be a name, but an attestation may be at a bare address.
+    let uri = format!("https://127.0.0.1:{}/report", server.port);
+    let entries = [signed(json!({
+        "identity": format!("https://localhost:{}/keys", server.port),
+        "attestations": [{"type": "SOC2", "uri": uri, "digest": DIGEST}]
+    }))];
+    let attestation = |flags: &[&str]| {
+        let ran = keyless(&entries, flags);
+        assert_eq!(ran.record["exchanges"][1]["request"]["url"], uri);
+        ran.record["exchanges"][1].clone()
+    };
+    assert!(
+        attestation(&["--fetch"])["failure"]
+            .to_string()
+            .contains("is a private address")
+    );
     assert_eq!(server.connections(), 0);
+    let authority = server.authority.path().to_str().unwrap();
+    let allowed = attestation(&["--fetch", "--allow-private", "--ca-cert", authority]);
+    assert_eq!(allowed["response"]["status"], 200);
 }
 
 #[test]
@@ -320,7 +337,7 @@ fn a_key_is_fetched_once_without_the_users_headers_unless_it_was_given() {
         "-H",
         "X-Api-Key: header-secret",
     ];
-    let ran = server.judge("localhost", "/keys", &flags);
+    let ran = server.judge("/keys", &flags);
     assert!(
         ran.stdout.contains("Signatures: 2 verified."),
         "{}",
@@ -335,7 +352,7 @@ fn a_key_is_fetched_once_without_the_users_headers_unless_it_was_given() {
         server.port,
         keys.path().display()
     );
-    let ran = server.judge("localhost", "/keys", &[flags[0], flags[1], &given]);
+    let ran = server.judge("/keys", &[flags[0], flags[1], &given]);
     assert_eq!((outcome(&ran).1, server.connections()), ("verified", 1));
 }
 
@@ -345,7 +362,7 @@ fn a_redirect_has_to_stay_on_https_and_a_body_is_bounded() {
         KeyServer::start(),
         Stub::answering(|_| response(200, "", "")),
     );
-    let fetch = |path: &str| server.judge("localhost", path, &["--fetch", "--allow-private"]);
+    let fetch = |path: &str| server.judge(path, &["--fetch", "--allow-private"]);
     assert_eq!(outcome(&fetch("/?to=/keys")).1, "verified");
     assert!(failure(&fetch(&format!("/?to={}", plain.url))).contains("not an https address"));
     assert!(plain.seen().is_empty());
