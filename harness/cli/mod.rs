@@ -48,7 +48,7 @@ enum Command {
     /// Judge manifests from files, URLs or standard input
     Manifest(manifest::Args),
     /// Judge a running registry
-    Registry(registry::Args),
+    Registry(Box<registry::Args>),
     /// Judge a parser or validator by the vectors
     Parser(parser::Args),
     /// Run the suite against the built-in reference; needs no setup
@@ -91,7 +91,7 @@ pub fn main() -> ExitCode {
 async fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Manifest(args) => manifest::run(args).await,
-        Command::Registry(args) => registry::run(args).await,
+        Command::Registry(args) => registry::run(*args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,
         Command::Report(args) => report::run(args),

@@ -71,11 +71,9 @@ pub fn judge<'a>(
             confined,
         };
         let own = match vector.requirement {
-            limit if limit == req!("explore.limit") || limit == req!("explore.limit-default") => {
-                Some(facet.limit())
-            }
-            least if least == req!("explore.min-count") => Some(facet.min_count()),
-            other if other == req!("explore.other-count") => Some(facet.other_count()),
+            req!("explore.limit") | req!("explore.limit-default") => Some(facet.limit()),
+            req!("explore.min-count") => Some(facet.min_count()),
+            req!("explore.other-count") => Some(facet.other_count()),
             _ => None,
         };
         let counts = facet.counts(table);
