@@ -14,7 +14,7 @@ shellcheck --external-sources "${shell[@]}"
 
 mapfile -t python < <(sources '*.py')
 if ((${#python[@]})); then
-  venv lint ruff==0.17.8 mypy==2.5.0
+  venv lint ruff==0.17.8 mypy==2.5.0 cryptography==51.0.1 rfc8785==0.1.4
   "$WORK/lint/bin/ruff" check --no-cache "${python[@]}"
   "$WORK/lint/bin/ruff" format --no-cache --check "${python[@]}"
   # Adapters import other people's packages, which live in their own environments.

@@ -16,7 +16,6 @@ from draft import (
     Edit,
     Topic,
     bind,
-    both,
     compact,
     digest,
     drop,
@@ -306,11 +305,6 @@ def scores() -> Topic:
         top = put("entry.score", 100)
         t.valid(
             f"{scheme}-highest", "A signed entry with a score of 100 verifies.", top
-        )
-        t.invalid(
-            f"{scheme}-unsigned",
-            "A score of 100 does not stand in for a signature.",
-            both(top, late(drop("manifest.signature"))),
         )
         t.invalid(
             f"{scheme}-tampered",

@@ -263,6 +263,11 @@ def opening(scheme: str) -> Topic:
         note("calm"),
         tamper(drop("manifest.note")),
     )
+    t.valid(
+        "canonical-form",
+        "The payload is in the form of RFC 8785.",
+        note(["mar\xe9e", 1e-7]),
+    )
     deep = note({"signature": {"jws": "a"}, "additionalSignatures": []})
     t.valid("deep-signature", "Members are left out at the top level only.", deep)
     t.invalid(
