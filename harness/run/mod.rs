@@ -41,6 +41,8 @@ pub struct Run {
     observations: Vec<String>,
     /// Why a requirement may end up untested: the first reason given for it.
     excuses: BTreeMap<Req, String>,
+    /// By `--only` glob: why a case that it asks for was left out.
+    unmet: BTreeMap<String, String>,
     partial: bool,
 }
 
@@ -54,6 +56,7 @@ impl Run {
             gaps: Vec::new(),
             observations: Vec::new(),
             excuses: BTreeMap::new(),
+            unmet: BTreeMap::new(),
             partial: false,
         }
     }
@@ -142,6 +145,10 @@ impl Run {
 
     /// Notes why a case lies outside this run, and what would bring it in.
     pub fn leave_out(&mut self, case: &Case, reason: &str) {
+        for glob in self.plan.selection.asking_for(&case.id) {
+            let unmet = self.unmet.entry(glob.clone());
+            unmet.or_insert_with(|| reason.to_owned());
+        }
         for requirement in &case.requirements {
             let excuse = self.excuses.entry(*requirement);
             excuse.or_insert_with(|| reason.to_owned());

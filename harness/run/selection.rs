@@ -21,6 +21,12 @@ impl Selection {
         any_matches(&self.skip, id)
     }
 
+    /// The `--only` globs that ask for this case.
+    pub fn asking_for<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a String> {
+        let globs = self.only.iter();
+        globs.filter(move |glob| matches(glob, id) && !self.skips(id))
+    }
+
     /// Refuses a mistyped `--only`, which would otherwise test less without a word.
     pub fn check<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone) -> Result<()> {
         for glob in &self.only {

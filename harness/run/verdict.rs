@@ -27,6 +27,10 @@ impl Run {
         if let Some(missing) = scope.missing_core.as_ref().filter(|_| core_counts) {
             self.gap(missing);
         }
+        // Another gap, such as failed seeding, may be the real cause.
+        if self.gaps.is_empty() {
+            self.gaps = self.unmet_globs();
+        }
         let judged =
             [Outcome::Pass, Outcome::Warn, Outcome::Fail].map(|outcome| any(&self, outcome));
         if !judged.contains(&true) && self.gaps.is_empty() {
@@ -66,6 +70,18 @@ impl Run {
             results: self.results,
             exchanges: self.exchanges,
         }
+    }
+
+    /// A gap for each `--only` whose cases all lie outside the run's profile.
+    fn unmet_globs(&self) -> Vec<String> {
+        let ran = self.results.iter();
+        let met: HashSet<&String> = ran
+            .flat_map(|case| self.plan.selection.asking_for(&case.id))
+            .collect();
+        let unmet = self.unmet.iter().filter(|(glob, _)| !met.contains(glob));
+        unmet
+            .map(|(glob, reason)| format!("--only {glob:?} ran no case ({reason})"))
+            .collect()
     }
 
     fn requirements(&self, scope: &Scope<'_>) -> Vec<RequirementInfo> {

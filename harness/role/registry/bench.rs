@@ -65,6 +65,10 @@ impl<'a> Bench<'a> {
     ) {
         let Attempt { session, evidence } = attempt;
         self.responses.merge(session.responses);
+        // The response rules miss this traffic, even if the case itself is not selected.
+        if let (Err(Stop::Blocked(reason)), true) = (&ended, self.needs_traffic) {
+            self.run.gap(reason);
+        }
         let trial = Trial {
             stop: ended.err().or(evidence.doubt.map(Stop::Inconclusive)),
             exchanges: session.exchanges,

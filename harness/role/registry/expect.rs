@@ -1,6 +1,6 @@
 //! Holds an answer's status against what the step expected (rulings A36, A39 and A50).
 
-use super::answer::Answer;
+use super::answer::{Answer, Page};
 use super::evidence::Evidence;
 use super::scenario::Expect;
 use crate::record::{Breach, Stop, quote};
@@ -12,10 +12,8 @@ use crate::target::Caller;
 pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Result<bool, Stop> {
     let page = &answer.first;
     let status = page.status;
-    // A firewall may answer bad input with 403, and a crash shows as a 502 or a broken connection.
-    let answers_bad_input = matches!(status, 0 | 403 | 502);
     let meant = match expect {
-        Expect::Refused(_) | Expect::Survives(_) => answers_bad_input,
+        Expect::Refused(_) | Expect::Survives(_) => blames_input(expect, page),
         _ => answer.call.caller == Caller::Anonymous && matches!(status, 401 | 403),
     };
     if let Some(obstacle) = page.obstacle().filter(|_| !meant) {
@@ -103,6 +101,12 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         }
     }
     Ok(true)
+}
+
+/// A firewall may answer bad input with 403, and a crash shows as a 502 or a broken connection.
+pub fn blames_input(expect: &Expect, page: &Page) -> bool {
+    matches!(expect, Expect::Refused(_) | Expect::Survives(_))
+        && matches!(page.status, 0 | 403 | 502)
 }
 
 fn hint_for_valid(status: u16) -> &'static str {

@@ -1,6 +1,6 @@
 //! Our picture of a registry's content, pieced together from its own answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
@@ -19,6 +19,8 @@ pub struct Index {
     entries: BTreeMap<String, Option<Value>>,
     /// The entries that the operator vouches for, which outrank what was seen.
     vouched: BTreeMap<String, Value>,
+    /// The identifiers that stand for several entries (ruling A06).
+    shared: HashSet<String>,
 }
 
 pub struct Bucket {
@@ -33,7 +35,9 @@ impl Index {
             .flat_map(|known| known.entries.iter().filter(|entry| known.has(entry)));
         let named = entries
             .filter_map(|entry| Some((entry["identifier"].as_str()?.to_owned(), entry.clone())));
+        let all = known.into_iter().flat_map(|known| &known.entries);
         Self {
+            shared: repeated(all.filter_map(|entry| entry["identifier"].as_str())).collect(),
             vouched: named.collect(),
             ..Self::default()
         }
@@ -55,6 +59,11 @@ impl Index {
 
     fn remember(&mut self, answer: &Answer) {
         let size = |entry: &Value| entry.as_object().map_or(0, |members| members.len());
+        for page in answer.pages() {
+            let items = page.items(answer.call.endpoint);
+            self.shared
+                .extend(repeated(items.filter_map(Item::identifier)));
+        }
         for item in answer.items() {
             let Some(identifier) = item.identifier() else {
                 continue;
@@ -65,6 +74,7 @@ impl Index {
             let versions = (entry.get("version"), item.value.get("version"));
             if matches!(versions, (Some(a), Some(b)) if a != b) {
                 *known = None;
+                self.shared.insert(identifier.to_owned());
             } else if size(item.value) > size(entry) {
                 *entry = item.value.clone();
             }
@@ -92,7 +102,16 @@ impl Index {
                 .get(identifier)
                 .or_else(|| self.entries.get(identifier)?.as_ref())
         };
-        item.identifier().and_then(fullest).unwrap_or(item.value)
+        let single = item
+            .identifier()
+            .filter(|name| !self.shared.contains(*name));
+        single.and_then(fullest).unwrap_or(item.value)
+    }
+
+    /// Whether a sparse result could be any of several versions.
+    pub fn is_ambiguous(&self, item: Item<'_>) -> bool {
+        let shared = |name| self.shared.contains(name);
+        item.value.get("version").is_none() && item.identifier().is_some_and(shared)
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = (&str, &Answer)> {
@@ -126,6 +145,13 @@ impl Index {
         };
         answer.ended() && answer.items().count() < most.map_or(0, |most| most.items().count())
     }
+}
+
+fn repeated<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = String> {
+    let mut seen = HashSet::new();
+    names
+        .filter(move |name| !seen.insert(*name))
+        .map(str::to_owned)
 }
 
 /// The well-formed buckets of a facet.

@@ -123,14 +123,19 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let Bench {
         mut run, responses, ..
     } = bench;
-    let unseen = Stop::Skipped("no response fell under this rule".to_owned());
+    let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
+    let unseen = "no response fell under this rule".to_owned();
+    let unseen = if nothing_found {
+        Stop::Inconclusive(unseen)
+    } else {
+        Stop::Skipped(unseen)
+    };
     run.conclude_rules(
         &response_cases(),
         &responses,
         survey.obstacle.as_ref().unwrap_or(&unseen),
     );
 
-    let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
     let profile = match (&options.peer, &seeded) {
         (Some(_), _) => Profile::Federated,
         (None, Some(_)) => Profile::Seeded,
@@ -139,8 +144,10 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     Ok(run.finish(Scope {
         target: options.base.to_string(),
         profile,
-        missing_core: nothing_found
-            .then(|| NOTHING_FOUND.to_owned())
+        missing_core: survey
+            .setback
+            .clone()
+            .or(nothing_found.then(|| NOTHING_FOUND.to_owned()))
             .or(unreached),
         outside: &outside,
     }))

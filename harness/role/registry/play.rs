@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::bench::Attempt;
@@ -77,6 +77,9 @@ impl<'a> Player<'a> {
             let pages = step.pages.unwrap_or(1);
             let answer = self.session.walk(call, pages).await?;
             let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
+            if expect::blames_input(expect, &answer.first) {
+                self.confirm_alive().await?;
+            }
             if expect::judge(expect, &answer, &mut self.evidence)? {
                 for check in &step.checks {
                     self.check(check, &answer, pages).await?;
@@ -209,6 +212,13 @@ impl<'a> Player<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A registry that has died or locked us out answers everything so, whatever the input.
+    async fn confirm_alive(&mut self) -> Result<(), Stop> {
+        let valid = self.facts.fill(&json!({"query": {"text": "${text}"}}))?;
+        let page = self.session.send(&Call::search(valid)).await?;
+        page.obstacle().map_or(Ok(()), Err)
     }
 
     /// A live index may change, so ask again before blaming a difference between two answers.

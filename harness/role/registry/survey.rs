@@ -29,6 +29,8 @@ pub struct Survey {
     pub list: Result<(), Stop>,
     /// Set when the very first request led nowhere.
     pub obstacle: Option<Stop>,
+    /// Why a later search led nowhere. Cases that build on it then lack their facts.
+    pub setback: Option<String>,
     /// Whether a page of one came with a token.
     pub search_pages: bool,
     pub terms: BTreeMap<&'static str, Term>,
@@ -53,6 +55,7 @@ impl Surveyor<'_> {
             explore: Ok(()),
             list: Ok(()),
             obstacle: None,
+            setback: None,
             search_pages: false,
             terms: BTreeMap::new(),
             made_up: queries::made_up(self.run.plan.seed),
@@ -128,7 +131,9 @@ impl Surveyor<'_> {
             .iter()
             .map(|text| search(text, survey.large))
             .collect();
-        for (text, answer) in texts.into_iter().zip(self.ask(name, calls, 2).await) {
+        let answers = self.ask(name, calls, 2).await;
+        survey.note_setback(&answers);
+        for (text, answer) in texts.into_iter().zip(answers) {
             if let Some(answer) = answer.ok().filter(|answer| answer.first.status == 200) {
                 survey.search = Ok(());
                 survey.index.add_search(text, answer);
@@ -146,7 +151,9 @@ impl Surveyor<'_> {
         for (_, term) in &terms {
             calls.extend(term.probes(survey.large));
         }
-        let mut answers = self.ask("features", calls, 1).await.into_iter();
+        let answers = self.ask("features", calls, 1).await;
+        survey.note_setback(&answers);
+        let mut answers = answers.into_iter();
         let paged = answers.next().and_then(Result::ok);
         survey.search_pages = paged.is_some_and(|answer| answer.first.token().is_some());
         for (name, mut term) in terms {
@@ -184,6 +191,16 @@ impl Surveyor<'_> {
 }
 
 impl Survey {
+    fn note_setback(&mut self, answers: &[Result<Answer, Stop>]) {
+        let stop = answers.iter().find_map(|answer| match answer {
+            Ok(answer) => answer.first.obstacle(),
+            Err(stop) => Some(stop.clone()),
+        });
+        if let Some(stop) = stop {
+            self.setback.get_or_insert_with(|| stop.reason().to_owned());
+        }
+    }
+
     /// What the user should know of the above, a sentence each.
     pub fn observations(&self) -> Vec<String> {
         if self.obstacle.is_some() {

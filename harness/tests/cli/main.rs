@@ -5,6 +5,7 @@ mod faults;
 mod federation;
 mod golden;
 mod manifest;
+mod misbehaving;
 mod network;
 mod parser;
 mod record;

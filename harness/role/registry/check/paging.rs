@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, Page};
 use crate::role::registry::evidence::{Checked, Fault};
+use crate::role::registry::index::Index;
 use crate::role::registry::session::BARREN_PAGES;
 
 const ONE_PAGE: &str = "there was no second page";
@@ -21,11 +22,16 @@ pub fn has_token<'a>(answer: &'a Answer, full: &Answer) -> Checked<'a> {
     }
 }
 
-pub fn advances(answer: &Answer) -> Checked<'_> {
+pub fn advances<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
     let keys = |page| {
         Page::items(page, answer.call.endpoint)
             .map(Item::key)
             .collect::<Vec<_>>()
+    };
+    // Pages of other versions look the same when sparse, and only the token shows the progress.
+    let moved_on = |before: &Page, page: &Page| {
+        let mut items = page.items(answer.call.endpoint);
+        page.token() != before.token() && items.all(|item| index.is_ambiguous(item))
     };
     let stuck = answer
         .pages()
@@ -33,6 +39,7 @@ pub fn advances(answer: &Answer) -> Checked<'_> {
         .find_map(|(before, page)| {
             let message = match page.status {
                 200 if keys(page).is_empty() || keys(page) != keys(before) => return None,
+                200 if moved_on(before, page) => return None,
                 200 => "the token led to the same page again".to_owned(),
                 status => format!(
                     "the registry's own token got {status}: {}",
@@ -44,11 +51,11 @@ pub fn advances(answer: &Answer) -> Checked<'_> {
     Checked::of(Vec::from_iter(stuck), !answer.later.is_empty(), ONE_PAGE)
 }
 
-pub fn no_repeats(answer: &Answer) -> Checked<'_> {
+pub fn no_repeats<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
     let mut first_seen = HashMap::new();
     let repeats = answer
         .items()
-        .filter(|item| item.identifier().is_some())
+        .filter(|item| item.identifier().is_some() && !index.is_ambiguous(*item))
         .filter(|item| {
             *first_seen.entry(item.key()).or_insert(&item.page.exchange) != &item.page.exchange
         });
@@ -56,7 +63,12 @@ pub fn no_repeats(answer: &Answer) -> Checked<'_> {
         let message = format!("{} was on an earlier page too", quote(&item.identifier()));
         Fault::new(item.page, item.pointer(), message)
     });
-    Checked::of(repeats.collect(), !answer.later.is_empty(), ONE_PAGE)
+    if answer.later.is_empty() {
+        return Checked::Unproven(ONE_PAGE);
+    }
+    let tested = !answer.items().all(|item| index.is_ambiguous(item));
+    let doubt = "the results do not show which version each of them is";
+    Checked::of(repeats.collect(), tested, doubt)
 }
 
 pub fn ends(answer: &Answer) -> Checked<'_> {

@@ -10,6 +10,7 @@ use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::role::registry::answer::{Answer, Page};
 use crate::role::registry::check::advances;
 use crate::role::registry::evidence::{Checked, Evidence, Fault};
+use crate::role::registry::index::Index;
 use crate::rules::schema::Schema;
 use crate::spec::{Req, req};
 use crate::stage::peer::{Behaviour, Heard, MAX_ECHOES};
@@ -23,6 +24,7 @@ const NOT_MERGED: &str = "none of our peer's results came through";
 pub struct Seen<'a> {
     pub vector: &'a Vector,
     pub answer: &'a Answer,
+    pub index: &'a Index,
     pub heard: &'a [Heard],
     /// How the control reached the peer.
     pub route: Option<&'a Heard>,
@@ -95,7 +97,11 @@ impl<'a> Seen<'a> {
             }
             if expect.tokens_advance {
                 let hint = "under `auto` too, honour each token that you issue, or issue none";
-                note(req!("paging.token-advances"), advances(self.answer), hint);
+                note(
+                    req!("paging.token-advances"),
+                    advances(self.answer, self.index),
+                    hint,
+                );
             }
         }
         Ok(())

@@ -146,6 +146,7 @@ async fn play_one(
     let seen = Seen {
         vector: &vector,
         answer: &answer?,
+        index: &setting.survey.index,
         heard,
         route: setting.route,
         port: setting.peer.port(),

@@ -1,0 +1,163 @@
+//! Registries that break down or answer nonsense, and runs that would pass without evidence.
+
+use std::io::Write as _;
+use std::net::TcpStream;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::stub::{Seen, Stub, response};
+use crate::support::{Reference, judge};
+
+type Behaviour = fn(&Seen, &mut TcpStream);
+
+fn send(stream: &mut TcpStream, bytes: &[u8]) {
+    let _ = stream.write_all(bytes);
+}
+
+fn never_end(stream: &mut TcpStream, chunk: usize, pause: Duration) {
+    send(stream, b"HTTP/1.1 200 X\r\n\r\n");
+    while stream.write_all(&vec![b' '; chunk]).is_ok() {
+        std::thread::sleep(pause);
+    }
+}
+
+/// Passes requests on to the reference, except those for which `instead` has an answer.
+fn in_front_of(
+    reference: &Reference,
+    instead: impl Fn(usize, &Seen) -> Option<Vec<u8>> + Send + Sync + 'static,
+) -> Stub {
+    let (url, count) = (reference.url.clone(), AtomicUsize::new(0));
+    Stub::answering(move |seen| {
+        instead(count.fetch_add(1, Ordering::SeqCst), seen).unwrap_or_else(|| seen.forward(&url))
+    })
+}
+
+fn body_of(seen: &Seen) -> Value {
+    serde_json::from_slice(&seen.body).unwrap_or_default()
+}
+
+#[test]
+fn nonsense_gets_a_verdict_that_names_its_cause() {
+    #[rustfmt::skip]
+    let table: [(Behaviour, &[&str], i32, &str); 10] = [
+        (|_, to| never_end(to, 1 << 16, Duration::ZERO), &["--max-size", "1"], 3, "--max-size"),
+        (|_, to| never_end(to, 1, Duration::from_millis(50)), &["--timeout", "1"], 3, "--timeout"),
+        (|_, to| send(to, &response(307, "location: /search\r\n", "")), &[], 3, "redirect loop"),
+        (|_, to| send(to, b"HTTP/1.1 200 X\r\ncontent-length: 99\r\n\r\n{"), &[], 3, "connection broke"),
+        (|_, to| send(to, b"SSH-2.0\r\n"), &[], 3, "connection broke"),
+        (|_, to| send(to, &response(200, "content-encoding: gzip\r\n", "not compressed")), &[], 3, "gzip"),
+        (|_, to| send(to, &response(200, "", "[".repeat(100_000))), &[], 3, "levels deep"),
+        (|_, to| send(to, &response(429, "retry-after: 18446744073709551615\r\n", "")), &[], 3, "--max-wait"),
+        (|_, to| send(to, &response(200, "", HUGE_NUMBERS)), &[], 1, "search.score-range"),
+        (|_, to| send(to, &response(200, "", WRONG_TYPES)), &[], 1, "search.results-array"),
+    ];
+    for (behaviour, flags, code, cause) in table {
+        let stub = Stub::start(behaviour);
+        let ran = judge(&[&["registry", &stub.url], flags].concat());
+        assert_eq!((ran.code, ran.stderr.as_str()), (code, ""), "{cause}");
+        assert!(ran.stdout.contains(cause), "{cause}: {}", ran.stdout);
+    }
+}
+
+const HUGE_NUMBERS: &str = r#"{"results": [{"identifier": "urn:air:a.example:b", "score": 1e999}],
+    "items": [], "total": 1e308, "resultType": "facets", "facets": {"type": {"otherCount": 1e30,
+    "buckets": [{"value": "a", "count": 18446744073709551615}, {"value": "b", "count": 1e30}]}}}"#;
+const WRONG_TYPES: &str = r#"{"results": [1, null, {"identifier": [], "tags": {}, "@context": 7}],
+    "items": {}, "pageToken": {}, "facets": [], "referrals": [0]}"#;
+
+#[test]
+fn a_registry_that_dies_halfway_is_incomplete_and_not_blamed() {
+    let reference = Reference::start(&[]);
+    for (last_words, only) in [
+        (Vec::new(), "error"),
+        (response(502, "", ""), "error/missing"),
+        (Vec::new(), "response"),
+    ] {
+        let stub = in_front_of(&reference, move |count, _| {
+            (count >= 10).then(|| last_words.clone())
+        });
+        let ran = judge(&["registry", &stub.url, "--only", only]);
+        assert_eq!(
+            (ran.code, ran.breached(&["fail", "warn"])),
+            (3, vec![]),
+            "{only}"
+        );
+    }
+}
+
+#[test]
+fn an_outage_during_the_survey_is_a_gap() {
+    let reference = Reference::start(&[]);
+    let filtered = AtomicUsize::new(0);
+    let stub = in_front_of(&reference, move |_, seen| {
+        let by_tags = body_of(seen)["query"]["filter"]["tags"].is_array();
+        (by_tags && filtered.fetch_add(1, Ordering::SeqCst) < 2).then(|| response(504, "", ""))
+    });
+    let ran = judge(&["registry", &stub.url, "--only", "search/filter/tags"]);
+    assert_eq!(ran.code, 3, "{}", ran.stdout);
+    assert!(ran.stdout.contains("status 504"), "{}", ran.stdout);
+}
+
+#[test]
+fn response_rules_do_not_pass_without_a_result() {
+    let body = r#"{"errorCode":"INTERNAL_ERROR","message":"no"}"#;
+    let stub = Stub::answering(move |_| response(500, "", body));
+    let ran = judge(&["registry", &stub.url, "--only", "response"]);
+    assert_eq!(ran.code, 3, "{}", ran.stdout);
+}
+
+#[test]
+fn asking_for_cases_outside_the_profile_names_the_flag() {
+    let reference = Reference::start(&[]);
+    for (only, flag) in [
+        ("seeded/explore", "--seed"),
+        ("federation/peer", "--peer-listen"),
+        ("wrapper", "--wrapper"),
+    ] {
+        let ran = judge(&[
+            "registry",
+            &reference.url,
+            "--only",
+            "search/request",
+            "--only",
+            only,
+        ]);
+        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        assert!(ran.record["gaps"].to_string().contains(flag), "{only}");
+    }
+    let partly = judge(&["registry", &reference.url, "--only", "federation"]);
+    assert_eq!(partly.code, 0, "{}", partly.stdout);
+}
+
+#[test]
+fn sparse_versions_of_one_identifier_are_no_repeat() {
+    let paging = |honours_token: bool| {
+        let stub = Stub::answering(move |seen| {
+            if seen.path() != "/search" {
+                return response(501, "", "");
+            }
+            let request = body_of(seen);
+            let token = request["pageToken"].as_str().filter(|_| honours_token);
+            let start: u64 = token.map_or(0, |token| token.parse().unwrap());
+            let end = 9.min(start + request["pageSize"].as_u64().unwrap());
+            let result = |place| json!({"identifier": format!("urn:air:a.example:n{}", place / 2)});
+            let mut page = json!({"results": Vec::from_iter((start..end).map(result))});
+            if end < 9 {
+                page["pageToken"] = json!(end.to_string());
+            }
+            response(200, "", page.to_string())
+        });
+        let cases = [
+            "--only",
+            "*/token-advances",
+            "--only",
+            "search/paging/pages-add-up",
+        ];
+        judge(&[&["registry", &stub.url, "--strict"], &cases[..]].concat())
+    };
+    let ran = paging(true);
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    assert_eq!(paging(false).breached(&["fail"]), ["paging.token-advances"]);
+}
