@@ -48,7 +48,7 @@ fn nonsense_gets_a_verdict_that_names_its_cause() {
         (|_, to| send(to, b"HTTP/1.1 200 X\r\ncontent-length: 99\r\n\r\n{"), &[], 3, "connection broke"),
         (|_, to| send(to, b"SSH-2.0\r\n"), &[], 3, "connection broke"),
         (|_, to| send(to, &response(200, "content-encoding: gzip\r\n", "not compressed")), &[], 3, "gzip"),
-        (|_, to| send(to, &response(200, "", "[".repeat(100_000))), &[], 3, "levels deep"),
+        (|_, to| send(to, &response(200, "", "[".repeat(100_000) + &"]".repeat(100_000))), &[], 3, "levels deep"),
         (|_, to| send(to, &response(429, "retry-after: 18446744073709551615\r\n", "")), &[], 3, "--max-wait"),
         (|_, to| send(to, &response(200, "", HUGE_NUMBERS)), &[], 1, "search.score-range"),
         (|_, to| send(to, &response(200, "", WRONG_TYPES)), &[], 1, "search.results-array"),
