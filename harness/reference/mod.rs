@@ -2,3 +2,4 @@
 
 pub mod parser;
 pub mod registry;
+pub mod verifier;

@@ -4,9 +4,10 @@ use std::io::{self, Write as _};
 
 use serde_json::{Value, json};
 
+use super::verifier;
 use crate::record::{Finding, Judgement};
 use crate::rules::context::Context;
-use crate::rules::{json, manifest, trust, urn};
+use crate::rules::{json, manifest, signature, trust, urn};
 use crate::spec::{Edition, Severity, named};
 use crate::target::adapter::{Adapter, Answer, Hello, Operation, Remark};
 
@@ -24,6 +25,7 @@ impl Adapter for Validator {
             Operation::Urn,
             Operation::Term,
             Operation::Alignment,
+            Operation::Verify,
         ];
         Ok(Hello {
             exact: true,
@@ -50,7 +52,8 @@ impl Adapter for Validator {
                 |urn| json!({"publisher": urn.publisher, "segments": urn.segments}),
             ),
             Operation::Term => return Ok(expand(&value())),
-            Operation::Search | Operation::Verify => return Ok(Answer::unsupported()),
+            Operation::Verify => return verifier::answer(input, signature::verify),
+            Operation::Search => return Ok(Answer::unsupported()),
             Operation::Alignment => {
                 let pair = value();
                 let identity = pair["identity"].as_str().unwrap_or_default();
@@ -130,6 +133,9 @@ impl Adapter for Faulty {
     fn answer(&mut self, operation: Operation, input: &[u8]) -> io::Result<Answer> {
         let answer = self.0.answer(operation, input)?;
         match (self.1, &answer.parsed) {
+            (ParserFault::AcceptAll, _) if operation == Operation::Verify => {
+                return Ok(verifier::verified());
+            }
             (ParserFault::AcceptAll | ParserFault::BlindConsumer, _) => return Ok(Answer::valid()),
             (ParserFault::RejectAll, _) => return Ok(Answer::invalid("no")),
             (ParserFault::Misread, Some(parsed)) => {

@@ -47,8 +47,10 @@ pub fn judge(
             j.breach(wrong("", &refusal(), "accept this input: ARD allows it"))
         }
         (Expect::Valid { parsed } | Expect::Either { parsed, .. }, Reply::Valid) => {
-            // Invalid vectors keep a validator honest. Nothing else would do that for these.
-            let owed = hello.role == AdapterRole::Consumer || vector.operation == Operation::Term;
+            // Invalid vectors keep a validator honest. Nothing else would do that for these,
+            // and a verifier has to say that it verified, not merely that it read the entry.
+            let owed = hello.role == AdapterRole::Consumer
+                || matches!(vector.operation, Operation::Term | Operation::Verify);
             if let Some(fault) = parsed
                 .as_ref()
                 .and_then(|due| misreading(due, answer.parsed.as_ref(), owed))
@@ -80,7 +82,9 @@ pub fn judge(
         (Expect::Invalid { .. } | Expect::Either { .. }, Reply::Invalid) => {}
     }
     j.saw(vector.requirement);
-    if let Some(fault) = inexactness(vector, answer).filter(|_| hello.exact) {
+    // A verifier may stop at any of several causes, so it owes no findings.
+    let exact = hello.exact && vector.operation != Operation::Verify;
+    if let Some(fault) = inexactness(vector, answer).filter(|_| exact) {
         j.breach(wrong(
             "",
             &fault,

@@ -5,8 +5,10 @@ use std::io;
 
 use super::examiner::Examiner;
 use crate::reference::parser::Validator;
+use crate::reference::verifier;
 use crate::role::Suite;
 use crate::rules::manifest;
+use crate::rules::signature::{self, Check};
 use crate::spec::{Edition, Req, Severity};
 use crate::target::adapter::{Adapter, Answer, Hello, Operation, Reply};
 
@@ -78,5 +80,44 @@ fn switching_off_any_one_rule_makes_a_vector_fail() {
             }
         }
     }
+    assert!(survivors.is_empty(), "no vector misses {survivors:?}");
+}
+
+/// The validator, with one check of its verifier switched off.
+struct Lax(Check);
+
+impl Adapter for Lax {
+    fn hello(&mut self, edition: Edition) -> io::Result<Hello> {
+        Ok(Hello {
+            exact: false,
+            ..Validator::default().hello(edition)?
+        })
+    }
+
+    fn answer(&mut self, _: Operation, input: &[u8]) -> io::Result<Answer> {
+        verifier::answer(input, |text, scheme, sources| {
+            signature::verify_without(self.0, text, scheme, sources)
+        })
+    }
+}
+
+#[test]
+fn switching_off_any_one_check_of_the_verifier_makes_a_vector_fail() {
+    let mut vectors = Suite::default().vectors().unwrap();
+    vectors.retain(|vector| vector.operation == Operation::Verify);
+    let fails = |adapter: &mut dyn Adapter| {
+        let mut examiner = Examiner::new(adapter, Edition::default(), &vectors).unwrap();
+        vectors
+            .iter()
+            .any(|vector| examiner.examine(vector).unwrap().judgement.worst() == Severity::Fail)
+    };
+    assert!(
+        !fails(&mut Validator::default()),
+        "the whole verifier fails"
+    );
+    let survivors: Vec<_> = Check::ALL
+        .iter()
+        .filter(|check| !fails(&mut Lax(**check)))
+        .collect();
     assert!(survivors.is_empty(), "no vector misses {survivors:?}");
 }

@@ -126,6 +126,16 @@ fn a_parser_that_does_not_read_its_input_fails() {
 }
 
 #[test]
+fn a_verifier_that_always_says_verified_fails() {
+    let honest = judge(&["parser", "--only", "trust", "--", BINARY, "adapter"]);
+    assert_eq!((honest.code, count(&honest, "fail")), (0, 0));
+    let credulous = faulty("accept-all", &["--only", "trust"]);
+    assert_eq!(credulous.code, 1);
+    assert!(count(&credulous, "fail") >= 50);
+    assert!(count(&credulous, "pass") > 0, "valid vectors still pass");
+}
+
+#[test]
 fn a_rejection_counts_only_when_the_twin_is_accepted() {
     let ran = faulty(
         "reject-all",
