@@ -40,12 +40,18 @@ impl Secrets {
             let escaped = part.replace('\\', "\\\\").replace('"', "\\\"");
             self.0.extend([
                 part.to_owned(),
+                part.to_lowercase(),
                 escaped.replace('/', "\\/"),
                 escaped,
                 byte_serialize(part.as_bytes()).collect(),
                 utf8_percent_encode(part, NON_ALPHANUMERIC).to_string(),
             ]);
         }
+        // The survey makes queries of the words in a registry's entries, in lower case.
+        let words = value
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| credential && word.len() >= SHORTEST);
+        self.0.extend(words.map(str::to_lowercase));
         // Longest first, so that no secret is left in pieces by a shorter one inside it.
         self.0.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         self.0.dedup();
@@ -137,6 +143,16 @@ impl Secrets {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_secret_is_found_in_the_form_that_a_query_gives_it() {
+        let mut secrets = Secrets::default();
+        secrets.add("password", "Pass9x");
+        secrets.add("x-api-key", "live_AbCdEf123456.ZyXwVu98");
+        let mut text = "pass9x live abcdef123456 zyxwvu98".into();
+        secrets.scrub_text(&mut text);
+        assert_eq!(text, "[redacted] live [redacted] [redacted]");
+    }
 
     #[test]
     fn a_token_is_found_escaped_encoded_and_cut_short() {
