@@ -19,7 +19,7 @@ EDITIONS = ["0.9", "0.91", "0.91-kind"]
 
 
 def topics() -> list[Topic]:
-    return [
+    found = [
         *signatures.topics(),
         *manifests.topics(),
         canonical_form(),
@@ -27,6 +27,23 @@ def topics() -> list[Topic]:
         did_web.topic(),
         spiffe.topic(),
     ]
+    drop_repeats(found)
+    return found
+
+
+def drop_repeats(found: list[Topic]) -> None:
+    """Topics start from the same few entries. Keeps the first of each, as the twin for all."""
+    first: dict[str, str] = {}
+    kept = {
+        vector.name: first.setdefault(json.dumps(vector.input), vector.name)
+        for topic in found
+        for vector in topic.vectors
+    }
+    for topic in found:
+        topic.vectors = [it for it in topic.vectors if kept[it.name] == it.name]
+        for vector in topic.vectors:
+            if "twin" in vector.expect:
+                vector.expect["twin"] = kept[vector.expect["twin"]]
 
 
 def written(vector: Vector) -> str:
