@@ -71,3 +71,15 @@ fn explain_knows_requirements_rulings_and_cases() {
     assert!(explain("a55").contains("trust.identity-aligned"));
     assert!(explain("search/filter/keys-combine-with-and").contains("filter.and-across-keys"));
 }
+
+#[test]
+fn stored_search_and_federation_vectors_of_format_1_still_load() {
+    let args = [
+        "list",
+        "cases",
+        "--suite",
+        "harness/tests/data/registry-vectors-1",
+    ];
+    let ran = run(&mut command(&args), b"");
+    assert_eq!(ran.stdout.matches("/mine\t").count(), 2, "{}", ran.stderr);
+}
