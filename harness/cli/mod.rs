@@ -16,6 +16,7 @@ mod registry;
 mod rehearsal;
 mod report;
 mod seeding;
+mod site;
 mod suite;
 mod trust;
 
@@ -57,6 +58,8 @@ enum Command {
     Fixtures(fixtures::Args),
     /// Serve the reference registry, clean or with faults
     Reference(reference::Args),
+    /// Serve the site of a discovery vector, with its DNS records
+    Site(site::Args),
     /// Render a stored run record, or compare several
     Report(report::Args),
     /// Plant each fault in the reference, and show which requirement catches it
@@ -94,6 +97,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Registry(args) => registry::run(*args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,
+        Command::Site(args) => site::run(args).await,
         Command::Report(args) => report::run(args),
         Command::Parser(args) => parser::run(&args),
         Command::Adapter(args) => adapter::run(&args),

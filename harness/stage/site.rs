@@ -1,24 +1,70 @@
-//! A web site of fixed pages, over HTTP or HTTPS, that notes which of them were fetched.
+//! A web site of fixed pages, over HTTP or HTTPS, that notes what was asked of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::Router;
+use axum::body::Body;
 use axum::extract::State;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_TYPE};
 use axum::http::{StatusCode, Uri};
-use axum::response::{IntoResponse as _, Response};
+use axum::response::Response;
 use axum::serve::Listener;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Page {
-    pub content_type: &'static str,
-    pub body: String,
+    pub status: u16,
+    #[serde(rename = "type")]
+    pub content_type: String,
+    pub headers: BTreeMap<String, String>,
+    /// A string is sent as it is, and any other value as JSON.
+    pub body: Value,
+    /// Whether any origin may read the page, if it is JSON.
+    pub cors: bool,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self::new("application/json", String::new())
+    }
+}
+
+impl Page {
+    pub fn new(content_type: &str, body: String) -> Self {
+        Self {
+            status: 200,
+            content_type: content_type.to_owned(),
+            headers: BTreeMap::new(),
+            body: body.into(),
+            cors: true,
+        }
+    }
+
+    /// Fails for a status or header that HTTP cannot carry.
+    pub fn response(&self) -> axum::http::Result<Response> {
+        let mut response = Response::builder()
+            .status(self.status)
+            .header(CONTENT_TYPE, &self.content_type);
+        if self.cors && (self.content_type.contains("json") || !self.body.is_string()) {
+            response = response.header(ACCESS_CONTROL_ALLOW_ORIGIN, "*");
+        }
+        for (name, value) in &self.headers {
+            response = response.header(name, value);
+        }
+        response.body(Body::from(match &self.body {
+            Value::String(text) => text.clone(),
+            value => value.to_string(),
+        }))
+    }
 }
 
 /// Serves until it is dropped.
@@ -28,20 +74,29 @@ pub struct Site {
 }
 
 struct Shared {
-    pages: HashMap<&'static str, Page>,
-    fetched: Mutex<HashSet<&'static str>>,
+    pages: BTreeMap<String, Page>,
+    fallback: Option<Page>,
+    requests: Mutex<Vec<String>>,
+}
+
+impl Shared {
+    fn requests(&self) -> MutexGuard<'_, Vec<String>> {
+        self.requests.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Site {
-    /// `pages` go by their path.
+    /// `pages` go by their path. Any other path gets `fallback`, or else 404.
     pub fn serve(
         listener: TcpListener,
         tls: Option<TlsAcceptor>,
-        pages: HashMap<&'static str, Page>,
+        pages: BTreeMap<String, Page>,
+        fallback: Option<Page>,
     ) -> Self {
         let shared = Arc::new(Shared {
             pages,
-            fetched: Mutex::default(),
+            fallback,
+            requests: Mutex::default(),
         });
         let router = Router::new()
             .fallback(handle)
@@ -60,12 +115,13 @@ impl Site {
         Self { shared, serving }
     }
 
+    /// The paths asked for so far, in order.
+    pub fn requests(&self) -> Vec<String> {
+        self.shared.requests().clone()
+    }
+
     pub fn was_fetched(&self, path: &str) -> bool {
-        self.shared
-            .fetched
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .contains(path)
+        self.shared.requests().iter().any(|asked| asked == path)
     }
 }
 
@@ -75,20 +131,12 @@ impl Drop for Site {
     }
 }
 
-async fn handle(State(shared): State<Arc<Shared>>, uri: Uri) -> Response {
-    let Some((path, page)) = shared.pages.get_key_value(uri.path()) else {
-        return StatusCode::NOT_FOUND.into_response();
-    };
-    shared
-        .fetched
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .insert(path);
-    let headers = [
-        (CONTENT_TYPE, page.content_type),
-        (ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-    ];
-    (headers, page.body.clone()).into_response()
+async fn handle(State(shared): State<Arc<Shared>>, uri: Uri) -> Result<Response, StatusCode> {
+    shared.requests().push(uri.path().to_owned());
+    let page = shared.pages.get(uri.path()).or(shared.fallback.as_ref());
+    page.ok_or(StatusCode::NOT_FOUND)?
+        .response()
+        .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
 }
 
 /// Shakes hands side by side, so that a client that stalls keeps no other out.

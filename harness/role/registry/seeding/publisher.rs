@@ -1,6 +1,6 @@
 //! The fixture publisher: the well-known file, and a page with one embedded entry (ruling A29).
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use anyhow::{Context as _, Result};
@@ -69,20 +69,19 @@ impl Stand {
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<title>ARD fixtures</title>\n\
              <script type=\"application/ld+json\">{in_page}</script>\n</head>\n<body></body>\n</html>\n"
         );
-        let page = |content_type, body| Page { content_type, body };
-        let pages = HashMap::from([
+        let pages = BTreeMap::from([
             (
-                well_known_path(edition),
-                page("application/json", fixtures::manifest(entries)),
+                well_known_path(edition).to_owned(),
+                Page::new("application/json", fixtures::manifest(entries)),
             ),
             (
-                Trust::DID_PATH,
-                page(
+                Trust::DID_PATH.to_owned(),
+                Page::new(
                     "application/json",
                     Trust::load(edition).did_document.to_string(),
                 ),
             ),
-            (PAGE, page("text/html; charset=utf-8", html)),
+            (PAGE.to_owned(), Page::new("text/html; charset=utf-8", html)),
         ]);
         let host = self
             .url
@@ -95,7 +94,7 @@ impl Stand {
             .map(|authority| authority.acceptor(vec![host]))
             .transpose()?;
         Ok(Publisher {
-            site: Site::serve(self.listener, tls, pages),
+            site: Site::serve(self.listener, tls, pages, None),
             in_manifest,
             in_page,
         })

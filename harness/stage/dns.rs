@@ -1,0 +1,80 @@
+//! A DNS server of fixed records, over UDP on loopback. It never asks another server.
+
+use std::net::{Ipv4Addr, SocketAddr};
+
+use anyhow::Result;
+use hickory_proto::op::{Message, ResponseCode};
+use hickory_proto::rr::rdata::{SVCB, TXT};
+use hickory_proto::rr::{self, Name, RData};
+use serde::{Deserialize, Serialize};
+use tokio::net::UdpSocket;
+use tokio::task::JoinHandle;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    name: String,
+    #[serde(flatten)]
+    data: Data,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Data {
+    /// The target of a record in service mode, without parameters.
+    Svcb(String),
+    Txt(String),
+}
+
+impl Record {
+    fn encode(&self) -> Result<rr::Record> {
+        let absolute = |name: &str| Name::from_ascii(format!("{name}."));
+        let data = match &self.data {
+            Data::Svcb(target) => RData::SVCB(SVCB::new(1, absolute(target)?, Vec::new())),
+            Data::Txt(text) => RData::TXT(TXT::new(vec![text.clone()])),
+        };
+        Ok(rr::Record::from_rdata(absolute(&self.name)?, 60, data))
+    }
+}
+
+/// Serves until it is dropped.
+pub struct Server {
+    pub address: SocketAddr,
+    serving: JoinHandle<()>,
+}
+
+impl Server {
+    pub async fn start(records: &[Record]) -> Result<Self> {
+        let zone: Vec<_> = records.iter().map(Record::encode).collect::<Result<_>>()?;
+        let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let address = socket.local_addr()?;
+        let serving = tokio::spawn(async move {
+            let mut packet = [0; 4096];
+            while let Ok((length, peer)) = socket.recv_from(&mut packet).await {
+                if let Some(reply) = packet.get(..length).and_then(|query| answer(query, &zone)) {
+                    let _ = socket.send_to(&reply, peer).await;
+                }
+            }
+        });
+        Ok(Self { address, serving })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.serving.abort();
+    }
+}
+
+fn answer(packet: &[u8], zone: &[rr::Record]) -> Option<Vec<u8>> {
+    let request = Message::from_vec(packet).ok()?;
+    let query = request.queries.first()?;
+    let mut reply = Message::response(request.metadata.id, request.metadata.op_code);
+    reply.metadata.authoritative = true;
+    let named = || zone.iter().filter(|record| record.name == query.name);
+    if named().next().is_none() {
+        reply.metadata.response_code = ResponseCode::NXDomain;
+    }
+    let answers = named().filter(|record| record.record_type() == query.query_type);
+    reply.add_query(query.clone()).add_answers(answers.cloned());
+    reply.to_vec().ok()
+}
