@@ -11,6 +11,7 @@ mod manifest;
 mod network;
 mod output;
 mod parser;
+mod publisher;
 mod reference;
 mod registry;
 mod rehearsal;
@@ -48,6 +49,8 @@ struct Cli {
 enum Command {
     /// Judge manifests from files, URLs or standard input
     Manifest(manifest::Args),
+    /// Judge a site: resolve it as a consumer would, and judge all that it leads to
+    Publisher(Box<publisher::Args>),
     /// Judge a running registry
     Registry(Box<registry::Args>),
     /// Judge a parser or validator by the vectors
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
 async fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Manifest(args) => manifest::run(args).await,
+        Command::Publisher(args) => publisher::run(*args).await,
         Command::Registry(args) => registry::run(*args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,

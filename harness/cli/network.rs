@@ -64,6 +64,7 @@ impl Network {
         Ok(HttpOptions {
             credentials,
             authorities: read_authorities(&self.ca_cert)?,
+            resolve: Vec::new(),
             timeout: self.timeout,
             max_wait: self.max_wait,
             max_body: (max_mebibytes as usize).saturating_mul(1 << 20),

@@ -36,7 +36,7 @@ pub struct Trust {
     fetch: bool,
     /// Let --fetch reach private and loopback addresses
     #[arg(long, requires = "fetch")]
-    allow_private: bool,
+    pub allow_private: bool,
 }
 
 impl Trust {

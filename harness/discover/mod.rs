@@ -1,10 +1,19 @@
 //! Resolves a site to its entries (ARD 0.91 §5.1).
 
-mod page;
+mod dns;
+mod lines;
+pub mod page;
+mod reach;
+mod source;
+mod walk;
 
 use serde_json::Value;
 use url::Url;
 
+pub use self::reach::{Follow, Reach};
+pub use self::source::{Outcome, Resolution, Source, is_blocked};
+pub use self::walk::{Options, resolve};
+pub use crate::record::Mechanism;
 use crate::record::Request;
 use crate::rules::json;
 use crate::spec::Edition;
@@ -25,6 +34,14 @@ pub fn well_known_path(edition: Edition) -> &'static str {
     }
 }
 
+pub fn relation(edition: Edition) -> &'static str {
+    if edition.is_091() {
+        "ard"
+    } else {
+        "ai-catalog"
+    }
+}
+
 /// Reads the well-known file of the page's origin, and the entries embedded in the page.
 pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> Found {
     let mut found = Found::default();
@@ -37,7 +54,8 @@ pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> F
     if edition.is_091()
         && let Some(body) = fetch(page, transport).await
     {
-        found.in_page = page::entries(&String::from_utf8_lossy(&body));
+        let embedded = page::read(&String::from_utf8_lossy(&body)).embedded;
+        found.in_page = embedded.into_iter().map(|node| node.entry).collect();
     }
     found
 }
@@ -46,9 +64,5 @@ async fn fetch(url: &Url, transport: &dyn Transport) -> Option<Vec<u8>> {
     let attempts = transport
         .send("crawl".to_owned(), Request::get(url.as_str()), Caller::User)
         .await;
-    let response = attempts
-        .last
-        .response
-        .filter(|response| response.status == 200)?;
-    Some(response.body.0)
+    attempts.last.document().ok()
 }

@@ -1,4 +1,4 @@
-//! The entries that a web page embeds as JSON-LD (ruling A29).
+//! What a web page advertises: its links (ruling A26) and the entries that it embeds (A29).
 
 use scraper::{ElementRef, Html};
 use serde_json::Value;
@@ -6,34 +6,105 @@ use serde_json::Value;
 use crate::rules::context::BASE_URL;
 use crate::rules::{json, urn};
 
-/// Other JSON-LD on the page is none of our business.
-pub fn entries(html: &str) -> Vec<Value> {
-    let document = Html::parse_document(html);
-    let scripts = document
-        .root_element()
-        .descendent_elements()
-        .filter(is_json_ld);
-    let nodes =
-        scripts.filter_map(|script| json::parse(script.text().collect::<String>().as_bytes()).ok());
-    nodes.filter(is_entry).collect()
+#[derive(Default)]
+pub struct Page {
+    /// The `href` of the first `<base>` that has one.
+    pub base: Option<String>,
+    pub links: Vec<Link>,
+    pub embedded: Vec<Embedded>,
 }
 
-fn is_json_ld(element: &ElementRef<'_>) -> bool {
-    let essence = element
+pub struct Link {
+    pub rel: String,
+    pub href: String,
+    pub in_head: bool,
+}
+
+pub struct Embedded {
+    /// With the `@context` of the node round it, unless it has its own.
+    pub entry: Value,
+    /// The number of its JSON-LD script, from 1.
+    pub script: usize,
+    /// Its place in that script. Empty when it is the whole of it.
+    pub pointer: String,
+}
+
+impl Link {
+    pub fn has(&self, relation: &str) -> bool {
+        let mut tokens = self.rel.split_ascii_whitespace();
+        tokens.any(|token| token.eq_ignore_ascii_case(relation))
+    }
+}
+
+pub fn read(html: &str) -> Page {
+    let document = Html::parse_document(html.trim_start_matches('\u{feff}'));
+    let (mut page, mut scripts) = (Page::default(), 0);
+    let mut open = vec![(document.root_element(), false)];
+    while let Some((element, in_head)) = open.pop() {
+        let name = element.value().name();
+        match (name, element.attr("href"), element.attr("rel")) {
+            // What a template holds is not part of the document.
+            ("template", ..) => continue,
+            ("base", Some(href), _) if page.base.is_none() => page.base = Some(href.to_owned()),
+            ("link", Some(href), Some(rel)) if !href.is_empty() => page.links.push(Link {
+                rel: rel.to_owned(),
+                href: href.to_owned(),
+                in_head,
+            }),
+            ("script", ..) if is_json_ld(&element) => {
+                scripts += 1;
+                if let Ok(node) = json::parse(element.text().collect::<String>().as_bytes()) {
+                    page.collect(&node, &Value::Null, scripts, String::new());
+                }
+            }
+            _ => {}
+        }
+        let children = element.children().rev().filter_map(ElementRef::wrap);
+        open.extend(children.map(|child| (child, in_head || name == "head")));
+    }
+    page
+}
+
+impl Page {
+    /// Other JSON-LD on the page is none of our business.
+    fn collect(&mut self, node: &Value, outer: &Value, script: usize, pointer: String) {
+        let context = node.get("@context").unwrap_or(outer);
+        let identifier = node["identifier"].as_str();
+        let inner = ["@graph", "entries"].into_iter();
+        let mut inner = inner.filter_map(|key| Some((key, node.get(key)?)));
+        if let Some(nodes) = node.as_array() {
+            for (index, node) in nodes.iter().enumerate() {
+                self.collect(node, outer, script, json::child(&pointer, index));
+            }
+        } else if let (None, Some((key, nodes))) = (identifier, inner.next()) {
+            self.collect(nodes, context, script, json::child(&pointer, key));
+        } else if names_base(&node["@context"])
+            || identifier.and_then(urn::publisher).is_some()
+            || names_base(context) && node.get("displayName").is_some()
+        {
+            let mut entry = node.clone();
+            if let Some(members) = entry.as_object_mut().filter(|_| !context.is_null()) {
+                members.insert("@context".to_owned(), context.clone());
+            }
+            self.embedded.push(Embedded {
+                entry,
+                script,
+                pointer,
+            });
+        }
+    }
+}
+
+pub fn names_base(context: &Value) -> bool {
+    let mut layers = context.as_array().into_iter().flatten();
+    *context == BASE_URL || layers.any(|layer| *layer == BASE_URL)
+}
+
+fn is_json_ld(script: &ElementRef<'_>) -> bool {
+    let essence = script
         .attr("type")
         .and_then(|label| label.split(';').next());
-    element.value().name() == "script"
-        && essence.is_some_and(|essence| essence.trim().eq_ignore_ascii_case("application/ld+json"))
-}
-
-fn is_entry(node: &Value) -> bool {
-    let context = &node["@context"];
-    *context == BASE_URL
-        || context[0] == BASE_URL
-        || node["identifier"]
-            .as_str()
-            .and_then(urn::publisher)
-            .is_some()
+    essence.is_some_and(|essence| essence.trim().eq_ignore_ascii_case("application/ld+json"))
 }
 
 #[cfg(test)]
@@ -44,8 +115,9 @@ mod tests {
             <script>{"identifier":"urn:air:a.example:y"}</script>
             <script type="application/ld+json">{"@context":"https://schema.org","identifier":"7"}</script>
             <SCRIPT TYPE='Application/LD+JSON; charset=utf-8'>{"identifier":"urn:air:a.example:z&amp;"}</SCRIPT>"#;
+        let embedded = super::read(html).embedded.into_iter();
         assert_eq!(
-            super::entries(html),
+            embedded.map(|node| node.entry).collect::<Vec<_>>(),
             [serde_json::json!({"identifier": "urn:air:a.example:z&amp;"})]
         );
     }

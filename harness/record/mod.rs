@@ -1,6 +1,7 @@
 //! Findings, outcomes and the run record, of which every report is a pure function.
 
 mod case;
+mod discovery;
 mod exchange;
 mod finding;
 mod judgement;
@@ -11,6 +12,7 @@ mod trust;
 mod waiver;
 
 pub use case::{CaseResult, Outcome, Stop};
+pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};

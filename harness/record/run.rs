@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Chain, Exchange, Waivers};
+use super::{CaseResult, Chain, Exchange, Lead, Waivers};
 use crate::spec::{Basis, Edition, Level, named};
 
 /// The version of the record's format.
@@ -43,6 +43,9 @@ pub struct Record {
     /// The entries whose trust data was looked at. A run keeps a bounded number, gravest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trust: Vec<Chain>,
+    /// Where a site's entries were looked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Lead>,
     pub results: Vec<CaseResult>,
     /// Every requirement that binds this kind of target or that a result names, in spec order.
     pub requirements: Vec<RequirementInfo>,
@@ -55,7 +58,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser" }
+    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

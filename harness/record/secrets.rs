@@ -75,6 +75,10 @@ impl Secrets {
             texts.extend(&mut chain.key);
             texts.extend(chain.links.iter_mut().map(|link| &mut link.detail));
         }
+        for lead in &mut record.sources {
+            texts.extend([&mut lead.url, &mut lead.outcome]);
+            texts.extend(lead.redirects.iter_mut().chain(&mut lead.identifiers));
+        }
         for result in &mut record.results {
             texts.extend(&mut result.reason);
             for place in result.findings.iter_mut().flat_map(Finding::places_mut) {

@@ -27,7 +27,7 @@ pub fn cases() -> Vec<Case> {
     [rule_cases(), trust::cases()].concat()
 }
 
-fn rule_cases() -> Vec<Case> {
+pub(super) fn rule_cases() -> Vec<Case> {
     let requirements = rules::manifest::requirements();
     let case = |requirement: &Req| Case::for_rule("manifest", *requirement);
     requirements.iter().map(case).collect()

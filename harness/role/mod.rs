@@ -2,6 +2,7 @@
 
 pub mod manifest;
 pub mod parser;
+pub mod publisher;
 pub mod registry;
 mod suite;
 pub mod trust;

@@ -111,7 +111,12 @@ impl Suite {
     /// Every case of every role.
     pub fn cases(&self) -> Result<Vec<Case>> {
         let vectors = self.vectors()?.iter().map(Vector::case).collect();
-        let cases = [manifest::cases(), self.registry()?.cases()?, vectors].concat();
+        let cases = [
+            [manifest::cases(), super::publisher::cases()].concat(),
+            self.registry()?.cases()?,
+            vectors,
+        ]
+        .concat();
         unique(cases.iter().map(|case| case.id.as_str()))?;
         Ok(cases)
     }

@@ -18,7 +18,7 @@ static ENTRY: LazyLock<Schema> = LazyLock::new(|| Schema::load("suites/schemas/e
 static TERMS: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json#/$defs/terms"));
 
-pub(super) const CATALOG_TYPE: &str = "application/ai-catalog+json";
+pub const CATALOG_TYPE: &str = "application/ai-catalog+json";
 const OLD_MCP_TYPE: &str = "application/mcp-server+json";
 const KNOWN_TYPES: [&str; 13] = [
     CATALOG_TYPE,
@@ -96,7 +96,7 @@ pub(super) fn requirements() -> Vec<Req> {
 }
 
 /// Whether a media type is `wanted`, whatever its case and parameters.
-pub(super) fn is_type(media_type: &str, wanted: &str) -> bool {
+pub fn is_type(media_type: &str, wanted: &str) -> bool {
     let essence = media_type.split(';').next().unwrap_or_default();
     essence.trim_ascii_end().eq_ignore_ascii_case(wanted)
 }

@@ -67,6 +67,7 @@ impl Run {
             observations: self.observations,
             baseline: None,
             trust: Vec::new(),
+            sources: Vec::new(),
             results: self.results,
             exchanges: self.exchanges,
         }

@@ -1,5 +1,6 @@
 //! HTTP through reqwest, with our own rules for redirects, credentials, size and time.
 
+use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,8 @@ pub struct HttpOptions {
     pub credentials: Credentials,
     /// Trusted beside the system's roots.
     pub authorities: Vec<Certificate>,
+    /// The address to connect to for a host, when a URL has that host and the address's port.
+    pub resolve: Vec<(String, SocketAddr)>,
     /// For one request, with its redirects and its whole body.
     pub timeout: Duration,
     /// The longest `Retry-After` that we sit out.
@@ -38,6 +41,7 @@ impl Default for HttpOptions {
         Self {
             credentials: Credentials::default(),
             authorities: Vec::new(),
+            resolve: Vec::new(),
             timeout: Duration::from_secs(30),
             max_wait: Duration::ZERO,
             max_body: 16 << 20,
@@ -51,6 +55,10 @@ pub struct Http {
     anywhere: OnceLock<Result<Client, Failure>>,
     /// Used once a public address has redirected us.
     public_only: OnceLock<Result<Client, Failure>>,
+    /// One for each of `options.resolve`, since reqwest pins a host whatever the port.
+    pinned: Vec<OnceLock<Result<Client, Failure>>>,
+    /// What the user can do about a body that is too large.
+    size_flag: &'static str,
     patience: Patience,
     /// For addresses that a document chose, not the user.
     guard: Option<Guard>,
@@ -61,6 +69,8 @@ impl Http {
         Self {
             anywhere: OnceLock::new(),
             public_only: OnceLock::new(),
+            pinned: vec![OnceLock::new(); options.resolve.len()],
+            size_flag: "--max-size",
             patience: Patience::new(options.max_wait),
             options,
             guard: None,
@@ -70,11 +80,31 @@ impl Http {
     pub(super) fn guarded(options: HttpOptions, guard: Guard) -> Self {
         Self {
             guard: Some(guard),
+            size_flag: "--document",
             ..Self::new(options)
         }
     }
 
-    fn client(&self, public_only: bool) -> Result<Client, Failure> {
+    /// For a host that a site chose: every hop passes the guard, and nothing of the user's is sent.
+    pub fn wary(options: &HttpOptions, allow_private: bool) -> Self {
+        let options = HttpOptions {
+            credentials: Credentials::default(),
+            ..options.clone()
+        };
+        Self {
+            guard: Some(Guard { allow_private }),
+            ..Self::new(options)
+        }
+    }
+
+    fn client(&self, url: &Url, public_only: bool) -> Result<Client, Failure> {
+        let mut pins = self.options.resolve.iter().zip(&self.pinned);
+        let pin = pins.find(|((host, address), _)| {
+            url.host_str() == Some(host) && url.port_or_known_default() == Some(address.port())
+        });
+        if public_only && pin.is_some_and(|((_, address), _)| !is_public(address.ip())) {
+            return Err(limit(format!("--resolve gives {url} a private address")));
+        }
         let build = || {
             // An error only means that a provider is installed already.
             let _ = super::tls::provider().install_default();
@@ -83,15 +113,17 @@ impl Http {
                 .redirect(redirect::Policy::none())
                 .no_proxy()
                 .tls_certs_merge(self.options.authorities.iter().cloned());
-            if public_only {
+            if let Some(((host, address), _)) = pin {
+                builder = builder.resolve(host, *address);
+            } else if public_only {
                 builder = builder.dns_resolver(Arc::new(PublicOnly));
             }
             builder.build().map_err(explain)
         };
-        let client = if public_only {
-            &self.public_only
-        } else {
-            &self.anywhere
+        let client = match pin {
+            Some((_, client)) => client,
+            None if public_only => &self.public_only,
+            None => &self.anywhere,
         };
         client.get_or_init(build).clone()
     }
@@ -148,7 +180,7 @@ impl Http {
                 guard.admit(&url).map_err(limit)?;
                 seen_public = !guard.allow_private;
             }
-            let client = self.client(seen_public)?;
+            let client = self.client(&url, seen_public)?;
             let mut builder = client.request(method.clone(), url.clone());
             for (name, value) in &request.headers {
                 builder = builder.header(name, value);
@@ -192,7 +224,7 @@ impl Http {
         while let Some(chunk) = response.chunk().await.map_err(explain)? {
             if body.len() + chunk.len() > self.options.max_body {
                 let mebibytes = self.options.max_body >> 20;
-                let flag = self.guard.map_or("--max-size", |_| "--document");
+                let flag = self.size_flag;
                 return Err(limit(format!(
                     "the body is over {mebibytes} MiB (see {flag})"
                 )));

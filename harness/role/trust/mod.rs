@@ -59,6 +59,17 @@ impl Verifier {
         }
     }
 
+    /// With no scheme chosen, and nothing to read but the entries.
+    pub fn offline() -> Self {
+        let material = Material {
+            now: OffsetDateTime::now_utc(),
+            documents: HashMap::new(),
+            svid: None,
+            bundle: None,
+        };
+        Self::new(None, material, None)
+    }
+
     /// Verifies one manifest, which is read again only if there is something to report.
     pub async fn judge(
         &mut self,

@@ -1,0 +1,104 @@
+//! `publisher DOMAIN|ORIGIN`
+
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::{Context as _, Result};
+use clap::builder::Resettable;
+
+use super::judging::{Judging, Settings};
+use super::network::{Network, http_url};
+use super::trust::Trust;
+use crate::discover::Follow;
+use crate::role::publisher::{self, Options};
+use crate::target::Http;
+
+#[derive(clap::Args)]
+#[command(mut_arg("allow_private", |flag| flag
+    .requires(Resettable::<clap::Id>::Reset)
+    .help("Let --follow and --fetch reach private and loopback addresses")))]
+pub struct Args {
+    /// A domain, an origin, or a page to read in place of the home page
+    #[arg(value_name = "DOMAIN|ORIGIN")]
+    site: String,
+    /// Also go to the other hosts that the site names, over HTTPS and without your headers
+    #[arg(long)]
+    follow: bool,
+    /// Check that each entry's url answers
+    #[arg(long)]
+    check_urls: bool,
+    /// Run the black-box suite on each advertised registry, for a verdict of its own
+    #[arg(long)]
+    registries: bool,
+    /// Ask this server for SVCB and TXT records [default: the system's]
+    #[arg(long, value_name = "ADDR[:PORT]", value_parser = dns_server)]
+    dns_server: Option<SocketAddr>,
+    /// Connect to ADDR for this host and port
+    #[arg(long, value_name = "HOST:PORT:ADDR", value_parser = pin)]
+    resolve: Vec<(String, SocketAddr)>,
+    /// Refuse a larger document
+    #[arg(long, value_name = "MIB", default_value_t = 16)]
+    max_size: u32,
+    #[command(flatten)]
+    trust: Trust,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    network: Network,
+}
+
+pub async fn run(args: Args) -> Result<u8> {
+    let scheme = if args.site.contains("://") {
+        ""
+    } else {
+        "https://"
+    };
+    let mut origin = http_url(&format!("{scheme}{}", args.site.trim()))?;
+    origin.set_fragment(None);
+    let mut settings = Settings::default();
+    let mut http = args
+        .network
+        .options([&mut origin], args.max_size, &mut settings)?;
+    let pins = args.resolve.iter();
+    settings.add(
+        "resolve",
+        pins.map(|(host, at)| format!("{host}:{}:{}", at.port(), at.ip())),
+    );
+    settings.add("dns-server", args.dns_server);
+    settings.add("follow", args.follow.then_some(true));
+    settings.add("check-urls", args.check_urls.then_some(true));
+    settings.add("registries", args.registries.then_some(true));
+    http.resolve = args.resolve;
+    let secrets = http.credentials.secrets().clone();
+    let options = Options {
+        dns_server: args.dns_server,
+        follow: args.follow.then(|| Follow {
+            http: http.clone(),
+            allow_private: args.trust.allow_private,
+        }),
+        check_urls: args.check_urls,
+        registries: args.registries,
+        verifier: args.trust.verifier(&http, &mut settings)?,
+        ..Options::new(origin)
+    };
+    let run = args.judging.start(settings)?;
+    let mut record = publisher::run(run, options, &Http::new(http)).await?;
+    secrets.scrub(&mut record);
+    args.judging.finish(record)
+}
+
+fn dns_server(text: &str) -> Result<SocketAddr> {
+    let plain = text.parse::<IpAddr>().map(|address| (address, 53).into());
+    let server = plain.or_else(|_| text.parse()).ok();
+    server.context("give an IP address, with or without a port")
+}
+
+fn pin(text: &str) -> Result<(String, SocketAddr)> {
+    let read = || {
+        let (host, rest) = text.split_once(':')?;
+        let (port, address) = rest.split_once(':')?;
+        let address = address.trim_matches(['[', ']']).parse().ok()?;
+        let host = url::Host::parse(host).ok()?.to_string();
+        Some((host, SocketAddr::new(address, port.parse().ok()?)))
+    };
+    read().context("write it as HOST:PORT:ADDR, such as site.example:443:127.0.0.1")
+}

@@ -1,0 +1,54 @@
+//! The two mechanisms that are lines of text: `Agentmap` (ruling A27) and the `Link` header (A26).
+
+use super::page::Link;
+
+/// The value of each `Agentmap` line, in any case and any group.
+pub fn agentmaps(robots: &str) -> Vec<&str> {
+    let lines = robots.trim_start_matches('\u{feff}').split(['\r', '\n']);
+    let fields = lines.filter_map(|line| line.split('#').next()?.split_once(':'));
+    let ours = fields.filter(|(name, _)| name.trim().eq_ignore_ascii_case("agentmap"));
+    let values = ours.map(|(_, value)| value.trim());
+    values.filter(|value| !value.is_empty()).collect()
+}
+
+/// The links of one header (RFC 8288 §3).
+pub fn header_links(header: &str) -> Vec<Link> {
+    let link = |value: &str| {
+        let (href, parameters) = value.trim().strip_prefix('<')?.split_once('>')?;
+        let parameters = split(parameters, ';').filter_map(|pair| pair.split_once('='));
+        let mut rels = parameters.filter(|(name, _)| name.trim().eq_ignore_ascii_case("rel"));
+        Some(Link {
+            rel: rels.next()?.1.trim().trim_matches('"').to_owned(),
+            href: href.to_owned(),
+            in_head: false,
+        })
+    };
+    split(header, ',').filter_map(link).collect()
+}
+
+/// Splits at each separator that is outside quotes and angle brackets.
+fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut closer, mut escaped) = (None, false);
+    text.split(move |c| {
+        match (closer, c) {
+            _ if escaped => escaped = false,
+            (Some('"'), '\\') => escaped = true,
+            (Some(end), _) if c == end => closer = None,
+            (None, '"') => closer = Some('"'),
+            (None, '<') => closer = Some('>'),
+            _ => return closer.is_none() && c == separator,
+        }
+        false
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_link_header_is_split_outside_quotes_and_addresses() {
+        let header = r#"</a,b>; title="x\", </c>; rel=ard"; rel=next, </d;e>; REL="icon ARD""#;
+        let links = super::header_links(header);
+        let seen: Vec<_> = links.iter().map(|it| (&*it.href, it.has("ard"))).collect();
+        assert_eq!(seen, [("/a,b", false), ("/d;e", true)]);
+    }
+}

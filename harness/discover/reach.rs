@@ -1,0 +1,46 @@
+//! Which addresses belong to the site, and how the others are reached.
+
+use url::Url;
+
+use crate::record::{Exchange, Request};
+use crate::target::{Caller, Http, HttpOptions, Transport};
+
+/// The user's leave to go to other hosts.
+#[derive(Clone)]
+pub struct Follow {
+    pub http: HttpOptions,
+    pub allow_private: bool,
+}
+
+pub struct Reach<'a> {
+    pub transport: &'a dyn Transport,
+    pub follow: Option<&'a Follow>,
+    /// The address that the user named, and the one to which its page redirects.
+    pub homes: Vec<Url>,
+}
+
+impl Reach<'_> {
+    /// `None` for the site itself. A stranger gets a transport of its own, with a guard and none
+    /// of the user's headers. The error says why we may not go there.
+    pub fn stranger(&self, url: &Url) -> Result<Option<Http>, String> {
+        let serves = |home: &Url| home.host() == url.host() && home.port() == url.port();
+        if self.homes.iter().any(serves) {
+            return Ok(None);
+        }
+        let follow = self.follow.ok_or("it is on another host (see --follow)")?;
+        Ok(Some(Http::wary(&follow.http, follow.allow_private)))
+    }
+
+    /// Every attempt, the one that counts last.
+    pub async fn send(&self, id: String, url: &Url, accept: &str) -> Result<Vec<Exchange>, String> {
+        let stranger = self.stranger(url)?;
+        let transport = stranger.as_ref().map_or(self.transport, |http| http);
+        let request = Request {
+            headers: vec![("accept".to_owned(), format!("{accept}, */*;q=0.1"))],
+            ..Request::get(url.as_str())
+        };
+        let mut attempts = transport.send(id, request, Caller::User).await;
+        attempts.earlier.push(attempts.last);
+        Ok(attempts.earlier)
+    }
+}

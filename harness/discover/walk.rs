@@ -1,0 +1,325 @@
+//! Tries every mechanism in turn, then descends into nested catalogs (ruling A18).
+
+use std::collections::{HashMap, HashSet};
+use std::net::SocketAddr;
+
+use serde_json::Value;
+use url::Url;
+
+use super::page::{self, Link};
+use super::{Follow, Mechanism, Outcome, Reach, Resolution, Source};
+use super::{dns, lines, relation, well_known_path};
+use crate::record::Response;
+use crate::rules::{entry, json};
+use crate::spec::Edition;
+use crate::target::Transport;
+
+const MAX_LEVEL: usize = 4;
+/// How many advertised addresses one site may send us to.
+const MAX_SOURCES: usize = 100;
+
+/// By default we stay on the site and ask no DNS server.
+#[derive(Default)]
+pub struct Options {
+    pub follow: Option<Follow>,
+    pub dns: bool,
+    /// In place of the system's.
+    pub dns_server: Option<SocketAddr>,
+}
+
+struct Walk<'a> {
+    edition: Edition,
+    reach: Reach<'a>,
+    found: Resolution,
+    /// The exchange for each address, so that none is fetched twice.
+    fetched: HashMap<Url, usize>,
+    advertised: usize,
+}
+
+/// `start` is an origin, or the page to read in place of its home page.
+pub async fn resolve(
+    start: &Url,
+    edition: Edition,
+    options: &Options,
+    transport: &dyn Transport,
+) -> Resolution {
+    let mut walk = Walk {
+        edition,
+        reach: Reach {
+            transport,
+            follow: options.follow.as_ref(),
+            homes: vec![start.clone()],
+        },
+        found: Resolution::default(),
+        fetched: HashMap::new(),
+        advertised: 0,
+    };
+    let mut files = vec![(Mechanism::WellKnown, edition)];
+    files.extend(
+        edition
+            .is_091()
+            .then_some((Mechanism::LegacyWellKnown, Edition::V09)),
+    );
+    for (mechanism, of) in files {
+        if let Ok(url) = start.join(well_known_path(of)) {
+            let source = walk.manifest(mechanism, &url).await;
+            walk.found.sources.push(source);
+        }
+    }
+    walk.page(start).await;
+    walk.robots(start).await;
+    if options.dns {
+        walk.dns(start, options.dns_server).await;
+    }
+    walk.nested().await;
+    walk.found.homes = walk.reach.homes;
+    walk.found
+}
+
+impl Walk<'_> {
+    async fn fetch(&mut self, mechanism: Mechanism, url: &Url, accept: &str) -> Source {
+        let mut source = Source::new(mechanism, url.as_str(), Outcome::Read);
+        let exchanges = &mut self.found.exchanges;
+        if !self.fetched.contains_key(url) {
+            let id = format!("discovery#{}", self.fetched.len() + 1);
+            match self.reach.send(id, url, accept).await {
+                Ok(attempts) => exchanges.extend(attempts),
+                Err(why) => return Source::new(mechanism, url.as_str(), Outcome::Unfollowed(why)),
+            }
+            self.fetched.insert(url.clone(), exchanges.len() - 1);
+        }
+        source.exchange = self.fetched.get(url).copied();
+        if let Some(exchange) = self.found.exchange(&source) {
+            source.outcome = Outcome::of(exchange);
+        }
+        source
+    }
+
+    /// The answer of a source that was read, and the address that it came from.
+    fn answer(&self, source: &Source) -> Option<(&Response, Url)> {
+        let response = self.found.response(source)?;
+        let address = Url::parse(self.found.address(source)).ok()?;
+        (source.outcome == Outcome::Read).then_some((response, address))
+    }
+
+    async fn manifest(&mut self, mechanism: Mechanism, url: &Url) -> Source {
+        let mut source = self.fetch(mechanism, url, "application/json").await;
+        if let Some((response, _)) = self.answer(&source) {
+            match json::parse(&response.body.0) {
+                Ok(root) => {
+                    source.entries = listed(&root, 1)
+                        .into_iter()
+                        .map(|(it, _)| it.clone())
+                        .collect()
+                }
+                Err(_) if is_html(response) && !opens_as_json(response) => {
+                    source.outcome = Outcome::Absent("an HTML page answers".to_owned());
+                }
+                Err(_) => {}
+            }
+        }
+        source
+    }
+
+    /// Goes where the site points, unless `stop` gives a reason not to.
+    async fn advertised(
+        &mut self,
+        mechanism: Mechanism,
+        base: &Url,
+        written: &str,
+        stop: Option<Outcome>,
+    ) {
+        self.advertised += 1;
+        let url = locate(base, written);
+        let shown = url.as_ref().map_or(written, Url::as_str);
+        let ended = |outcome| Source::new(mechanism, shown, outcome);
+        let mut source = match (&url, stop) {
+            _ if self.advertised > MAX_SOURCES + 1 => return,
+            _ if self.advertised > MAX_SOURCES => ended(Outcome::TooMany),
+            (_, Some(outcome)) => ended(outcome),
+            (Some(url), None) => self.manifest(mechanism, url).await,
+            (None, None) => ended(Outcome::Absent("it is not an HTTP address".to_owned())),
+        };
+        source.written = Some(written.to_owned());
+        self.found.sources.push(source);
+    }
+
+    async fn page(&mut self, start: &Url) {
+        let mut source = self.fetch(Mechanism::InPage, start, "text/html").await;
+        let Some((response, address)) = self.answer(&source) else {
+            return self.found.sources.push(source);
+        };
+        let mut page = page::Page::default();
+        if is_html(response) {
+            page = page::read(&String::from_utf8_lossy(&response.body.0));
+        }
+        let headers = response.headers.iter().filter(|(name, _)| name == "link");
+        let headers: Vec<Link> = headers
+            .flat_map(|(_, it)| lines::header_links(it))
+            .collect();
+        self.reach.homes.push(address.clone());
+
+        let base = page.base.as_ref().and_then(|base| address.join(base).ok());
+        let base = base.as_ref().unwrap_or(&address);
+        let (own, old) = (relation(self.edition), relation(Edition::V09));
+        for link in page.links.iter().filter(|it| it.has(own) || it.has(old)) {
+            let mechanism = if link.has(own) {
+                Mechanism::Link
+            } else {
+                Mechanism::LegacyLink
+            };
+            self.advertised(mechanism, base, &link.href, None).await;
+        }
+        for link in headers.iter().filter(|it| it.has(own) || it.has(old)) {
+            self.advertised(Mechanism::LinkHeader, &address, &link.href, None)
+                .await;
+        }
+        if self.edition.is_091() {
+            source.entries = page.embedded.iter().map(|it| it.entry.clone()).collect();
+            if source.entries.is_empty() {
+                source.outcome = Outcome::Absent("the page embeds no entry".to_owned());
+            }
+            self.found.sources.push(source);
+        }
+        self.found.page = Some(page);
+    }
+
+    async fn robots(&mut self, start: &Url) {
+        let Ok(url) = start.join("/robots.txt") else {
+            return;
+        };
+        let mut source = self.fetch(Mechanism::Agentmap, &url, "text/plain").await;
+        let Some((response, address)) = self.answer(&source) else {
+            return self.found.sources.push(source);
+        };
+        let text = String::from_utf8_lossy(&response.body.0).into_owned();
+        let mut targets = lines::agentmaps(&text);
+        if targets.is_empty() || json::looks_like_html(text.as_bytes()) {
+            targets.clear();
+            source.outcome = Outcome::Absent("there is no Agentmap line".to_owned());
+            self.found.sources.push(source);
+        }
+        for target in targets {
+            self.advertised(Mechanism::Agentmap, &address, target, None)
+                .await;
+        }
+    }
+
+    async fn dns(&mut self, start: &Url, server: Option<SocketAddr>) {
+        for answer in dns::ask(start, self.edition, server).await {
+            let urls = answer.urls.clone().unwrap_or_default();
+            if urls.is_empty() {
+                let why = match answer.urls {
+                    Ok(_) => "no SVCB or TXT record gives an address".to_owned(),
+                    Err(failure) => format!("the query failed ({failure})"),
+                };
+                let name = format!("dns:{}", answer.name);
+                let source = Source::new(Mechanism::Dns, &name, Outcome::Absent(why));
+                self.found.sources.push(source);
+            }
+            for url in urls {
+                let why = format!(
+                    "{} names a registry (see the registry command)",
+                    answer.name
+                );
+                let stop = answer.registry.then_some(Outcome::Unfollowed(why));
+                self.advertised(Mechanism::Dns, start, &url, stop).await;
+            }
+        }
+    }
+
+    /// Depth first, since only then is every cycle met on the path that we are on.
+    async fn nested(&mut self) {
+        let mut opened = HashSet::new();
+        for root in 0..self.found.sources.len() {
+            let mut open = self.catalogs(root, 1, &[], &mut opened);
+            while let Some((written, level, path)) = open.pop() {
+                let Some(base) = path.last() else { continue };
+                let stop = match locate(base, &written) {
+                    Some(url) if path.contains(&url) => Some(Outcome::Cycle),
+                    _ => (level > MAX_LEVEL).then_some(Outcome::TooDeep),
+                };
+                let index = self.found.sources.len();
+                self.advertised(Mechanism::Nested, base, &written, stop)
+                    .await;
+                open.extend(self.catalogs(index, level + 1, &path, &mut opened));
+            }
+        }
+    }
+
+    /// The catalogs that a source names, last first, each with its level and the path to it.
+    fn catalogs(
+        &mut self,
+        index: usize,
+        level: usize,
+        above: &[Url],
+        opened: &mut HashSet<Url>,
+    ) -> Vec<(String, usize, Vec<Url>)> {
+        let source = self.found.sources.get(index);
+        let Some((source, (response, address))) =
+            source.and_then(|it| Some((it, self.answer(it)?)))
+        else {
+            return Vec::new();
+        };
+        let root = match source.mechanism {
+            Mechanism::InPage => serde_json::json!({"entries": source.entries}),
+            _ => json::parse(&response.body.0).unwrap_or_default(),
+        };
+        // A redirect can close a cycle too.
+        if let Some(source) = self
+            .found
+            .sources
+            .get_mut(index)
+            .filter(|_| above.contains(&address))
+        {
+            (source.outcome, source.entries) = (Outcome::Cycle, Vec::new());
+        }
+        if !opened.insert(address.clone()) {
+            return Vec::new();
+        }
+        let path = [above, &[address]].concat();
+        let catalogs = listed(&root, level)
+            .into_iter()
+            .filter(|(it, _)| is_catalog(it));
+        let named = catalogs
+            .filter_map(|(it, level)| Some((it["url"].as_str()?.to_owned(), level, path.clone())));
+        let mut named: Vec<_> = named.take(MAX_SOURCES + 1).collect();
+        named.reverse();
+        named
+    }
+}
+
+/// A manifest's entries and those of its inline catalogs, each with the level that it would have
+/// as a catalog.
+fn listed(root: &Value, level: usize) -> Vec<(&Value, usize)> {
+    let mut all = Vec::new();
+    for entry in root["entries"].as_array().into_iter().flatten() {
+        all.push((entry, level));
+        if is_catalog(entry) && level <= MAX_LEVEL {
+            all.extend(listed(&entry["data"], level + 1));
+        }
+    }
+    all
+}
+
+fn is_catalog(entry: &Value) -> bool {
+    let label = entry["type"].as_str();
+    label.is_some_and(|label| entry::is_type(label, entry::CATALOG_TYPE))
+}
+
+fn locate(base: &Url, written: &str) -> Option<Url> {
+    let mut url = base.join(written).ok()?;
+    url.set_fragment(None);
+    matches!(url.scheme(), "http" | "https").then_some(url)
+}
+
+fn is_html(response: &Response) -> bool {
+    let label = response.header("content-type").unwrap_or_default();
+    entry::is_type(label, "text/html") || json::looks_like_html(&response.body.0)
+}
+
+/// A broken manifest under the wrong content type is still a manifest.
+fn opens_as_json(response: &Response) -> bool {
+    let body = json::without_bom(&response.body.0).trim_ascii_start();
+    body.starts_with(b"{")
+}

@@ -1,0 +1,34 @@
+//! Where a site's entries were looked for, and what was there.
+
+use serde::{Deserialize, Serialize};
+
+use crate::spec::named;
+
+named! {
+    /// A way to advertise entries (ARD 0.91 §5.1).
+    Mechanism {
+        WellKnown = "well-known",
+        LegacyWellKnown = "legacy-well-known",
+        Link = "link",
+        LegacyLink = "legacy-link",
+        LinkHeader = "link-header",
+        Agentmap = "agentmap",
+        InPage = "in-page",
+        Dns = "dns",
+        Nested = "nested",
+    }
+}
+
+/// One source, as the record keeps it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    pub mechanism: Mechanism,
+    /// The address that we tried. A DNS name is written `dns:<name>`.
+    pub url: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub redirects: Vec<String>,
+    /// What came of it, in words.
+    pub outcome: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub identifiers: Vec<String>,
+}

@@ -1,0 +1,102 @@
+//! The rules about a site's entries taken together: whether sources agree, and whether URLs answer.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use url::Url;
+
+use super::ARTIFACT;
+use crate::discover::{Outcome, Reach, Resolution};
+use crate::record::{Breach, Judgement, quote};
+use crate::run::Run;
+use crate::spec::req;
+
+const MAX_URLS: usize = 200;
+
+/// Ruling A30. Within one source a repeat is the business of `entry.identifier-unique`.
+pub fn judge_agreement(site: &Resolution, j: &mut Judgement) {
+    let agree = req!("discovery.sources-agree");
+    let mut firsts: HashMap<&str, (&str, &Value)> = HashMap::new();
+    let (mut addresses, mut contents) = (HashSet::new(), HashSet::new());
+    for source in site.sources.iter().filter(|it| !it.entries.is_empty()) {
+        let address = site.address(source);
+        if !addresses.insert(address) {
+            continue;
+        }
+        for entry in &source.entries {
+            let Some(identifier) = entry["identifier"].as_str() else {
+                continue;
+            };
+            let (there, first) = *firsts.entry(identifier).or_insert((address, entry));
+            if there == address {
+                contents.insert(content(entry));
+                continue;
+            }
+            j.saw(agree);
+            if !contents.contains(&content(entry)) {
+                let keys = [first, entry].map(content).concat();
+                let key = keys
+                    .iter()
+                    .map(|(key, _)| key)
+                    .find(|key| first.get(key) != entry.get(key));
+                let (identifier, key) = (quote(identifier), quote(&key));
+                let message =
+                    format!("{identifier} differs in {key} between {there} and {address}");
+                j.breach(
+                    Breach::new(agree, "", message)
+                        .hint("Publish the same entry everywhere: consumers may take either."),
+                );
+            }
+        }
+    }
+}
+
+/// An embedded entry has to name the context that a manifest implies, so that is no difference.
+fn content(entry: &Value) -> Vec<(&String, &Value)> {
+    let members = entry.as_object().into_iter().flatten();
+    let mut members: Vec<_> = members.filter(|(key, _)| *key != "@context").collect();
+    members.sort_by_key(|(key, _)| *key);
+    members
+}
+
+pub async fn check_urls(run: &mut Run, entries: &[Value], reach: &Reach<'_>, j: &mut Judgement) {
+    let mut known = HashSet::new();
+    // A registry's base URL is no document.
+    let artifacts = entries
+        .iter()
+        .filter(|it| !super::registries::is_registry(it));
+    let urls = artifacts.filter_map(|it| Url::parse(it["url"].as_str()?).ok());
+    let urls: Vec<Url> = urls
+        .filter(|url| url.scheme().starts_with("http") && known.insert(url.clone()))
+        .collect();
+    let (mut tried, mut reason) = (0, format!("a run tries at most {MAX_URLS}"));
+    for (number, url) in (1..=MAX_URLS).zip(&urls) {
+        let mut sent = match reach.send(format!("artifact#{number}"), url, "*/*").await {
+            Ok(sent) => sent,
+            Err(why) => {
+                reason = format!("{url}: {why}");
+                continue;
+            }
+        };
+        tried += 1;
+        match sent.last().map(Outcome::of) {
+            Some(Outcome::Absent(why) | Outcome::Blocked(why)) => j.breach(
+                Breach::new(ARTIFACT, "", format!("{url} gave no document: {why}")).hint(
+                    "Point `url` at the artifact. One that needs credentials may be in order.",
+                ),
+            ),
+            _ => j.saw(ARTIFACT),
+        }
+        // Nothing judges an artifact's bytes, and they can be many.
+        for response in sent.iter_mut().flat_map(|it| &mut it.response) {
+            response.body.0 = Vec::new();
+        }
+        run.keep(sent);
+    }
+    if tried < urls.len() {
+        run.observe(format!(
+            "{tried} of {} entry URLs were tried ({reason}).",
+            urls.len()
+        ));
+    }
+}

@@ -1,0 +1,159 @@
+//! The rules about how a site advertises its entries (rulings A24 to A28).
+
+use url::Url;
+
+use super::documents::Validity;
+use crate::discover::{Mechanism, Outcome, Resolution, Source, relation, well_known_path};
+use crate::record::{Breach, Judgement, quote};
+use crate::run::Run;
+use crate::spec::req;
+
+pub fn judge(run: &mut Run, site: &Resolution, valid: &Validity<'_>, j: &mut Judgement) {
+    if site.sources.iter().any(|it| it.outcome == Outcome::Read) {
+        judge_found(site, j);
+    } else {
+        judge_nothing(run, site, j);
+    }
+    for source in site.sources.iter().filter(|it| it.written.is_some()) {
+        judge_target(source, valid.get(site.address(source)).copied(), j);
+        // What a nested catalog holds could only warn.
+        if source.outcome == Outcome::TooMany && source.mechanism != Mechanism::Nested {
+            run.gap(&format!("{}: {}", source.url, source.outcome));
+        }
+    }
+    judge_link(site, j);
+    judge_dns(site, j);
+}
+
+fn by(site: &Resolution, mechanism: Mechanism) -> impl Iterator<Item = &Source> {
+    site.sources
+        .iter()
+        .filter(move |it| it.mechanism == mechanism)
+}
+
+/// A site fails only when every place could be looked at.
+fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
+    let mut sources = site.sources.iter();
+    if let Some(open) = sources.find(|it| !matches!(it.outcome, Outcome::Absent(_))) {
+        let (url, outcome) = (&open.url, &open.outcome);
+        return run.gap(&format!("no entries were found, and {url} was {outcome}"));
+    }
+    let hint = format!("Serve a manifest at `{}`.", well_known_path(j.edition()));
+    let message = "no mechanism leads to entries";
+    j.breach(Breach::new(req!("discovery.some-source"), "", message).hint(hint));
+}
+
+fn judge_found(site: &Resolution, j: &mut Judgement) {
+    if site.sources.iter().any(|it| !it.entries.is_empty()) {
+        j.saw(req!("discovery.some-source"));
+    }
+    let (known, legacy) = (
+        req!("discovery.well-known"),
+        req!("discovery.leave-legacy-path"),
+    );
+    let Some(file) = by(site, Mechanism::WellKnown).next() else {
+        return;
+    };
+    if !matches!(file.outcome, Outcome::Read | Outcome::Absent(_)) {
+        return;
+    }
+    j.saw(known);
+    j.saw(legacy);
+    if file.outcome == Outcome::Read {
+        return;
+    }
+    j.breach(
+        Breach::new(known, "", format!("{}: {}", file.url, file.outcome))
+            .hint("Serve the manifest at this address: many consumers look nowhere else."),
+    );
+    let is_old = |it: &Source| {
+        matches!(
+            it.mechanism,
+            Mechanism::LegacyWellKnown | Mechanism::LegacyLink | Mechanism::Nested
+        )
+    };
+    let mut leading = site
+        .sources
+        .iter()
+        .filter(|it| !matches!(it.outcome, Outcome::Absent(_)));
+    if leading.all(is_old)
+        && by(site, Mechanism::LegacyWellKnown).any(|it| it.outcome == Outcome::Read)
+    {
+        j.breach(
+            Breach::new(legacy, "", "the site is on `ai-catalog.json` alone")
+                .hint("Serve the same file as `/.well-known/ard.json`."),
+        );
+    }
+}
+
+/// What an advertised address led to. One that we could not try is not judged.
+fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
+    let requirement = match source.mechanism {
+        Mechanism::Agentmap => req!("discovery.agentmap-target"),
+        Mechanism::Dns => req!("discovery.dns"),
+        Mechanism::Nested => req!("manifest.nested-valid"),
+        _ => req!("discovery.link-target"),
+    };
+    let breach = |requirement, fault: &str| {
+        let breach = Breach::new(requirement, "", format!("{}: {fault}", quote(&source.url)));
+        match source.mechanism {
+            Mechanism::LinkHeader => breach.when("header"),
+            _ => breach,
+        }
+    };
+    let (finite, outcome) = (req!("manifest.nested-finite"), source.outcome.to_string());
+    match (&source.outcome, valid) {
+        (Outcome::Read, Some(true)) => j.saw(requirement),
+        (Outcome::Read, Some(false)) => j.breach(
+            breach(requirement, "it is not a valid manifest")
+                .hint("Correct the findings inside it."),
+        ),
+        (Outcome::Absent(_), _) => j.breach(
+            breach(requirement, &outcome)
+                .hint("Serve a manifest there, or stop advertising the address."),
+        ),
+        (Outcome::Cycle | Outcome::TooDeep, _) => j.breach(
+            breach(finite, &outcome).hint("Nest catalogs as a tree of at most four levels."),
+        ),
+        _ => {}
+    }
+    if source.mechanism == Mechanism::Nested && source.outcome == Outcome::Read {
+        j.saw(finite);
+    }
+    let written = source.written.as_deref().unwrap_or_default();
+    if source.mechanism == Mechanism::Agentmap && Url::parse(written).is_err() {
+        j.breach(
+            breach(
+                requirement,
+                &format!("the line gives it as {}", quote(written)),
+            )
+            .hint("Write the whole URL after `Agentmap:`, as for `Sitemap:`."),
+        );
+    }
+}
+
+fn judge_link(site: &Resolution, j: &mut Judgement) {
+    let (emitted, rel) = (req!("discovery.link-emitted"), relation(j.edition()));
+    let Some(page) = &site.page else { return };
+    j.saw(emitted);
+    if !page.links.iter().any(|link| link.in_head && link.has(rel)) {
+        let mut message = format!("the page's head has no `<link rel=\"{rel}\">`");
+        if by(site, Mechanism::LinkHeader).next().is_some() {
+            message += ", and consumers need not read its Link header";
+        }
+        j.breach(Breach::new(emitted, "", message).hint("Add one that points to the manifest."));
+    }
+}
+
+fn judge_dns(site: &Resolution, j: &mut Judgement) {
+    let dns = req!("discovery.dns");
+    if by(site, Mechanism::Dns).any(|it| it.written.is_some()) {
+        j.saw(dns);
+    } else if by(site, Mechanism::Dns).next().is_some() {
+        j.breach(Breach::new(
+            dns,
+            "",
+            "no record was seen at the example names",
+        ));
+    }
+}

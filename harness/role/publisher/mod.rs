@@ -1,0 +1,143 @@
+//! Judges a site: resolve it as a consumer would, then one case for each rule.
+
+mod documents;
+mod entries;
+mod mechanisms;
+mod registries;
+
+use std::net::SocketAddr;
+
+use anyhow::Result;
+use url::Url;
+
+use super::manifest;
+use super::trust::Verifier;
+use crate::discover::{self, Follow, Outcome, Reach, Resolution, Source};
+use crate::record::{Lead, Profile, Record, Stop};
+use crate::run::{Case, Run, Scope};
+use crate::spec::{Req, Role, catalogue, req};
+use crate::target::Transport;
+
+const ARTIFACT: Req = req!("entry.url-is-artifact");
+
+pub struct Options {
+    /// With a path, it names the page to read in place of the home page.
+    pub origin: Url,
+    /// In place of the system's.
+    pub dns_server: Option<SocketAddr>,
+    pub follow: Option<Follow>,
+    pub check_urls: bool,
+    pub registries: bool,
+    pub verifier: Verifier,
+}
+
+impl Options {
+    pub fn new(origin: Url) -> Self {
+        Self {
+            origin,
+            dns_server: None,
+            follow: None,
+            check_urls: false,
+            registries: false,
+            verifier: Verifier::offline(),
+        }
+    }
+}
+
+/// The cases of a site, beside those of its manifests.
+pub fn cases() -> Vec<Case> {
+    let others = [ARTIFACT, req!("jsonld.in-page-context")];
+    let ours = |req: &Req| req.id().starts_with("discovery.") || others.contains(req);
+    let rules = catalogue().all().filter(ours);
+    rules.map(|req| Case::for_rule("publisher", req)).collect()
+}
+
+pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
+    let all = [cases(), manifest::cases()].concat();
+    run.plan.selection.check(all.iter())?;
+    let how = discover::Options {
+        follow: options.follow,
+        dns: true,
+        dns_server: options.dns_server,
+    };
+    let site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
+    let mut seen = run.judgement();
+    let valid = documents::judge(&mut run, &site, &mut options.verifier, &mut seen).await;
+    mechanisms::judge(&mut run, &site, &valid, &mut seen);
+    entries::judge_agreement(&site, &mut seen);
+    let reach = Reach {
+        transport,
+        follow: how.follow.as_ref(),
+        homes: site.homes.clone(),
+    };
+    let listed = site.entries();
+    let bases = registries::judge_entries(&listed, &options.origin, &mut seen);
+    let sources = site.sources.iter().map(|it| lead(&site, it)).collect();
+    let blocked = site
+        .sources
+        .iter()
+        .any(|it| matches!(it.outcome, Outcome::Blocked(_)));
+    run.keep(site.exchanges);
+    if options.check_urls {
+        entries::check_urls(&mut run, &listed, &reach, &mut seen).await;
+    }
+    if options.registries {
+        registries::examine(&mut run, bases, &reach, &mut seen).await?;
+    }
+
+    let unseen = "nothing that was read falls under this rule";
+    let unseen = if blocked {
+        Stop::Inconclusive(format!("{unseen}, and a source was blocked"))
+    } else {
+        Stop::Skipped(unseen.to_owned())
+    };
+    for case in cases() {
+        let stop = match case.requirements.as_slice() {
+            [ARTIFACT] if !options.check_urls => Stop::Skipped("needs --check-urls".to_owned()),
+            [registries::BASE] if !options.registries => {
+                Stop::Skipped("needs --registries".to_owned())
+            }
+            _ => unseen.clone(),
+        };
+        run.conclude_rules(&[case], &seen, &stop);
+    }
+    run.conclude_rules(&manifest::rule_cases(), &seen, &unseen);
+    let trust = options.verifier.conclude(&mut run, &seen, &unseen);
+    let record = run.finish(Scope {
+        target: options.origin.to_string(),
+        profile: Profile::Publisher,
+        missing_core: None,
+        outside: &outside,
+    });
+    Ok(Record {
+        trust,
+        sources,
+        ..record
+    })
+}
+
+fn lead(site: &Resolution, source: &Source) -> Lead {
+    let identifiers = source
+        .entries
+        .iter()
+        .filter_map(|it| it["identifier"].as_str());
+    Lead {
+        mechanism: source.mechanism,
+        url: source.url.clone(),
+        redirects: site
+            .exchange(source)
+            .map(|it| it.redirects.clone())
+            .unwrap_or_default(),
+        outcome: match (&source.outcome, source.entries.len()) {
+            (Outcome::Read, 1) => "1 entry".to_owned(),
+            (Outcome::Read, count) => format!("{count} entries"),
+            (outcome, _) => outcome.to_string(),
+        },
+        identifiers: identifiers.map(str::to_owned).collect(),
+    }
+}
+
+fn outside(requirement: Req) -> Option<&'static str> {
+    let binds = requirement.get().roles.contains(&Role::Publisher);
+    binds.then_some("cannot be seen from the site")
+}
