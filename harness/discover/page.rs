@@ -6,6 +6,9 @@ use serde_json::Value;
 use crate::rules::context::BASE_URL;
 use crate::rules::{json, urn};
 
+/// In bytes. Each node of a graph gets a copy, so of a larger context only the base is handed down.
+const MAX_SHARED_CONTEXT: usize = 2048;
+
 #[derive(Default)]
 pub struct Page {
     /// The `href` of the first `<base>` that has one.
@@ -77,6 +80,9 @@ impl Page {
                 self.collect(node, outer, script, json::child(&pointer, index));
             }
         } else if let (None, Some((key, nodes))) = (identifier, inner.next()) {
+            let base = Value::from(names_base(context).then_some(BASE_URL));
+            let small = context.to_string().len() <= MAX_SHARED_CONTEXT;
+            let context = if small { context } else { &base };
             self.collect(nodes, context, script, json::child(&pointer, key));
         } else if names_base(&node["@context"])
             || identifier.and_then(urn::publisher).is_some()

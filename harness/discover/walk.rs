@@ -140,6 +140,12 @@ impl Walk<'_> {
             (Some(url), None) => self.manifest(mechanism, url).await,
             (None, None) => ended(Outcome::Absent("it is not an HTTP address".to_owned())),
         };
+        let hops = self.found.exchange(&source).map(|it| &it.redirects);
+        if matches!(source.outcome, Outcome::Blocked(_))
+            && hops.is_some_and(|hops| 2 * HashSet::<&String>::from_iter(hops).len() < hops.len())
+        {
+            source.outcome = Outcome::Absent("it redirects in a circle".to_owned());
+        }
         source.written = Some(written.to_owned());
         self.found.sources.push(source);
     }

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 use super::comparison::Comparison;
 use super::text::{counted, cut, duration, visible};
 use super::{account, snippet, summary};
-use crate::record::{CaseResult, Finding, Outcome, Record, TrustStatus, Verdict};
+use crate::record::{CaseResult, Finding, Outcome, Record, TRUST_COUNTS, TrustStatus, Verdict};
 use crate::spec::Severity;
 
 const BOLD: Style = Style::new().bold();
@@ -29,6 +29,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.files();
     page.findings(Severity::Warn);
     page.findings(Severity::Note);
+    page.sources();
     page.signatures();
     page.cases();
     page.untested();
@@ -170,6 +171,36 @@ impl<'a> Page<'a> {
                 self.end_block();
             }
         }
+    }
+
+    fn sources(&mut self) {
+        if self.record.sources.is_empty() {
+            return;
+        }
+        self.end_block();
+        self.lines.push(format!("{BOLD}Sources{BOLD:#}"));
+        for lead in &self.record.sources {
+            let hops = std::iter::once(&lead.url).chain(&lead.redirects);
+            let hops: Vec<_> = hops.map(|url| visible(&cut(url, 200))).collect();
+            let (hops, outcome) = (hops.join(" -> "), visible(&lead.outcome));
+            let style = if lead.identifiers.is_empty() {
+                DIM
+            } else {
+                BOLD
+            };
+            self.lines.push(format!(
+                "  {:<17} {hops} {style}{outcome}{style:#}",
+                lead.mechanism
+            ));
+            let identifiers = lead.identifiers.iter().filter(|_| self.verbose);
+            self.lines
+                .extend(identifiers.map(|id| format!("{:22}{}", "", visible(&cut(id, 200)))));
+        }
+        // The verdicts on a site's registries are among these. A verbose report tells them later.
+        let observations = self.record.observations.iter();
+        let due = observations.filter(|it| !self.verbose && !it.starts_with(TRUST_COUNTS));
+        self.lines.extend(due.map(|it| visible(it)));
+        self.end_block();
     }
 
     fn signatures(&mut self) {

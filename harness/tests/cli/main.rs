@@ -8,6 +8,7 @@ mod manifest;
 mod misbehaving;
 mod network;
 mod parser;
+mod publisher_flags;
 mod record;
 mod report;
 mod seeding;
