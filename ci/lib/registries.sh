@@ -17,11 +17,6 @@ stop_servers() {
 }
 trap stop_servers EXIT
 
-free_port() {
-  "$WORK/registries/bin/python" -c \
-    'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
-}
-
 # serve NAME COMMAND...: adds --host and --port, waits for an answer, and sets URL.
 serve() {
   local log=$REPORTS/$1.log port deadline=$((SECONDS + 60))

@@ -33,6 +33,10 @@ python313() {
   echo "$WORK/python/bin/python3.13"
 }
 
+free_port() {
+  "$(python313)" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
 # venv NAME PACKAGE==VERSION...: makes $WORK/NAME, unless it already holds just these.
 venv() {
   local folder=$WORK/$1 python

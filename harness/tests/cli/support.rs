@@ -92,9 +92,12 @@ pub struct Reference {
 
 impl Reference {
     pub fn start(args: &[&str]) -> Self {
-        let mut command = command(&["reference", "--listen", "127.0.0.1:0"]);
-        let mut child = command
-            .args(args)
+        Self::spawn(&[&["reference", "--listen", "127.0.0.1:0"], args].concat())
+    }
+
+    /// Any command that serves. `url` is its first line.
+    pub fn spawn(args: &[&str]) -> Self {
+        let mut child = command(args)
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -103,7 +106,7 @@ impl Reference {
         BufReader::new(child.stdout.as_mut().unwrap())
             .read_line(&mut url)
             .unwrap();
-        assert!(url.starts_with("http"), "reference {args:?} did not start");
+        assert!(url.starts_with("http"), "{args:?} did not start");
         Self {
             child,
             url: url.trim().to_owned(),
