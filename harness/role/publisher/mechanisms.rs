@@ -134,10 +134,13 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
 
 fn judge_link(site: &Resolution, j: &mut Judgement) {
     let (emitted, rel) = (req!("discovery.link-emitted"), relation(j.edition()));
-    let Some(page) = &site.page else { return };
+    if by(site, Mechanism::InPage).any(|it| matches!(it.outcome, Outcome::Blocked(_))) {
+        return;
+    }
+    let mut links = site.page.iter().flat_map(|page| &page.links);
     j.saw(emitted);
-    if !page.links.iter().any(|link| link.in_head && link.has(rel)) {
-        let mut message = format!("the page's head has no `<link rel=\"{rel}\">`");
+    if !links.any(|link| link.in_head && link.has(rel)) {
+        let mut message = format!("no `<link rel=\"{rel}\">` was found in the home page's head");
         if by(site, Mechanism::LinkHeader).next().is_some() {
             message += ", and consumers need not read its Link header";
         }
