@@ -1,12 +1,14 @@
-//! `adapter`: our own validator and the reference's search, speaking the adapter protocol.
+//! `adapter`: our own validator and client, and the reference's search, speaking the adapter protocol.
 
 use std::io::{stdin, stdout};
 
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
+use crate::reference::client::{CLIENT_FAULTS, Client};
 use crate::reference::parser::{Faulty, ParserFault, Validator};
 use crate::reference::registry::{WRAPPER_FAULTS, Wrapper};
+use crate::spec::Req;
 use crate::target::adapter::{Adapter, serve};
 
 #[derive(clap::Args)]
@@ -17,6 +19,9 @@ pub struct Args {
     /// Go wrong as a wrapper in this way
     #[arg(long, value_name = "NAME", value_parser = wrapper_faults())]
     wrapper_fault: Option<String>,
+    /// Go wrong as a client in this way
+    #[arg(long, value_name = "NAME", value_parser = client_faults())]
+    client_fault: Option<String>,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
@@ -29,13 +34,27 @@ pub fn run(args: &Args) -> Result<u8> {
         Some(fault) => &mut Wrapper::new(Faulty(parser, fault), spoiled),
         None => &mut Wrapper::new(parser, spoiled),
     };
-    serve(adapter, stdin().lock(), stdout())?;
+    let named = args.client_fault.as_deref();
+    let fault = CLIENT_FAULTS.iter().find(|fault| Some(fault.name) == named);
+    let client = Client::new(std::env::var_os("SSL_CERT_FILE").map(Into::into), fault);
+    serve(&mut client.beside(adapter), stdin().lock(), stdout())?;
     Ok(0)
 }
 
 fn wrapper_faults() -> PossibleValuesParser {
-    PossibleValuesParser::new(WRAPPER_FAULTS.iter().map(|fault| {
-        let help = format!("{} (breaks {})", fault.description, fault.breaks.id());
-        PossibleValue::new(fault.name).help(help)
-    }))
+    let faults = WRAPPER_FAULTS.iter();
+    PossibleValuesParser::new(
+        faults.map(|fault| choice(fault.name, fault.description, fault.breaks)),
+    )
+}
+
+fn client_faults() -> PossibleValuesParser {
+    let faults = CLIENT_FAULTS.iter();
+    PossibleValuesParser::new(
+        faults.map(|fault| choice(fault.name, fault.description, fault.breaks)),
+    )
+}
+
+fn choice(name: &'static str, description: &str, breaks: Req) -> PossibleValue {
+    PossibleValue::new(name).help(format!("{description} (breaks {})", breaks.id()))
 }

@@ -1,6 +1,7 @@
 //! The command line: a file for each subcommand, with its arguments, wiring and exit code.
 
 mod adapter;
+mod client;
 mod demo;
 mod explain;
 mod faults;
@@ -55,6 +56,8 @@ enum Command {
     Registry(Box<registry::Args>),
     /// Judge a parser or validator by the vectors
     Parser(parser::Args),
+    /// Judge a client against staged sites and registries
+    Client(client::Args),
     /// Run the suite against the built-in reference; needs no setup
     Demo(demo::Args),
     /// Print the manifest of known entries for a registry to hold
@@ -67,7 +70,7 @@ enum Command {
     Report(report::Args),
     /// Plant each fault in the reference, and show which requirement catches it
     Faults(faults::Args),
-    /// Speak the adapter protocol as the reference validator
+    /// Speak the adapter protocol as the reference validator and client
     Adapter(adapter::Args),
     /// List the cases, requirements or rulings
     List(list::Args),
@@ -104,6 +107,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Site(args) => site::run(args).await,
         Command::Report(args) => report::run(args),
         Command::Parser(args) => parser::run(&args),
+        Command::Client(args) => client::run(args).await,
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
         Command::Faults(args) => faults::run(&args),

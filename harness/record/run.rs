@@ -58,7 +58,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser" }
+    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

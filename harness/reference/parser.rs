@@ -53,7 +53,9 @@ impl Adapter for Validator {
             ),
             Operation::Term => return Ok(expand(&value())),
             Operation::Verify => return verifier::answer(input, signature::verify),
-            Operation::Search => return Ok(Answer::unsupported()),
+            Operation::Search | Operation::Resolve | Operation::Browse => {
+                return Ok(Answer::unsupported());
+            }
             Operation::Alignment => {
                 let pair = value();
                 let identity = pair["identity"].as_str().unwrap_or_default();

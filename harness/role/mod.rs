@@ -1,5 +1,6 @@
 //! Turns data into cases for each thing that we test.
 
+pub mod client;
 pub mod manifest;
 pub mod parser;
 pub mod publisher;

@@ -115,6 +115,7 @@ impl Suite {
             [manifest::cases(), super::publisher::cases()].concat(),
             self.registry()?.cases()?,
             vectors,
+            super::client::cases()?,
         ]
         .concat();
         unique(cases.iter().map(|case| case.id.as_str()))?;

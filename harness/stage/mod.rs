@@ -3,5 +3,6 @@
 pub mod authority;
 pub mod dns;
 pub mod peer;
+pub mod registry;
 pub mod site;
 pub mod sites;

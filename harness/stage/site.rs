@@ -101,17 +101,7 @@ impl Site {
         let router = Router::new()
             .fallback(handle)
             .with_state(Arc::clone(&shared));
-        let serving = match tls {
-            None => tokio::spawn(axum::serve(listener, router).into_future()),
-            Some(acceptor) => {
-                let listener = TlsListener {
-                    listener,
-                    acceptor,
-                    handshakes: JoinSet::new(),
-                };
-                tokio::spawn(axum::serve(listener, router).into_future())
-            }
-        };
+        let serving = serve(listener, tls, router);
         Self { shared, serving }
     }
 
@@ -128,6 +118,24 @@ impl Site {
 impl Drop for Site {
     fn drop(&mut self) {
         self.serving.abort();
+    }
+}
+
+pub(super) fn serve(
+    listener: TcpListener,
+    tls: Option<TlsAcceptor>,
+    router: Router,
+) -> JoinHandle<io::Result<()>> {
+    match tls {
+        None => tokio::spawn(axum::serve(listener, router).into_future()),
+        Some(acceptor) => {
+            let listener = TlsListener {
+                listener,
+                acceptor,
+                handshakes: JoinSet::new(),
+            };
+            tokio::spawn(axum::serve(listener, router).into_future())
+        }
     }
 }
 

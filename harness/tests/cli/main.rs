@@ -1,6 +1,7 @@
 //! Tests that go through the real binary and real sockets.
 
 mod baseline;
+mod client;
 mod faults;
 mod federation;
 mod golden;

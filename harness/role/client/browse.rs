@@ -1,0 +1,261 @@
+//! Has the client search a scripted registry (ARD 0.91 §5.3).
+//!
+//! Paging and following referrals are a client's choice, so one that does neither is not blamed.
+
+use std::sync::LazyLock;
+
+use axum::http::Method;
+use serde_json::{Value, json};
+
+use super::outcome::{Client, Returned};
+use super::{HOST, unstaged};
+use crate::record::{Breach, Judgement, Stop, quote};
+use crate::rules::schema::Schema;
+use crate::run::Case;
+use crate::spec::{Edition, Req, req};
+use crate::stage::authority::Authority;
+use crate::stage::registry::{Heard, Registry};
+use crate::target::adapter::Operation;
+
+static REQUEST: LazyLock<Schema> =
+    LazyLock::new(|| Schema::load("suites/schemas/search-request.schema.json"));
+
+pub struct Script {
+    name: &'static str,
+    description: &'static str,
+    topic: Topic,
+}
+
+#[derive(Clone, Copy)]
+enum Topic {
+    /// The path in the registry entry's `url`.
+    Base(&'static str),
+    /// The tokens to issue, and the path in a referral's `url`.
+    Request(&'static [&'static str], Option<&'static str>),
+    Sparse,
+    Tokens(&'static [&'static str]),
+    Referral(&'static str),
+}
+
+#[rustfmt::skip]
+pub static SCRIPTS: &[Script] = &[
+    script("base/origin", "A registry at an origin is searched at /search.", Topic::Base("")),
+    script("base/trailing-slash", "A trailing slash on the base is not doubled.", Topic::Base("/")),
+    script("base/prefix", "The last segment of the base's path is kept.", Topic::Base("/api/v1")),
+    script("base/prefix-and-slash", "A base may have both a path and a trailing slash.", Topic::Base("/api/v1/")),
+    script("base/prefix-like-endpoint", "A base that ends in /research still gets /search.", Topic::Base("/research")),
+    script("request/first-page", "A plain search request fits the schema.", Topic::Request(&[], None)),
+    script("request/next-page", "A request for a later page fits the schema.", Topic::Request(&["cGFnZTI"], None)),
+    script("request/referred", "A request to a referred registry fits the schema.", Topic::Request(&[], Some("/peer/search"))),
+    script("sparse-result", "A result with only identifier, score and source is accepted.", Topic::Sparse),
+    script("token/base64", "A token with +, / and = goes back unchanged.", Topic::Tokens(&["a+b/cw==", "Pz8/Pj4+"])),
+    script("token/opaque", "A token that looks like a number or an escape goes back unchanged.", Topic::Tokens(&["007", "next%2Fpage 3"])),
+    script("referral/search-path", "A referral that ends in /search gets no second one.", Topic::Referral("/peer/search")),
+    script("referral/other-path", "A referral is followed as it is, whatever its path ends in.", Topic::Referral("/peer/find")),
+];
+
+const fn script(name: &'static str, description: &'static str, topic: Topic) -> Script {
+    Script {
+        name,
+        description,
+        topic,
+    }
+}
+
+impl Topic {
+    fn requirement(self) -> Req {
+        match self {
+            Self::Base(_) => req!("consumer.registry-base"),
+            Self::Request(..) => req!("consumer.request-valid"),
+            Self::Sparse => req!("consumer.sparse-results"),
+            Self::Tokens(_) => req!("consumer.token-echoed"),
+            Self::Referral(_) => req!("federation.referral-as-is"),
+        }
+    }
+
+    fn hint(self) -> &'static str {
+        match self {
+            Self::Base(_) => "drop any trailing slash from the entry's url, then add /search",
+            Self::Request(..) => "POST JSON with only the members that ARD defines, none null",
+            Self::Sparse => "require nothing of a result but identifier, score and source",
+            Self::Tokens(_) => "copy the answer's pageToken, as it is, to the next request's root",
+            Self::Referral(_) => "POST to a referral's url as it is: it is the whole address",
+        }
+    }
+}
+
+/// What came of one search.
+struct Seen {
+    returned: Returned,
+    endpoint: String,
+    heard: Vec<Heard>,
+    /// At the registry that a referral names.
+    referred: Vec<Heard>,
+}
+
+impl Script {
+    pub fn case(&self) -> Case {
+        let id = format!("client/browse/{}", self.name);
+        Case::new(&id, self.description, self.topic.requirement())
+    }
+
+    pub async fn play(
+        &self,
+        client: &mut Client,
+        authority: &Authority,
+        j: &mut Judgement,
+    ) -> Result<(), Stop> {
+        let seen = self.search(client, authority, j.edition()).await?;
+        seen.returned.check_contact(seen.heard.len())?;
+        let faults = seen.faults(self.topic, j)?;
+        let requirement = self.topic.requirement();
+        j.saw(requirement);
+        for fault in faults {
+            j.breach(Breach::new(requirement, "", fault).hint(self.topic.hint()));
+        }
+        Ok(())
+    }
+
+    async fn search(
+        &self,
+        client: &mut Client,
+        authority: &Authority,
+        edition: Edition,
+    ) -> Result<Seen, Stop> {
+        let (base, tokens, referral): (_, &[&str], _) = match self.topic {
+            Topic::Base(base) => (base, &[], None),
+            Topic::Request(tokens, referral) => ("", tokens, referral),
+            Topic::Sparse => ("", &[], None),
+            Topic::Tokens(tokens) => ("", tokens, None),
+            Topic::Referral(path) => ("", &[], Some(path)),
+        };
+        let page = |name: &str| {
+            let identifier = identifier(edition, name);
+            let mut result =
+                json!({"identifier": identifier, "score": 80, "source": "https://harbour.example"});
+            if !matches!(self.topic, Topic::Sparse) {
+                result["displayName"] = json!("Tide tables");
+                result["type"] = json!("application/mcp-server-card+json");
+                result["url"] = json!(format!("https://harbour.example/{name}.json"));
+            }
+            json!({"results": [result]})
+        };
+        let mut pages: Vec<Value> = (0..=tokens.len())
+            .map(|index| page(&format!("tides-{index}")))
+            .collect();
+        for (page, token) in pages.iter_mut().zip(tokens) {
+            page["pageToken"] = json!(token);
+        }
+        let mut peer = None;
+        if let (Some(path), Some(first)) = (referral, pages.first_mut()) {
+            let staged = Registry::stage(HOST, path, vec![page("tides-referred")], authority);
+            let staged = peer.insert(staged.await.map_err(unstaged)?);
+            first["referrals"] = json!([{
+                "identifier": identifier(edition, "peer"),
+                "displayName": "Peer registry",
+                "type": "application/ai-registry+json",
+                "url": format!("{}{path}", staged.origin),
+            }]);
+        }
+        let endpoint = format!("{}/search", base.trim_end_matches('/'));
+        let registry = Registry::stage(HOST, &endpoint, pages, authority).await;
+        let registry = registry.map_err(unstaged)?;
+        let input = json!({
+            "registry": format!("{}{base}", registry.origin),
+            "text": "tide tables",
+            "pages": tokens.len() + 1,
+            "followReferrals": peer.is_some(),
+        });
+        Ok(Seen {
+            returned: client.ask(Operation::Browse, &input, "results")?,
+            endpoint,
+            heard: registry.heard(),
+            referred: peer.iter().flat_map(Registry::heard).collect(),
+        })
+    }
+}
+
+fn identifier(edition: Edition, name: &str) -> String {
+    match edition {
+        Edition::Launch => format!("urn:ai:harbour.example:{name}"),
+        _ => format!("urn:air:harbour.example:{name}"),
+    }
+}
+
+impl Seen {
+    fn faults(&self, topic: Topic, j: &Judgement) -> Result<Vec<String>, Stop> {
+        let searches = self.heard.iter();
+        let searches: Vec<&Heard> = searches
+            .filter(|one| one.method == Method::POST && one.uri.path() == self.endpoint)
+            .collect();
+        let unused = |feature: &str| match self.shortfall() {
+            Some(fault) => Ok(vec![fault]),
+            None => Err(Stop::Skipped(format!("the client does not {feature}"))),
+        };
+        let fault = match topic {
+            Topic::Base(_) if searches.is_empty() => Some(missed(&self.endpoint, &self.heard)),
+            _ if searches.is_empty() => {
+                return Err(Stop::Inconclusive(missed(&self.endpoint, &self.heard)));
+            }
+            Topic::Request(tokens, referral) => {
+                let mut judged = searches;
+                if referral.is_some() && self.referred.is_empty() {
+                    return unused("follow referrals");
+                } else if !tokens.is_empty() && judged.len() == 1 {
+                    return unused("page");
+                }
+                let referred = self.referred.iter();
+                judged.extend(referred.filter(|one| one.method == Method::POST));
+                return Ok(judged.iter().flat_map(|one| misfits(one, j)).collect());
+            }
+            Topic::Tokens(_) if searches.len() == 1 => return unused("page"),
+            Topic::Tokens(_) => searches.windows(2).find_map(wrong_token),
+            Topic::Referral(_) if self.referred.is_empty() => return unused("follow referrals"),
+            Topic::Referral(path) => {
+                let exact = |one: &Heard| one.page.is_some() && one.uri.query().is_none();
+                (!self.referred.iter().any(exact)).then(|| missed(path, &self.referred))
+            }
+            Topic::Base(_) | Topic::Sparse => None,
+        };
+        Ok(fault.or_else(|| self.shortfall()).into_iter().collect())
+    }
+
+    /// Every result that the client was served is due.
+    fn shortfall(&self) -> Option<String> {
+        let served = self.heard.iter().chain(&self.referred);
+        let due = served.filter_map(|one| one.page.as_ref()?["results"][0]["identifier"].as_str());
+        let fault = self.returned.shortfall(due)?;
+        Some(format!("the registry's answer was valid, but {fault}"))
+    }
+}
+
+fn missed(endpoint: &str, heard: &[Heard]) -> String {
+    let lines = heard
+        .iter()
+        .map(|one| format!("{} {}", one.method, one.uri));
+    let lines = quote(&lines.collect::<Vec<_>>());
+    format!("expected POST {endpoint}, but the client requested {lines}")
+}
+
+fn wrong_token(pair: &[&Heard]) -> Option<String> {
+    let [before, next] = pair else { return None };
+    let token = before.page.as_ref()?.get("pageToken")?;
+    (next.body["pageToken"] != *token).then(|| {
+        let (token, sent) = (quote(token), quote(&next.body));
+        format!("the registry issued the token {token}, and the next request was {sent}")
+    })
+}
+
+fn misfits(heard: &Heard, j: &Judgement) -> Vec<String> {
+    let media_type = heard.content_type.to_lowercase();
+    if !media_type.starts_with("application/json") {
+        let media_type = quote(&heard.content_type);
+        return vec![format!("the request's Content-Type is {media_type}")];
+    }
+    let tell = |one: Breach| {
+        let (body, at) = (quote(&heard.body), quote(&one.pointer));
+        format!("the client sent {body}: at {at}, {}", one.message)
+    };
+    let breaches = REQUEST.breaches(&heard.body, "", &mut j.fork());
+    breaches.into_iter().map(tell).collect()
+}

@@ -1,0 +1,112 @@
+//! Judges a consumer: stages a site or a registry, asks the client through its adapter, and
+//! holds both what it returned and what it requested against the requirement.
+
+mod browse;
+mod outcome;
+mod resolve;
+
+use std::io::{ErrorKind, Write as _};
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Result;
+use tokio::task::block_in_place;
+
+use self::outcome::Client;
+use crate::record::{Profile, Record, Stop};
+use crate::run::{Case, Run, Scope, Trial};
+use crate::spec::{Req, Role};
+use crate::stage::authority::Authority;
+use crate::stage::sites;
+use crate::target::adapter::{Adapter, Operation};
+
+/// The one name that a real client resolves to loopback without root or a hosts file.
+pub const HOST: &str = "localhost";
+
+enum Play {
+    Resolve(Box<sites::Vector>),
+    Browse(&'static browse::Script),
+}
+
+pub fn cases() -> Result<Vec<Case>> {
+    Ok(plays()?.into_iter().map(|(case, _)| case).collect())
+}
+
+fn plays() -> Result<Vec<(Case, Play)>> {
+    let sites = sites::built_in()?.into_iter();
+    let sites =
+        sites.filter_map(|vector| Some((resolve::case(&vector)?, Play::Resolve(vector.into()))));
+    let scripts = browse::SCRIPTS.iter();
+    let scripts = scripts.map(|script| (script.case(), Play::Browse(script)));
+    Ok(sites.chain(scripts).collect())
+}
+
+/// `start` builds the adapter from the PEM file of the authority that the client has to trust.
+/// `command` names the client until its handshake has.
+pub async fn run(
+    mut run: Run,
+    start: impl FnOnce(&Path) -> Box<dyn Adapter>,
+    command: &str,
+) -> Result<Record> {
+    let edition = run.plan.edition;
+    let mut plays = plays()?;
+    plays.retain(|(case, _)| case.holds_in(edition));
+    let selection = &run.plan.selection;
+    selection.check(plays.iter().map(|(case, _)| case))?;
+
+    let authority = Authority::new()?;
+    let mut pem = tempfile::Builder::new().suffix(".pem").tempfile()?;
+    pem.write_all(authority.pem().as_bytes())?;
+    let mut adapter = start(pem.path());
+    let mut client = match block_in_place(|| adapter.hello(edition)) {
+        Ok(hello) => Ok(Client::new(adapter, hello)),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
+        Err(error) => Err(Stop::Blocked(format!("the handshake failed: {error}"))),
+    };
+
+    run.plan.progress.inc_length(plays.len() as u64);
+    for (case, play) in &plays {
+        run.plan.progress.inc(1);
+        if !run.plan.selection.includes(&case.id) {
+            run.narrow(case);
+            continue;
+        }
+        let (started, mut trial) = (Instant::now(), Trial::new(run.judgement()));
+        let j = &mut trial.judgement;
+        let ended = match (&mut client, play) {
+            (Err(stop), _) => Err(stop.clone()),
+            (Ok(client), Play::Resolve(vector)) => {
+                resolve::play(vector, client, &authority, j).await
+            }
+            (Ok(client), Play::Browse(script)) => script.play(client, &authority, j).await,
+        };
+        trial.stop = ended.err();
+        run.conclude(case, trial, started.elapsed());
+    }
+
+    let mut scope = Scope {
+        target: command.to_owned(),
+        profile: Profile::Client,
+        missing_core: None,
+        outside: &outside,
+    };
+    if let Ok(Client { hello, .. }) = &client {
+        let name = format!("{} {}", hello.name, hello.version);
+        name.trim().clone_into(&mut scope.target);
+        if !hello.supports(Operation::Resolve) && !hello.supports(Operation::Browse) {
+            let missing = "the adapter supports neither `resolve` nor `browse`";
+            scope.missing_core = Some(missing.to_owned());
+        }
+    }
+    Ok(run.finish(scope))
+}
+
+fn outside(requirement: Req) -> Option<&'static str> {
+    let row = requirement.get();
+    let untested = row.untested.as_deref();
+    untested.filter(|_| row.roles.contains(&Role::Consumer))
+}
+
+fn unstaged(error: anyhow::Error) -> Stop {
+    Stop::Error(format!("we could not stage the case: {error:#}"))
+}

@@ -1,0 +1,116 @@
+//! `client`, against the reference client, its faults, and adapters that cheat or break.
+
+use crate::support::{BINARY, Ran, command, judge, run};
+
+fn reference(flags: &[&str], adapter_flags: &[&str]) -> Ran {
+    judge(
+        &[
+            &["client"],
+            flags,
+            &["--", BINARY, "adapter"],
+            adapter_flags,
+        ]
+        .concat(),
+    )
+}
+
+/// An adapter that gives every input the same reply, and requests nothing.
+fn canned(flags: &[&str], operations: &str, reply: &str) -> Ran {
+    let script = format!(
+        r#"read -r line
+        echo '{{"protocol":1,"name":"canned","version":"1","role":"consumer","operations":[{operations}]}}'
+        n=0
+        while read -r line; do n=$((n + 1)); echo '{{"seq":'$n',{reply}}}'; done"#
+    );
+    judge(&[&["client"], flags, &["--", "sh", "-c", &script]].concat())
+}
+
+#[test]
+fn the_reference_passes_every_listed_case_of_every_edition() {
+    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+        let ran = reference(&["--spec", edition], &[]);
+        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        assert_eq!(ran.record["profile"], "client");
+        assert_eq!(ran.breached(&["fail", "warn", "note"]), [""; 0]);
+        for case in ran.results() {
+            assert_eq!(case["outcome"], "pass", "{case}");
+        }
+        let listed = run(&mut command(&["list", "cases", "--spec", edition]), b"").stdout;
+        let listed = listed.lines().filter(|row| row.starts_with("client/"));
+        assert_eq!(listed.count(), ran.results().len());
+    }
+}
+
+#[test]
+fn each_fault_shows_under_its_requirement() {
+    #[rustfmt::skip]
+    let faults = [
+        ("skips-well-known", "0.91", "resolve", "consumer.fetch-well-known", "fail"),
+        ("skips-legacy", "0.9", "resolve", "consumer.fetch-legacy-v09", "warn"),
+        ("ignores-links", "0.91", "resolve", "consumer.honour-link", "fail"),
+        ("literal-links", "0.91", "resolve", "consumer.link-html-rules", "warn"),
+        ("legacy-loses-entries", "0.91", "resolve", "consumer.legacy-equivalent", "warn"),
+        ("drops-base-segment", "0.91", "browse", "consumer.registry-base", "fail"),
+        ("extra-request-member", "0.91", "browse", "consumer.request-valid", "fail"),
+        ("needs-display-name", "0.91", "browse", "consumer.sparse-results", "fail"),
+        ("escapes-token", "0.91", "browse", "consumer.token-echoed", "fail"),
+        ("drops-token", "0.91", "browse", "consumer.token-echoed", "fail"),
+        ("appends-to-referral", "0.91", "browse", "federation.referral-as-is", "fail"),
+    ];
+    for (fault, edition, operation, requirement, severity) in faults {
+        let only = format!("client/{operation}");
+        let flags = ["--spec", edition, "--only", &only];
+        let ran = reference(&flags, &["--client-fault", fault]);
+        assert_eq!(ran.breached(&[severity]), [requirement], "{fault}");
+        assert_eq!(ran.code, i32::from(severity == "fail"), "{fault}");
+    }
+}
+
+#[test]
+fn a_client_that_leaves_the_old_path_alone_is_not_blamed() {
+    let flags = ["--strict", "--only", "client/resolve"];
+    let ran = reference(&flags, &["--client-fault", "skips-legacy"]);
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    assert_eq!(ran.breached(&["note"]), ["consumer.legacy-optional"]);
+}
+
+#[test]
+fn the_right_answer_without_a_request_fails() {
+    let mut entries = Vec::new();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/vectors/discovery");
+    for file in std::fs::read_dir(folder).unwrap() {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap();
+        let file: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
+        for vector in file["vectors"].as_array().unwrap() {
+            let due = vector["client"]["entries"].as_array().into_iter().flatten();
+            entries.extend(due.map(|urn| format!(r#"{{"identifier":{urn}}}"#)));
+        }
+    }
+    let reply = format!(
+        r#""verdict":"valid","parsed":{{"entries":[{}],"results":[{}]}}"#,
+        entries.join(","),
+        r#"{"identifier":"urn:air:harbour.example:tides-0"}"#
+    );
+    let ran = canned(&[], r#""resolve","browse""#, &reply);
+    let failed = [
+        "consumer.fetch-well-known",
+        "consumer.honour-link",
+        "consumer.registry-base",
+    ];
+    assert_eq!((ran.code, ran.breached(&["fail"])), (1, failed.to_vec()));
+}
+
+#[test]
+fn a_client_that_shows_nothing_is_incomplete() {
+    for (operations, reply, cause) in [
+        (r#""urn""#, r#""verdict":"valid""#, "neither `resolve`"),
+        (r#""browse""#, r#""verdict":"valid""#, "parsed.results"),
+        (r#""browse""#, r#""error":"boom""#, "boom"),
+        (r#""resolve""#, r#""verdict":"invalid""#, "SSL_CERT_FILE"),
+        (r#""resolve""#, r#""verdict":"unsupported""#, "to judge"),
+    ] {
+        let ran = canned(&[], operations, reply);
+        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        assert!(ran.record.to_string().contains(cause), "{}", ran.stdout);
+    }
+}
