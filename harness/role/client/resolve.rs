@@ -6,7 +6,7 @@ use super::outcome::Client;
 use super::{HOST, unstaged};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::run::Case;
-use crate::spec::req;
+use crate::spec::{Req, req};
 use crate::stage::authority::Authority;
 use crate::stage::sites::{self, Given, Vector};
 use crate::target::adapter::Operation;
@@ -60,7 +60,7 @@ pub async fn play(
                 "expected a request for {path}, but the client requested {}",
                 quote(&requests)
             )),
-            "look for entries in this place too",
+            advice(due.requirement),
         ),
         None => (
             returned.shortfall(due.entries.iter().map(String::as_str)),
@@ -73,4 +73,15 @@ pub async fn play(
         j.breach(Breach::new(due.requirement, "", message).hint(hint));
     }
     Ok(())
+}
+
+/// For a client that did not request what the site advertises.
+fn advice(requirement: Req) -> &'static str {
+    if requirement == req!("consumer.link-html-rules") {
+        "use an HTML parser, read rel as tokens in any case, and resolve href against the base"
+    } else if requirement == req!("consumer.honour-link") {
+        "fetch the href of each <link rel=\"ard\"> in the page's head"
+    } else {
+        "look for entries in this place too"
+    }
 }
