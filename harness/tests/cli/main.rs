@@ -9,6 +9,7 @@ mod manifest;
 mod misbehaving;
 mod network;
 mod parser;
+mod publisher;
 mod publisher_flags;
 mod record;
 mod report;
