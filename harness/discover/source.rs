@@ -90,10 +90,13 @@ pub fn is_blocked(status: u16) -> bool {
 
 impl Outcome {
     pub fn of(exchange: &Exchange) -> Self {
+        let hops = exchange.redirects.split_last();
+        let circles = hops.is_some_and(|(last, earlier)| earlier.contains(last));
         match exchange.answer().map(|response| response.status) {
             Ok(200 | 203) => Self::Read,
             Ok(status) if is_blocked(status) => Self::Blocked(format!("status {status}")),
             Ok(status) => Self::Absent(format!("status {status}")),
+            Err(_) if circles => Self::Absent("a redirect loop".to_owned()),
             Err(failure) => Self::Blocked(failure.message),
         }
     }
