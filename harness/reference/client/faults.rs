@@ -66,6 +66,19 @@ pub static CLIENT_FAULTS: &[ClientFault] = &[
         }),
     },
     ClientFault {
+        name: "drops-extra-terms",
+        breaks: req!("entry.extra-terms-preserved"),
+        description: "It keeps only the required members of an entry",
+        spoil: Spoil::Read(|_, page| {
+            edit(&mut page.body, |manifest| {
+                if let Some(Value::Object(entry)) = manifest.pointer_mut("/entries/0") {
+                    let kept = ["identifier", "displayName", "type", "url", "data"];
+                    entry.retain(|name, _| kept.contains(&name.as_str()));
+                }
+            });
+        }),
+    },
+    ClientFault {
         name: "drops-base-segment",
         breaks: req!("consumer.registry-base"),
         description: "It loses the last segment of a base such as /api/v1",

@@ -69,6 +69,10 @@ impl Client {
 }
 
 impl Returned {
+    pub fn items(&self) -> &[Value] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
     /// Says how it falls short of holding each of these identifiers.
     pub fn shortfall<'a>(&self, due: impl IntoIterator<Item = &'a str>) -> Option<String> {
         let items = match &self.0 {
@@ -82,7 +86,7 @@ impl Returned {
 
     /// A client that neither reached us nor claims to have is badly set up, not wrong about ARD.
     pub fn check_contact(&self, requests: usize) -> Result<(), Stop> {
-        if requests > 0 || self.0.as_ref().is_ok_and(|items| !items.is_empty()) {
+        if requests > 0 || !self.items().is_empty() {
             return Ok(());
         }
         Err(Stop::Blocked(

@@ -1,8 +1,8 @@
 //! Has the client resolve the site of a discovery vector (ARD 0.91 §5.1).
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::outcome::Client;
+use super::outcome::{Client, Returned};
 use super::{HOST, unstaged};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::run::Case;
@@ -10,6 +10,9 @@ use crate::spec::{Req, req};
 use crate::stage::authority::Authority;
 use crate::stage::sites::{self, Given, Vector};
 use crate::target::adapter::Operation;
+
+const ACCEPTED: Req = req!("entry.extra-terms-accepted");
+const PRESERVED: Req = req!("entry.extra-terms-preserved");
 
 /// `None` for a vector that asks nothing of clients, or that needs our DNS server.
 pub fn case(vector: &Vector) -> Option<Case> {
@@ -19,7 +22,10 @@ pub fn case(vector: &Vector) -> Option<Case> {
     (requirement != req!("consumer.dns")).then(|| Case {
         id: format!("client/resolve/{name}"),
         description: vector.description.clone(),
-        requirements: vec![requirement],
+        requirements: [requirement]
+            .into_iter()
+            .chain((requirement == ACCEPTED).then_some(PRESERVED))
+            .collect(),
         editions: Some(editions.filter(|one| requirement.holds_in(*one)).collect()),
     })
 }
@@ -72,7 +78,36 @@ pub async fn play(
         let hint = format!("{hint}; the site is {} in vectors/discovery/", vector.id);
         j.breach(Breach::new(due.requirement, "", message).hint(hint));
     }
+    if due.requirement == ACCEPTED {
+        preserved(vector, &returned, j);
+    }
     Ok(())
+}
+
+/// Binds only a client that hands on whole entries, which shows in the members that ARD requires.
+fn preserved(vector: &Vector, returned: &Returned, j: &mut Judgement) {
+    let pages = vector.site.pages.values();
+    let served = pages.filter_map(|page| page.body["entries"].as_array());
+    for entry in served.flatten() {
+        let whole = |item: &&Value| {
+            let same = |name: &&str| item[*name] == entry[*name];
+            ["identifier", "displayName", "type", "url"]
+                .iter()
+                .all(same)
+        };
+        let (Some(item), Some(members)) = (returned.items().iter().find(whole), entry.as_object())
+        else {
+            continue;
+        };
+        j.saw(PRESERVED);
+        // A JSON-LD keyword is no term, and a processor may consume it.
+        let terms = members.keys().filter(|name| !name.starts_with('@'));
+        for lost in terms.filter(|name| item.get(name).is_none()) {
+            let message = format!("the client returned the entry without {}", quote(lost));
+            let hint = "keep the members that you do not know when you hand on an entry";
+            j.breach(Breach::new(PRESERVED, "", message).hint(hint));
+        }
+    }
 }
 
 /// For a client that did not request what the site advertises.

@@ -50,6 +50,7 @@ fn each_fault_shows_under_its_requirement() {
         ("ignores-links", "0.91", "resolve", "consumer.honour-link", "fail"),
         ("literal-links", "0.91", "resolve", "consumer.link-html-rules", "warn"),
         ("legacy-loses-entries", "0.91", "resolve", "consumer.legacy-equivalent", "warn"),
+        ("drops-extra-terms", "0.91", "resolve", "entry.extra-terms-preserved", "warn"),
         ("drops-base-segment", "0.91", "browse", "consumer.registry-base", "fail"),
         ("extra-request-member", "0.91", "browse", "consumer.request-valid", "fail"),
         ("needs-display-name", "0.91", "browse", "consumer.sparse-results", "fail"),
