@@ -1,3 +1,4 @@
 //! Work on finished run records.
 
 pub mod baseline;
+pub mod merge;

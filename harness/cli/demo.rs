@@ -1,13 +1,30 @@
-//! `demo`: the suite against the built-in reference.
+//! `demo`: every role's suite against the built-in reference, in one record.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
+use reqwest::Certificate;
+use serde_json::json;
 
 use super::judging::{Judging, Settings};
 use super::output::{Output, print};
 use super::rehearsal::rehearse;
-use crate::reference::registry::{Needs, Options};
+use crate::audit::merge::merge;
+use crate::record::{Profile, Record};
+use crate::reference::client::Client;
+use crate::reference::parser::Validator;
+use crate::reference::registry::{self, Needs};
+use crate::role::manifest::Document;
+use crate::role::trust::Verifier;
+use crate::role::{Suite, client, manifest, parser, publisher};
+use crate::run::{Case, Run};
+use crate::spec::fixtures;
+use crate::stage::authority::Authority;
+use crate::stage::sites;
+use crate::target::adapter::Adapter;
+use crate::target::{Http, HttpOptions};
+
+const HOST: &str = "site.test";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,10 +49,108 @@ pub async fn run(mut args: Args) -> Result<u8> {
             .display()
             .to_string()
     });
-    let run = args.judging.start(Settings::default())?;
-    let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];
-    let record = rehearse(run, Options::new(args.judging.spec), &brings, None).await?;
+
+    let mut roles = play(&args.judging.start(Settings::default())?)
+        .await?
+        .into_iter();
+    let (name, mut record) = roles
+        .next()
+        .context("no case of this edition is left to run")?;
+    let mut lines = vec![summary(name, &record)];
+    for (name, other) in roles {
+        lines.push(summary(name, &other));
+        merge(&mut record, other);
+    }
+    record.profile = Profile::Demo;
+    record.partial |= args.judging.is_narrowed();
+    record.target = "the built-in reference".to_owned();
     let code = args.judging.finish(record)?;
-    print(&format!("\nReports: {}\n", paths.join(", ")))?;
+    print(&format!(
+        "\n{}\nReports: {}\n",
+        lines.join("\n"),
+        paths.join(", ")
+    ))?;
     Ok(code)
+}
+
+fn summary(name: &str, record: &Record) -> String {
+    format!(
+        "{name:<40}{:>5} cases  {}",
+        record.results.len(),
+        record.verdict
+    )
+}
+
+/// The record of each role that has a selected case.
+async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
+    let (suite, edition) = (Suite::default(), whole.plan.edition);
+    whole.plan.selection.check(suite.cases()?.iter())?;
+    let part = |mut cases: Vec<Case>| {
+        cases.retain(|case| case.holds_in(edition));
+        let mut plan = whole.plan.clone();
+        plan.selection = plan.selection.within(&cases)?;
+        Some(Run::new(plan))
+    };
+    let published = fixtures::manifest(&fixtures::entries(edition));
+    let mut records = Vec::new();
+
+    if let Some(run) = part(manifest::cases()) {
+        let document = Document::Read {
+            name: "fixtures".to_owned(),
+            bytes: published.clone().into_bytes(),
+        };
+        let http = Http::new(HttpOptions::default());
+        records.push((
+            "manifest",
+            manifest::run(run, vec![document], Verifier::offline(), &http).await?,
+        ));
+    }
+    let vectors = suite.vectors()?;
+    if let Some(run) = part(vectors.iter().map(parser::Vector::case).collect()) {
+        records.push((
+            "parser and verifier",
+            parser::run(run, &vectors, &mut Validator::default(), "")?,
+        ));
+    }
+    if let Some(run) = part(suite.registry()?.cases()?) {
+        let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];
+        let record = rehearse(run, registry::Options::new(edition), &brings, None).await?;
+        records.push(("registry (seeded, federated, wrapped)", record));
+    }
+    if let Some(run) = part([publisher::cases(), manifest::cases()].concat()) {
+        records.push(("publisher", site(run, &published).await?));
+    }
+    if let Some(run) = part(client::cases()?) {
+        let start = |authority: &Path| -> Box<dyn Adapter> {
+            Box::new(Client::new(Some(authority.to_owned()), None))
+        };
+        records.push(("client", client::run(run, start, "").await?));
+    }
+    Ok(records)
+}
+
+/// Judges a site that advertises `manifest` in every way.
+async fn site(run: Run, manifest: &str) -> Result<Record> {
+    let edition = run.plan.edition;
+    let path = crate::discover::well_known_path(edition);
+    let relation = if edition.is_091() {
+        "ard"
+    } else {
+        "ai-catalog"
+    };
+    let site = serde_json::from_value(json!({"pages": {
+        path: {"body": manifest},
+        "/": {"type": "text/html", "body": format!("<!doctype html><title>Demo</title><link rel={relation} href={path}>")},
+        "/robots.txt": {"type": "text/plain", "body": format!("Agentmap: <origin>{path}\n")},
+    }}))?;
+    let authority = Authority::new()?;
+    let staged = sites::stage(&site, HOST, &authority).await?;
+    let http = Http::new(HttpOptions {
+        authorities: vec![Certificate::from_pem(authority.pem().as_bytes())?],
+        resolve: vec![(HOST.to_owned(), staged.address)],
+        ..HttpOptions::default()
+    });
+    let mut options = publisher::Options::new(staged.origin.clone());
+    options.dns_server = Some(staged.dns);
+    publisher::run(run, options, &http).await
 }

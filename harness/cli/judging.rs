@@ -75,6 +75,10 @@ impl Judging {
         }))
     }
 
+    pub fn is_narrowed(&self) -> bool {
+        !(self.only.is_empty() && self.skip.is_empty())
+    }
+
     /// Writes the reports, and returns the exit code.
     pub fn finish(&self, mut record: Record) -> Result<u8> {
         let (baseline, earlier) = self.baselines()?;

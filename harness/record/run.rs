@@ -58,7 +58,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client" }
+    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client", Demo = "demo" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -27,6 +27,17 @@ impl Selection {
         globs.filter(move |glob| matches(glob, id) && !self.skips(id))
     }
 
+    /// The part of this selection that concerns these cases. `None` if it leaves them all out.
+    pub fn within(&self, cases: &[Case]) -> Option<Self> {
+        let mut part = self.clone();
+        part.only
+            .retain(|glob| cases.iter().any(|case| matches(glob, &case.id)));
+        cases
+            .iter()
+            .any(|case| self.includes(&case.id))
+            .then_some(part)
+    }
+
     /// Refuses a mistyped `--only`, which would otherwise test less without a word.
     pub fn check<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone) -> Result<()> {
         for glob in &self.only {

@@ -30,7 +30,7 @@ impl Record {
         let absolute = |name: &str| Name::from_ascii(format!("{name}."));
         let data = match &self.data {
             Data::Svcb(target) => RData::SVCB(SVCB::new(1, absolute(target)?, Vec::new())),
-            Data::Txt(text) => RData::TXT(TXT::new(vec![text.clone()])),
+            Data::Txt(text) => RData::TXT(TXT::try_new([text.as_bytes()].into_iter())?),
         };
         Ok(rr::Record::from_rdata(absolute(&self.name)?, 60, data))
     }

@@ -56,19 +56,56 @@ fn the_clean_reference_passes_in_every_edition() {
             "--out",
             folder.path().to_str().unwrap(),
         ]);
-        // It holds entries and not their hosts, and 0.9 lets a registry refuse that filter.
-        let notes = if edition.starts_with("0.91") {
-            vec![]
-        } else {
-            vec!["filter.host-paths"]
-        };
         assert_eq!(
-            (ran.code, ran.breached(&["fail", "warn", "note"])),
-            (0, notes),
+            (ran.code, ran.breached(&["fail", "warn"])),
+            (0, vec![]),
             "{}",
             ran.stdout
         );
-        assert_eq!(ran.record["profile"], "federated");
+        for family in [
+            "manifest/",
+            "urn/",
+            "search/",
+            "seeded/",
+            "federation/peer/",
+            "wrapper/",
+            "publisher/",
+            "client/",
+        ] {
+            let passed = |case: &&serde_json::Value| case["outcome"] == "pass";
+            let mut ids = ran
+                .results()
+                .iter()
+                .filter(passed)
+                .filter_map(|case| case["id"].as_str());
+            assert!(
+                ids.any(|id| id.starts_with(family)),
+                "{edition}: no {family}"
+            );
+        }
+        // A note that the clean registry got too would let `faults` count a fault as caught.
+        // Only 0.9 has one: it lets a registry refuse a filter on the host.
+        let of_registry = |case: &&serde_json::Value| {
+            !["manifest/", "publisher/", "client/"]
+                .iter()
+                .any(|family| case["id"].as_str().unwrap().starts_with(family))
+        };
+        let findings = ran
+            .results()
+            .iter()
+            .filter(of_registry)
+            .flat_map(|case| case["findings"].as_array().unwrap());
+        let notes: Vec<&str> = findings
+            .map(|finding| finding["requirement"].as_str().unwrap())
+            .collect();
+        assert_eq!(
+            notes,
+            if edition.starts_with("0.91") {
+                vec![]
+            } else {
+                vec!["filter.host-paths"]
+            }
+        );
     }
 }
 
