@@ -88,7 +88,14 @@ pub fn is_blocked(status: u16) -> bool {
     matches!(status, 401 | 403 | 407 | 408 | 429 | 500..)
 }
 
+const LOOP: &str = "a redirect loop";
+
 impl Outcome {
+    /// Whether it is certain that no manifest is there. A bot filter may loop a client without cookies.
+    pub fn is_surely_absent(&self) -> bool {
+        matches!(self, Self::Absent(why) if why != LOOP)
+    }
+
     pub fn of(exchange: &Exchange) -> Self {
         let hops = exchange.redirects.split_last();
         let circles = hops.is_some_and(|(last, earlier)| earlier.contains(last));
@@ -96,7 +103,7 @@ impl Outcome {
             Ok(200 | 203) => Self::Read,
             Ok(status) if is_blocked(status) => Self::Blocked(format!("status {status}")),
             Ok(status) => Self::Absent(format!("status {status}")),
-            Err(_) if circles => Self::Absent("a redirect loop".to_owned()),
+            Err(_) if circles => Self::Absent(LOOP.to_owned()),
             Err(failure) => Self::Blocked(failure.message),
         }
     }

@@ -34,9 +34,11 @@ fn by(site: &Resolution, mechanism: Mechanism) -> impl Iterator<Item = &Source> 
 /// A site fails only when every place could be looked at.
 fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
     let mut sources = site.sources.iter();
-    if let Some(open) = sources.find(|it| !matches!(it.outcome, Outcome::Absent(_))) {
+    if let Some(open) = sources.find(|it| !it.outcome.is_surely_absent()) {
         let (url, outcome) = (&open.url, &open.outcome);
-        return run.gap(&format!("no entries were found, and {url} was {outcome}"));
+        return run.gap(&format!(
+            "no entries were found, and {url} gave this: {outcome}"
+        ));
     }
     let hint = format!("Serve a manifest at `{}`.", well_known_path(j.edition()));
     let message = "no mechanism leads to entries";
