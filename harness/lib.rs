@@ -5,6 +5,7 @@
 mod audit;
 mod cli;
 mod discover;
+pub mod generate;
 mod record;
 mod reference;
 mod report;

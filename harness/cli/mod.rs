@@ -6,6 +6,7 @@ mod demo;
 mod explain;
 mod faults;
 mod fixtures;
+mod fuzz;
 mod judging;
 mod list;
 mod manifest;
@@ -58,6 +59,8 @@ enum Command {
     Parser(parser::Args),
     /// Judge a client against staged sites and registries
     Client(client::Args),
+    /// Send generated input to a registry or a parser, and shrink what breaks it
+    Fuzz(Box<fuzz::Args>),
     /// Run the suite against the built-in reference; needs no setup
     Demo(demo::Args),
     /// Print the manifest of known entries for a registry to hold
@@ -102,6 +105,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Manifest(args) => manifest::run(args).await,
         Command::Publisher(args) => publisher::run(*args).await,
         Command::Registry(args) => registry::run(*args).await,
+        Command::Fuzz(args) => fuzz::run(*args).await,
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,
         Command::Site(args) => site::run(args).await,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Chain, Exchange, Lead, Waivers};
-use crate::spec::{Basis, Edition, Level, named};
+use super::{CaseResult, Chain, Exchange, Finding, Lead, Outcome, Waivers};
+use crate::spec::{Basis, Edition, Level, named, req};
 
 /// The version of the record's format.
 pub const FORMAT: u32 = 1;
@@ -58,7 +58,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client", Demo = "demo" }
+    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client", Demo = "demo", FuzzRegistry = "fuzz-registry", FuzzParser = "fuzz-parser" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,6 +88,9 @@ pub struct RequirementInfo {
 
 impl Record {
     pub fn exit_code(&self) -> u8 {
+        if self.crashed_under_fuzzing() {
+            return 1;
+        }
         if let Some(baseline) = &self.baseline {
             return baseline.exit_code;
         }
@@ -96,6 +99,19 @@ impl Record {
             Verdict::NotConformant => 1,
             Verdict::Incomplete => 3,
         }
+    }
+
+    /// A crash breaks no rule that can fail a run, but it is what a fuzzer is run to find.
+    fn crashed_under_fuzzing(&self) -> bool {
+        let is_5xx = |found: &Finding| found.requirement == req!("error.no-5xx-on-bad-input").id();
+        self.results.iter().any(|case| match self.profile {
+            Profile::FuzzRegistry => {
+                case.outcome == Outcome::Warn && case.findings.iter().any(is_5xx)
+            }
+            // A baseline lists errors, and then has the last word.
+            Profile::FuzzParser => case.outcome == Outcome::Error && self.baseline.is_none(),
+            _ => false,
+        })
     }
 
     pub fn requirement(&self, id: &str) -> Option<&RequirementInfo> {

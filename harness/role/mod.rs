@@ -1,6 +1,7 @@
 //! Turns data into cases for each thing that we test.
 
 pub mod client;
+pub mod fuzz;
 pub mod manifest;
 pub mod parser;
 pub mod publisher;
