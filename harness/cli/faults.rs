@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<u8> {
         .collect();
     ensure!(
         !planted.is_empty(),
-        "no fault matches {:?}; `reference --list` shows them",
+        "no fault matches {:?}; `reference --list` shows them, and those for fuzzed runs are left to `fuzz registry`",
         args.name
     );
 
@@ -106,8 +106,10 @@ pub fn run(args: &Args) -> Result<u8> {
     Ok(u8::from(missed > 0))
 }
 
+/// The faults that fixed cases are meant to catch.
 fn all() -> impl Iterator<Item = Planted> {
-    let of_registry = registry::faults().map(|fault| Planted {
+    let fixed = registry::faults().filter(|fault| fault.needs != Needs::Fuzzing);
+    let of_registry = fixed.map(|fault| Planted {
         name: fault.name,
         breaks: fault.breaks,
         edition: fault.edition.unwrap_or_default(),

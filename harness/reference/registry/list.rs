@@ -117,7 +117,7 @@ fn updated(held: &Held) -> Option<OffsetDateTime> {
     instant(held.entry["updatedAt"].as_str()?)
 }
 
-fn instant(text: &str) -> Option<OffsetDateTime> {
+pub fn instant(text: &str) -> Option<OffsetDateTime> {
     let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
     parse(text).or_else(|| parse(&format!("{text}T00:00:00Z")))
 }

@@ -20,6 +20,7 @@ mod error;
 mod explore;
 mod federation;
 mod filter;
+mod fuzzed;
 mod ingest;
 mod list;
 mod paging;
@@ -37,10 +38,10 @@ pub struct Fault {
 
 named! {
     /// What a run has to bring for a fault to show.
-    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated", Wrapper = "wrapped" }
+    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated", Wrapper = "wrapped", Fuzzing = "fuzzed" }
 }
 
-/// Every fault, in the order of the spec.
+/// Every fault, in the order of the spec, then those for the fuzzer.
 pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
     [
         ingest::FAULTS,
@@ -51,6 +52,7 @@ pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
         list::FAULTS,
         error::FAULTS,
         federation::FAULTS,
+        fuzzed::FAULTS,
     ]
     .into_iter()
     .flatten()
@@ -111,6 +113,13 @@ impl Fault {
     const fn wrapped(self) -> Self {
         Self {
             needs: Needs::Wrapper,
+            ..self
+        }
+    }
+
+    const fn fuzzed(self) -> Self {
+        Self {
+            needs: Needs::Fuzzing,
             ..self
         }
     }
