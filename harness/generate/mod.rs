@@ -1,25 +1,67 @@
 //! Generators of ARD values for fuzzers: valid ones, ones with one rule broken, and hostile ones.
+//!
+//! The same bytes give the same sample within one release. This is the body of a fuzz target:
+//!
+//! ```
+//! use ard_conformance::Edition;
+//! use ard_conformance::generate::{Intent, Kind, Unstructured, sample};
+//! # use ard_conformance::{Adapter, Operation, Validator};
+//! # fn parse(bytes: &[u8]) -> Option<serde_json::Value> {
+//! #     Validator::default().answer(Operation::Manifest, bytes).ok()?.parsed
+//! # }
+//!
+//! fn target(data: &[u8]) {
+//!     let u = &mut Unstructured::new(data);
+//!     let Ok(made) = sample(u, Kind::Manifest, Edition::V091) else { return };
+//!     let accepted = parse(&made.bytes).is_some();
+//!     match made.intent {
+//!         Intent::Valid => assert!(accepted),
+//!         Intent::Broken(rule) => assert!(!accepted, "{rule}"),
+//!         _ => {}
+//!     }
+//! }
+//! # (0..=255).for_each(|byte| target(&[byte; 64]));
+//! ```
 
+mod context;
+mod dice;
+mod entry;
 pub(crate) mod hostile;
+mod manifest;
 pub(crate) mod shrink;
 pub(crate) mod tree;
+mod trust;
+mod urn;
 
-use arbitrary::{Result, Unstructured};
+use arbitrary::Result;
+pub use arbitrary::Unstructured;
 
+use self::dice::Dice;
 use self::tree::Tree;
-use crate::spec::Edition;
+use crate::spec::{Edition, Req};
+
+/// The publisher of a trust manifest that is made without its entry.
+const PUBLISHER: &str = "harbour.example";
 
 /// What to generate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
+    /// An identifier.
     Urn,
+    /// One element of `entries`.
     Entry,
+    /// A whole file. It draws on the four other kinds of document, and on all their faults.
     Manifest,
+    /// The value of an entry's `@context`.
     Context,
+    /// The value of `trustManifest`, in an entry that `harbour.example` publishes.
     TrustManifest,
+    /// A search request.
     Search,
+    /// An Explore request.
     Explore,
+    /// A List request.
     List,
 }
 
@@ -29,7 +71,7 @@ pub enum Kind {
 pub enum Intent {
     /// Every conformant implementation accepts it.
     Valid,
-    /// It breaks the requirement with this id.
+    /// It breaks the requirement with this id. A document breaks no other, and is invalid.
     Broken(&'static str),
     /// It may be accepted or refused, but must do no harm.
     Hostile,
@@ -39,8 +81,9 @@ pub enum Intent {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Sample {
-    /// JSON, or the bare text of a URN. A hostile value need not be UTF-8.
+    /// JSON, or the bare text of a URN. Only a valid value is sure to be UTF-8.
     pub bytes: Vec<u8>,
+    /// What a parser should make of it.
     pub intent: Intent,
 }
 
@@ -61,9 +104,54 @@ pub fn sample(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> Result<
     Ok(Sample { bytes, intent })
 }
 
-pub(crate) fn draft(u: &mut Unstructured<'_>, _kind: Kind, _edition: Edition) -> Result<Draft> {
-    Ok(Draft {
-        tree: hostile::value(u)?,
-        intent: Intent::Hostile,
-    })
+pub(crate) fn draft(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> Result<Draft> {
+    let d = &mut Dice { u, edition };
+    let rules = breakable(kind, edition);
+    // `None` asks for a hostile value, and `Some(None)` for a valid one.
+    let aim = match d.between(0, 9) {
+        3..=6 if !rules.is_empty() => Some(Some(d.pick(&rules))),
+        0..=6 => Some(None),
+        _ => None,
+    };
+    let tree = match (kind, aim) {
+        (Kind::Urn, Some(broken)) => urn::make(d, broken).text().into(),
+        (Kind::Urn, None) => urn::hostile(d)?.into(),
+        (Kind::Entry, Some(broken)) => entry::make(d, broken),
+        (Kind::Entry, None) => entry::hostile(d)?,
+        (Kind::Manifest, Some(broken)) => manifest::make(d, broken),
+        (Kind::Manifest, None) => manifest::hostile(d)?,
+        (Kind::Context, Some(broken)) => context::make(d, broken).0,
+        (Kind::Context, None) => context::hostile(d)?,
+        (Kind::TrustManifest, Some(broken)) => trust::make(d, PUBLISHER, broken),
+        (Kind::TrustManifest, None) => trust::hostile(d, PUBLISHER)?,
+        (Kind::Search | Kind::Explore | Kind::List, _) => {
+            let (tree, intent) = (hostile::value(d.u)?, Intent::Hostile);
+            return Ok(Draft { tree, intent });
+        }
+    };
+    let intent = match aim {
+        Some(None) => Intent::Valid,
+        Some(Some(rule)) => Intent::Broken(rule.id()),
+        None => Intent::Hostile,
+    };
+    Ok(Draft { tree, intent })
 }
+
+/// The requirements that a document can be made to break, and so be invalid in `edition`.
+fn breakable(kind: Kind, edition: Edition) -> Vec<Req> {
+    let mut rules = match kind {
+        Kind::Urn => urn::rules(),
+        Kind::Entry => entry::rules(),
+        Kind::Manifest => manifest::rules(),
+        Kind::Context => context::rules(),
+        Kind::TrustManifest => trust::rules(),
+        Kind::Search | Kind::Explore | Kind::List => Vec::new(),
+    };
+    rules.retain(|rule| dice::is_fatal(*rule, edition));
+    rules.sort_unstable();
+    rules.dedup();
+    rules
+}
+
+#[cfg(test)]
+mod tests;
