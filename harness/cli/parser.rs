@@ -13,6 +13,17 @@ use crate::target::adapter::{Adapter, ChildAdapter, ExitCodeAdapter};
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    driver: Driver,
+    #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
+    judging: Judging,
+}
+
+/// How to reach the parser.
+#[derive(clap::Args)]
+pub struct Driver {
     /// Run COMMAND once for each manifest: 0 accepts and 1 rejects. {} stands for a file that
     /// holds it; without {}, it is standard input
     #[arg(long)]
@@ -23,31 +34,12 @@ pub struct Args {
     /// An adapter that speaks JSON lines, with its arguments
     #[arg(required = true, last = true)]
     command: Vec<String>,
-    #[command(flatten)]
-    suites: Suites,
-    #[command(flatten)]
-    judging: Judging,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
     let mut settings = Settings::default();
     let vectors = args.suites.load(&mut settings)?.vectors()?;
-    let (program, arguments) = args
-        .command
-        .split_first()
-        .context("name a command after --")?;
-    let mut adapter: Box<dyn Adapter> = if args.exit_code {
-        settings.add("exit-code", [""]);
-        Box::new(ExitCodeAdapter {
-            program: program.clone(),
-            arguments: arguments.to_vec(),
-            timeout: args.timeout,
-        })
-    } else {
-        let mut command = Command::new(program);
-        command.args(arguments);
-        Box::new(ChildAdapter::new(command, args.timeout))
-    };
+    let (mut adapter, program) = args.driver.adapter(&mut settings)?;
     let record = parser::run(
         args.judging.start(settings)?,
         &vectors,
@@ -56,4 +48,27 @@ pub fn run(args: &Args) -> Result<u8> {
     )?;
     drop(adapter);
     args.judging.finish(record)
+}
+
+impl Driver {
+    /// The adapter, not yet started, and the name of its program.
+    pub fn adapter(&self, settings: &mut Settings) -> Result<(Box<dyn Adapter>, &str)> {
+        let (program, arguments) = self
+            .command
+            .split_first()
+            .context("name a command after --")?;
+        let adapter: Box<dyn Adapter> = if self.exit_code {
+            settings.add("exit-code", [""]);
+            Box::new(ExitCodeAdapter {
+                program: program.clone(),
+                arguments: arguments.to_vec(),
+                timeout: self.timeout,
+            })
+        } else {
+            let mut command = Command::new(program);
+            command.args(arguments);
+            Box::new(ChildAdapter::new(command, self.timeout))
+        };
+        Ok((adapter, program))
+    }
 }

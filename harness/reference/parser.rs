@@ -42,7 +42,10 @@ impl Adapter for Validator {
         let value = || json::parse(input).unwrap_or_default();
         let parsed = match operation {
             Operation::Manifest => {
-                manifest::judge(input, "", &mut j).map_err(io::Error::other)?;
+                // Our limit on depth is neither a fault of the input nor a breakdown (A17).
+                if manifest::judge(input, "", &mut j).is_err() {
+                    return Ok(Answer::unsupported());
+                }
                 let document = value();
                 let entries = document["entries"].as_array().into_iter().flatten();
                 json!({"identifiers": entries.map(|entry| &entry["identifier"]).collect::<Vec<_>>()})

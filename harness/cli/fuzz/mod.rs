@@ -1,5 +1,7 @@
 //! `fuzz registry` and `fuzz parser`, and the flags that they share.
 
+mod parser;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -23,7 +25,10 @@ pub struct Args {
 }
 
 #[derive(clap::Subcommand)]
-enum Target {}
+enum Target {
+    /// Find crashes, hangs and wrong answers in a parser or validator
+    Parser(parser::Args),
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fuzzing")]
@@ -42,7 +47,9 @@ struct Campaign {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    match args.target {}
+    match args.target {
+        Target::Parser(args) => parser::run(&args),
+    }
 }
 
 impl Campaign {

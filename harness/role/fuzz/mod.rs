@@ -1,5 +1,7 @@
 //! Fuzz campaigns against a registry or a parser.
 
+pub mod parser;
+
 use std::time::{Duration, Instant};
 
 use crate::target::interrupt;

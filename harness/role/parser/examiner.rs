@@ -49,16 +49,28 @@ impl<'a> Examiner<'a> {
 
     /// The only error is that the parser cannot be started at all.
     pub fn examine(&mut self, vector: &'a Vector) -> io::Result<Trial> {
+        match self.ask(vector)? {
+            Ok(answer) => self.assess(vector, &answer),
+            Err(stop) => Ok(Trial {
+                stop: Some(stop),
+                ..Trial::new(Judgement::new(self.edition))
+            }),
+        }
+    }
+
+    /// Sends an input, and leaves a breakdown to the caller.
+    pub fn send(&mut self, vector: &Vector) -> io::Result<Answer> {
+        self.adapter.answer(vector.operation, &vector.input)
+    }
+
+    /// Gives a child adapter a new process.
+    pub fn restart(&mut self) -> io::Result<()> {
+        self.adapter.hello(self.edition).map(drop)
+    }
+
+    /// Judges an answer, asking for the twin's where that matters.
+    pub fn assess(&mut self, vector: &Vector, answer: &Answer) -> io::Result<Trial> {
         let mut trial = Trial::new(Judgement::new(self.edition));
-        let answer = match self.ask(vector)? {
-            Ok(answer) => answer,
-            Err(stop) => {
-                return Ok(Trial {
-                    stop: Some(stop),
-                    ..trial
-                });
-            }
-        };
         let twin = vector
             .twin()
             .and_then(|twin| self.vectors.get(twin).copied());
@@ -71,7 +83,7 @@ impl<'a> Examiner<'a> {
         trial.stop = judge(
             vector,
             &self.hello,
-            &answer,
+            answer,
             twin_accepted,
             &mut trial.judgement,
         );
@@ -97,7 +109,7 @@ impl<'a> Examiner<'a> {
         if let Some(stop) = &self.gave_up {
             return Ok(Err(stop.clone()));
         }
-        let answer = match self.adapter.answer(vector.operation, &vector.input) {
+        let answer = match self.send(vector) {
             Ok(answer) => {
                 self.breakdowns = 0;
                 Ok(answer)

@@ -82,8 +82,9 @@ pub fn judge(
         (Expect::Invalid { .. } | Expect::Either { .. }, Reply::Invalid) => {}
     }
     j.saw(vector.requirement);
-    // A verifier may stop at any of several causes, so it owes no findings.
-    let exact = hello.exact && vector.operation != Operation::Verify;
+    // A verifier may stop at any of several causes, so it owes no findings. A fuzzer's find lists none.
+    let exact =
+        hello.exact && vector.operation != Operation::Verify && !vector.id.starts_with("fuzz/");
     if let Some(fault) = inexactness(vector, answer).filter(|_| exact) {
         j.breach(wrong(
             "",
@@ -139,7 +140,8 @@ fn inexactness(vector: &Vector, answer: &Answer) -> Option<String> {
     (given != due).then(|| format!("left out [{missing}] and added [{extra}]"))
 }
 
-fn shown(input: &[u8]) -> String {
+/// An input as a message shows it.
+pub fn shown(input: &[u8]) -> String {
     let text =
         str::from_utf8(input).map_or_else(|_| input.escape_ascii().to_string(), str::to_owned);
     match text

@@ -14,7 +14,8 @@ use std::time::Instant;
 use anyhow::Result;
 
 pub use self::cargo_test::test_vectors;
-use self::examiner::Examiner;
+pub use self::examiner::Examiner;
+pub use self::judge::shown;
 pub use self::vector::{Expect, Vector};
 use crate::record::{Profile, Record, Stop};
 use crate::run::{Case, Run, Scope, Trial};
@@ -61,9 +62,7 @@ pub fn run(
     let mut target = command.to_owned();
     let mut missing_core = None;
     if let Ok(Examiner { hello, .. }) = &examiner {
-        target = format!("{} {}", hello.name, hello.version)
-            .trim()
-            .to_owned();
+        target = hello.title();
         run.observe(format!(
             "It is a {} with the operations [{}].",
             hello.role,

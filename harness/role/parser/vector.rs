@@ -1,6 +1,6 @@
 //! A vector as it is written in `vectors/`. `vectors/README.md` describes the format.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::run::Case;
@@ -19,10 +19,11 @@ pub struct Vector {
     pub findings: Vec<Remark>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(tag = "verdict", rename_all = "lowercase")]
 pub enum Expect {
     Valid {
+        #[serde(skip_serializing_if = "Option::is_none")]
         parsed: Option<Map<String, Value>>,
     },
     Invalid {
@@ -31,6 +32,7 @@ pub enum Expect {
     },
     Either {
         ruling: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
         parsed: Option<Map<String, Value>>,
     },
 }

@@ -17,7 +17,7 @@ pub const BASE_URL: &str = "https://agenticresourcediscovery.org/context/v1";
 pub const NAMESPACE: &str = "https://agenticresourcediscovery.org/ns#";
 
 /// The terms of the base context, each with its name inside [`NAMESPACE`].
-pub(super) const CORE_TERMS: [(&str, &str); 13] = [
+pub const CORE_TERMS: [(&str, &str); 13] = [
     ("identifier", "identifier"),
     ("displayName", "displayName"),
     ("type", "mediaType"),
@@ -138,11 +138,11 @@ impl Context {
         self.vocab.as_deref()
     }
 
-    pub(super) fn defines(&self, term: &str) -> bool {
+    pub fn defines(&self, term: &str) -> bool {
         self.term(term).is_some()
     }
 
-    pub(super) fn is_prefix(&self, term: &str) -> bool {
+    pub fn is_prefix(&self, term: &str) -> bool {
         self.term(term).is_some_and(|term| term.prefix)
     }
 

@@ -86,6 +86,10 @@ impl Hello {
         }
     }
 
+    pub(crate) fn title(&self) -> String {
+        format!("{} {}", self.name, self.version).trim().to_owned()
+    }
+
     pub(crate) fn supports(&self, operation: Operation) -> bool {
         self.operations.contains(&operation.to_string())
     }

@@ -1,0 +1,31 @@
+//! `fuzz parser [--exit-code] -- COMMAND...`
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::Campaign;
+use crate::cli::judging::Settings;
+use crate::cli::output::write_json;
+use crate::cli::parser::Driver;
+use crate::role::fuzz::parser;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    driver: Driver,
+    #[command(flatten)]
+    campaign: Campaign,
+}
+
+pub fn run(Args { driver, campaign }: &Args) -> Result<u8> {
+    let mut settings = Settings::default();
+    let (mut adapter, program) = driver.adapter(&mut settings)?;
+    let (run, budget) = campaign.start(settings)?;
+    let save = |name: &str, file: &Value| {
+        let path = campaign.finds.join(name);
+        write_json(&path, file).map(|()| path)
+    };
+    let record = parser::run(run, budget, adapter.as_mut(), program, &save)?;
+    drop(adapter);
+    campaign.judging.finish(record)
+}

@@ -1,0 +1,93 @@
+//! What went wrong with one input, and when two inputs show one cause.
+
+use std::collections::BTreeSet;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use ring::digest::{SHA256, digest};
+use serde_json::{Value, json};
+
+use crate::role::parser::Vector;
+use crate::run::Trial;
+use crate::spec::named;
+
+named! {
+    Fault { Accepts = "accepts", Refuses = "refuses", Misreads = "misreads", Crashes = "crashes", Hangs = "hangs" }
+}
+
+pub struct Find {
+    pub fault: Fault,
+    pub vector: Vector,
+    pub trial: Trial,
+    /// The parser's reason for refusing, or what it left behind when it crashed.
+    pub said: String,
+}
+
+impl Find {
+    /// A case id that is the same for every input that seems to have this cause.
+    ///
+    /// A parser's own words tell its refusals and its crashes apart, less what they echo of the input.
+    pub fn id(&self) -> String {
+        let start = format!("fuzz/{}/{}", self.vector.operation, self.fault);
+        let rule = self.vector.requirement.id();
+        match self.fault {
+            Fault::Accepts => format!("{start}/{rule}"),
+            Fault::Refuses => format!("{start}/{rule}/{}", self.fingerprint()),
+            Fault::Crashes => format!("{start}/{}", self.fingerprint()),
+            Fault::Misreads | Fault::Hangs => start,
+        }
+    }
+
+    /// Whether this is what `earlier` showed, or a part of it. Shrinking could otherwise slide
+    /// into another fault, such as a demand for a member that it has just taken out.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        let known: BTreeSet<&str> = words(&earlier.said).collect();
+        self.fault == earlier.fault
+            && (self.fault != Fault::Accepts
+                || self.vector.requirement == earlier.vector.requirement)
+            && self.own_words().is_subset(&known)
+    }
+
+    fn own_words(&self) -> BTreeSet<&str> {
+        let input = String::from_utf8_lossy(&self.vector.input);
+        words(&self.said)
+            .filter(|word| !input.contains(word))
+            .collect()
+    }
+
+    fn fingerprint(&self) -> String {
+        let words = Vec::from_iter(self.own_words()).join(" ");
+        let hash = digest(&SHA256, words.as_bytes());
+        hash.as_ref()
+            .iter()
+            .take(3)
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
+    }
+
+    /// A vector file, as `vectors/README.md` describes it.
+    pub fn file(&self) -> Value {
+        let vector = &self.vector;
+        let input = match str::from_utf8(&vector.input) {
+            Ok(text) => json!({"text": text}),
+            Err(_) => json!({"base64": STANDARD.encode(&vector.input)}),
+        };
+        json!({"format": 1, "operation": vector.operation, "vectors": [{
+            "id": self.id(),
+            "description": vector.description,
+            "requirement": vector.requirement.id(),
+            "editions": vector.editions,
+            "input": input,
+            "expect": vector.expect,
+        }]})
+    }
+}
+
+/// Leaves out numbers, escapes and paths, which change from one input or process to the next.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let chunks = text
+        .split_whitespace()
+        .filter(|chunk| !chunk.contains(['/', '\\']));
+    let tokens = chunks.flat_map(|chunk| chunk.split(|c: char| !c.is_alphanumeric()));
+    tokens.filter(|token| token.len() > 2 && token.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}
