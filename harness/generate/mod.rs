@@ -28,6 +28,7 @@ mod dice;
 mod entry;
 pub(crate) mod hostile;
 mod manifest;
+pub(crate) mod request;
 pub(crate) mod shrink;
 pub(crate) mod tree;
 mod trust;
@@ -57,11 +58,11 @@ pub enum Kind {
     Context,
     /// The value of `trustManifest`, in an entry that `harbour.example` publishes.
     TrustManifest,
-    /// A search request.
+    /// The body of a search. Its `federation` is always `none` or `referrals`.
     Search,
-    /// An Explore request.
+    /// The body of an Explore request.
     Explore,
-    /// A List request.
+    /// The query parameters of a List request, as a JSON object.
     List,
 }
 
@@ -125,8 +126,7 @@ pub(crate) fn draft(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> R
         (Kind::TrustManifest, Some(broken)) => trust::make(d, PUBLISHER, broken),
         (Kind::TrustManifest, None) => trust::hostile(d, PUBLISHER)?,
         (Kind::Search | Kind::Explore | Kind::List, _) => {
-            let (tree, intent) = (hostile::value(d.u)?, Intent::Hostile);
-            return Ok(Draft { tree, intent });
+            return request::draft(d.u, kind, edition, &request::Vocabulary::default());
         }
     };
     let intent = match aim {

@@ -57,6 +57,10 @@ impl Secrets {
         self.0.dedup();
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        self.scrub_text(&mut text.to_owned())
+    }
+
     pub fn scrub(&self, record: &mut Record) {
         if self.0.is_empty() {
             return;

@@ -2,7 +2,7 @@
 
 mod account;
 pub mod comparison;
-mod curl;
+pub mod curl;
 pub mod html;
 pub mod junit;
 mod snippet;

@@ -62,6 +62,8 @@ pub struct Http {
     patience: Patience,
     /// For addresses that a document chose, not the user.
     guard: Option<Guard>,
+    /// Whether a redirect to another origin is refused.
+    confined: bool,
 }
 
 impl Http {
@@ -74,6 +76,16 @@ impl Http {
             patience: Patience::new(options.max_wait),
             options,
             guard: None,
+            confined: false,
+        }
+    }
+
+    /// For hostile requests: they go to no other origin, and start at least `gap` apart.
+    pub fn confined(options: HttpOptions, gap: Duration) -> Self {
+        Self {
+            confined: true,
+            patience: Patience::new(options.max_wait).spaced(gap),
+            ..Self::new(options)
         }
     }
 
@@ -206,6 +218,9 @@ impl Http {
                 &String::from_utf8_lossy(location.as_bytes()),
                 seen_public && self.guard.is_none(),
             )?;
+            if self.confined && url.origin() != first_origin {
+                return Err(limit(format!("a redirect leads off the target, to {url}")));
+            }
             redirects.push(url.to_string());
             if redirects.len() > MAX_REDIRECTS {
                 return Err(limit(format!(

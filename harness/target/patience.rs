@@ -17,6 +17,8 @@ const UNSTATED_WAIT: Duration = Duration::from_secs(1);
 /// Shared by all requests, so that one `Retry-After` holds them all back.
 pub struct Patience {
     max_wait: Duration,
+    /// The least time between the starts of two requests.
+    gap: Duration,
     state: Mutex<State>,
 }
 
@@ -35,13 +37,23 @@ impl Patience {
         };
         Self {
             max_wait,
+            gap: Duration::ZERO,
             state: Mutex::new(state),
         }
     }
 
+    pub fn spaced(self, gap: Duration) -> Self {
+        Self { gap, ..self }
+    }
+
     /// Waits until we may send, or says why we no longer do.
     pub async fn turn(&self) -> Result<(), String> {
-        let resume = self.state().resume;
+        let resume = {
+            let mut state = self.state();
+            let resume = state.resume.max(Instant::now());
+            state.resume = resume + self.gap;
+            resume
+        };
         if resume > Instant::now() {
             tokio::time::sleep_until(resume).await;
         }

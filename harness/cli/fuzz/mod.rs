@@ -1,6 +1,7 @@
 //! `fuzz registry` and `fuzz parser`, and the flags that they share.
 
 mod parser;
+mod registry;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -26,6 +27,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Target {
+    /// Find crashes, hangs and wrong answers in a running registry
+    Registry(registry::Args),
     /// Find crashes, hangs and wrong answers in a parser or validator
     Parser(parser::Args),
 }
@@ -48,6 +51,7 @@ struct Campaign {
 
 pub async fn run(args: Args) -> Result<u8> {
     match args.target {
+        Target::Registry(args) => registry::run(args).await,
         Target::Parser(args) => parser::run(&args),
     }
 }

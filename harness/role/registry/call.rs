@@ -14,7 +14,7 @@ pub struct Call {
     pub path: String,
     /// The JSON body of a POST, or the parameters of a GET.
     pub members: Value,
-    /// Sent in place of `members`.
+    /// Sent in place of `members`: a body, or the query string of a GET.
     pub raw: Option<Vec<u8>>,
     pub content_type: String,
     /// Further headers of a POST.
@@ -76,6 +76,11 @@ impl Call {
         if matches!(self.endpoint, Endpoint::List | Endpoint::Other) {
             for (name, value) in self.members.as_object().into_iter().flatten() {
                 url.query_pairs_mut().append_pair(name, &as_text(value));
+            }
+            if let Some(raw) = &self.raw {
+                let raw = String::from_utf8_lossy(raw);
+                let parts = Vec::from_iter(base.query().into_iter().chain([&*raw]));
+                url.set_query(Some(&parts.join("&")));
             }
             return Request::get(url.as_str());
         }

@@ -3,7 +3,7 @@
 use super::answer::{Answer, Page};
 use super::evidence::Evidence;
 use super::scenario::Expect;
-use crate::record::{Breach, Stop, quote};
+use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::rules::response::Endpoint;
 use crate::spec::{Req, req};
 use crate::target::Caller;
@@ -107,6 +107,19 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
 pub fn blames_input(expect: &Expect, page: &Page) -> bool {
     matches!(expect, Expect::Refused(_) | Expect::Survives(_))
         && matches!(page.status, 0 | 403 | 502)
+}
+
+/// The exchange's id and the breach, if the registry or its gateway gave up on the request.
+pub fn stalled(exchange: &Exchange) -> Option<(String, Breach)> {
+    let got = match exchange.answer() {
+        Ok(response) if matches!(response.status, 503 | 504) => format!("got {}", response.status),
+        Err(failure) if failure.kind == FailureKind::Timeout => failure.message,
+        _ => return None,
+    };
+    let message = format!("expected 200 or 400, but {got}");
+    let breach = Breach::new(req!("error.no-5xx-on-bad-input"), "", message);
+    let hint = "bound the work that one request can cause, and answer 400 past that";
+    Some((exchange.id.clone(), breach.hint(hint)))
 }
 
 fn hint_for_valid(status: u16) -> &'static str {

@@ -9,6 +9,7 @@ mod evidence;
 mod expect;
 mod facts;
 pub mod federation;
+pub mod fuzz;
 pub mod golden;
 mod index;
 mod known;

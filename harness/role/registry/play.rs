@@ -11,7 +11,7 @@ use super::bench::Attempt;
 use super::call::{Call, as_text};
 use super::check;
 use super::evidence::{Checked, Evidence};
-use super::expect;
+use super::expect::{self, stalled};
 use super::facts::Facts;
 use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
@@ -75,7 +75,15 @@ impl<'a> Player<'a> {
             .collect::<Result<_, _>>()?;
         for (step, call) in scenario.steps.iter().zip(calls) {
             let pages = step.pages.unwrap_or(1);
-            let answer = self.session.walk(call, pages).await?;
+            let answer = self.session.walk(call, pages).await;
+            if step.must_answer
+                && let Some((exchange, breach)) = self.session.exchanges.last().and_then(stalled)
+            {
+                self.confirm_alive().await?;
+                self.evidence.blame_exchange(&exchange, breach);
+                return Ok(());
+            }
+            let answer = answer?;
             let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
             if expect::blames_input(expect, &answer.first) {
                 self.confirm_alive().await?;

@@ -44,7 +44,7 @@ pub struct Step {
     /// A body. A string is sent as it is.
     pub search: Option<Value>,
     pub explore: Option<Value>,
-    /// Query parameters.
+    /// Query parameters. A string is the query string.
     pub list: Option<Value>,
     /// A path below the base URL.
     pub get: Option<Value>,
@@ -53,6 +53,9 @@ pub struct Step {
     pub content_type: Option<String>,
     #[serde(default)]
     pub anonymous: bool,
+    /// A timeout, 503 or 504 is this request's doing, if a plain search is answered after it.
+    #[serde(default)]
+    pub must_answer: bool,
     /// Leaves `federation` out, so that the registry's default applies.
     #[serde(default)]
     pub default_federation: bool,

@@ -1,0 +1,129 @@
+//! `fuzz registry URL`
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use url::{Host, Url};
+
+use super::Campaign;
+use crate::cli::judging::Settings;
+use crate::cli::network::{Network, http_url};
+use crate::cli::output::write_file;
+use crate::cli::registry::CONCURRENCY;
+use crate::record::Record;
+use crate::report::curl;
+use crate::role::registry::fuzz::{self, Options};
+use crate::target::Http;
+
+/// Requests a second, off loopback.
+const REMOTE_RATE: u32 = 5;
+
+#[derive(clap::Args)]
+// Every hang costs the whole timeout, and shrinking one takes several.
+#[command(mut_arg("timeout", |timeout| timeout.default_value("10")))]
+pub struct Args {
+    /// The registry's base URL, to which /search is added
+    url: String,
+    /// A text that finds something in this registry
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    query: Vec<String>,
+    /// Fuzz a registry that is not on loopback. It has to be yours: fuzzing can bring it down
+    #[arg(long)]
+    allow_remote: bool,
+    /// Start at most this many requests a second [default: 5, or no limit on loopback]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    rate: Option<u32>,
+    /// Keep at most this many requests under way
+    #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
+    concurrency: u16,
+    /// Refuse a larger response
+    #[arg(long, value_name = "MIB", default_value_t = 16)]
+    max_size: u32,
+    #[command(flatten)]
+    campaign: Campaign,
+    #[command(flatten)]
+    network: Network,
+}
+
+pub async fn run(args: Args) -> Result<u8> {
+    let mut base = http_url(&args.url)?;
+    let rate = admit(&base, args.allow_remote, args.rate)?;
+    let mut settings = Settings::default();
+    settings.add("query", &args.query);
+    settings.add("concurrency", [args.concurrency]);
+    settings.add("rate", rate);
+    let http = args
+        .network
+        .options([&mut base], args.max_size, &mut settings)?;
+    let (run, budget) = args.campaign.start(settings)?;
+    let options = Options {
+        base,
+        queries: args.query,
+        concurrency: args.concurrency.into(),
+        budget,
+        secrets: http.credentials.secrets().clone(),
+    };
+    let gap = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
+    let (mut record, scripts) = fuzz::run(run, &options, &Http::confined(http, gap)).await;
+    let finds = &args.campaign.finds;
+    for script in &scripts {
+        let name = script.id.trim_start_matches("fuzz/").replace('/', "-");
+        let line = curl_line(&record, &script.id).map(|line| format!("# {line}\n"));
+        let text = line.unwrap_or_default() + &script.text;
+        write_file(&finds.join(format!("{name}.yaml")), text.as_bytes())?;
+    }
+    if !scripts.is_empty() {
+        let folder = finds.display();
+        let line = format!("Each find is a scenario in {folder}, which `registry --suite` runs.");
+        record.observations.push(line);
+    }
+    args.campaign.judging.finish(record)
+}
+
+/// The rate at which this registry may be fuzzed, if it needs a limit.
+///
+/// No name is looked up: one that leads to loopback now may lead elsewhere a moment later.
+fn admit(base: &Url, allow_remote: bool, rate: Option<u32>) -> Result<Option<u32>> {
+    let is_loopback = match base.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    ensure!(
+        is_loopback || allow_remote,
+        "the registry is not on loopback, and fuzzing can bring it down; if it is yours, pass --allow-remote"
+    );
+    Ok(rate.or((!is_loopback).then_some(REMOTE_RATE)))
+}
+
+fn curl_line(record: &Record, id: &str) -> Option<String> {
+    let case = record.results.iter().find(|case| case.id == id)?;
+    let exchange = record.exchange(case.findings.first()?.place.exchange.as_ref()?)?;
+    Some(curl::line(&exchange.request))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_is_fuzzed_without_leave_and_without_a_limit() {
+        let url = |host: &str| Url::parse(&format!("http://{host}/")).unwrap();
+        for host in ["127.0.0.1", "127.8.0.1:9", "[::1]", "LocalHost"] {
+            assert_eq!(admit(&url(host), false, None).unwrap(), None, "{host}");
+            assert_eq!(admit(&url(host), false, Some(2)).unwrap(), Some(2));
+        }
+        for host in [
+            "registry.example",
+            "localhost.example",
+            "127.0.0.1.example",
+            "localhost@registry.example",
+            "192.0.2.1",
+            "[2001:db8::1]",
+        ] {
+            assert!(admit(&url(host), false, Some(1)).is_err(), "{host}");
+            assert_eq!(admit(&url(host), true, None).unwrap(), Some(5), "{host}");
+            assert_eq!(admit(&url(host), true, Some(50)).unwrap(), Some(50));
+        }
+    }
+}

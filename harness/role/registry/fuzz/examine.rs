@@ -1,0 +1,241 @@
+//! Sends one probe, and says what was wrong with the answer.
+
+use std::cell::Cell;
+
+use super::probe::Probe;
+use crate::record::{Breach, Exchange, FailureKind, Finding, Judgement, Stop};
+use crate::role::registry::answer::Answer;
+use crate::role::registry::call::Call;
+use crate::role::registry::check::{self, Looking};
+use crate::role::registry::evidence::{Checked, Evidence};
+use crate::role::registry::expect::{self, stalled};
+use crate::role::registry::facts::Facts;
+use crate::role::registry::scenario::{CheckKind, Expect};
+use crate::role::registry::session::{Registry, Session};
+use crate::role::registry::survey::Survey;
+use crate::spec::{Edition, Req, Severity, req};
+
+pub const NO_5XX: Req = req!("error.no-5xx-on-bad-input");
+pub const OBEYS: Req = req!("filter.and-with-text");
+pub const SCALAR: Req = req!("filter.scalar");
+pub const OBEYS_HINT: &str =
+    "apply every filter key on top of the text, or refuse the key with 400";
+pub const SCALAR_HINT: &str = "wrap a bare string in an array before matching";
+/// The page size of a request that names none.
+const DEFAULT_SIZE: u64 = 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symptom {
+    Status(u16),
+    Dropped,
+    Hang,
+    /// A response rule or a relation, by its requirement.
+    Rule(String, Severity),
+}
+
+#[derive(Clone)]
+pub struct Sighting {
+    pub symptom: Symptom,
+    pub finding: Finding,
+}
+
+/// What came of one probe.
+#[derive(Clone)]
+pub struct Examined {
+    pub probe: Probe,
+    /// Zero without an answer.
+    pub status: u16,
+    pub sightings: Vec<Sighting>,
+    pub exercised: Vec<Req>,
+    /// Why it proves nothing, or might not: the registry may have been down already.
+    pub obstacle: Option<String>,
+    pub exchanges: Vec<Exchange>,
+}
+
+pub struct Examiner<'a> {
+    pub registry: Registry<'a>,
+    pub survey: &'a Survey,
+    pub edition: Edition,
+    pub sent: Cell<usize>,
+}
+
+impl Symptom {
+    pub fn is_crash(&self) -> bool {
+        !matches!(self, Self::Rule(..))
+    }
+
+    /// Whether a network, a gateway or another request could have caused it.
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self, Self::Dropped | Self::Hang | Self::Status(502..=504)) || self.is(SCALAR)
+    }
+
+    pub fn is(&self, requirement: Req) -> bool {
+        matches!(self, Self::Rule(id, _) if id == requirement.id())
+    }
+}
+
+impl Examined {
+    pub fn showing(&self, symptom: &Symptom) -> Option<&Finding> {
+        let found = self.sightings.iter().find(|seen| seen.symptom == *symptom);
+        found.map(|seen| &seen.finding)
+    }
+}
+
+impl<'a> Examiner<'a> {
+    pub async fn examine(&self, probe: Probe) -> Examined {
+        let name = format!("fuzz/{}", self.sent.replace(self.sent.get() + 1));
+        let mut session = Session::new(self.registry, &name, Judgement::new(self.edition));
+        let mut evidence = Evidence {
+            judgement: Judgement::new(self.edition).under("live"),
+            doubt: None,
+        };
+        let answer = self.ask(&mut session, probe.call()).await;
+        let status = answer.as_ref().map_or(0, |answer| answer.first.status);
+        let crash = crash(&answer, &session.exchanges, &mut evidence);
+        let obstacle = match &answer {
+            Ok(answer) => answer.first.obstacle(),
+            Err(stop) => Some(stop.clone()),
+        };
+        // A firewall or the web server itself turns such requests away, and owes no envelope.
+        let from_registry = obstacle.is_none() && !matches!(status, 413 | 414 | 431);
+        if let (Ok(answer), None, true) = (&answer, &crash, from_registry) {
+            evidence.judgement.saw(NO_5XX);
+            evidence.judgement.merge(session.responses.clone());
+            if probe.is_comparable() {
+                self.relate(&probe, answer, &mut session, &mut evidence)
+                    .await;
+            }
+        }
+        let findings = evidence.judgement.findings().iter();
+        let sighting = |finding: &Finding| Sighting {
+            symptom: (crash.clone())
+                .unwrap_or_else(|| Symptom::Rule(finding.requirement.clone(), finding.severity)),
+            finding: finding.clone(),
+        };
+        self.sent.set(self.sent.get() + session.exchanges.len() - 1);
+        Examined {
+            probe,
+            status,
+            sightings: findings
+                .filter(|finding| finding.severity >= Severity::Warn)
+                .map(sighting)
+                .collect(),
+            exercised: evidence.judgement.exercised().collect(),
+            obstacle: obstacle.map(|stop| stop.reason().to_owned()),
+            exchanges: session.exchanges,
+        }
+    }
+
+    async fn ask(&self, session: &mut Session<'a>, call: Call) -> Result<Answer, Stop> {
+        let answer = session.walk(call, 1).await;
+        // Hangs are what we came for. Whether the registry is still there is asked separately.
+        self.registry.transport.forgive();
+        answer
+    }
+
+    /// No result contradicts the filter, and a bare value acts as an array of one.
+    async fn relate(
+        &self,
+        probe: &Probe,
+        answer: &Answer,
+        session: &mut Session<'a>,
+        evidence: &mut Evidence,
+    ) {
+        let obeys = CheckKind::ObeysFilter {
+            filter: None,
+            exactly: false,
+            later: false,
+        };
+        self.check(&obeys, answer, &[], (OBEYS, OBEYS_HINT), evidence);
+        let Some(twin) = probe.twin() else { return };
+        let Ok(array) = self.ask(session, twin.call()).await else {
+            return;
+        };
+        if array.first.status != 200 {
+            return;
+        }
+        // A breach is written down either way, and `Err` only says that the answer is of no use.
+        if expect::judge(&Expect::Accepted(SCALAR), answer, evidence).is_err() {
+            return;
+        }
+        // Ties may fall either side of the end of a full page.
+        let size = answer.call.members["pageSize"].as_u64();
+        let is_short =
+            |answer: &Answer| (answer.items().count() as u64) < size.unwrap_or(DEFAULT_SIZE);
+        if !is_short(answer) || !is_short(&array) {
+            return;
+        }
+        // A live index may have changed between the two.
+        if answer.identifiers() != array.identifiers() {
+            let again = self.ask(session, probe.call()).await;
+            if !again.is_ok_and(|again| again.fingerprint() == answer.fingerprint()) {
+                return;
+            }
+        }
+        let same = CheckKind::Same { of: String::new() };
+        self.check(&same, answer, &[&array], (SCALAR, SCALAR_HINT), evidence);
+    }
+
+    fn check(
+        &self,
+        kind: &CheckKind,
+        answer: &Answer,
+        others: &[&Answer],
+        (requirement, hint): (Req, &'static str),
+        evidence: &mut Evidence,
+    ) {
+        let looking = Looking {
+            answer,
+            others,
+            facts: Facts {
+                survey: self.survey,
+                term: None,
+            },
+            live: true,
+        };
+        match check::judge(kind, looking) {
+            Ok(Checked::Held) if answer.first.status == 200 => evidence.judgement.saw(requirement),
+            Ok(Checked::Broken(faults)) => {
+                for fault in faults {
+                    let mut breach = Breach::new(requirement, fault.pointer, fault.message);
+                    breach.conditions.extend(fault.condition);
+                    evidence.blame(fault.page, breach.hint(hint));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Writes down a 5xx, a broken connection or a hang.
+fn crash(
+    answer: &Result<Answer, Stop>,
+    exchanges: &[Exchange],
+    evidence: &mut Evidence,
+) -> Option<Symptom> {
+    let last = exchanges.last()?;
+    if let Some((exchange, breach)) = stalled(last) {
+        evidence.blame_exchange(&exchange, breach);
+        let status = last.response.as_ref().map(|response| response.status);
+        return Some(status.map_or(Symptom::Hang, Symptom::Status));
+    }
+    if let Ok(answer) = answer {
+        let symptom = match answer.first.status {
+            0 => Symptom::Dropped,
+            status @ 500.. if !answer.first.absent => Symptom::Status(status),
+            _ => return None,
+        };
+        expect::judge(&Expect::Survives(NO_5XX), answer, evidence).ok()?;
+        return Some(symptom);
+    }
+    // A broken connection is tried again, and by then a registry that crashed is out of reach.
+    let first = exchanges.first()?;
+    let failure = first.failure.as_ref()?;
+    (failure.kind == FailureKind::Dropped).then(|| {
+        let message = format!("{}, and the registry went down", failure.message);
+        let breach = Breach::new(NO_5XX, "", message);
+        let hint = "no request should end the process; its log should show what did";
+        evidence.blame_exchange(&first.id, breach.hint(hint));
+        Symptom::Dropped
+    })
+}

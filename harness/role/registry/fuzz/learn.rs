@@ -1,0 +1,95 @@
+//! Draws the generators' vocabulary from what the survey saw.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::examine::Examiner;
+use super::probe::Probe;
+use crate::generate::Kind;
+use crate::generate::request::{Term, Vocabulary};
+use crate::generate::tree::Tree;
+use crate::record::Secrets;
+use crate::role::registry::survey::Survey;
+use crate::role::registry::terms::TERMS;
+use crate::rules::context::Context;
+use crate::rules::filter::Key;
+use crate::rules::json;
+
+const MOST_WORDS: usize = 20;
+const LONGEST_WORD: usize = 200;
+const LONGEST_TOKEN: usize = 2000;
+
+/// Nothing that holds a secret is learned, so no request and no find can hold a part of one.
+pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Secrets) -> Vocabulary {
+    let survey = examiner.survey;
+    let mut words = Vocabulary::default();
+    let fruitful = survey.index.searches();
+    let fruitful = fruitful.filter(|(_, answer)| answer.items().next().is_some());
+    let texts = usable(fruitful.map(|(text, _)| text), secrets);
+    if !texts.is_empty() {
+        words.texts = texts;
+    }
+    let names = survey.index.entries();
+    let names = names.filter_map(|entry| entry["displayName"].as_str());
+    words.names.extend(usable(names, secrets));
+    for term in TERMS.iter().filter_map(|name| term(survey, name, secrets)) {
+        match words.terms.iter_mut().find(|known| known.key == term.key) {
+            Some(known) => *known = term,
+            None => words.terms.push(term),
+        }
+    }
+
+    let broadest = survey.index.broadest().map(|(text, _)| text);
+    let text = usable(broadest.into_iter(), secrets).pop();
+    let search = text.map(|text| {
+        (
+            Kind::Search,
+            json!({"query": {"text": text}, "pageSize": 1}),
+        )
+    });
+    let list = (survey.list.is_ok()).then(|| (Kind::List, json!({"pageSize": 1})));
+    for (kind, first) in search.into_iter().chain(list) {
+        let mut tree = Tree::from(first);
+        let case = examiner.examine(Probe::new(kind, tree.clone(), true)).await;
+        let body = case.exchanges.last().and_then(|last| last.document().ok());
+        let body = body.and_then(|body| json::parse(&body).ok());
+        if let Value::String(token) = &body.unwrap_or_default()["pageToken"]
+            && (1..=LONGEST_TOKEN).contains(&token.len())
+            && !secrets.is_in(token)
+        {
+            tree.set("pageToken", token.as_str());
+            words.sequels.push((kind, tree));
+        }
+    }
+    words
+}
+
+fn term(survey: &Survey, name: &str, secrets: &Secrets) -> Option<Term> {
+    let facts = &survey.terms.get(name)?.facts;
+    let fact = |name| usable(facts.get(name)?.as_str().into_iter(), secrets).pop();
+    let key = fact("key")?;
+    let resolved = Key::new(&key, Context::base());
+    let held = survey.index.entries();
+    let held = held.flat_map(|entry| resolved.values(entry));
+    let buckets = survey.index.facets.get(name).into_iter().flatten();
+    let chosen = ["value", "other"].into_iter();
+    let chosen = chosen.filter_map(|name| facts.get(name)?.as_str());
+    let values = chosen.chain(held).chain(buckets.map(|one| &*one.value));
+    let values = usable(values, secrets);
+    (!values.is_empty()).then(|| Term {
+        key,
+        values,
+        binding: fact("prefix").zip(fact("namespace")),
+    })
+}
+
+/// Sorted, so that the order of a registry's answers does not change the requests.
+fn usable<'a>(texts: impl Iterator<Item = &'a str>, secrets: &Secrets) -> Vec<String> {
+    let fits = |text: &&str| !text.trim().is_empty() && text.len() <= LONGEST_WORD;
+    let texts: BTreeSet<&str> = texts.filter(fits).collect();
+    let step = texts.len().div_ceil(MOST_WORDS).max(1);
+    let texts = texts.into_iter().step_by(step);
+    let texts = texts.filter(|text| !secrets.is_in(text));
+    texts.map(str::to_owned).collect()
+}

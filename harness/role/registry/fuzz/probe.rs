@@ -1,0 +1,145 @@
+//! One generated request, as a call and as the step of a scenario.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Map, Value, json};
+
+use crate::generate::Kind;
+use crate::generate::request::{confined, query_string};
+use crate::generate::tree::Tree;
+use crate::role::registry::call::Call;
+use crate::role::registry::terms::COMMON;
+
+/// YAML limits the length of a key, so a longer body is written as a string.
+const PLAIN_BYTES: usize = 1000;
+
+/// Its members are private, so that no search is ever sent without passing through `confined`.
+#[derive(Clone, PartialEq)]
+pub struct Probe {
+    kind: Kind,
+    tree: Tree,
+    /// Whether it was generated as valid, and has at most lost parts since.
+    valid: bool,
+}
+
+impl Probe {
+    pub fn new(kind: Kind, tree: Tree, valid: bool) -> Self {
+        let tree = confined(kind, tree);
+        Self { kind, tree, valid }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// Like this one, but for its content.
+    pub fn with(&self, tree: Tree) -> Self {
+        Self::new(self.kind, tree, self.valid)
+    }
+
+    /// The member of a scenario's step that holds it.
+    pub fn endpoint(&self) -> &'static str {
+        match self.kind {
+            Kind::Explore => "explore",
+            Kind::List => "list",
+            _ => "search",
+        }
+    }
+
+    pub fn call(&self) -> Call {
+        let (members, raw) = self.parts();
+        let mut call = match self.kind {
+            Kind::Explore => Call::explore(members),
+            Kind::List => Call::list(members),
+            _ => Call::search(members),
+        };
+        call.raw = raw;
+        call
+    }
+
+    /// What the response rules may know of the request, and the bytes to send if those differ.
+    fn parts(&self) -> (Value, Option<Vec<u8>>) {
+        if self.kind == Kind::List {
+            return (json!({}), Some(query_string(&self.tree).into_bytes()));
+        }
+        let bytes = self.tree.bytes();
+        let fits = bytes.len() <= PLAIN_BYTES && !names_a_fact(&bytes);
+        let members = plain(&self.tree).filter(|members| fits && members.is_object());
+        let mode = self.tree.get("federation").and_then(plain);
+        match (members, mode) {
+            (Some(members), _) => (members, None),
+            (None, Some(mode)) => (json!({"federation": mode}), Some(bytes)),
+            (None, None) => (json!({}), Some(bytes)),
+        }
+    }
+
+    /// A step that sends the same bytes. `judged` keeps what the response rules know of them.
+    pub fn step(&self, judged: bool) -> Value {
+        let (members, raw) = self.parts();
+        let Some(raw) = raw else {
+            return json!({self.endpoint(): members});
+        };
+        let needs_members = judged && self.kind == Kind::Search;
+        match std::str::from_utf8(&raw) {
+            Ok(text) if !needs_members && !names_a_fact(&raw) => json!({self.endpoint(): text}),
+            _ => json!({self.endpoint(): members, "base64": STANDARD.encode(raw)}),
+        }
+    }
+
+    /// Whether ARD is firm on what its filter means: a valid first page, filtered on common keys.
+    pub fn is_comparable(&self) -> bool {
+        let (members, _) = self.parts();
+        let is_word = |value: &Value| value.as_str().is_some_and(|text| !text.trim().is_empty());
+        let is_firm = |(key, value): (&String, &Value)| {
+            let values = value.as_array().map(Vec::as_slice);
+            let values = values.unwrap_or(std::slice::from_ref(value));
+            COMMON.contains(&key.as_str()) && !values.is_empty() && values.iter().all(is_word)
+        };
+        let filter = members["query"]["filter"].as_object();
+        self.valid
+            && self.kind == Kind::Search
+            && members["pageToken"].is_null()
+            && is_word(&members["query"]["text"])
+            && filter.is_some_and(|filter| !filter.is_empty() && filter.iter().all(is_firm))
+    }
+
+    /// The same search with each bare filter value in an array, if it has one.
+    pub fn twin(&self) -> Option<Self> {
+        let mut tree = self.tree.clone();
+        let Tree::Object(filter) = tree.get_mut("query")?.get_mut("filter")? else {
+            return None;
+        };
+        for (_, value) in filter {
+            if matches!(value, Tree::Text(_)) {
+                *value = Tree::Array(vec![value.clone()]);
+            }
+        }
+        (tree != self.tree).then(|| self.with(tree))
+    }
+}
+
+/// A scenario would read `${` as the start of a fact.
+fn names_a_fact(bytes: &[u8]) -> bool {
+    bytes.windows(2).any(|pair| pair == b"${")
+}
+
+/// The value, if writing it again would say just what the tree says.
+fn plain(tree: &Tree) -> Option<Value> {
+    Some(match tree {
+        Tree::Null => Value::Null,
+        Tree::Bool(truth) => json!(truth),
+        Tree::Text(text) => json!(text),
+        Tree::Raw(token) => {
+            let number: i32 = std::str::from_utf8(token).ok()?.parse().ok()?;
+            (*tree == Tree::raw(number)).then(|| json!(number))?
+        }
+        Tree::Array(items) => items.iter().map(plain).collect::<Option<_>>()?,
+        Tree::Object(members) => {
+            let each = members
+                .iter()
+                .map(|(key, value)| Some((key.clone(), plain(value)?)));
+            let map: Map<String, Value> = each.collect::<Option<_>>()?;
+            (map.len() == members.len()).then_some(Value::Object(map))?
+        }
+    })
+}
