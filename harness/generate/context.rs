@@ -72,7 +72,7 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> (Tree, Vec<&'static str>) {
 
 fn definitions(d: &mut Dice, prefixes: &mut Vec<&'static str>) -> Tree {
     let mut object = Tree::Object(Vec::new());
-    d.maybe(&mut object, "@version", |_| Tree::Raw("1.1".into()));
+    d.maybe(&mut object, "@version", |_| Tree::raw("1.1"));
     for _ in 0..d.between(0, 3) {
         let prefix = d.word();
         object.set(prefix, Tree::Text(namespace(d)));

@@ -130,15 +130,22 @@ impl Dice<'_, '_> {
         text
     }
 
-    /// Prose as a JSON string, at times escaped throughout and with white space round it.
     pub fn text(&mut self) -> Tree {
-        let text = self.prose();
-        if !self.one_in(12) {
-            return Tree::Text(text);
+        Tree::Text(self.prose())
+    }
+
+    /// Writes a few strings with escapes throughout and white space round them, which changes
+    /// nothing for a JSON reader.
+    pub fn respell(&mut self, tree: &mut Tree) {
+        for _ in 0..self.pick(&[0, 0, 1, 4]) {
+            if let Ok(node) = tree.node_mut(self.u)
+                && let Tree::Text(text) = node
+            {
+                let escapes = text.encode_utf16().map(|unit| format!("\\u{unit:04x}"));
+                let space = self.run(" \t\r\n", 0, 3);
+                *node = Tree::raw(format!("{space}\"{}\"{space}", String::from_iter(escapes)));
+            }
         }
-        let escapes = text.encode_utf16().map(|unit| format!("\\u{unit:04x}"));
-        let space = self.run(" \t\r\n", 0, 3);
-        Tree::Raw(format!("{space}\"{}\"{space}", String::from_iter(escapes)).into())
     }
 
     pub fn texts(&mut self, low: usize, high: usize) -> Tree {
@@ -150,7 +157,7 @@ impl Dice<'_, '_> {
         let sign = self.pick(&["", "", "-"]);
         let whole = self.between(0, 60_000);
         let rest = self.pick(&["", "", ".0", ".25", "e2", "E+1", ".5e-3"]);
-        Tree::Raw(format!("{sign}{whole}{rest}").into())
+        Tree::raw(format!("{sign}{whole}{rest}"))
     }
 
     pub fn scalar(&mut self) -> Tree {
@@ -194,12 +201,22 @@ impl Dice<'_, '_> {
         object.set(key, self.not(&[wanted]));
     }
 
-    /// Removes or mistypes a member that has to be there.
+    /// Removes, mistypes or miscases a member that has to be there.
     pub fn withhold(&mut self, object: &mut Tree, key: &str, wanted: Type) {
-        if self.one_in(2) {
-            self.mistype(object, key, wanted);
-        } else {
+        match self.between(0, 4) {
+            1 | 2 => self.mistype(object, key, wanted),
+            // Most objects are closed in 0.9, where the unknown name would be a second fault.
+            3 if self.edition.is_091() => self.miscase(object, key),
+            _ => object.remove(key),
+        }
+    }
+
+    /// Puts a member under a name that only a case-blind reader takes for `key`.
+    pub fn miscase(&mut self, object: &mut Tree, key: &str) {
+        if let Some(value) = object.get(key).cloned() {
+            let (head, tail) = key.split_at(self.pick(&[1, key.len()]));
             object.remove(key);
+            object.set(&(head.to_ascii_uppercase() + tail), value);
         }
     }
 

@@ -37,6 +37,15 @@ const FAULTS: &[Fault<Tree>] = &[
         entry.set("url", d.address("harbour.example"));
         entry.set("data", d.of(Type::Object, 1));
     }),
+    (req!("entry.url-xor-data"), |d, entry| {
+        d.miscase(entry, "url");
+        d.miscase(entry, "data");
+    }),
+    (req!("entry.url-xor-data"), |_, entry| {
+        // A key counts even when its value is null (A14).
+        let spare = entry.get("url").map_or("url", |_| "data");
+        entry.set(spare, Tree::Null);
+    }),
     (req!("entry.url-string"), |d, entry| {
         entry.remove("data");
         d.mistype(entry, "url", Type::Text);

@@ -99,6 +99,7 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> Tree {
     let faulty = faulty.map(|rule| entry::make(d, Some(rule)));
     let mut root = catalog(d, faulty, 2);
     d.inflict(FAULTS, broken, &mut root);
+    d.respell(&mut root);
     root
 }
 
