@@ -6,8 +6,9 @@
 //! use ard_conformance::Edition;
 //! use ard_conformance::generate::{Intent, Kind, Unstructured, sample};
 //! # use ard_conformance::{Adapter, Operation, Validator};
-//! # fn parse(bytes: &[u8]) -> Option<serde_json::Value> {
-//! #     Validator::default().answer(Operation::Manifest, bytes).ok()?.parsed
+//! # fn parse(bytes: &[u8]) -> Option<()> {
+//! #     let answer = Validator::default().answer(Operation::Manifest, bytes).ok()?;
+//! #     (serde_json::json!(answer)["verdict"] == "valid").then_some(())
 //! # }
 //!
 //! fn target(data: &[u8]) {
