@@ -11,6 +11,9 @@ use crate::role::parser::Vector;
 use crate::run::Trial;
 use crate::spec::named;
 
+/// With fewer words of its own, a refusal gives no reason, and goes by the rule that we guess.
+const TELLING_WORDS: usize = 3;
+
 named! {
     Fault { Accepts = "accepts", Refuses = "refuses", Misreads = "misreads", Crashes = "crashes", Hangs = "hangs" }
 }
@@ -32,8 +35,7 @@ impl Find {
         let rule = self.vector.requirement.id();
         match self.fault {
             Fault::Accepts => format!("{start}/{rule}"),
-            Fault::Refuses => format!("{start}/{rule}/{}", self.fingerprint()),
-            Fault::Crashes => format!("{start}/{}", self.fingerprint()),
+            Fault::Refuses | Fault::Crashes => format!("{start}/{}", self.fingerprint()),
             Fault::Misreads | Fault::Hangs => start,
         }
     }
@@ -56,8 +58,14 @@ impl Find {
     }
 
     fn fingerprint(&self) -> String {
-        let words = Vec::from_iter(self.own_words()).join(" ");
-        let hash = digest(&SHA256, words.as_bytes());
+        let mut words = Vec::from_iter(self.own_words());
+        if self.fault == Fault::Crashes {
+            // A word in quotes names what the failing line met, such as the type of a value.
+            words.retain(|word| !self.said.contains(&format!("'{word}'")));
+        } else if words.len() < TELLING_WORDS {
+            words.push(self.vector.requirement.id());
+        }
+        let hash = digest(&SHA256, words.join(" ").as_bytes());
         hash.as_ref()
             .iter()
             .take(3)
@@ -90,4 +98,58 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
         .filter(|chunk| !chunk.contains(['/', '\\']));
     let tokens = chunks.flat_map(|chunk| chunk.split(|c: char| !c.is_alphanumeric()));
     tokens.filter(|token| token.len() > 2 && token.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::Judgement;
+    use crate::role::fuzz::parser::oracle::Oracle;
+    use crate::spec::{Edition, Req, req};
+    use crate::target::adapter::Operation;
+
+    fn find(fault: Fault, requirement: Req, input: &str, said: &str) -> Find {
+        let mut oracle = Oracle::new(Edition::V091, &[]).unwrap();
+        Find {
+            fault,
+            vector: Vector {
+                requirement,
+                ..oracle.vector(Operation::Manifest, input.into())
+            },
+            trial: Trial::new(Judgement::new(Edition::V091)),
+            said: said.to_owned(),
+        }
+    }
+
+    const DATA: Req = req!("entry.data-object");
+    const TAGS: Req = req!("entry.tags-strings");
+
+    #[test]
+    fn one_cause_has_one_id() {
+        let crash = |input, said| find(Fault::Crashes, DATA, input, said).id();
+        let first = crash("ferry", "/tmp/abc: 'str' has no len, in ferry at line 7");
+        assert_eq!(
+            first,
+            crash("tides", "/tmp/xyz: 'list' has no len, in tides at line 12")
+        );
+        assert_ne!(first, crash("ferry", "recursion went too deep"));
+
+        let refusal = |rule, said| find(Fault::Refuses, rule, "{}", said).id();
+        assert_eq!(
+            refusal(DATA, "please add a description"),
+            refusal(TAGS, "please add a description")
+        );
+        assert_ne!(
+            refusal(DATA, "it exited with 1"),
+            refusal(TAGS, "it exited with 1")
+        );
+    }
+
+    #[test]
+    fn shrinking_may_lose_a_complaint_but_not_gain_one() {
+        let refusal = |said| find(Fault::Refuses, DATA, "{}", said);
+        let (one, both) = (refusal("bad tag"), refusal("bad tag; description missing"));
+        assert!(one.repeats(&both));
+        assert!(!both.repeats(&one));
+    }
 }

@@ -147,7 +147,7 @@ impl<'a> Oracle<'a> {
         (
             special.next().unwrap_or(subject(operation)),
             Expect::Valid { parsed },
-            "This is valid.".to_owned(),
+            "This is valid; the rule that it is filed under is a guess.".to_owned(),
         )
     }
 
