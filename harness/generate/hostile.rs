@@ -30,7 +30,7 @@ const CHARACTERS: &[RangeInclusive<char>] = &[
     '\u{10fffe}'..='\u{10ffff}',
 ];
 /// What means something to SQL, full-text search, regular expressions, templates, paths and markup.
-const PUNCTUATION: &[u8] = br##"'"`\%_*?()[]{}<>|&!^$+-~:;,./=@#"##;
+pub const PUNCTUATION: &[u8] = br##"'"`\%_*?()[]{}<>|&!^$+-~:;,./=@#"##;
 const OPERATORS: &[&str] = &["AND", "OR", "NOT", "NEAR", "null", "NaN"];
 const WORDS: &[&str] = &["a", "agent", "tool", "1", " "];
 /// Members of an entry, and names that objects have by birth in some languages.
@@ -69,7 +69,7 @@ pub fn text(u: &mut Unstructured<'_>) -> Result<String> {
     Ok(text)
 }
 
-fn character(u: &mut Unstructured<'_>) -> Result<char> {
+pub fn character(u: &mut Unstructured<'_>) -> Result<char> {
     let class = u.choose(CHARACTERS)?;
     let point = u.int_in_range(u32::from(*class.start())..=u32::from(*class.end()))?;
     Ok(char::from_u32(point).unwrap_or(*class.start()))

@@ -9,7 +9,9 @@ use anstyle::{AnsiColor, Style};
 use super::comparison::Comparison;
 use super::text::{counted, cut, duration, visible};
 use super::{account, snippet, summary};
-use crate::record::{CaseResult, Finding, Outcome, Record, TRUST_COUNTS, TrustStatus, Verdict};
+use crate::record::{
+    CaseResult, Finding, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict,
+};
 use crate::spec::Severity;
 
 const BOLD: Style = Style::new().bold();
@@ -30,6 +32,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.findings(Severity::Warn);
     page.findings(Severity::Note);
     page.sources();
+    page.campaign();
     page.signatures();
     page.cases();
     page.untested();
@@ -201,6 +204,16 @@ impl<'a> Page<'a> {
         let due = observations.filter(|it| !self.verbose && !it.starts_with(TRUST_COUNTS));
         self.lines.extend(due.map(|it| visible(it)));
         self.end_block();
+    }
+
+    /// How much was sent, and where the finds are. A verbose report tells it later.
+    fn campaign(&mut self) {
+        if self.record.profile == Profile::FuzzRegistry && !self.verbose {
+            self.end_block();
+            let observations = self.record.observations.iter();
+            self.lines.extend(observations.map(|seen| visible(seen)));
+            self.end_block();
+        }
     }
 
     fn signatures(&mut self) {

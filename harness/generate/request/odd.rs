@@ -85,7 +85,7 @@ fn reworded(u: &mut Unstructured<'_>, old: Option<&Tree>) -> Result<Tree> {
         Some(Tree::Text(old)) => old.as_str(),
         _ => "a",
     };
-    Ok(match u.int_in_range(0..=11)? {
+    Ok(match u.int_in_range(0..=15)? {
         0 => (*u.choose(&["", " ", "\t\n"])?).into(),
         1 => format!("{old} ")
             .repeat(1 << u.int_in_range(3..=11)?)
@@ -94,18 +94,24 @@ fn reworded(u: &mut Unstructured<'_>, old: Option<&Tree>) -> Result<Tree> {
         3..=4 => format!("{old} {}", hostile::text(u)?).into(),
         5 => format!("{}{old}", hostile::text(u)?).into(),
         6 => hostile::value(u)?,
+        7..=9 => format!("{old}{}", valid::mark(u)?).into(),
+        10 => (valid::mark(u)?.to_string())
+            .repeat(1 << u.int_in_range(0..=12)?)
+            .into(),
         _ => hostile::string(u)?,
     })
 }
 
 /// Something in place of a small positive number.
 fn count(u: &mut Unstructured<'_>) -> Result<Tree> {
-    Ok(match u.int_in_range(0..=7)? {
+    Ok(match u.int_in_range(0..=10)? {
         0..=1 => Tree::raw(u.choose(&[0, 0, -1, -100, 101, 1000, 100_000])?),
         2 => String::from_utf8_lossy(&hostile::number(u)?.bytes())
             .into_owned()
             .into(),
         3 => hostile::value(u)?,
+        4..=5 => Tree::raw(u.arbitrary::<u64>()? >> u.int_in_range(0..=56)?),
+        6 => Tree::raw(f64::from(u.int_in_range(1..=40)?) / 4.0),
         _ => hostile::number(u)?,
     })
 }

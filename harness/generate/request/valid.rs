@@ -3,8 +3,8 @@
 use arbitrary::{Result, Unstructured};
 
 use super::{Term, Vocabulary};
-use crate::generate::Kind;
 use crate::generate::tree::Tree;
+use crate::generate::{Kind, hostile};
 use crate::spec::{Edition, req};
 
 pub const LIST_FIELDS: [&str; 5] = [
@@ -92,7 +92,7 @@ fn query(u: &mut Unstructured<'_>, edition: Edition, words: &Vocabulary) -> Resu
                 Some((prefix, namespace)) => context.set(prefix, namespace.as_str()),
                 None => {}
             }
-            let mut value = |u: &mut Unstructured<'_>| word(u, &term.values).map(Tree::from);
+            let mut value = |u: &mut Unstructured<'_>| value(u, term).map(Tree::from);
             match u.int_in_range(0..=2)? {
                 0 => filter.set(&term.key, value(u)?),
                 _ => filter.set(&term.key, Tree::Array(several(u, 3, &mut value)?)),
@@ -117,6 +117,27 @@ fn word(u: &mut Unstructured<'_>, known: &[String]) -> Result<String> {
         return Ok(UNHEARD_OF.to_owned());
     }
     u.choose(known).cloned()
+}
+
+/// Any string is a valid filter value. An odd one keeps a word that no entry holds, and has no
+/// comma, so that it matches nothing however a registry compares (ruling A40).
+fn value(u: &mut Unstructured<'_>, term: &Term) -> Result<String> {
+    if u.int_in_range(0..=5)? < 5 {
+        return word(u, &term.values);
+    }
+    let odd = mark(u)?;
+    let odd = Some(odd).filter(|odd| *odd != ',' && !odd.is_control());
+    Ok(UNHEARD_OF.chars().chain(odd).collect())
+}
+
+/// One character that is no ASCII letter or digit.
+pub fn mark(u: &mut Unstructured<'_>) -> Result<char> {
+    Ok(match u.int_in_range(0..=7)? {
+        0 => *u.choose(&['\'', '"', '\\'])?,
+        1 => *u.choose(&['(', ')', '[', ']', '{', '}'])?,
+        2..=3 => char::from(*u.choose(hostile::PUNCTUATION)?),
+        _ => hostile::character(u)?,
+    })
 }
 
 fn size(u: &mut Unstructured<'_>) -> Result<Tree> {

@@ -9,7 +9,8 @@ use crate::generate::tree::Tree;
 pub const ANY_TEXT: &str = "a";
 /// Likewise for a filter key or a facet's field.
 pub const ANY_KEY: &str = "type";
-const LONG_TEXT: usize = 64;
+const WORD: &str = "a word";
+pub const LONG_TEXT: usize = 64;
 const MANY: usize = 4;
 const DEEP: usize = 16;
 
@@ -33,6 +34,12 @@ pub fn marks(probe: &Probe) -> Shape {
 /// The marks of a shrunk request that tell its cause from another.
 pub fn cause(probe: &Probe) -> Shape {
     let mut shape = marks(probe);
+    // Beside an odd character, letters are only filling.
+    let odd = Vec::from_iter(shape.iter().filter(|mark| !mark.ends_with(WORD)).cloned());
+    shape.retain(|mark| {
+        let place = mark.strip_suffix(WORD);
+        place.is_none_or(|place| !odd.iter().any(|odd| odd.starts_with(place)))
+    });
     if ANYWHERE.iter().any(|mark| shape.contains(*mark)) {
         shape.retain(|mark| mark == probe.endpoint() || ANYWHERE.contains(&mark.as_str()));
     }
@@ -46,6 +53,22 @@ pub fn describe(shape: &Shape) -> String {
 }
 
 fn walk(tree: &Tree, place: &str, shape: &mut Shape) {
+    shape.insert(place.to_owned());
+    if !is_mistyped(tree, place) {
+        return look_into(tree, place, shape);
+    }
+    // One missing check lets every wrong type through, so which one it was tells nothing.
+    let mut inside = Shape::new();
+    look_into(tree, "unknown-member", &mut inside);
+    shape.extend(
+        inside
+            .into_iter()
+            .filter(|mark| ANYWHERE.contains(&&**mark)),
+    );
+    shape.insert(mark(place, "mistyped"));
+}
+
+fn look_into(tree: &Tree, place: &str, shape: &mut Shape) {
     let mut traits = Vec::new();
     match tree {
         Tree::Null | Tree::Bool(_) => {}
@@ -74,11 +97,6 @@ fn walk(tree: &Tree, place: &str, shape: &mut Shape) {
             }
         }
     }
-    if is_mistyped(tree, place) {
-        traits.retain(|found| ANYWHERE.contains(found));
-        traits.push("mistyped");
-    }
-    shape.insert(place.to_owned());
     shape.extend(traits.into_iter().map(|found| mark(place, found)));
 }
 
@@ -125,13 +143,14 @@ fn is_mistyped(tree: &Tree, place: &str) -> bool {
 
 /// A registry often has code of its own for one key, but treats all paths and prefixes alike.
 fn name_marks(name: &str, place: &str, shape: &mut Shape) {
-    let bare = name.replace(['.', ':'], "");
-    let mut traits = text_traits(&bare);
-    traits.retain(|found| *found != "a word");
+    let mut traits = text_traits(&name.replace(['.', ':'], ANY_TEXT));
+    traits.retain(|found| *found != WORD);
+    let has_gap = name.contains('.') && name.split('.').any(str::is_empty);
+    traits.extend(has_gap.then_some("with an empty segment"));
     traits.extend(name.contains('.').then_some("dotted"));
     traits.extend(name.contains(':').then_some("prefixed"));
     if traits.is_empty() && name != ANY_KEY {
-        traits.push("a word");
+        traits.push(WORD);
     }
     shape.extend(traits.into_iter().map(|found| mark(place, found)));
 }
@@ -145,7 +164,7 @@ fn text_traits(text: &str) -> Vec<&'static str> {
         _ if !c.is_ascii() => "beyond ASCII",
         '\'' | '"' | '`' => "with a quote",
         _ if c.is_ascii_punctuation() => "with punctuation",
-        _ => "a word",
+        _ => WORD,
     };
     let classes: BTreeSet<&str> = text.chars().map(class).collect();
     let long = (text.len() > LONG_TEXT).then_some("long");
@@ -201,6 +220,7 @@ mod tests {
         assert_ne!(text("("), text("\0"));
         let size = |size: Value| of(json!({"pageSize": size}));
         assert_eq!(size(json!(null)), size(json!([])));
+        assert_eq!(text("a("), text("["));
         assert_ne!(size(json!(0)), size(json!(-1)));
         let value = of(json!({"query": {"text": "a", "filter": {"type": "("}}}));
         assert!(!text("(").is_subset(&value));

@@ -3,7 +3,7 @@
 //! A value that can be swapped for a plain one is no part of the cause, and is not cut up. Cutting
 //! it could turn it into the cause of another fault, such as blank text.
 
-use super::shape::{ANY_KEY, ANY_TEXT};
+use super::shape::{ANY_KEY, ANY_TEXT, LONG_TEXT};
 use crate::generate::shrink::smaller;
 use crate::generate::tree::Tree;
 
@@ -22,7 +22,11 @@ impl Pass {
     pub fn candidates(self, tree: &Tree) -> Box<dyn Iterator<Item = Tree> + '_> {
         match self {
             Self::Parts => Box::new(anywhere(tree, "", &fewer).into_iter()),
-            Self::Values => Box::new(anywhere(tree, "", &plainer).into_iter()),
+            Self::Values => Box::new(
+                anywhere(tree, "", &plainer)
+                    .into_iter()
+                    .chain(rekeyed(tree)),
+            ),
             Self::Bytes => {
                 let kept = plain_values(tree);
                 Box::new(smaller(tree).filter(move |next| plain_values(next) >= kept))
@@ -69,16 +73,47 @@ fn fewer(tree: &Tree, _: &str) -> Vec<Tree> {
 }
 
 fn plainer(tree: &Tree, name: &str) -> Vec<Tree> {
-    let plain = match (tree, name) {
-        (Tree::Object(members), "filter") if members.len() == 1 => {
-            Tree::object(members.iter().map(|(_, value)| (ANY_KEY, value.clone())))
+    let mut plain = match (tree, name) {
+        (Tree::Object(_), "" | "query" | "filter" | "resultType" | "@context") | (_, "facets") => {
+            Vec::new()
         }
-        (_, "field") => ANY_KEY.into(),
-        (_, "pageSize" | "limit" | "minCount") => Tree::raw(1),
-        (Tree::Object(_), _) | (_, "facets") => return Vec::new(),
-        _ => ANY_TEXT.into(),
+        (_, "field") => vec![ANY_KEY.into()],
+        (_, "pageSize" | "limit" | "minCount") => vec![Tree::raw(1)],
+        _ => vec![ANY_TEXT.into()],
     };
-    Vec::from_iter((plain != *tree).then_some(plain))
+    if let Tree::Text(text) = tree
+        && text.len() > LONG_TEXT
+    {
+        plain.push(ANY_TEXT.repeat(text.len()).into());
+    }
+    plain.retain(|plain| plain != tree);
+    plain
+}
+
+/// Each filter key made plain, together with any facet that names it.
+fn rekeyed(tree: &Tree) -> Vec<Tree> {
+    fn rename(tree: &Tree, old: &str, new: &str) -> Tree {
+        let name = |text: &str| if text == old { new } else { text }.to_owned();
+        let member = |(key, value): &(String, Tree)| match (key.as_str(), value) {
+            ("field", Tree::Text(field)) => (key.clone(), name(field).into()),
+            ("filter", Tree::Object(filter)) => {
+                let filter = filter.iter().map(|(key, value)| (name(key), value.clone()));
+                (key.clone(), Tree::Object(filter.collect()))
+            }
+            _ => (key.clone(), rename(value, old, new)),
+        };
+        match tree {
+            Tree::Array(items) => {
+                Tree::Array(items.iter().map(|it| rename(it, old, new)).collect())
+            }
+            Tree::Object(members) => Tree::Object(members.iter().map(member).collect()),
+            leaf => leaf.clone(),
+        }
+    }
+    let filter = tree.get("query").and_then(|query| query.get("filter"));
+    let filter = filter.filter(|filter| filter.get(ANY_KEY).is_none());
+    let keys = filter.into_iter().flat_map(children).take(ONE_BY_ONE);
+    keys.map(|(key, _)| rename(tree, key, ANY_KEY)).collect()
 }
 
 fn plain_values(tree: &Tree) -> usize {

@@ -15,7 +15,7 @@ const SHRINK_TRIES: usize = 300;
 /// How many tries a hang counts for, since each takes the whole timeout.
 const HANG_COST: usize = 40;
 /// How often a crash is shrunk although a find may already explain it.
-const SECOND_LOOKS: usize = 20;
+const SECOND_LOOKS: usize = 30;
 const MOST_FINDS: usize = 100;
 /// How often a plain search may fail before the registry counts as gone, and the pause between.
 const REVIVALS: usize = 3;
