@@ -122,7 +122,7 @@ fn word(u: &mut Unstructured<'_>, known: &[String]) -> Result<String> {
 /// Any string is a valid filter value. An odd one keeps a word that no entry holds, and has no
 /// comma, so that it matches nothing however a registry compares (ruling A40).
 fn value(u: &mut Unstructured<'_>, term: &Term) -> Result<String> {
-    if u.int_in_range(0..=5)? < 5 {
+    if u.int_in_range(0..=3)? < 3 {
         return word(u, &term.values);
     }
     let odd = mark(u)?;

@@ -158,11 +158,11 @@ impl<'a> Examiner<'a> {
         if expect::judge(&Expect::Accepted(SCALAR), answer, evidence).is_err() {
             return;
         }
-        // Ties may fall either side of the end of a full page.
+        // Ties may fall either side of the end of two full pages.
         let size = answer.call.members["pageSize"].as_u64();
         let is_short =
             |answer: &Answer| (answer.items().count() as u64) < size.unwrap_or(DEFAULT_SIZE);
-        if !is_short(answer) || !is_short(&array) {
+        if !is_short(answer) && !is_short(&array) {
             return;
         }
         // A live index may have changed between the two.

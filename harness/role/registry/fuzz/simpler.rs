@@ -7,7 +7,7 @@ use super::shape::{ANY_KEY, ANY_TEXT, LONG_TEXT};
 use crate::generate::shrink::smaller;
 use crate::generate::tree::Tree;
 
-/// Past this many, parts are left to `smaller`, which takes them out by halves.
+/// Past this many, the parts of an array or an object are taken out in groups.
 const ONE_BY_ONE: usize = 8;
 
 /// The passes, each to be repeated until it makes no more progress.
@@ -61,13 +61,18 @@ fn children(tree: &Tree) -> Box<dyn Iterator<Item = (&str, &Tree)> + '_> {
 }
 
 fn fewer(tree: &Tree, _: &str) -> Vec<Tree> {
-    fn without_each<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-        let each = (0..items.len()).filter(|_| items.len() <= ONE_BY_ONE);
-        each.map(|index| [&items[..index], &items[index + 1..]].concat())
+    fn without_some<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+        // From the end, since that is where a flood of members is added.
+        let size = items.len().div_ceil(ONE_BY_ONE).max(1);
+        let halves = (items.len() > ONE_BY_ONE).then(|| items.split_at(items.len() / 2));
+        let halves = halves.into_iter().flat_map(|(a, b)| [a.to_vec(), b.to_vec()]);
+        let starts = (0..items.len()).step_by(size).rev();
+        let without = move |at| [&items[..at], &items[items.len().min(at + size)..]].concat();
+        halves.chain(starts.map(without))
     }
     match tree {
-        Tree::Array(items) if items.len() > 1 => without_each(items).map(Tree::Array).collect(),
-        Tree::Object(members) => without_each(members).map(Tree::Object).collect(),
+        Tree::Array(items) if items.len() > 1 => without_some(items).map(Tree::Array).collect(),
+        Tree::Object(members) => without_some(members).map(Tree::Object).collect(),
         _ => Vec::new(),
     }
 }
