@@ -4,6 +4,7 @@ mod baseline;
 mod client;
 mod faults;
 mod federation;
+mod fuzz_limits;
 mod fuzz_parser;
 mod golden;
 mod manifest;

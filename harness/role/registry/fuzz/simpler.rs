@@ -65,7 +65,9 @@ fn fewer(tree: &Tree, _: &str) -> Vec<Tree> {
         // From the end, since that is where a flood of members is added.
         let size = items.len().div_ceil(ONE_BY_ONE).max(1);
         let halves = (items.len() > ONE_BY_ONE).then(|| items.split_at(items.len() / 2));
-        let halves = halves.into_iter().flat_map(|(a, b)| [a.to_vec(), b.to_vec()]);
+        let halves = halves
+            .into_iter()
+            .flat_map(|(a, b)| [a.to_vec(), b.to_vec()]);
         let starts = (0..items.len()).step_by(size).rev();
         let without = move |at| [&items[..at], &items[items.len().min(at + size)..]].concat();
         halves.chain(starts.map(without))
