@@ -27,7 +27,7 @@ use super::session::Registry;
 use super::survey::{Survey, Surveyor};
 use crate::generate::request::{self, Vocabulary};
 use crate::generate::{Intent, Kind};
-use crate::record::{Profile, Record, Secrets, Stop};
+use crate::record::{Exchange, Profile, Record, Secrets, Stop, quote};
 use crate::role::fuzz::{Budget, entropy};
 use crate::rules::response;
 use crate::run::{Case, Run, Scope, Trial};
@@ -63,6 +63,8 @@ struct Tally {
     lost: usize,
     loss: Option<String>,
     exercised: BTreeSet<Req>,
+    /// The last case that got an answer.
+    answered: Option<Exchange>,
 }
 
 pub async fn run(
@@ -122,7 +124,7 @@ async fn campaign(run: &mut Run, examiner: &Examiner<'_>, options: &Options) -> 
         "Cases: {cases}, of which {accepted} got 200. Requests, with the survey and shrinking: {sent}."
     ));
     if let Err(halt) = halt {
-        halted(run, &mut triage, halt, cases);
+        halted(run, &mut triage, halt, &tally);
     } else if interrupt::is_raised() {
         run.gap(interrupt::MESSAGE);
     } else if let Err(stop) = &survey.search {
@@ -181,6 +183,9 @@ async fn fuzz(
             tally.accepted += usize::from(case.status == 200);
             tally.exercised.extend(&case.exercised);
             let obstacle = case.obstacle.clone();
+            if obstacle.is_none() {
+                tally.answered = case.exchanges.first().cloned();
+            }
             if !triage.take(case).await? {
                 tally.lost += 1;
                 tally.loss = tally.loss.take().or(obstacle);
@@ -205,21 +210,35 @@ fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Optio
     Some(Probe::new(kind, draft.tree, draft.intent == Intent::Valid))
 }
 
-fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, cases: usize) {
-    let Halt { reason, last } = halt;
+fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, tally: &Tally) {
+    let (Halt { reason, last }, cases) = (halt, tally.cases);
     let Some(last) = last else {
         return run.gap(&format!("stopped at case {cases}: {reason}"));
     };
-    let request = last.exchanges.first().map_or("", |first| &first.id);
-    run.gap(&format!(
-        "the registry stopped answering at case {cases} ({reason}). The first request that it left \
-         unanswered is {request}; with --concurrency 1, no other was under way"
-    ));
+    let mut gap = format!("the registry stopped answering at case {cases} ({reason})");
     if last.sightings.is_empty() {
-        run.keep(last.exchanges);
-    } else {
-        triage.add_last(*last);
+        // It was gone before this request arrived, so the one before is the suspect.
+        if let Some(Exchange { request, id, .. }) = &tally.answered {
+            let body = request.body.as_ref().map(|body| &*body.0);
+            let body = quote(&String::from_utf8_lossy(body.unwrap_or_default()));
+            let url = quote(&request.url);
+            gap += &format!(". The last case that it answered is exchange {id}: {url} {body}");
+        }
+        run.keep(
+            tally
+                .answered
+                .iter()
+                .cloned()
+                .chain(last.exchanges)
+                .collect(),
+        );
+    } else if let Some(find) = triage.add_last(*last) {
+        let id = script::case(find).id;
+        gap += &format!(". The first request that it left unanswered is that of {id}");
     }
+    run.gap(&format!(
+        "{gap}. Others may have been under way, unless --concurrency was 1"
+    ));
 }
 
 /// A case for each find, and one for each rule that was put to the test and never broke.

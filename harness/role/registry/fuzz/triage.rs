@@ -215,11 +215,13 @@ impl<'a> Triage<'a> {
         }
     }
 
-    /// Keeps the request after which the registry was gone.
-    pub fn add_last(&mut self, last: Examined) {
-        if let Some(symptom) = last.sightings.first().map(|seen| seen.symptom.clone()) {
-            self.add(&symptom, last, true);
-        }
+    /// Keeps the request after which the registry was gone, in place of any find of its shape.
+    pub fn add_last(&mut self, last: Examined) -> Option<&Find> {
+        let symptom = last.sightings.first()?.symptom.clone();
+        let cause = shape::cause(&last.probe);
+        (self.finds).retain(|find| find.symptom != symptom || find.cause != cause);
+        self.add(&symptom, last, true);
+        self.finds.last()
     }
 }
 
