@@ -9,6 +9,7 @@ use crate::generate::tree::Tree;
 pub const ANY_TEXT: &str = "a";
 /// Likewise for a filter key or a facet's field.
 pub const ANY_KEY: &str = "type";
+const LONG: &str = "long";
 const WORD: &str = "a word";
 pub const LONG_TEXT: usize = 64;
 const MANY: usize = 4;
@@ -34,6 +35,11 @@ pub fn marks(probe: &Probe) -> Shape {
 /// The marks of a shrunk request that tell its cause from another.
 pub fn cause(probe: &Probe) -> Shape {
     let mut shape = marks(probe);
+    // What a text is made of is chance, if it had to stay long.
+    let long = shape.iter().filter_map(|mark| mark.strip_suffix(LONG));
+    for place in Vec::from_iter(long.map(str::to_owned)) {
+        shape.retain(|mark| mark.ends_with(LONG) || !mark.starts_with(&place));
+    }
     // Beside an odd character, letters are only filling.
     let odd = Vec::from_iter(shape.iter().filter(|mark| !mark.ends_with(WORD)).cloned());
     shape.retain(|mark| {
@@ -167,10 +173,9 @@ fn text_traits(text: &str) -> Vec<&'static str> {
         _ => WORD,
     };
     let classes: BTreeSet<&str> = text.chars().map(class).collect();
-    let long = (text.len() > LONG_TEXT).then_some("long");
+    let long = (text.len() > LONG_TEXT).then_some(LONG);
     let classes = classes.into_iter().filter(|_| text != ANY_TEXT);
-    // What a long text is made of is chance.
-    long.map_or_else(|| classes.collect(), |long| vec![long])
+    classes.chain(long).collect()
 }
 
 fn token_trait(token: &[u8]) -> Option<&'static str> {
@@ -221,6 +226,7 @@ mod tests {
         let size = |size: Value| of(json!({"pageSize": size}));
         assert_eq!(size(json!(null)), size(json!([])));
         assert_eq!(text("a("), text("["));
+        assert_eq!(text(&"(".repeat(99)), text(&"a".repeat(99)));
         assert_ne!(size(json!(0)), size(json!(-1)));
         let value = of(json!({"query": {"text": "a", "filter": {"type": "("}}}));
         assert!(!text("(").is_subset(&value));

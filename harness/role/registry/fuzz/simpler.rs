@@ -118,9 +118,15 @@ fn rekeyed(tree: &Tree) -> Vec<Tree> {
         }
     }
     let filter = tree.get("query").and_then(|query| query.get("filter"));
-    let filter = filter.filter(|filter| filter.get(ANY_KEY).is_none());
+    let is_free = |new: &String| filter.is_some_and(|filter| filter.get(new).is_none());
+    let is_odd = |c: char| !c.is_ascii_alphabetic() && c != '.' && c != ':';
     let keys = filter.into_iter().flat_map(children).take(ONE_BY_ONE);
-    keys.map(|(key, _)| rename(tree, key, ANY_KEY)).collect()
+    let renamed = keys.flat_map(|(old, _)| {
+        let names = [ANY_KEY.to_owned(), old.replace(is_odd, ANY_TEXT)];
+        let names = names.into_iter().filter(is_free);
+        names.map(move |new| rename(tree, old, &new))
+    });
+    renamed.collect()
 }
 
 fn plain_values(tree: &Tree) -> usize {
