@@ -6,6 +6,7 @@ mod faults;
 mod federation;
 mod fuzz_limits;
 mod fuzz_parser;
+mod fuzz_registry;
 mod golden;
 mod manifest;
 mod misbehaving;
