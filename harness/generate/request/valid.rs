@@ -78,7 +78,11 @@ fn several<'a, T>(
 }
 
 fn query(u: &mut Unstructured<'_>, edition: Edition, words: &Vocabulary) -> Result<Tree> {
-    let text = several(u, 2, |u| word(u, &words.texts))?.join(" ");
+    let mut text = several(u, 2, |u| word(u, &words.texts))?.join(" ");
+    // People type stray marks, and text often goes into a query language as it is.
+    if u.int_in_range(0..=3)? == 3 {
+        text.push(mark(u)?);
+    }
     let mut query = Tree::object([("text", text.into())]);
     let has_context = req!("search.context-accepted").holds_in(edition);
     let (mut filter, mut context) = (Tree::object([]), Tree::object([]));
