@@ -6,6 +6,8 @@ mod audit;
 mod cli;
 mod discover;
 pub mod generate;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
 mod record;
 mod reference;
 mod report;

@@ -1,7 +1,7 @@
 //! Resolves a site to its entries (ARD 0.91 §5.1).
 
 mod dns;
-mod lines;
+pub mod lines;
 pub mod page;
 mod reach;
 mod source;

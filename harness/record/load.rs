@@ -16,18 +16,18 @@ struct Stamp {
 
 impl Record {
     pub fn load(path: &Path) -> Result<Self> {
-        read(path).with_context(|| format!("cannot read {}", path.display()))
+        let read = || Self::parse(&std::fs::read_to_string(path)?);
+        read().with_context(|| format!("cannot read {}", path.display()))
     }
-}
 
-fn read(path: &Path) -> Result<Record> {
-    let text = std::fs::read_to_string(path)?;
-    let text = text.trim_start_matches('\u{feff}');
-    // The version comes first, since a newer record may differ in anything else.
-    let Stamp { format } = serde_json::from_str(text).context(NOT_A_RECORD)?;
-    ensure!(
-        format <= FORMAT,
-        "its format is {format}, and this version reads up to {FORMAT}: update ard-conformance"
-    );
-    serde_json::from_str(text).context(NOT_A_RECORD)
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        // The version comes first, since a newer record may differ in anything else.
+        let Stamp { format } = serde_json::from_str(text).context(NOT_A_RECORD)?;
+        ensure!(
+            format <= FORMAT,
+            "its format is {format}, and this version reads up to {FORMAT}: update ard-conformance"
+        );
+        serde_json::from_str(text).context(NOT_A_RECORD)
+    }
 }

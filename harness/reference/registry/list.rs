@@ -9,11 +9,12 @@ use serde_json::Value;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::index::Held;
+use super::index::{Held, Index};
 use super::message::{Checked, Request, set, text};
 use super::paging;
 
 /// One comparison of a filter.
+#[derive(Debug, PartialEq)]
 pub struct Condition {
     pub field: String,
     pub operator: char,
@@ -21,15 +22,22 @@ pub struct Condition {
 }
 
 pub fn answer(request: &Request) -> Checked<Value> {
-    let mut matches: Vec<&Held> = request.held.entries.iter().collect();
-    let conditions = conditions(text(&request.body["filter"]));
-    for condition in conditions.ok_or("write the filter as field = 'value', joined by AND")? {
-        narrow(&mut matches, &condition)?;
-    }
-    sort(&mut matches, text(&request.body["orderBy"]))?;
+    let [filter, order] = ["filter", "orderBy"].map(|key| text(&request.body[key]));
+    let matches = select(&request.held, filter, order)?;
     let mut body = paging::page(request, &matches, |held| held.entry.clone())?;
     set(&mut body, "total", matches.len());
     Ok(body)
+}
+
+/// The entries that pass `filter`, sorted by `order`.
+pub fn select<'a>(index: &'a Index, filter: &str, order: &str) -> Checked<Vec<&'a Held>> {
+    let mut matches: Vec<&Held> = index.entries.iter().collect();
+    let conditions = conditions(filter);
+    for condition in conditions.ok_or("write the filter as field = 'value', joined by AND")? {
+        narrow(&mut matches, &condition)?;
+    }
+    sort(&mut matches, order)?;
+    Ok(matches)
 }
 
 pub fn conditions(filter: &str) -> Option<Vec<Condition>> {

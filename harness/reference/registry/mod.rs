@@ -28,6 +28,13 @@ pub use intake::Crawl;
 pub use server::{Running, start};
 pub use variations::{Variation, variations};
 pub use wrapper::{WRAPPER_FAULTS, Wrapper, WrapperFault};
+#[cfg(any(test, fuzzing))]
+pub use {
+    clean::Policy,
+    filter::Query,
+    index::Index,
+    list::{Condition, conditions, select},
+};
 
 /// What a registry holds and how it behaves.
 pub struct Options {

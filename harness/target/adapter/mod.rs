@@ -2,7 +2,7 @@
 
 mod child;
 mod exit_code;
-mod protocol;
+pub mod protocol;
 
 use std::io;
 

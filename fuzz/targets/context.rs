@@ -1,0 +1,5 @@
+#![no_main]
+
+use ard_conformance::properties::CONTEXT;
+
+libfuzzer_sys::fuzz_target!(init: CONTEXT.sow(), |input: &[u8]| CONTEXT.check(input));

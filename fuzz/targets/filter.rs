@@ -1,0 +1,5 @@
+#![no_main]
+
+use ard_conformance::properties::FILTER;
+
+libfuzzer_sys::fuzz_target!(init: FILTER.sow(), |input: &[u8]| FILTER.check(input));

@@ -1,0 +1,5 @@
+#![no_main]
+
+use ard_conformance::properties::REPLY;
+
+libfuzzer_sys::fuzz_target!(init: REPLY.sow(), |input: &[u8]| REPLY.check(input));

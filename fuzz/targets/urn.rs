@@ -1,0 +1,5 @@
+#![no_main]
+
+use ard_conformance::properties::URN;
+
+libfuzzer_sys::fuzz_target!(init: URN.sow(), |input: &[u8]| URN.check(input));

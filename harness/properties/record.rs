@@ -1,0 +1,146 @@
+//! Run records: one that loads is stored without loss, and its text stays text in every report.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use arbitrary::{Result, Unstructured};
+use include_dir::include_dir;
+use scraper::{ElementRef, Html};
+use serde_json::{Value, json};
+
+use crate::generate::hostile;
+use crate::generate::tree::Tree;
+use crate::record::Record;
+use crate::report::comparison::Comparison;
+use crate::report::{html, junit, terminal};
+
+/// Gets out of an attribute, an element or a CDATA section that fails to escape it.
+const BREAKOUT: &str = "\" x-planted='' x-planted=\"]]></title><x-planted>\x1b]\r";
+
+/// No element or attribute of a report has a name that its templates lack.
+static TEMPLATE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    static TEMPLATES: include_dir::Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reports");
+    let texts = TEMPLATES.files().filter_map(|file| file.contents_utf8());
+    let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '-'));
+    words.collect()
+});
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    samples().iter().map(super::bytes).collect()
+}
+
+/// The stored sample, and the same with the optional members.
+fn samples() -> [Value; 2] {
+    let plain: Value = serde_json::from_str(include_str!("../tests/data/record-1.json")).unwrap();
+    let mut full = plain.clone();
+    let case = &plain["results"][0];
+    let waiver =
+        json!({"case": case["id"], "requirement": case["requirements"][0], "reason": "known"});
+    full["baseline"] = json!({"waived": [waiver], "new": [], "stale": [waiver], "exitCode": 1});
+    full["sources"] = json!([{
+        "mechanism": "link", "url": "https://harbour.example/a", "outcome": "one entry",
+        "redirects": ["https://harbour.example/b"], "identifiers": ["urn:air:harbour.example:tides"],
+    }]);
+    full["trust"] = json!([{
+        "file": "ard.json", "pointer": "/entries/0", "identifier": "urn:air:harbour.example:tides",
+        "status": "invalid", "scheme": "whole-entry", "key": "k1",
+        "links": [{"name": "signature", "state": "broken", "detail": "It does not match."}],
+    }]);
+    [plain, full]
+}
+
+pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
+    let [_, sample] = samples();
+    let mut tree = Tree::from(sample);
+    for _ in 0..u.int_in_range(1..=12)? {
+        let mut changed = tree.clone();
+        match changed.node_mut(u)? {
+            Tree::Text(text) => *text += &(hostile::text(u)? + BREAKOUT),
+            Tree::Array(items) if u.arbitrary()? => items.extend(items.clone()),
+            Tree::Array(items) => items.clear(),
+            number @ Tree::Raw(_) => *number = Tree::raw(u64::MAX >> u.int_in_range(0..=63)?),
+            other => *other = Tree::Null,
+        }
+        if Record::parse(&String::from_utf8_lossy(&changed.bytes())).is_ok() {
+            tree = changed;
+        }
+    }
+    raw(&tree.bytes());
+    Ok(())
+}
+
+pub fn raw(input: &[u8]) {
+    let Ok(record) = Record::parse(&String::from_utf8_lossy(input)) else {
+        return;
+    };
+    let stored = serde_json::to_string(&record).unwrap();
+    assert_eq!(Record::parse(&stored).unwrap(), record);
+
+    // Only a start that is no time is a reason to refuse.
+    match junit::render(&record) {
+        Ok(xml) => is_junit(str::from_utf8(&xml).unwrap(), &record),
+        Err(error) => assert!(error.to_string().contains("startedAt"), "{error}"),
+    }
+    let verbose = input.len().is_multiple_of(2);
+    is_inert(&terminal::render(&record, verbose));
+    is_ours(&html::render(&record).unwrap());
+
+    let mut other = record.clone();
+    other.results.pop();
+    let both = [record, other];
+    let comparison = Comparison::of(&both);
+    is_inert(&terminal::compare(&comparison, verbose));
+    is_ours(&html::matrix::render(&comparison).unwrap());
+}
+
+fn is_junit(xml: &str, record: &Record) {
+    let document = roxmltree::Document::parse(xml).unwrap();
+    let count = |tag| {
+        document
+            .descendants()
+            .filter(|it| it.has_tag_name(tag))
+            .count()
+    };
+    // One more case may stand for the verdict.
+    let cases = record.results.len();
+    assert!((cases..=cases + 1).contains(&count("testcase")));
+    assert_eq!(count("x-planted"), 0);
+    if matches!(record.exit_code(), 1 | 3) {
+        assert!(count("failure") + count("error") > 0, "green: {xml}");
+    }
+}
+
+/// The only control characters are line breaks and our own colours.
+fn is_inert(screen: &str) {
+    for (index, piece) in screen.split("\x1b[").enumerate() {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        assert!(index == 0 || rest.starts_with('m'), "{piece:?}");
+        assert!(
+            !rest.contains(|c: char| c.is_control() && c != '\n'),
+            "{piece:?}"
+        );
+    }
+}
+
+fn is_ours(page: &str) {
+    let page = Html::parse_document(page);
+    let mut scripts = 0;
+    for element in page
+        .root_element()
+        .descendants()
+        .filter_map(ElementRef::wrap)
+    {
+        let element = element.value();
+        for name in element
+            .attrs()
+            .map(|(name, _)| name)
+            .chain([element.name()])
+        {
+            assert!(TEMPLATE_WORDS.contains(name), "{name} in {element:?}");
+        }
+        let href = element.attr("href").unwrap_or("#");
+        assert!(href.starts_with('#') || href == "data:,", "{href}");
+        scripts += usize::from(element.name() == "script");
+    }
+    assert!(scripts <= 1);
+}
