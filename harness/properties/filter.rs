@@ -59,7 +59,7 @@ fn matched(query: &Value, index: &Index) -> Option<Vec<bool>> {
     };
     let query = Query::parse(Some(query)).ok()?;
     let found = query.matches(index, &policy).unwrap();
-    let is_found = |held| found.iter().any(|(it, _)| std::ptr::eq(*it, held));
+    let is_found = |held: &_| found.iter().any(|(it, _)| std::ptr::eq(*it, held));
     Some(index.entries.iter().map(is_found).collect())
 }
 
