@@ -5,12 +5,12 @@
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
-use super::oracle::{agrees, fails};
+use super::oracle::agrees;
 use crate::generate::{self, Kind, hostile};
 use crate::record::Judgement;
 use crate::rules::context::{Context, ContextError};
 use crate::rules::{entry, json};
-use crate::spec::{Edition, req};
+use crate::spec::{Edition, Severity, req};
 use crate::target::adapter::Operation;
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -57,8 +57,8 @@ fn check(local: &Value, key: &str) {
     let layered = base.layered(local);
     let invalid = matches!(layered, Err(ContextError::Invalid { .. }));
     if local.is_object() || local.is_array() {
-        let failed = fails(&in_entry(local), req!("jsonld.context-processable"));
-        assert_eq!(failed, invalid, "{layered:?}");
+        let worst = in_entry(local).about(req!("jsonld.context-processable")).worst();
+        assert_eq!(worst > Severity::Note, invalid, "{layered:?}");
     }
     let padded = [vec![json!({})], parts.clone(), vec![json!({})]].concat();
     let padded = base.layered(&padded.into());

@@ -70,7 +70,8 @@ pub fn raw(body: &[u8]) {
 fn judged(endpoint: Endpoint, status: u16, body: &[u8], edition: Edition) -> Option<Judgement> {
     let asked = Asked {
         endpoint,
-        body: &json!({"resultType": {"facets": [{"field": "tags"}]}}),
+        // Under `auto`, a bad result would only warn (ruling A51).
+        body: &json!({"federation": "none", "resultType": {"facets": [{"field": "tags"}]}}),
         malformed: status == 400,
     };
     let response = Response {

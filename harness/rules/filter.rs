@@ -47,8 +47,9 @@ impl Filter {
         let members = query["filter"].as_object().into_iter().flatten();
         let constraints = members.map(|(key, values)| Constraint {
             key: Key::new(key, context.as_ref().unwrap_or(Context::base())),
-            values: strings(values, &[])
+            values: leaves(values, &[])
                 .into_iter()
+                .filter_map(Value::as_str)
                 .map(str::to_owned)
                 .collect(),
         });
@@ -69,12 +70,11 @@ impl Filter {
 
 impl Constraint {
     pub fn fit(&self, entry: &Value) -> Fit {
-        let fits = self
-            .key
-            .values(entry)
-            .into_iter()
-            .map(|held| self.fit_value(held));
-        fits.min().unwrap_or(Fit::Unknown)
+        let fits = self.key.values(entry).into_iter().map(|held| self.fit_value(held));
+        // A registry may or may not match a number or a boolean by its text.
+        let mut held = self.key.leaves(entry).into_iter();
+        let open = held.any(|leaf| leaf.is_number() || leaf.is_boolean());
+        fits.chain(open.then_some(Fit::Unknown)).min().unwrap_or(Fit::Unknown)
     }
 
     pub fn fit_value(&self, held: &str) -> Fit {
@@ -107,9 +107,11 @@ impl Constraint {
 impl Key {
     pub fn new(text: &str, context: &Context) -> Self {
         let mut segments = text.split('.');
+        // The dots of a full IRI may or may not begin a path (ruling A41).
+        let clear = !(text.contains("://") && text.contains('.'));
         Self {
             text: text.to_owned(),
-            iri: segments.next().and_then(|term| context.expand(term)),
+            iri: segments.next().filter(|_| clear).and_then(|term| context.expand(term)),
             tail: segments.map(str::to_owned).collect(),
         }
     }
@@ -119,13 +121,17 @@ impl Key {
         if self.is("publisher") {
             return Vec::from_iter(entry["identifier"].as_str().and_then(urn::publisher));
         }
+        self.leaves(entry).into_iter().filter_map(Value::as_str).collect()
+    }
+
+    fn leaves<'a>(&self, entry: &'a Value) -> Vec<&'a Value> {
         let context = context_of(entry);
         let context = context.as_ref().unwrap_or(Context::base());
         let members = entry.as_object().into_iter().flatten();
         let named =
             members.filter(|(term, _)| self.iri.is_some() && context.expand(term) == self.iri);
         named
-            .flat_map(|(_, value)| strings(value, &self.tail))
+            .flat_map(|(_, value)| leaves(value, &self.tail))
             .collect()
     }
 
@@ -143,14 +149,14 @@ pub fn context_of(node: &Value) -> Option<Context> {
     Context::base().layered(node.get("@context")?).ok()
 }
 
-/// The strings at `path`, reaching through arrays at every step.
-fn strings<'a>(value: &'a Value, path: &[String]) -> Vec<&'a str> {
+/// The values at `path`, reaching through arrays at every step.
+fn leaves<'a>(value: &'a Value, path: &[String]) -> Vec<&'a Value> {
     match (value, path.split_first()) {
-        (Value::Array(items), _) => items.iter().flat_map(|item| strings(item, path)).collect(),
+        (Value::Array(items), _) => items.iter().flat_map(|item| leaves(item, path)).collect(),
         (Value::Object(members), Some((name, rest))) => members
             .get(name)
-            .map_or_else(Vec::new, |member| strings(member, rest)),
-        (Value::String(text), None) => vec![text],
+            .map_or_else(Vec::new, |member| leaves(member, rest)),
+        (_, None) => vec![value],
         _ => Vec::new(),
     }
 }
