@@ -57,7 +57,9 @@ fn check(local: &Value, key: &str) {
     let layered = base.layered(local);
     let invalid = matches!(layered, Err(ContextError::Invalid { .. }));
     if local.is_object() || local.is_array() {
-        let worst = in_entry(local).about(req!("jsonld.context-processable")).worst();
+        let worst = in_entry(local)
+            .about(req!("jsonld.context-processable"))
+            .worst();
         assert_eq!(worst > Severity::Note, invalid, "{layered:?}");
     }
     let padded = [vec![json!({})], parts.clone(), vec![json!({})]].concat();

@@ -70,11 +70,17 @@ impl Filter {
 
 impl Constraint {
     pub fn fit(&self, entry: &Value) -> Fit {
-        let fits = self.key.values(entry).into_iter().map(|held| self.fit_value(held));
+        let fits = self
+            .key
+            .values(entry)
+            .into_iter()
+            .map(|held| self.fit_value(held));
         // A registry may or may not match a number or a boolean by its text.
         let mut held = self.key.leaves(entry).into_iter();
         let open = held.any(|leaf| leaf.is_number() || leaf.is_boolean());
-        fits.chain(open.then_some(Fit::Unknown)).min().unwrap_or(Fit::Unknown)
+        fits.chain(open.then_some(Fit::Unknown))
+            .min()
+            .unwrap_or(Fit::Unknown)
     }
 
     pub fn fit_value(&self, held: &str) -> Fit {
@@ -111,7 +117,10 @@ impl Key {
         let clear = !(text.contains("://") && text.contains('.'));
         Self {
             text: text.to_owned(),
-            iri: segments.next().filter(|_| clear).and_then(|term| context.expand(term)),
+            iri: segments
+                .next()
+                .filter(|_| clear)
+                .and_then(|term| context.expand(term)),
             tail: segments.map(str::to_owned).collect(),
         }
     }
@@ -121,7 +130,10 @@ impl Key {
         if self.is("publisher") {
             return Vec::from_iter(entry["identifier"].as_str().and_then(urn::publisher));
         }
-        self.leaves(entry).into_iter().filter_map(Value::as_str).collect()
+        self.leaves(entry)
+            .into_iter()
+            .filter_map(Value::as_str)
+            .collect()
     }
 
     fn leaves<'a>(&self, entry: &'a Value) -> Vec<&'a Value> {

@@ -14,6 +14,7 @@ use crate::rules::json;
 use crate::spec::Edition;
 
 const VERSION: u64 = 1;
+const REASON_CHARS: usize = 200;
 
 pub fn hello_request(edition: Edition) -> Value {
     json!({"op": "hello", "protocol": VERSION, "edition": edition})
@@ -39,6 +40,8 @@ pub fn read_answer(line: &[u8], seq: u64) -> io::Result<Result<Answer, String>> 
 fn read<T: DeserializeOwned>(line: &[u8], member: &str, due: u64) -> io::Result<T> {
     let garbage = |why: String| {
         let line = quote(String::from_utf8_lossy(line).trim());
+        // serde repeats the offending value in full.
+        let why: String = why.chars().take(REASON_CHARS).collect();
         io::Error::other(format!("the adapter wrote {line}: {why}"))
     };
     let reply = json::parse(line);
@@ -46,6 +49,13 @@ fn read<T: DeserializeOwned>(line: &[u8], member: &str, due: u64) -> io::Result<
         reply.map_err(|_| garbage("that is not JSON; send logs to standard error".to_owned()))?;
     if reply[member] != due {
         return Err(garbage(format!("`{member}` has to be {due}")));
+    }
+    // serde would read `{"valid": null}` as "valid".
+    if let Some(name) = ["verdict", "role"]
+        .into_iter()
+        .find(|name| reply[name].is_object())
+    {
+        return Err(garbage(format!("`{name}` has to be a string")));
     }
     serde_json::from_value(reply).map_err(|error| garbage(error.to_string()))
 }
