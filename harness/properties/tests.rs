@@ -3,7 +3,9 @@
 use std::fs;
 use std::panic::catch_unwind;
 
-use super::{ALL, Target, entropies};
+use super::{ALL, TRUST, Target, entropies};
+use crate::reference::verifier;
+use crate::rules::signature;
 
 const SEEDS: usize = 24;
 
@@ -41,4 +43,28 @@ fn seeds_keep_every_property() {
         failed.extend(broken(target, inputs.map(|(n, it)| (n.to_string(), it))));
     }
     assert_eq!(failed, [""; 0]);
+}
+
+#[test]
+fn swapped_data_does_not_verify_by_having_no_digest() {
+    let find = TRUST
+        .folder("finds")
+        .join("swapped-data-without-canonical-form");
+    let surrogate = fs::read_to_string(find).unwrap();
+    let beside_url = surrogate.replace(
+        r#"\\ud800\"}"#,
+        r#"other\"}, \"url\": \"https://a.example/\""#,
+    );
+    assert_ne!(surrogate, beside_url);
+    for (question, cause) in [
+        (surrogate, "no canonical form"),
+        (beside_url, "no single artifact"),
+    ] {
+        let answer = verifier::answer(question.as_bytes(), signature::verify).unwrap();
+        let message = answer.message.unwrap();
+        assert!(
+            message.starts_with("invalid") && message.contains(cause),
+            "{message}"
+        );
+    }
 }

@@ -106,11 +106,16 @@ impl Trial<'_> {
             return Ok("The artifact matches the signed digest.".to_owned());
         }
         let sources = self.scheme.source_digests(self.manifest);
-        if let Ok(bytes) = self.artifact_bytes() {
-            for stated in sources {
-                self.compare(Check::SourceDigest, stated, &bytes, "The artifact")?;
-                matched += 1;
+        match self.artifact_bytes() {
+            Ok(bytes) => {
+                for stated in sources {
+                    self.compare(Check::SourceDigest, stated, &bytes, "The artifact")?;
+                    matched += 1;
+                }
             }
+            // Inline data is always at hand, so making it unreadable must not evade the digest.
+            Err(why) if !sources.is_empty() && self.entry.get("data").is_some() => return Err(why),
+            Err(_) => {}
         }
         Ok(format!(
             "No document at hand contradicts its digest ({matched} compared)."
