@@ -40,7 +40,7 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
                 Value::Null => format!("a {status} has no errorCode"),
                 code => format!("a {status} has the errorCode {}", quote(code)),
             };
-            let breach = Breach::new(*requirement, "/errorCode", message);
+            let breach = Breach::new(*requirement, place(body, "errorCode"), message);
             j.breach(breach.hint(format!("use \"{due}\"")));
         }
     }
@@ -56,7 +56,7 @@ fn envelope(status: u16, body: Readable<'_>, j: &mut Judgement) {
                 return;
             };
             (
-                format!("/{member}"),
+                place(Ok(body), member),
                 format!("no string `{member}` in {}", quote(body)),
             )
         }
@@ -75,6 +75,15 @@ fn envelope(status: u16, body: Readable<'_>, j: &mut Judgement) {
         breach = breach.when("other-status");
     }
     j.breach(breach);
+}
+
+/// Where a member belongs, or the whole body when that is no object.
+fn place(body: Readable<'_>, member: &str) -> String {
+    if body.is_ok_and(Value::is_object) {
+        format!("/{member}")
+    } else {
+        String::new()
+    }
 }
 
 /// RFC 9457 makes every member optional, so take two of its own as the sign.
