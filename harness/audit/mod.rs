@@ -1,4 +1,6 @@
 //! Work on finished run records.
 
 pub mod baseline;
+pub mod key;
 pub mod merge;
+pub mod signature;

@@ -18,10 +18,12 @@ mod reference;
 mod registry;
 mod rehearsal;
 mod report;
+mod seal;
 mod seeding;
 mod site;
 mod suite;
 mod trust;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -71,6 +73,8 @@ enum Command {
     Site(site::Args),
     /// Render a stored run record, or compare several
     Report(report::Args),
+    /// Check that a signed run record is genuine
+    Verify(verify::Args),
     /// Plant each fault in the reference, and show which requirement catches it
     Faults(faults::Args),
     /// Speak the adapter protocol as the reference validator and client
@@ -110,6 +114,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Reference(args) => reference::run(args).await,
         Command::Site(args) => site::run(args).await,
         Command::Report(args) => report::run(args),
+        Command::Verify(args) => verify::run(&args),
         Command::Parser(args) => parser::run(&args),
         Command::Client(args) => client::run(args).await,
         Command::Adapter(args) => adapter::run(&args),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use tempfile::NamedTempFile;
 
+use super::seal::Seal;
 use crate::record::Record;
 use crate::report;
 
@@ -21,6 +22,8 @@ pub struct Output {
     /// Write an HTML report
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub seal: Seal,
     /// Show every case
     #[arg(long, short)]
     pub verbose: bool,
@@ -29,13 +32,14 @@ pub struct Output {
 impl Output {
     /// Refuses a path that cannot be written, before a run's work could be lost to it.
     pub fn check_paths(&self) -> Result<()> {
+        self.seal.check(self.json.as_deref())?;
         let mut paths = [&self.json, &self.junit, &self.html].into_iter().flatten();
         paths.try_for_each(|path| check_path(path))
     }
 
     pub fn write(&self, record: &Record) -> Result<()> {
         if let Some(path) = &self.json {
-            write_json(path, record)?;
+            write_file(path, &self.seal.bytes(record)?)?;
         }
         if let Some(path) = &self.junit {
             write_file(path, &report::junit::render(record)?)?;
@@ -63,9 +67,13 @@ pub fn check_path(path: &Path) -> Result<()> {
 }
 
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write_file(path, &pretty(value)?)
+}
+
+pub fn pretty(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(value)?;
     bytes.push(b'\n');
-    write_file(path, &bytes)
+    Ok(bytes)
 }
 
 /// Replaces a file in one step, so that nobody ever reads half a report.

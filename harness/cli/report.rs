@@ -1,10 +1,12 @@
 //! `report`: renders one stored run record, or compares several.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 
 use super::output::{Output, print, write_file};
+use super::seal::Seal;
+use crate::audit::signature;
 use crate::record::Record;
 use crate::report::comparison::Comparison;
 use crate::report::{html, terminal};
@@ -21,25 +23,34 @@ pub struct Args {
     /// Write an HTML report; of several records, a matrix of who passes what
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write one record again, signed by --sign
+    #[arg(long, value_name = "FILE", requires = "sign")]
+    json: Option<PathBuf>,
+    #[command(flatten)]
+    seal: Seal,
     /// Show every case; of several records, every disagreement
     #[arg(long, short)]
     verbose: bool,
 }
 
 pub fn run(args: Args) -> Result<u8> {
-    let records = args.records.iter().map(|path| Record::load(path));
-    let records = records.collect::<Result<Vec<_>>>()?;
     let output = Output {
         junit: args.junit,
         html: args.html,
         verbose: args.verbose,
         ..Output::default()
     };
-    if let [record] = records.as_slice() {
+    if let [path] = args.records.as_slice() {
         output.check_paths()?;
-        output.write(record)?;
+        output.write(&load_and_seal(path, &args.seal, args.json.as_deref())?)?;
         return Ok(0);
     }
+    ensure!(
+        !args.seal.is_asked(),
+        "--sign takes one record: run `report` once for each"
+    );
+    let records = args.records.iter().map(|path| Record::load(path));
+    let records = records.collect::<Result<Vec<_>>>()?;
     ensure!(
         output.junit.is_none(),
         "--junit takes one record: run `report` once for each"
@@ -50,4 +61,17 @@ pub fn run(args: Args) -> Result<u8> {
     }
     print(&terminal::compare(&comparison, output.verbose))?;
     Ok(0)
+}
+
+/// Works from the stored bytes, which may hold members that `Record` does not know.
+fn load_and_seal(path: &Path, seal: &Seal, json: Option<&Path>) -> Result<Record> {
+    seal.check(json)?;
+    let unreadable = || format!("cannot read {}", path.display());
+    let text = std::fs::read_to_string(path).with_context(unreadable)?;
+    let record = Record::parse(&text).with_context(unreadable)?;
+    if let Some(json) = json {
+        let members = signature::unsigned(text.as_bytes()).with_context(unreadable)?;
+        write_file(json, &seal.bytes(&members)?)?;
+    }
+    Ok(record)
 }

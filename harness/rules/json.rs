@@ -57,6 +57,24 @@ pub fn parse_file(bytes: &[u8]) -> anyhow::Result<Value> {
     })
 }
 
+/// Like `parse_file`, but refuses what readers differ on, and RFC 8785 gives no form.
+pub fn parse_unambiguous(bytes: &[u8]) -> anyhow::Result<Value> {
+    let (path, mut duplicates) = (&Path::Root(""), Vec::new());
+    let reader = Reader {
+        path,
+        depth: 0,
+        duplicates: &mut duplicates,
+    };
+    let value = match well_formed(bytes) {
+        Ok(raw) => reader.deserialize(&mut scanner(raw))?,
+        Err(_) => parse_file(bytes)?,
+    };
+    match duplicates.first() {
+        Some(pointer) => anyhow::bail!("the member {pointer:.120} is repeated"),
+        None => Ok(value),
+    }
+}
+
 /// The pointer to a member or an element of the value at `pointer`.
 pub fn child(pointer: &str, key: impl Display) -> String {
     let key = key.to_string().replace('~', "~0").replace('/', "~1");

@@ -1,0 +1,83 @@
+//! A record's signature: Ed25519 over the RFC 8785 form of all its other members.
+//!
+//! It is checked on the raw JSON. `Record` would drop an added member, and hide a repeated one.
+
+use anyhow::{Context as _, Result, ensure};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::key::{PrivateKey, PublicKey};
+use crate::record::{Record, quote};
+use crate::rules::json;
+
+const MEMBER: &str = "signature";
+const ALGORITHM: &str = "Ed25519";
+
+/// Nothing signs these members, so each is checked and no other may join them.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Signature {
+    algorithm: String,
+    key: String,
+    value: String,
+}
+
+#[derive(Serialize)]
+struct Signed<'a, T> {
+    #[serde(flatten)]
+    record: &'a T,
+    signature: Signature,
+}
+
+/// `record` is a `Record`, or what `unsigned` gives.
+pub fn sign<'a, T: Serialize>(record: &'a T, key: &PrivateKey) -> Result<impl Serialize + 'a> {
+    let canonical = serde_json_canonicalizer::to_vec(record)?;
+    let signature = Signature {
+        algorithm: ALGORITHM.to_owned(),
+        key: key.public_line(),
+        value: STANDARD.encode(key.sign(&canonical)),
+    };
+    Ok(Signed { record, signature })
+}
+
+/// A stored record's members, known to us or not, without any earlier signature.
+pub fn unsigned(bytes: &[u8]) -> Result<Map<String, Value>> {
+    split(bytes).map(|(members, _)| members)
+}
+
+/// The record that `key` signed. An error says why these bytes are not one.
+pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<Record> {
+    let (members, signature) = split(bytes)?;
+    let signature = signature.context("it is not signed")?;
+    let signature = Signature::deserialize(signature).context("its signature is malformed")?;
+    ensure!(
+        signature.algorithm == ALGORITHM,
+        "its signature's algorithm is {}, not {ALGORITHM}",
+        quote(&signature.algorithm)
+    );
+    ensure!(
+        signature.key == key.line(),
+        "its signature names another key, {}; the given key is {}",
+        quote(&signature.key),
+        quote(&key.line())
+    );
+    let value = STANDARD.decode(&signature.value);
+    let value = value.context("its signature is malformed")?;
+    let canonical = serde_json_canonicalizer::to_string(&members)?;
+    ensure!(
+        key.verifies(canonical.as_bytes(), &value),
+        "it was changed after it was signed"
+    );
+    // Read from the very bytes that were signed, so that nothing else can be believed.
+    Record::parse(&canonical)
+}
+
+fn split(bytes: &[u8]) -> Result<(Map<String, Value>, Option<Value>)> {
+    let Value::Object(mut members) = json::parse_unambiguous(bytes)? else {
+        anyhow::bail!("it is not a run record, such as --json writes");
+    };
+    let signature = members.remove(MEMBER);
+    Ok((members, signature))
+}
