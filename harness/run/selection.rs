@@ -30,19 +30,28 @@ impl Selection {
     /// The part of this selection that concerns these cases. `None` if it leaves them all out.
     pub fn within(&self, cases: &[Case]) -> Option<Self> {
         let mut part = self.clone();
-        part.only
-            .retain(|glob| cases.iter().any(|case| matches(glob, &case.id)));
+        for globs in [&mut part.only, &mut part.skip] {
+            globs.retain(|glob| cases.iter().any(|case| matches(glob, &case.id)));
+        }
         cases
             .iter()
             .any(|case| self.includes(&case.id))
             .then_some(part)
     }
 
-    /// Refuses a mistyped `--only`, which would otherwise test less without a word.
+    /// Refuses a mistyped `--only`, which would otherwise test less without a word. A mistyped
+    /// `--skip` only tests more, so it gets a warning.
     pub fn check<'a>(&self, cases: impl Iterator<Item = &'a Case> + Clone) -> Result<()> {
         for glob in &self.only {
             if !cases.clone().any(|case| matches(glob, &case.id)) {
                 bail!("--only {glob:?} matches no case of this run; `list cases` shows the ids");
+            }
+        }
+        for glob in &self.skip {
+            if !cases.clone().any(|case| matches(glob, &case.id)) {
+                anstream::eprintln!(
+                    "warning: --skip {glob:?} matches no case of this run; `list cases` shows the ids"
+                );
             }
         }
         if !cases.clone().any(|case| self.includes(&case.id)) {

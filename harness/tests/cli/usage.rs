@@ -83,3 +83,27 @@ fn stored_search_and_federation_vectors_of_format_1_still_load() {
     let ran = run(&mut command(&args), b"");
     assert_eq!(ran.stdout.matches("/mine\t").count(), 2, "{}", ran.stderr);
 }
+
+#[test]
+fn a_skip_that_matches_nothing_gets_one_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut demo = command(&[
+        "demo",
+        "--only",
+        "manifest/content/data",
+        "--only",
+        "search/filter",
+    ]);
+    demo.args(["--skip", "serach/*", "--skip", "response/*", "--out"]);
+    let ran = run(demo.arg(folder.path()), b"");
+    assert_eq!(
+        (ran.code, ran.stderr.lines().count()),
+        (0, 1),
+        "{}",
+        ran.stderr
+    );
+    assert!(
+        ran.stderr
+            .starts_with(r#"warning: --skip "serach/*" matches no case"#)
+    );
+}
