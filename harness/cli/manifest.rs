@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::trust::Trust;
+use crate::record::Request;
 use crate::role::manifest::{self, Document};
 use crate::target::Http;
 
@@ -43,7 +44,15 @@ pub async fn run(args: Args) -> Result<u8> {
             .options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
     let secrets = options.credentials.secrets().clone();
     let verifier = args.trust.verifier(&options, &mut settings)?;
-    let run = args.judging.start(settings)?;
+    let mut run = args.judging.start(settings)?;
+    let probes = Vec::from_iter(documents.iter().filter_map(|document| match document {
+        Document::Remote(url) => Some(Request::get(url.as_str())),
+        _ => None,
+    }));
+    args.network
+        .startup
+        .until_up(&mut run, &options, &probes)
+        .await;
     let mut record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)

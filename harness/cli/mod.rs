@@ -2,6 +2,7 @@
 
 mod adapter;
 mod client;
+mod config;
 mod demo;
 mod explain;
 mod faults;
@@ -24,13 +25,15 @@ mod site;
 mod suite;
 mod trust;
 mod verify;
+mod wait;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::PossibleValue;
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory as _, Parser, Subcommand, ValueEnum};
 
 use crate::spec::Edition;
 
@@ -47,6 +50,8 @@ const TROUBLE: u8 = 2;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    _config: config::Config,
 }
 
 #[derive(Subcommand)]
@@ -87,7 +92,16 @@ enum Command {
 
 /// Runs the `ard-conformance` command on this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let line: Vec<OsString> = std::env::args_os().collect();
+    let (line, context) = match config::merge(Cli::command(), &line) {
+        Ok(Some(merged)) => (
+            merged.line,
+            format!(", with the keys of {}", merged.path.display()),
+        ),
+        Ok(None) => (line, String::new()),
+        Err(error) => return complain(&format!("error: {error:#}")),
+    };
+    let cli = match Cli::try_parse_from(line) {
         Ok(cli) => cli,
         Err(error)
             if !error.use_stderr()
@@ -95,7 +109,7 @@ pub fn main() -> ExitCode {
         {
             error.exit()
         }
-        Err(error) => return complain(&usage_error(&error)),
+        Err(error) => return complain(&(usage_error(&error) + &context)),
     };
     let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
     match runtime.and_then(|runtime| runtime.block_on(dispatch(cli.command))) {

@@ -8,6 +8,7 @@ use reqwest::Certificate;
 use url::Url;
 
 use super::judging::Settings;
+use super::wait::Wait;
 use crate::target::{Credentials, HttpOptions};
 
 /// Holds headers, one a line, so that a secret need not stand on a command line.
@@ -31,6 +32,8 @@ pub struct Network {
     /// Sit out a Retry-After of at most this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     max_wait: Duration,
+    #[command(flatten)]
+    pub startup: Wait,
 }
 
 impl Network {

@@ -8,7 +8,8 @@ use clap::builder::Resettable;
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::trust::Trust;
-use crate::discover::Follow;
+use crate::discover::{Follow, well_known_path};
+use crate::record::Request;
 use crate::role::publisher::{self, Options};
 use crate::target::Http;
 
@@ -69,6 +70,9 @@ pub async fn run(args: Args) -> Result<u8> {
     settings.add("registries", args.registries.then_some(true));
     http.resolve = args.resolve;
     let secrets = http.credentials.secrets().clone();
+    let probes = [Request::get(
+        origin.join(well_known_path(args.judging.spec))?.as_str(),
+    )];
     let options = Options {
         dns_server: args.dns_server,
         follow: args.follow.then(|| Follow {
@@ -80,7 +84,11 @@ pub async fn run(args: Args) -> Result<u8> {
         verifier: args.trust.verifier(&http, &mut settings)?,
         ..Options::new(origin)
     };
-    let run = args.judging.start(settings)?;
+    let mut run = args.judging.start(settings)?;
+    args.network
+        .startup
+        .until_up(&mut run, &http, &probes)
+        .await;
     let mut record = publisher::run(run, options, &Http::new(http)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)

@@ -8,6 +8,7 @@ use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::seeding::SeedingArgs;
 use super::suite::Suites;
+use super::wait;
 use crate::role::registry::{self, Options};
 use crate::stage::peer::Peer;
 use crate::target::Http;
@@ -76,7 +77,12 @@ pub async fn run(args: Args) -> Result<u8> {
         concurrency: args.concurrency.into(),
         has_credentials: http.credentials.may_authenticate(),
     };
-    let run = args.judging.start(settings)?;
+    let mut run = args.judging.start(settings)?;
+    let probes = [wait::search(&options.base)];
+    args.network
+        .startup
+        .until_up(&mut run, &http, &probes)
+        .await;
     let mut record = registry::run(run, options, &Http::new(http)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)

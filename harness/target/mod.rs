@@ -8,6 +8,7 @@ mod http;
 pub mod interrupt;
 mod patience;
 pub mod process;
+pub mod startup;
 pub mod tls;
 
 use futures_util::future::BoxFuture;

@@ -10,6 +10,7 @@ use crate::cli::judging::Settings;
 use crate::cli::network::{Network, http_url};
 use crate::cli::output::write_file;
 use crate::cli::registry::CONCURRENCY;
+use crate::cli::wait;
 use crate::record::Record;
 use crate::report::curl;
 use crate::role::registry::fuzz::{self, Options};
@@ -55,7 +56,12 @@ pub async fn run(args: Args) -> Result<u8> {
     let http = args
         .network
         .options([&mut base], args.max_size, &mut settings)?;
-    let (run, budget) = args.campaign.start(settings)?;
+    let (mut run, budget) = args.campaign.start(settings)?;
+    let probes = [wait::search(&base)];
+    args.network
+        .startup
+        .until_up(&mut run, &http, &probes)
+        .await;
     let options = Options {
         base,
         queries: args.query,

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod client;
+mod config;
 mod faults;
 mod federation;
 mod fuzz_limits;
@@ -22,4 +23,5 @@ mod support;
 mod trust;
 mod usage;
 mod verdicts;
+mod wait;
 mod wrapper;

@@ -1,0 +1,49 @@
+//! `--wait SECONDS`
+
+use std::time::Duration;
+
+use serde_json::json;
+use url::Url;
+
+use super::network::seconds;
+use crate::record::{Body, Request};
+use crate::run::Run;
+use crate::target::{HttpOptions, interrupt, startup};
+
+#[derive(clap::Args)]
+pub struct Wait {
+    /// First wait up to this long for a server that refuses connections or answers 502, 503 or 504
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    wait: Option<Duration>,
+}
+
+impl Wait {
+    /// The run follows whatever comes of this, and so records an absent server by its own evidence.
+    pub async fn until_up(&self, run: &mut Run, http: &HttpOptions, probes: &[Request]) {
+        let Some(limit) = self.wait.filter(|limit| !limit.is_zero()) else {
+            return;
+        };
+        let seconds = limit.as_secs_f64().to_string();
+        let waited = interrupt::unless_raised(startup::wait(http, probes, limit)).await;
+        if let Some(Err(cause)) = waited {
+            let cause = cause.replace(char::is_control, " ");
+            run.plan.progress.suspend(|| {
+                anstream::eprintln!("The server was not up after --wait {seconds}: {cause}");
+            });
+        }
+        run.plan.settings.insert("wait".to_owned(), vec![seconds]);
+    }
+}
+
+/// Search is the one endpoint that every registry has, and may come up after the others.
+pub fn search(base: &Url) -> Request {
+    let mut url = base.clone();
+    url.set_path(&format!("{}/search", base.path().trim_end_matches('/')));
+    let body = json!({"query": {"text": "search"}, "pageSize": 1, "federation": "none"});
+    Request {
+        method: "POST".to_owned(),
+        url: url.into(),
+        headers: vec![("content-type".to_owned(), "application/json".to_owned())],
+        body: Some(Body(body.to_string().into_bytes())),
+    }
+}
