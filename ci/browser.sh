@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Opens the HTML report of a real run in Chromium. CHROMIUM may name the browser to use.
+# Opens and prints the HTML reports of real runs in Chromium. CHROMIUM may name the browser to use.
 # shellcheck source=ci/lib/registries.sh
 source "$(dirname "$0")/lib/registries.sh"
 
@@ -7,4 +7,6 @@ source "$(dirname "$0")/lib/registries.sh"
 node_tools
 serve_kit
 judge kit
-CHROMIUM=${CHROMIUM:-$(command -v chromium)} REPORT=$REPORTS/kit node --test ci/node/report.test.cjs
+export ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
+"$ARD" demo --out "$REPORTS" >"$REPORTS/demo.txt"
+CHROMIUM=${CHROMIUM:-$(command -v chromium)} REPORT=$REPORTS/kit DEMO=$REPORTS/demo node --test ci/node/*.test.cjs

@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const { readFileSync } = require("node:fs");
 const { after, before, test } = require("node:test");
 const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
+const { launch } = require("./launch.cjs");
 
 /**
  * @type {{
@@ -18,9 +18,7 @@ const findings = record.results.flatMap((result) => result.findings);
 /** @type {import("playwright-core").Browser} */
 let browser;
 before(async () => {
-  // No name resolves, so neither the page nor the browser itself can reach out.
-  const args = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"];
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
+  browser = await launch();
 });
 after(() => browser.close());
 

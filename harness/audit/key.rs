@@ -104,9 +104,8 @@ fn read(path: &Path) -> Result<String> {
 fn section<T: PemObject>(pem: &str) -> Result<Option<T>> {
     let found: Result<Vec<T>, _> = T::pem_slice_iter(pem.as_bytes()).collect();
     let mut found = found.map_err(|error| match error {
-        pem::Error::MissingSectionEnd { .. } => anyhow!("its PEM has no END line"),
-        pem::Error::IllegalSectionStart { .. } => {
-            anyhow!("its PEM's BEGIN line does not stand on a line of its own")
+        pem::Error::MissingSectionEnd { .. } | pem::Error::IllegalSectionStart { .. } => {
+            anyhow!("its PEM is cut short, or has lost its line breaks")
         }
         _ => anyhow!("its PEM is encrypted, or is not sound base64"),
     })?;

@@ -1,5 +1,6 @@
 //! Work on finished run records.
 
+pub mod attestation;
 pub mod baseline;
 pub mod key;
 pub mod merge;

@@ -35,6 +35,8 @@ pub async fn run(args: Args) -> Result<u8> {
             .envs(["no_proxy", "NO_PROXY"].map(|name| (name, client::HOST)));
         Box::new(ChildAdapter::new(command, args.timeout))
     };
-    let run = args.judging.start(Settings::default())?;
+    let mut settings = Settings::default();
+    settings.add("timeout", [args.timeout.as_secs_f64()]);
+    let run = args.judging.start(settings)?;
     args.judging.finish(client::run(run, start, program).await?)
 }

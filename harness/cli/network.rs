@@ -63,6 +63,7 @@ impl Network {
         settings.add("header", credentials.names());
         settings.add("ca-cert", self.ca_cert.iter().map(|path| path.display()));
         settings.add("timeout", [self.timeout.as_secs_f64()]);
+        settings.add("max-size", [max_mebibytes]);
         settings.add("max-wait", [self.max_wait.as_secs_f64()]);
         Ok(HttpOptions {
             credentials,

@@ -38,9 +38,8 @@ impl Output {
     }
 
     pub fn write(&self, record: &Record) -> Result<()> {
-        if let Some(path) = &self.json {
-            write_file(path, &self.seal.bytes(record)?)?;
-        }
+        let file = self.json.as_ref().map(|path| self.seal.store(record, path));
+        self.seal.publish(record, file.transpose()?.as_deref())?;
         if let Some(path) = &self.junit {
             write_file(path, &report::junit::render(record)?)?;
         }

@@ -57,6 +57,7 @@ impl Driver {
             .command
             .split_first()
             .context("name a command after --")?;
+        settings.add("timeout", [self.timeout.as_secs_f64()]);
         let adapter: Box<dyn Adapter> = if self.exit_code {
             settings.add("exit-code", [""]);
             Box::new(ExitCodeAdapter {

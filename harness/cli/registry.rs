@@ -51,6 +51,8 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut settings = Settings::default();
     settings.add("query", &args.query);
     settings.add("concurrency", [args.concurrency]);
+    // Only that there was one, since a shell line may hold a secret.
+    settings.add("wrapper", args.wrapper.iter().map(|_| ""));
     let http = args
         .network
         .options([&mut base], args.max_size, &mut settings)?;

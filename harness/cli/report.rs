@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<u8> {
     }
     ensure!(
         !args.seal.is_asked(),
-        "--sign takes one record: run `report` once for each"
+        "--sign, --badge and --attestation take one record: run `report` once for each"
     );
     let records = args.records.iter().map(|path| Record::load(path));
     let records = records.collect::<Result<Vec<_>>>()?;
@@ -65,13 +65,15 @@ pub fn run(args: Args) -> Result<u8> {
 
 /// Works from the stored bytes, which may hold members that `Record` does not know.
 fn load_and_seal(path: &Path, seal: &Seal, json: Option<&Path>) -> Result<Record> {
-    seal.check(json)?;
+    seal.check_for_stored(json)?;
     let unreadable = || format!("cannot read {}", path.display());
     let text = std::fs::read_to_string(path).with_context(unreadable)?;
     let record = Record::parse(&text).with_context(unreadable)?;
+    let mut file = text.into_bytes();
     if let Some(json) = json {
-        let members = signature::unsigned(text.as_bytes()).with_context(unreadable)?;
-        write_file(json, &seal.bytes(&members)?)?;
+        let members = signature::unsigned(&file).with_context(unreadable)?;
+        file = seal.store(&members, json)?;
     }
+    seal.publish(&record, Some(&file))?;
     Ok(record)
 }

@@ -1,6 +1,7 @@
 //! Renders a run record. Every report is a pure function of it: no clock, catalogue or network.
 
 mod account;
+pub mod badge;
 pub mod comparison;
 pub mod curl;
 pub mod html;

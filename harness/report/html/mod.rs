@@ -4,6 +4,7 @@ mod evidence;
 mod excerpt;
 pub mod matrix;
 mod standing;
+mod statement;
 mod trust;
 
 use std::collections::HashMap;
@@ -18,6 +19,7 @@ use super::{account, snippet, summary, text};
 use crate::record::{Outcome, Record, Verdict};
 use evidence::Card;
 use standing::{Area, CaseRow, Row, Status};
+use statement::Statement;
 
 const STYLE: &str = include_str!("../../../reports/report.css");
 const SCRIPT: &str = include_str!("../../../reports/report.js");
@@ -27,6 +29,7 @@ const SCRIPT: &str = include_str!("../../../reports/report.js");
 struct Page<'a> {
     record: &'a Record,
     policy: String,
+    statement: Statement<'a>,
     cards: &'a [Card<'a>],
     rows: &'a [Row<'a>],
     areas: Vec<Area<'a>>,
@@ -43,6 +46,7 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
     let page = Page {
         record,
         policy: policy(),
+        statement: Statement::new(record, &rows),
         cards: &cards,
         rows: &rows,
         areas: standing::areas(&rows),

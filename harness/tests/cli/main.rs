@@ -1,5 +1,7 @@
 //! Tests that go through the real binary and real sockets.
 
+mod audit;
+mod auditor;
 mod baseline;
 mod client;
 mod config;
@@ -18,6 +20,7 @@ mod publisher_flags;
 mod record;
 mod report;
 mod seeding;
+mod statement;
 mod stub;
 mod support;
 mod trust;

@@ -1,0 +1,54 @@
+// The conformance statement prints on one page, for real records and for the fullest there can be.
+const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
+const { readFileSync, writeFileSync } = require("node:fs");
+const { test } = require("node:test");
+const { pathToFileURL } = require("node:url");
+const { launch } = require("./launch.cjs");
+
+const { ARD = "", REPORT = "", DEMO = "" } = process.env;
+
+/** The demo's record with every caution, and with every list and text past its limit. */
+function crowded() {
+  const record = JSON.parse(readFileSync(`${DEMO}.json`, "utf8"));
+  const long = "WWWW ".repeat(300);
+  const many = Array.from({ length: 300 }, (_, n) => `${n} ${long}`);
+  const waived = many.map((text) => ({ case: text, requirement: text, reason: text }));
+  /** @type {{id: string, summary: string, basis: string, untested?: string}[]} */
+  const infos = record.requirements;
+  infos.forEach((info, n) => Object.assign(info, { summary: long, untested: many[n % 50] }));
+  const findings = infos
+    .filter((info) => info.basis === "outside")
+    .map(({ id }) => ({ requirement: id, severity: "fail", pointer: "", message: "", count: 1 }));
+  const outcomes = ["fail", "error", "warn", "inconclusive"];
+  outcomes.forEach((outcome, n) => Object.assign(record.results[n], { outcome, findings }));
+  Object.assign(record, {
+    verdict: "not-conformant",
+    target: long,
+    strict: true,
+    partial: true,
+    gaps: many,
+    baseline: { waived, new: waived, stale: waived, exitCode: 1 },
+  });
+  const name = `${DEMO}-crowded`;
+  writeFileSync(`${name}.json`, JSON.stringify(record));
+  execFileSync(ARD, ["report", `${name}.json`, "--html", `${name}.html`], { stdio: "ignore" });
+  return name;
+}
+
+/** @param {Buffer} pdf */
+const pages = (pdf) => pdf.toString("latin1").match(/\/Type \/Page\b/g)?.length;
+
+test("the statement fills the first page and no other", async (t) => {
+  const browser = await launch();
+  t.after(() => browser.close());
+  for (const name of [REPORT, DEMO, crowded()]) {
+    const page = await browser.newPage();
+    await page.goto(pathToFileURL(`${name}.html`).href);
+    // With one line in place of the rest, a second page shows the break and a third an overflow.
+    await page.locator("main").evaluate((main) => main.replaceChildren("The rest"));
+    for (const format of ["A4", "Letter"]) {
+      assert.equal(pages(await page.pdf({ format })), 2, `${name} on ${format}`);
+    }
+  }
+});

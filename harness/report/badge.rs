@@ -1,0 +1,61 @@
+//! The SVG badge. It holds only our own words and numbers, so nothing in it needs escaping.
+
+use super::summary;
+use crate::record::{Record, Verdict};
+
+const GREY: &str = "#3f4856";
+const GREEN: &str = "#17743f";
+const AMBER: &str = "#8f5a00";
+const RED: &str = "#b81f2d";
+const PADDING: usize = 7;
+
+pub fn render(record: &Record) -> String {
+    let strict = if record.strict { ", strict" } else { "" };
+    let label = format!("ARD {} {}{strict}", record.edition, record.profile);
+    let (message, colour) = message(record);
+    let (left, right) = (width(&label), width(&message));
+    let whole = left + right;
+    format!(
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{whole}" height="20" role="img">
+<title>{label}: {message}</title>
+<clipPath id="round"><rect width="{whole}" height="20" rx="3"/></clipPath>
+<g clip-path="url(#round)"><rect width="{left}" height="20" fill="{GREY}"/><rect x="{left}" width="{right}" height="20" fill="{colour}"/></g>
+<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">{}{}</g>
+</svg>
+"##,
+        text(&label, 0),
+        text(&message, left),
+    )
+}
+
+/// Green, and the bare word, are kept for a whole run that was conformant.
+fn message(record: &Record) -> (String, &'static str) {
+    let verdict = summary::verdict(record).to_lowercase();
+    let (mut message, colour) = match record.verdict {
+        Verdict::Conformant if record.partial => ("no failure".to_owned(), AMBER),
+        Verdict::Conformant => (verdict, GREEN),
+        Verdict::NotConformant => (verdict, RED),
+        Verdict::Incomplete => (verdict, AMBER),
+    };
+    if record.partial {
+        message.insert_str(0, "partial run: ");
+    }
+    let waived = record.baseline.as_ref().map_or(0, |it| it.waived.len());
+    if waived > 0 {
+        message.push_str(&format!(", {waived} waived"));
+    }
+    (message, colour)
+}
+
+/// An estimate in pixels, to which `textLength` then holds whichever font the reader has.
+fn width(words: &str) -> usize {
+    let narrow = words.matches([' ', ',', '.', ':', '-', 'f', 'i', 'l', 'r', 't']);
+    words.len() * 7 - narrow.count() * 3 + 2 * PADDING
+}
+
+fn text(words: &str, start: usize) -> String {
+    let (x, length) = (start + PADDING, width(words) - 2 * PADDING);
+    format!(
+        r#"<text x="{x}" y="14" textLength="{length}" lengthAdjust="spacingAndGlyphs">{words}</text>"#
+    )
+}

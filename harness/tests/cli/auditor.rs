@@ -1,0 +1,69 @@
+//! A folder with a fresh pair of keys, in the form that OpenSSL writes, to run commands in.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use ring::rand::{SystemRandom, generate};
+use ring::signature::{Ed25519KeyPair, KeyPair as _};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{Ran, command, run};
+
+/// Holds `key.pem`, `public.pem`, and the manifests `good.json` and `bad.json`.
+pub struct Auditor(TempDir);
+
+impl Auditor {
+    pub fn new() -> Self {
+        let auditor = Self(TempDir::new().unwrap());
+        let seed: [u8; 32] = generate(&SystemRandom::new()).unwrap().expose();
+        let pair = Ed25519KeyPair::from_seed_unchecked(&seed).unwrap();
+        // The DER before each key is that of the examples in RFC 8410, section 10.
+        let pem = |label: &str, prefix: &str, key: &[u8]| {
+            let der = STANDARD.encode([&STANDARD.decode(prefix).unwrap(), key].concat());
+            format!("-----BEGIN {label}-----\n{der}\n-----END {label}-----\n")
+        };
+        let private = pem("PRIVATE KEY", "MC4CAQAwBQYDK2VwBCIEIA==", &seed);
+        let public = pem("PUBLIC KEY", "MCowBQYDK2VwAyEA", pair.public_key().as_ref());
+        auditor.write("key.pem", private);
+        auditor.write("public.pem", public);
+        auditor.write(
+            "good.json",
+            include_str!("../../../vectors/fixtures/ard.json"),
+        );
+        auditor.write("bad.json", r#"{"entries":[{"displayName":"Marée"}]}"#);
+        auditor
+    }
+
+    /// Runs a command line whose words are parted by spaces.
+    pub fn run(&self, line: &str) -> Ran {
+        let words = Vec::from_iter(line.split_whitespace());
+        run(command(&words).current_dir(&self.0), b"")
+    }
+
+    /// Like `run`, and insists on an exit code.
+    pub fn expect(&self, code: i32, line: &str) -> Ran {
+        let ran = self.run(line);
+        assert_eq!(ran.code, code, "{line}\n{}{}", ran.stdout, ran.stderr);
+        ran
+    }
+
+    /// Insists on exit code 2, with one line that names `cause`.
+    pub fn refused(&self, line: &str, cause: &str) -> String {
+        let Ran { stderr, .. } = self.expect(2, line);
+        assert_eq!(stderr.lines().count(), 1, "{stderr}");
+        assert!(stderr.contains(cause), "{cause}: {stderr}");
+        stderr
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+}

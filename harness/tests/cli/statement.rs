@@ -1,0 +1,181 @@
+//! The statement, the badge and the attestation claim no more than their run showed.
+
+use ring::digest::{SHA256, digest};
+use scraper::{Html, Selector};
+use serde_json::{Value, json};
+
+use crate::auditor::Auditor;
+
+const ATTEST: &str = "--attestation a.json --attestation-uri https://harbour.example/record.json";
+const GREEN: &str = "#17743f";
+
+fn sha256(text: &str) -> String {
+    let hash = digest(&SHA256, text.as_bytes());
+    let hex = hash.as_ref().iter().map(|byte| format!("{byte:02x}"));
+    format!("sha256:{}", String::from_iter(hex))
+}
+
+/// The text of each element of `r.html` that matches, with a space between its pieces.
+fn texts(auditor: &Auditor, selector: &str) -> Vec<String> {
+    let page = Html::parse_document(&auditor.read("r.html"));
+    let selector = Selector::parse(selector).unwrap();
+    let words = |it: scraper::ElementRef| {
+        Vec::from_iter(it.text().flat_map(str::split_whitespace)).join(" ")
+    };
+    page.select(&selector).map(words).collect()
+}
+
+#[test]
+fn each_says_what_kind_of_run_it_was() {
+    let auditor = Auditor::new();
+    auditor.write("two.json", r#"{"entries":2}"#);
+    auditor.expect(1, "manifest two.json --write-baseline known.json");
+    // The flags, the end of the attestation's type, the badge, and the statement's caution.
+    let runs = [
+        "good.json | manifest:conformant | manifest: conformant | ",
+        "bad.json | manifest:not-conformant | manifest: not conformant | ",
+        "good.json --only manifest/entry.* | manifest-partial:conformant | manifest: partial run: no failure | Partial run",
+        "bad.json --strict | manifest-strict:not-conformant | manifest, strict: not conformant | Strict run",
+        "two.json --baseline known.json | manifest:not-conformant | manifest: not conformant, 1 waived | Run with a baseline",
+        "good.json --only manifest/entry.url-xor-data --spec 0.9 | manifest-partial:conformant | manifest: partial run: no failure | Partial run",
+        "empty.json --only manifest/urn.* | manifest-partial:incomplete | manifest: partial run: incomplete | Partial run",
+    ];
+    auditor.write("empty.json", r#"{"entries":[]}"#);
+    for run in runs {
+        let [flags, kind, badge, caution] = Vec::from_iter(run.split(" | "))[..] else {
+            panic!("{run}")
+        };
+        let edition = if flags.ends_with("0.9") {
+            "0.9"
+        } else {
+            "0.91"
+        };
+        let reports = "--json r.json --html r.html --badge b.svg";
+        let ran = auditor.run(&format!("manifest {flags} {reports} {ATTEST}"));
+        assert_ne!(ran.code, 2, "{}", ran.stderr);
+        let kind = format!("ard-conformance-v1:{edition}:{kind}");
+        assert_eq!(auditor.json("a.json")["type"], kind);
+
+        let svg = auditor.read("b.svg");
+        let svg = roxmltree::Document::parse(&svg).unwrap();
+        let shown = svg.descendants().filter(|it| it.has_tag_name("text"));
+        let shown = Vec::from_iter(shown.filter_map(|it| it.text())).join(": ");
+        assert_eq!(shown, format!("ARD {edition} {badge}"));
+        assert_eq!(svg.input_text().contains(GREEN), flags == "good.json");
+
+        let cautions = texts(&auditor, "#statement .caution");
+        let heads = cautions.iter().filter_map(|it| it.split(':').next());
+        assert_eq!(String::from_iter(heads), caution);
+    }
+}
+
+#[test]
+fn a_manifest_that_holds_the_attestation_passes_in_its_edition() {
+    let auditor = Auditor::new();
+    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+        let spec = format!("--spec {edition} --json r.json");
+        auditor.expect(
+            1,
+            &format!("manifest bad.json {spec} --sign key.pem {ATTEST}"),
+        );
+        let attestation = auditor.json("a.json");
+        assert_eq!(attestation["digest"], sha256(&auditor.read("r.json")));
+
+        let fixtures = auditor.expect(0, &format!("fixtures --spec {edition}"));
+        let mut manifest: Value = serde_json::from_str(&fixtures.stdout).unwrap();
+        let mut entry = manifest["entries"][0].take();
+        entry["trustManifest"]["attestations"] = json!([attestation]);
+        manifest["entries"] = json!([entry]);
+        auditor.write("m.json", manifest.to_string());
+        auditor.expect(0, &format!("manifest m.json {spec}"));
+        let record = auditor.json("r.json");
+        let cases = record["results"].as_array().unwrap();
+        let shape = cases
+            .iter()
+            .find(|it| it["id"] == "manifest/trust.attestation-shape");
+        assert_eq!(shape.unwrap()["outcome"], "pass");
+        assert!(!record["results"].to_string().contains("/attestations"));
+    }
+}
+
+#[test]
+fn the_attestation_of_a_stored_record_is_of_its_very_bytes() {
+    let auditor = Auditor::new();
+    let stored = include_str!("../data/signed-1/record.json");
+    auditor.write("old.json", stored);
+    auditor.expect(0, &format!("report old.json {ATTEST}"));
+    let sample = include_str!("../data/signed-1/attestation.json");
+    assert_eq!(auditor.read("a.json"), sample);
+
+    let saved = format!("\u{feff}{}", stored.replace('\n', "\r\n"));
+    auditor.write("old.json", &saved);
+    auditor.expect(0, &format!("report old.json {ATTEST}"));
+    assert_eq!(auditor.json("a.json")["digest"], sha256(&saved));
+    auditor.expect(
+        0,
+        &format!("report old.json --sign key.pem --json r.json {ATTEST}"),
+    );
+    assert_eq!(
+        auditor.json("a.json")["digest"],
+        sha256(&auditor.read("r.json"))
+    );
+}
+
+#[test]
+fn an_attestation_needs_a_file_and_its_address() {
+    let auditor = Auditor::new();
+    auditor.refused(&format!("manifest good.json {ATTEST}"), "--json");
+    let line = "manifest good.json --json r.json --attestation a.json";
+    auditor.refused(line, "--attestation-uri");
+    auditor.refused(&format!("{line} --attestation-uri r.json"), "a whole URI");
+}
+
+#[test]
+fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
+    let auditor = Auditor::new();
+    let mut record: Value = serde_json::from_str(include_str!("../data/record-1.json")).unwrap();
+    let info = |id: &str, level, basis, untested: Option<String>| json!({"id": id, "area": "Search", "summary": "", "level": level, "basis": basis, "untested": untested});
+    let mut infos = vec![
+        info("filter.and-with-text", "MUST", "outside", None),
+        info("held", "MUST", "keyword", None),
+    ];
+    infos.extend((0..9).map(|n| {
+        info(
+            &format!("u{n}"),
+            "SHOULD",
+            "prose",
+            Some(format!("why {n}")),
+        )
+    }));
+    let mut failed = record["results"][0].take();
+    failed["requirements"] = json!(["filter.and-with-text", "held"]);
+    let waiver = |n| json!({"case": format!("c{n}"), "requirement": format!("r{}", n / 2)});
+    let waived = Vec::from_iter((0..40).map(waiver));
+    record["baseline"] = json!({"waived": waived, "new": [], "stale": [], "exitCode": 0});
+    (record["requirements"], record["results"]) = (json!(infos), json!([failed]));
+    auditor.write("r.json", record.to_string());
+    auditor.expect(0, "report r.json --html r.html");
+
+    let table = [
+        "ARD: MUST 0 0 0 1 0",
+        "ARD: SHOULD 0 0 0 0 9",
+        "ARD: MAY 0 0 0 0 0",
+        "Our advice, not ARD's 1 0 0 0 0",
+    ];
+    assert_eq!(texts(&auditor, ".levels tbody tr"), table);
+    let statement = texts(&auditor, "#statement").concat();
+    for words in [
+        "http://registry.test",
+        "No rule of ARD failed",
+        "Waivers 40 r0 2 cases: no reason given",
+        "and 30 more",
+        "One request timed out.",
+        "Not tested 9 By area: Search 9.",
+        "3 for other reasons",
+        "not an official certifier",
+    ] {
+        assert!(statement.contains(words), "{words}: {statement}");
+    }
+    assert_eq!(texts(&auditor, "#baseline li").len(), 40);
+    assert_eq!(texts(&auditor, "#untested li").len(), 9);
+}
