@@ -198,7 +198,7 @@ impl Campaign<'_> {
             Seen::Interrupted => return Ok(None),
             Seen::Fine(judgement) => {
                 let evidence = self.evidence.entry(input.operation);
-                evidence.and_modify(|evidence| evidence.merge(judgement));
+                evidence.and_modify(|evidence| evidence.merge(*judgement));
                 return Ok(None);
             }
         };

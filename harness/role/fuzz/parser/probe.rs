@@ -28,7 +28,7 @@ pub struct Probe<'a> {
 
 pub enum Seen {
     /// An answer that is not wrong. The judgement says what it is evidence for.
-    Fine(Judgement),
+    Fine(Box<Judgement>),
     Found(Box<Find>),
     Interrupted,
 }
@@ -45,9 +45,9 @@ impl Probe<'_> {
             Ok(answer) => {
                 let trial = self.examiner.assess(&vector, &answer)?;
                 let (fault, said) = match (&vector.expect, answer.verdict) {
-                    (Expect::Either { .. }, _) => return Ok(Seen::Fine(nothing)),
+                    (Expect::Either { .. }, _) => return Ok(Seen::Fine(Box::new(nothing))),
                     _ if trial.judgement.worst() < Severity::Fail => {
-                        return Ok(Seen::Fine(trial.judgement));
+                        return Ok(Seen::Fine(Box::new(trial.judgement)));
                     }
                     (_, Reply::Invalid) => (Fault::Refuses, answer.message),
                     (Expect::Invalid { .. }, _) => (Fault::Accepts, None),
