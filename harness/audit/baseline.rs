@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{ERROR_GAP, Outcome, Record, Waiver, Waivers};
+use crate::record::{Outcome, Record, Waiver, Waivers};
 use crate::rules::json;
 use crate::spec::{Severity, data};
 
@@ -25,7 +25,7 @@ impl Baseline {
     /// Today's failures. From `earlier` it keeps the reasons, and what this run could not see.
     pub fn of(record: &Record, earlier: Option<&Self>) -> Result<Self> {
         ensure!(
-            !is_blocked(record),
+            !record.is_blocked(),
             "the run did not see enough to know today's failures"
         );
         let earlier = earlier.map_or(&[][..], |earlier| &earlier.failures);
@@ -72,7 +72,7 @@ impl Baseline {
             .any(|failure| outcomes.get(failure.case.as_str()) == Some(&Outcome::Fail));
         let exit_code = if failed || !stale.is_empty() {
             1
-        } else if is_blocked(record) || !new.is_empty() {
+        } else if record.is_blocked() || !new.is_empty() {
             3
         } else {
             0
@@ -128,10 +128,6 @@ fn outcomes(record: &Record) -> HashMap<&str, Outcome> {
 fn was_seen(waiver: &Waiver, record: &Record, outcomes: &HashMap<&str, Outcome>) -> bool {
     match outcomes.get(waiver.case.as_str()) {
         None => !record.partial,
-        Some(outcome) => *outcome != Outcome::Inconclusive && !is_blocked(record),
+        Some(outcome) => *outcome != Outcome::Inconclusive && !record.is_blocked(),
     }
-}
-
-fn is_blocked(record: &Record) -> bool {
-    record.gaps.iter().any(|gap| gap != ERROR_GAP)
 }

@@ -4,6 +4,7 @@ mod adapter;
 mod client;
 mod config;
 mod demo;
+mod diff;
 mod explain;
 mod faults;
 mod fixtures;
@@ -80,6 +81,8 @@ enum Command {
     Report(report::Args),
     /// Check that a signed run record is genuine
     Verify(verify::Args),
+    /// Show what broke and what was fixed between two run records
+    Diff(diff::Args),
     /// Plant each fault in the reference, and show which requirement catches it
     Faults(faults::Args),
     /// Speak the adapter protocol as the reference validator and client
@@ -129,6 +132,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Site(args) => site::run(args).await,
         Command::Report(args) => report::run(args),
         Command::Verify(args) => verify::run(&args),
+        Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args),
         Command::Client(args) => client::run(args).await,
         Command::Adapter(args) => adapter::run(&args),

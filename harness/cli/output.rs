@@ -22,6 +22,12 @@ pub struct Output {
     /// Write an HTML report
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+    /// Write a Markdown summary, for a CI job page
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write the findings as SARIF, for code scanning
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
     #[command(flatten)]
     pub seal: Seal,
     /// Show every case
@@ -33,7 +39,15 @@ impl Output {
     /// Refuses a path that cannot be written, before a run's work could be lost to it.
     pub fn check_paths(&self) -> Result<()> {
         self.seal.check(self.json.as_deref())?;
-        let mut paths = [&self.json, &self.junit, &self.html].into_iter().flatten();
+        let mut paths = [
+            &self.json,
+            &self.junit,
+            &self.html,
+            &self.markdown,
+            &self.sarif,
+        ]
+        .into_iter()
+        .flatten();
         paths.try_for_each(|path| check_path(path))
     }
 
@@ -45,6 +59,12 @@ impl Output {
         }
         if let Some(path) = &self.html {
             write_file(path, report::html::render(record)?.as_bytes())?;
+        }
+        if let Some(path) = &self.markdown {
+            write_file(path, report::markdown::render(record).as_bytes())?;
+        }
+        if let Some(path) = &self.sarif {
+            write_json(path, &report::sarif::render(record))?;
         }
         print(&report::terminal::render(record, self.verbose))
     }

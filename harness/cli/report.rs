@@ -23,6 +23,12 @@ pub struct Args {
     /// Write an HTML report; of several records, a matrix of who passes what
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write a Markdown summary of one record
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write the findings of one record as SARIF
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
     /// Write one record again, signed by --sign
     #[arg(long, value_name = "FILE", requires = "sign")]
     json: Option<PathBuf>,
@@ -37,6 +43,8 @@ pub fn run(args: Args) -> Result<u8> {
     let output = Output {
         junit: args.junit,
         html: args.html,
+        markdown: args.markdown,
+        sarif: args.sarif,
         verbose: args.verbose,
         ..Output::default()
     };
@@ -51,10 +59,16 @@ pub fn run(args: Args) -> Result<u8> {
     );
     let records = args.records.iter().map(|path| Record::load(path));
     let records = records.collect::<Result<Vec<_>>>()?;
-    ensure!(
-        output.junit.is_none(),
-        "--junit takes one record: run `report` once for each"
-    );
+    for (flag, path) in [
+        ("junit", &output.junit),
+        ("markdown", &output.markdown),
+        ("sarif", &output.sarif),
+    ] {
+        ensure!(
+            path.is_none(),
+            "--{flag} takes one record: run `report` once for each"
+        );
+    }
     let comparison = Comparison::of(&records);
     if let Some(path) = &output.html {
         write_file(path, html::matrix::render(&comparison)?.as_bytes())?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Chain, Exchange, Finding, Lead, Outcome, Waivers};
-use crate::spec::{Basis, Edition, Level, named, req};
+use crate::spec::{Basis, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
 pub const FORMAT: u32 = 1;
@@ -101,9 +101,20 @@ impl Record {
         }
     }
 
+    /// Whether the finding fails this run, a baseline aside.
+    pub fn fails(&self, finding: &Finding) -> bool {
+        let crash = self.profile == Profile::FuzzRegistry && is_5xx(finding);
+        finding.severity == Severity::Fail
+            || (finding.severity == Severity::Warn && (self.strict || crash))
+    }
+
+    /// Whether the run has a gap that no baseline can close.
+    pub fn is_blocked(&self) -> bool {
+        self.gaps.iter().any(|gap| gap != ERROR_GAP)
+    }
+
     /// A crash breaks no rule that can fail a run, but it is what a fuzzer is run to find.
     fn crashed_under_fuzzing(&self) -> bool {
-        let is_5xx = |found: &Finding| found.requirement == req!("error.no-5xx-on-bad-input").id();
         self.results.iter().any(|case| match self.profile {
             Profile::FuzzRegistry => {
                 case.outcome == Outcome::Warn && case.findings.iter().any(is_5xx)
@@ -121,4 +132,8 @@ impl Record {
     pub fn exchange(&self, id: &str) -> Option<&Exchange> {
         self.exchanges.iter().find(|exchange| exchange.id == id)
     }
+}
+
+fn is_5xx(finding: &Finding) -> bool {
+    finding.requirement == req!("error.no-5xx-on-bad-input").id()
 }

@@ -1,4 +1,4 @@
-//! A finding told in labelled lines of plain text, for the terminal and for JUnit.
+//! A finding told in labelled lines of plain text, for the terminal, JUnit and Markdown.
 
 use super::text::{counted, cut, visible};
 use super::{curl, summary};
@@ -8,7 +8,7 @@ use crate::record::{Exchange, Finding, Place, Record};
 const MORE_PLACES: usize = 3;
 const BODY_CHARS: usize = 200;
 /// A longer command would bury the rest of the report.
-const CURL_BYTES: usize = 4000;
+pub const CURL_BYTES: usize = 4000;
 
 /// A label, which is empty when the line continues the one before, and text that is safe to show.
 pub type Line = (&'static str, String);
@@ -21,10 +21,16 @@ pub fn lines(record: &Record, finding: &Finding) -> Vec<Line> {
         lines.push(("sent", sent(exchange)));
         lines.push(("got", got(exchange)));
     }
-    lines.push(("found", place(&finding.place)));
+    lines.extend(fault(finding));
+    lines.extend(exchange.map(|exchange| ("repeat", repeat(exchange, CURL_BYTES))));
+    lines
+}
+
+/// What was found, how often, and what to change.
+pub fn fault(finding: &Finding) -> Vec<Line> {
+    let mut lines = vec![("found", place(&finding.place))];
     lines.extend(others(finding));
     lines.extend(finding.hint.as_deref().map(|hint| ("hint", visible(hint))));
-    lines.extend(exchange.map(|exchange| ("repeat", repeat(exchange, CURL_BYTES))));
     lines
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::record::{CaseResult, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
+use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
 use crate::spec::Basis;
 
 pub fn verdict(record: &Record) -> &'static str {
@@ -69,6 +69,17 @@ pub fn waived(record: &Record, case: &CaseResult) -> Option<String> {
         .filter(|reason| !reason.is_empty());
     let reasons: Vec<&str> = std::iter::once("a known failure").chain(reasons).collect();
     (!waivers.is_empty()).then(|| reasons.join(": "))
+}
+
+/// Every finding, with its case.
+pub fn findings(record: &Record) -> impl Iterator<Item = (&CaseResult, &Finding)> {
+    let cases = record.results.iter();
+    cases.flat_map(|case| case.findings.iter().map(move |finding| (case, finding)))
+}
+
+/// Whether the case broke, or failed or warned with no finding to say why.
+pub fn lacks_finding(case: &CaseResult) -> bool {
+    case.outcome == Outcome::Error || (case.outcome <= Outcome::Warn && case.findings.is_empty())
 }
 
 /// How many cases ended in each outcome that occurred, gravest first.

@@ -7,11 +7,10 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use super::comparison::Comparison;
+use super::diff::{Diff, Kind};
 use super::text::{counted, cut, duration, visible};
 use super::{account, snippet, summary};
-use crate::record::{
-    CaseResult, Finding, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict,
-};
+use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 use crate::spec::Severity;
 
 const BOLD: Style = Style::new().bold();
@@ -20,6 +19,8 @@ const DIM: Style = Style::new().dimmed();
 const REASONS: usize = 5;
 /// How many disagreements of each rank a comparison lists unless it is verbose.
 const DISAGREEMENTS: usize = 10;
+/// How many changes of each kind a diff lists unless it is verbose. All that broke is listed.
+const CHANGES: usize = 20;
 /// How many signed entries are listed unless it is verbose.
 const SIGNED: usize = 20;
 
@@ -56,12 +57,7 @@ pub fn compare(comparison: &Comparison, verbose: bool) -> String {
             let cells: String = row.cells.iter().copied().map(cell).collect();
             lines.push(format!("  {cells}{}", visible(row.id)));
         }
-        if rows.len() > limit {
-            let more = rows.len() - limit;
-            lines.push(format!(
-                "  {DIM}and {more} more, which --verbose lists{DIM:#}"
-            ));
-        }
+        lines.extend(more(rows.len(), limit));
     }
     lines.push(String::new());
     for (number, record) in (1..).zip(comparison.records) {
@@ -71,6 +67,53 @@ pub fn compare(comparison: &Comparison, verbose: bool) -> String {
     }
     lines.push(format!("{BOLD}{}{BOLD:#}\n", comparison.headline()));
     lines.join("\n")
+}
+
+/// The changes by kind, then both verdicts, how the runs differ, and the totals.
+pub fn diff(diff: &Diff, verbose: bool) -> String {
+    let mut page = Page::new(diff.new, verbose);
+    for (kind, changes) in &diff.changes {
+        let (title, total) = (kind.title(), changes.len());
+        page.lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
+        let limit = if verbose || *kind == Kind::Broke {
+            total
+        } else {
+            CHANGES
+        };
+        for change in changes.iter().take(limit) {
+            let (case, rule) = (visible(change.case), visible(change.requirement));
+            if *kind <= Kind::Warned {
+                page.lines.push(format!("  {BOLD}{case}{BOLD:#}"));
+                let told = change.lines().into_iter();
+                page.lines
+                    .extend(told.map(|(label, text)| format!("    {DIM}{label:<7}{DIM:#} {text}")));
+            } else {
+                page.lines.push(format!(
+                    "  {case} {DIM}({rule}){DIM:#}: {}",
+                    change.movement()
+                ));
+            }
+        }
+        page.lines.extend(more(total, limit));
+        page.end_block();
+    }
+    for (age, record) in [("old", diff.old), ("new", diff.new)] {
+        let mut run = Page::new(record, verbose);
+        run.verdict();
+        page.lines.push(format!("[{age}] {}", run.lines.join("\n")));
+    }
+    for (what, old, new) in &diff.differences {
+        page.lines
+            .push(visible(&format!("The {what} differs: {old}, now {new}")));
+    }
+    page.lines
+        .push(format!("{BOLD}{}{BOLD:#}\n", diff.headline()));
+    page.lines.join("\n")
+}
+
+fn more(total: usize, shown: usize) -> Option<String> {
+    let more = total.saturating_sub(shown);
+    (more > 0).then(|| format!("  {DIM}and {more} more, which --verbose lists{DIM:#}"))
 }
 
 fn cell(case: Option<&CaseResult>) -> String {
@@ -98,11 +141,6 @@ impl<'a> Page<'a> {
         }
     }
 
-    fn all_findings(&self) -> impl Iterator<Item = (&'a CaseResult, &'a Finding)> + use<'a> {
-        let cases = self.record.results.iter();
-        cases.flat_map(|case| case.findings.iter().map(move |finding| (case, finding)))
-    }
-
     /// A known failure is left out unless asked for, so that a new one stands out.
     fn is_known(&self, case: &CaseResult) -> bool {
         !self.verbose && summary::waived(self.record, case).is_some()
@@ -120,7 +158,7 @@ impl<'a> Page<'a> {
 
     /// Findings that have a position, file by file, with the gravest file first.
     fn files(&mut self) {
-        let found = self.all_findings();
+        let found = summary::findings(self.record);
         let found = found.filter_map(|(_, it)| Some((it, it.place.source.as_ref()?)));
         let mut found: Vec<_> = found.collect();
         found.sort_by_key(|(it, at)| (Reverse(it.severity), &at.file, at.line, at.column));
@@ -140,7 +178,7 @@ impl<'a> Page<'a> {
             Severity::Warn => tag(Outcome::Warn),
             Severity::Note | Severity::None => format!("{BOLD}NOTE{BOLD:#}"),
         };
-        for (case, finding) in self.all_findings() {
+        for (case, finding) in summary::findings(self.record) {
             if finding.severity != severity || finding.place.source.is_some() {
                 continue;
             }
@@ -163,11 +201,9 @@ impl<'a> Page<'a> {
         self.end_block();
     }
 
-    /// Cases that broke, and any that failed or warned with no finding to say why.
     fn errors(&mut self) {
         for case in &self.record.results {
-            let unexplained = case.outcome <= Outcome::Warn && case.findings.is_empty();
-            if (case.outcome == Outcome::Error || unexplained) && !self.is_known(case) {
+            if summary::lacks_finding(case) && !self.is_known(case) {
                 let (tag, id) = (tag(case.outcome), visible(&case.id));
                 self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
                 self.labelled("reason", &visible(summary::reason(case)));

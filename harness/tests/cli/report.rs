@@ -7,13 +7,13 @@ use tempfile::TempDir;
 
 use crate::support::{Ran, command, run};
 
-const STORED: &str = include_str!("../data/record-1.json");
+pub const STORED: &str = include_str!("../data/record-1.json");
 
-fn within(folder: &TempDir, args: &[&str]) -> Ran {
+pub fn within(folder: &TempDir, args: &[&str]) -> Ran {
     run(command(args).current_dir(folder), b"")
 }
 
-fn read(folder: &TempDir, name: &str) -> String {
+pub fn read(folder: &TempDir, name: &str) -> String {
     fs::read_to_string(folder.path().join(name)).unwrap()
 }
 

@@ -1,0 +1,35 @@
+//! `diff OLD NEW`: what broke and what was fixed between two run records.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output::{print, write_file};
+use crate::record::Record;
+use crate::report::diff::Diff;
+use crate::report::{markdown, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exits 1 if something broke, and otherwise 0, whatever the verdicts.")]
+pub struct Args {
+    /// The earlier run record, as --json writes it
+    old: PathBuf,
+    /// The later run record
+    new: PathBuf,
+    /// Write the changes as Markdown, for a CI job page
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Show every change
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+pub fn run(args: &Args) -> Result<u8> {
+    let (old, new) = (Record::load(&args.old)?, Record::load(&args.new)?);
+    let diff = Diff::of(&old, &new);
+    if let Some(path) = &args.markdown {
+        write_file(path, markdown::diff(&diff).as_bytes())?;
+    }
+    print(&terminal::diff(&diff, args.verbose))?;
+    Ok(u8::from(diff.broke()))
+}

@@ -1,0 +1,126 @@
+//! The summary for a CI job page: the verdict first, then what to fix.
+
+mod page;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use self::page::{Page, block, code, item};
+use super::diff::{Diff, Kind};
+use super::text::{counted, duration, visible};
+use super::{account, summary};
+use crate::record::{CaseResult, Finding, Outcome, Record, Waiver};
+use crate::spec::Severity;
+
+pub fn render(record: &Record) -> String {
+    let mut page = Page::default();
+    overview(&mut page, record);
+    page.section("Gaps in the evidence", &record.gaps, |gap| item(&[gap]));
+
+    let (waived, stale) = match &record.baseline {
+        Some(baseline) => (baseline.waived.as_slice(), baseline.stale.as_slice()),
+        None => Default::default(),
+    };
+    let known: HashSet<_> = waived.iter().map(Waiver::key).collect();
+    let is_known = |case: &CaseResult, id: &str| known.contains(&(case.id.as_str(), id));
+    let mut found: Vec<_> = summary::findings(record).collect();
+    found.retain(|(case, it)| it.severity >= Severity::Warn && !is_known(case, &it.requirement));
+    found.sort_by_key(|(_, it)| Reverse(it.severity));
+    let (failures, warnings): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|(_, it)| record.fails(it));
+    let errors = record.results.iter().filter(|case| {
+        let needs = &case.unexercised;
+        let known = !needs.is_empty() && needs.iter().all(|id| is_known(case, id));
+        summary::lacks_finding(case) && !known
+    });
+
+    let told = |(case, finding): &(&CaseResult, &Finding)| {
+        block(&case.id, &account::lines(record, finding))
+    };
+    let waiver = |it: &Waiver| item(&[&it.case, &it.requirement, &it.reason]);
+    let title = match record.baseline {
+        Some(_) => "New failures",
+        None => "Failures",
+    };
+    page.section(title, &failures, told);
+    page.section("Errors", &errors.collect::<Vec<_>>(), |case| {
+        block(&case.id, &[("reason", visible(summary::reason(case)))])
+    });
+    page.section("No longer failing: remove from the baseline", stale, waiver);
+    page.section("Waived failures", waived, waiver);
+    page.section("Warnings", &warnings, told);
+    let untested = summary::untested(record);
+    page.section(
+        "Reasons why requirements were not tested",
+        &untested,
+        |(why, all)| format!("- {}: {}\n", counted(all.len(), "requirement"), code(why)),
+    );
+    again(&mut page, record);
+    page.finish()
+}
+
+/// What changed between two runs.
+pub fn diff(diff: &Diff) -> String {
+    let mut page = Page::default();
+    page.add(&format!("## ARD conformance: {}", diff.headline()));
+    for (age, record) in [("Old", diff.old), ("New", diff.new)] {
+        page.add(&format!(
+            "{age}: **{}**, {}",
+            summary::verdict(record),
+            about(record)
+        ));
+    }
+    page.section(
+        "The runs differ in",
+        &diff.differences,
+        |(what, old, new)| format!("- {what}: {}, now {}\n", code(old), code(new)),
+    );
+    page.section("Gaps in the new run", &diff.new.gaps, |gap| item(&[gap]));
+    for (kind, changes) in &diff.changes {
+        page.section(kind.title(), changes, |change| match kind {
+            Kind::Broke | Kind::Warned => block(change.case, &change.lines()),
+            _ => item(&[change.case, change.requirement, &change.movement()]),
+        });
+    }
+    page.finish()
+}
+
+fn about(record: &Record) -> String {
+    format!("{} ({})", code(&record.target), summary::scope(record))
+}
+
+fn overview(page: &mut Page, record: &Record) {
+    page.add(&format!("## ARD conformance: {}", summary::verdict(record)));
+    page.add(&about(record));
+    let counts = summary::counts(record);
+    let row = |cell: &dyn Fn(&Outcome, &usize) -> String| -> String {
+        let cells = counts.iter().map(|(outcome, count)| cell(outcome, count));
+        cells.map(|cell| format!(" {cell} |")).collect()
+    };
+    page.add(&format!(
+        "| cases |{}\n| --: |{}\n| {} |{}",
+        row(&|outcome, _| outcome.to_string()),
+        row(&|_, _| "--:".to_owned()),
+        record.results.len(),
+        row(&|_, count| count.to_string()),
+    ));
+    page.add(&match summary::baseline(record).first() {
+        Some(standing) => format!("Baseline: {standing}."),
+        None => format!("The exit code is {}.", record.exit_code()),
+    });
+}
+
+fn again(page: &mut Page, record: &Record) {
+    page.add("### See it again");
+    page.add(&format!(
+        "Run the same command with {} to repeat its random choices, and with `--only CASE` for \
+         one case. `ard-conformance explain ID` describes a case or a rule.",
+        code(&format!("--rng-seed {}", record.seed))
+    ));
+    page.add(&format!(
+        "Judged by {} at {}, in {}.",
+        code(&format!("{} {}", record.tool.name, record.tool.version)),
+        code(&record.started_at),
+        duration(record.millis)
+    ));
+}

@@ -1,0 +1,81 @@
+//! Builds Markdown in which a record's text stays text, and whose size is bounded.
+//!
+//! Such text goes only into code spans and code blocks. Backslash escapes would not do, since
+//! GitHub finds addresses, mentions and emoji in ordinary text after it has parsed it. It stays
+//! out of tables too, where a `|` ends a cell even inside a code span.
+
+use crate::report::account::{CURL_BYTES, Line};
+use crate::report::text::{cut, visible};
+
+const SPAN_CHARS: usize = 500;
+/// A section stops at whichever of these comes first. GitHub drops a summary of over 1 MiB.
+const SECTION_ITEMS: usize = 50;
+const SECTION_BYTES: usize = 32 << 10;
+
+#[derive(Default)]
+pub struct Page(String);
+
+impl Page {
+    /// Adds a heading, paragraph or table, in which the record's text has been through `code`.
+    pub fn add(&mut self, markdown: &str) {
+        self.0.push_str(markdown.trim_end());
+        self.0.push_str("\n\n");
+    }
+
+    /// Adds a heading and the items that fit under it. Only those are rendered.
+    pub fn section<T>(&mut self, title: &str, items: &[T], render: impl Fn(&T) -> String) {
+        if items.is_empty() {
+            return;
+        }
+        self.add(&format!("### {title} ({})", items.len()));
+        let (mut body, mut shown) = (String::new(), 0);
+        for text in items.iter().take(SECTION_ITEMS).map(render) {
+            if body.len() + text.len() > SECTION_BYTES {
+                break;
+            }
+            body.push_str(&text);
+            shown += 1;
+        }
+        self.add(&body);
+        if shown < items.len() {
+            let more = items.len() - shown;
+            self.add(&format!("And {more} more, which `--verbose` prints."));
+        }
+    }
+
+    /// Ends in a blank line, so that it can be appended to a page and followed by more.
+    pub fn finish(self) -> String {
+        self.0
+    }
+}
+
+/// A code span. Backticks in a row are spelled out: a longer delimiter is no way round them,
+/// because parsers limit its length.
+pub fn code(text: &str) -> String {
+    let text = cut(&visible(text), SPAN_CHARS).replace("``", r"`\u{60}");
+    match text.trim() {
+        "" => "(none)".to_owned(),
+        text if text.contains('`') => format!("`` {text} ``"),
+        text => format!("`{text}`"),
+    }
+}
+
+/// A list item of code spans, without those that are empty.
+pub fn item(parts: &[&str]) -> String {
+    let parts = parts.iter().filter(|part| !part.is_empty());
+    let parts: Vec<_> = parts.map(|part| code(part)).collect();
+    format!("- {}\n", parts.join(" · "))
+}
+
+/// A case id over a code block. The labels indent the text, so that none can be a closing fence.
+pub fn block(case: &str, lines: &[Line]) -> String {
+    let line = |(label, text): &Line| {
+        let limit = match *label {
+            "repeat" => CURL_BYTES,
+            _ => SPAN_CHARS,
+        };
+        format!("{label:<7} {}\n", cut(text, limit))
+    };
+    let lines: String = lines.iter().map(line).collect();
+    format!("#### {}\n\n```text\n{lines}```\n\n", code(case))
+}
