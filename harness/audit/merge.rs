@@ -1,5 +1,7 @@
 //! Joins the records of several roles into one.
 
+use std::collections::HashMap;
+
 use crate::record::{Record, Verdict};
 use crate::spec::catalogue;
 
@@ -16,29 +18,34 @@ pub fn merge(record: &mut Record, other: Record) {
     record.trust.extend(other.trust);
     record.sources.extend(other.sources);
     record.exchanges.extend(other.exchanges);
-    for result in other.results {
-        match record
-            .results
-            .iter_mut()
-            .find(|known| known.id == result.id)
-        {
-            Some(known) if result.outcome < known.outcome => *known = result,
-            Some(_) => {}
-            None => record.results.push(result),
-        }
-    }
-    for info in other.requirements {
-        match record
-            .requirements
-            .iter_mut()
-            .find(|known| known.id == info.id)
-        {
-            Some(known) if info.untested.is_none() => *known = info,
-            Some(_) => {}
-            None => record.requirements.push(info),
-        }
-    }
+    join(
+        &mut record.results,
+        other.results,
+        |result| &result.id,
+        |new, known| new.outcome < known.outcome,
+    );
+    join(
+        &mut record.requirements,
+        other.requirements,
+        |info| &info.id,
+        |new, _| new.untested.is_none(),
+    );
     record
         .requirements
-        .sort_by_key(|info| catalogue().find(&info.id));
+        .sort_by_cached_key(|info| catalogue().find(&info.id));
+}
+
+/// Appends each item with a new id. One whose id is known takes that place if it `wins`.
+fn join<T>(items: &mut Vec<T>, more: Vec<T>, id: fn(&T) -> &String, wins: fn(&T, &T) -> bool) {
+    let places = items.iter().enumerate().rev();
+    let mut places: HashMap<String, usize> =
+        places.map(|(at, item)| (id(item).clone(), at)).collect();
+    for item in more {
+        let place = *places.entry(id(&item).clone()).or_insert(items.len());
+        match items.get_mut(place) {
+            Some(known) if wins(&item, known) => *known = item,
+            Some(_) => {}
+            None => items.push(item),
+        }
+    }
 }
