@@ -40,7 +40,7 @@ type Caught = BTreeSet<(String, Severity)>;
 
 /// Prints a row for each fault, with tabs between its columns. Exits 1 if one was missed.
 pub fn run(args: &Args) -> Result<u8> {
-    let cases = Suite::default().registry()?.cases()?;
+    let cases = Suite::proposals()?.registry()?.cases()?;
     let wanted = WildMatch::new(&args.name);
     let planted: Vec<Planted> = all()
         .filter(|planted| wanted.matches(planted.name))

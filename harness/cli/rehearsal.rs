@@ -58,10 +58,14 @@ pub async fn rehearse(
     served.peers.extend(peer.as_ref().map(Peer::url));
     let wrapper =
         || -> Box<dyn Adapter> { Box::new(Wrapper::new(Validator::default(), wrapper_fault)) };
+    let suite = match served.serves_proposals() {
+        true => Suite::proposals()?,
+        false => Suite::default(),
+    };
     let server = reference::start(free_port, served).await?;
     let options = Options {
         base: server.url().parse()?,
-        data: Suite::default().registry()?,
+        data: suite.registry()?,
         queries: Vec::new(),
         concurrency: CONCURRENCY.into(),
         has_credentials: false,

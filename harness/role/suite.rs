@@ -55,6 +55,18 @@ impl Suite {
         Ok(suite)
     }
 
+    /// The built-in cases and those of every proposal, which a user's run gets only by `--suite`.
+    pub fn proposals() -> Result<Self> {
+        let files = data::files("suites/proposals").into_iter();
+        let added = files
+            .map(|file| (PathBuf::from(file.path), file.bytes))
+            .filter(|(path, _)| holds_cases(path))
+            .map(|(path, bytes)| Added::new(&path, bytes.to_vec()));
+        Ok(Self {
+            added: added.collect::<Result<_>>()?,
+        })
+    }
+
     fn add(&mut self, path: &Path, depth: usize) -> Result<()> {
         ensure!(
             depth <= MAX_DEPTH,
@@ -69,10 +81,8 @@ impl Suite {
                 .iter()
                 .try_for_each(|child| self.add(child, depth + 1));
         }
-        if is_scenarios(path)
-            || (name_of(path).ends_with(".json") && !name_of(path).ends_with(".schema.json"))
-        {
-            self.added.push(Added::read(path)?);
+        if holds_cases(path) {
+            self.added.push(Added::new(path, std::fs::read(path)?)?);
         }
         Ok(())
     }
@@ -138,8 +148,7 @@ impl Suite {
 
 impl Added {
     /// A file that is not JSON is refused here, since it could be of a kind that this run needs.
-    fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path)?;
+    fn new(path: &Path, bytes: Vec<u8>) -> Result<Self> {
         let kind = if is_scenarios(path) {
             Kind::Scenarios
         } else {
@@ -166,6 +175,11 @@ fn name_of(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase()
+}
+
+fn holds_cases(path: &Path) -> bool {
+    let name = name_of(path);
+    is_scenarios(path) || (name.ends_with(".json") && !name.ends_with(".schema.json"))
 }
 
 fn is_scenarios(path: &Path) -> bool {

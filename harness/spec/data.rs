@@ -109,6 +109,8 @@ mod tests {
                     assert!(jsonschema::meta::is_valid(&value), "{}", file.path);
                     continue;
                 }
+                // Loading them holds each against the schema of its kind.
+                "proposals" => continue,
                 "registry" => "scenarios",
                 format => format,
             };

@@ -12,6 +12,7 @@ pub type Scope = &'static [Route];
 pub const SEARCH: Scope = &[Route::Search];
 pub const EXPLORE: Scope = &[Route::Explore];
 pub const LIST: Scope = &[Route::List];
+pub const RETRIEVE: Scope = &[Route::Retrieve];
 pub const QUERIES: Scope = &[Route::Search, Route::Explore];
 pub const PAGED: Scope = &[Route::Search, Route::List];
 

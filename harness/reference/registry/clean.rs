@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::index::Index;
 use super::message::{Request, Response, Route};
-use super::{explore, list, search};
+use super::{explore, list, retrieve, search};
 use crate::spec::Edition;
 
 pub struct Registry {
@@ -37,6 +37,8 @@ pub struct Policy {
     pub hop_guard: bool,
     /// A peer's results are scored by their rank.
     pub merge_by_rank: bool,
+    /// The proposed Retrieve endpoint is served.
+    pub retrieve: bool,
 }
 
 impl Registry {
@@ -59,6 +61,7 @@ impl Registry {
             (Route::WrongMethod, _) => {
                 return Response::error(405, "use POST /search, POST /explore or GET /agents");
             }
+            (Route::Retrieve, _) => return retrieve::answer(self.edition, request),
             (_, Some(why)) => Err(why.clone()),
             _ if !request.body.is_object() => Err("the body must be a JSON object".into()),
             (Route::Search, _) => search::answer(self, request).await.map(Response::ok),

@@ -15,6 +15,7 @@ pub enum Route {
     Search,
     Explore,
     List,
+    Retrieve,
     WrongMethod,
     Unknown,
 }
@@ -22,7 +23,7 @@ pub enum Route {
 #[derive(Clone)]
 pub struct Request {
     pub route: Route,
-    /// The JSON body, or the parameters of List as an object.
+    /// The JSON body, or the parameters of a GET as an object.
     pub body: Value,
     /// Why the body could not be read, in which case `body` is null.
     pub malformed: Option<String>,
@@ -63,6 +64,7 @@ pub struct Response {
     pub status: u16,
     pub content_type: &'static str,
     pub headers: Vec<(&'static str, &'static str)>,
+    pub etag: Option<String>,
     pub body: Value,
     pub wire: Wire,
 }
@@ -81,6 +83,7 @@ impl Response {
             status: 200,
             content_type: "application/json",
             headers: Vec::new(),
+            etag: None,
             body,
             wire: Wire::Json,
         }

@@ -14,6 +14,7 @@ mod intake;
 mod list;
 mod message;
 mod paging;
+mod retrieve;
 mod search;
 mod server;
 mod variations;
@@ -62,5 +63,18 @@ impl Options {
             token: None,
             peers: Vec::new(),
         }
+    }
+
+    /// Whether it serves the proposed endpoint, by its variation or for the sake of a fault in it.
+    pub fn serves_proposals(&self) -> bool {
+        self.variations.iter().any(|one| one.name == "retrieve")
+            || self.faults.iter().any(|fault| fault.breaks.get().opt_in)
+    }
+
+    /// Adds the proposed endpoint, if the edition has room for it.
+    pub fn with_proposals(mut self) -> Self {
+        let wanted = |one: &&Variation| one.name == "retrieve" && one.is_legal_in(self.edition);
+        self.variations.extend(variations().iter().find(wanted));
+        self
     }
 }

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{self, State};
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, VIA};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VIA};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use futures_util::stream;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
@@ -21,6 +21,7 @@ use super::change::{Change, Next};
 use super::clean::{Policy, Registry};
 use super::intake;
 use super::message::{Checked, Request, Response, Route, Wire};
+use super::retrieve::SEGMENT;
 use super::variations::Way;
 use crate::rules::json;
 
@@ -54,7 +55,10 @@ impl Running {
 pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> {
     let listener = TcpListener::bind(listen).await?;
     let mut changes: Vec<&Change> = options.faults.iter().map(|fault| &fault.change).collect();
-    let mut policy = Policy::default();
+    let mut policy = Policy {
+        retrieve: options.serves_proposals(),
+        ..Policy::default()
+    };
     for variation in options
         .variations
         .iter()
@@ -103,10 +107,13 @@ async fn handle(
     http: extract::Request,
 ) -> axum::response::Response {
     let (parts, body) = http.into_parts();
-    let route = route(&parts, server.registry.policy.prefix);
+    let policy = &server.registry.policy;
+    let segment = segment(&parts, policy);
+    let route = segment.map_or_else(|| route(&parts, policy.prefix), |_| Route::Retrieve);
     let raw = to_bytes(body, MAX_BODY).await;
     let parsed = match &raw {
         _ if route == Route::List => Ok(parameters(parts.uri.query().unwrap_or_default())),
+        _ if route == Route::Retrieve => Ok(json!({ SEGMENT: segment })),
         Ok(raw) => parse(raw),
         Err(_) => Err(format!("the body is cut short or over {MAX_BODY} bytes")),
     };
@@ -124,7 +131,15 @@ async fn handle(
         changes: &server.changes,
         registry: &server.registry,
     };
-    encode(next.run(request).await)
+    let mut response = next.run(request).await;
+    if response
+        .etag
+        .as_ref()
+        .is_some_and(|etag| is_known(&parts, etag))
+    {
+        (response.status, response.wire) = (304, Wire::Text(String::new()));
+    }
+    encode(response)
 }
 
 fn parse(raw: &[u8]) -> Checked<Value> {
@@ -139,6 +154,20 @@ fn route(parts: &Parts, prefix: &str) -> Route {
         (_, Some("/search" | "/explore" | "/agents")) => Route::WrongMethod,
         _ => Route::Unknown,
     }
+}
+
+/// What a request to Retrieve asks for.
+fn segment<'a>(parts: &'a Parts, policy: &Policy) -> Option<&'a str> {
+    let path = parts.uri.path().strip_prefix(policy.prefix)?;
+    let served = policy.retrieve && matches!(parts.method.as_str(), "GET" | "HEAD");
+    path.strip_prefix("/agents/").filter(|_| served)
+}
+
+/// Whether `If-None-Match` names this version (RFC 9110 §13.1.2).
+fn is_known(parts: &Parts, etag: &str) -> bool {
+    let lines = parts.headers.get_all(IF_NONE_MATCH).iter();
+    let mut lines = lines.filter_map(|line| line.to_str().ok());
+    lines.any(|line| line == "*" || line.contains(etag))
 }
 
 /// A query string as an object, so that List pages with the same code as Search.
@@ -176,6 +205,9 @@ fn encode(response: Response) -> axum::response::Response {
         CONTENT_TYPE,
         HeaderValue::from_static(response.content_type),
     );
+    if let Some(Ok(etag)) = response.etag.map(HeaderValue::try_from) {
+        headers.insert(ETAG, etag);
+    }
     for (name, value) in response.headers {
         headers.insert(name, HeaderValue::from_static(value));
     }

@@ -54,6 +54,8 @@ static VARIATIONS: &[Variation] = variations! {
         Wrap(Refuse(LIST, 404, |_| true));
     "no-list-501", "List answers 501":
         Wrap(Refuse(LIST, 501, |_| true));
+    "retrieve" from V091, "The proposed GET /agents/{identifier} is served":
+        Choose(|policy| policy.retrieve = true);
     "path-prefix", "The endpoints are under /api/v1":
         Choose(|policy| policy.prefix = "/api/v1");
     "sparse-results" from V091, "Results have only identifier, score and source":

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::record::{Failure, Stop};
+use crate::record::{Failure, Header, Stop};
 use crate::rules::response::Endpoint;
 
 #[derive(Clone)]
@@ -13,6 +13,7 @@ pub struct Page {
     pub exchange: String,
     /// Zero when the connection broke instead.
     pub status: u16,
+    pub headers: Vec<Header>,
     /// `Null` when it is not JSON.
     pub body: Value,
     /// Whether it says that an optional endpoint is not offered.

@@ -36,7 +36,7 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         Expect::Accepted(requirement) => {
             evidence.blame(
                 page,
-                breach(*requirement, "200").hint(hint_for_valid(status)),
+                breach(*requirement, "200").hint(hint_for_valid(answer)),
             );
             return ended();
         }
@@ -55,12 +55,12 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
             match (answer.call.endpoint, status) {
                 (Endpoint::Search, 404) => evidence.blame(
                     page,
-                    breach(req!("search.no-match-is-200"), "200").hint(hint_for_valid(status)),
+                    breach(req!("search.no-match-is-200"), "200").hint(hint_for_valid(answer)),
                 ),
                 (Endpoint::List | Endpoint::Other, ..500) => {}
                 (endpoint, _) => evidence.blame(
                     page,
-                    breach(Expect::baseline(endpoint), "200 or 400").hint(hint_for_valid(status)),
+                    breach(Expect::baseline(endpoint), "200 or 400").hint(hint_for_valid(answer)),
                 ),
             }
             return ended();
@@ -90,12 +90,15 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         Expect::Status {
             requirement,
             any_of,
+            hint,
             ..
         } => {
             evidence.judgement.saw(*requirement);
             if !any_of.contains(&status) {
                 let due: Vec<String> = any_of.iter().map(u16::to_string).collect();
-                evidence.blame(page, breach(*requirement, &due.join(" or ")));
+                let mut wrong = breach(*requirement, &due.join(" or "));
+                wrong.hint = hint.clone().map(Into::into);
+                evidence.blame(page, wrong);
                 return Ok(false);
             }
         }
@@ -122,8 +125,11 @@ pub fn stalled(exchange: &Exchange) -> Option<(String, Breach)> {
     Some((exchange.id.clone(), breach.hint(hint)))
 }
 
-fn hint_for_valid(status: u16) -> &'static str {
-    match status {
+fn hint_for_valid(answer: &Answer) -> &'static str {
+    match answer.first.status {
+        404 | 501 if answer.call.endpoint == Endpoint::Other => {
+            "the registry has to serve this path below its base URL"
+        }
         404 => {
             "give the base URL, to which `/search` is added; and answer 200 when nothing matches"
         }

@@ -1,16 +1,32 @@
 //! The `${name}` values of a scenario, drawn from the survey.
 
+use std::collections::HashSet;
+
+use anyhow::ensure;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::answer::Answer;
+use super::answer::{Answer, Item};
 use super::call::as_text;
 use super::index::Bucket;
 use super::queries::BROAD;
 use super::survey::Survey;
-use crate::record::Stop;
+use super::terms::TERMS;
+use crate::record::{Judgement, Stop};
+use crate::rules::urn;
+use crate::spec::{Edition, Severity};
+
+/// After a name, it percent-encodes the fact as one segment of a path.
+const ENCODED: &str = "|encoded";
+/// All but the unreserved characters of RFC 3986 §2.3.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// Every name that a scenario may use.
-pub const NAMES: &[&str] = &[
+const NAMES: &[&str] = &[
     "text",
     "narrow-text",
     "made-up",
@@ -21,6 +37,8 @@ pub const NAMES: &[&str] = &[
     "own-query",
     "own-queries",
     "own-identifier",
+    "identifier",
+    "identifier-recased",
     "facet",
     "above-rarest",
     "bucket",
@@ -81,7 +99,13 @@ impl Facts<'_> {
         Ok(filled)
     }
 
-    fn get(self, name: &str) -> Result<Value, Stop> {
+    fn get(self, written: &str) -> Result<Value, Stop> {
+        let name = written.trim_end_matches(ENCODED);
+        let encode = |fact, _| json!(utf8_percent_encode(&as_text(&fact), ESCAPED).to_string());
+        Ok(written.matches(ENCODED).fold(self.plain(name)?, encode))
+    }
+
+    fn plain(self, name: &str) -> Result<Value, Stop> {
         let (term, name) = name
             .split_once('.')
             .map_or((self.term, name), |(term, name)| (Some(term), name));
@@ -93,6 +117,9 @@ impl Facts<'_> {
                 (Some(term), _) => format!("a `{term}` value to filter on"),
                 (_, "own-query" | "own-queries" | "own-identifier") => {
                     "an entry's representative queries".to_owned()
+                }
+                (_, "identifier" | "identifier-recased") => {
+                    "a valid identifier to ask for".to_owned()
                 }
                 (_, "facet" | "above-rarest" | "bucket") => {
                     "a facet with several buckets".to_owned()
@@ -126,6 +153,13 @@ impl Facts<'_> {
         let with_queries = || {
             let has_queries = |entry: &&Value| entry["representativeQueries"][0].is_string();
             index.entries().find(has_queries)
+        };
+        // What a search returned, since a registry may rightly have dropped a seeded entry.
+        let found = || {
+            let items = index.searches().flat_map(|(_, answer)| answer.items());
+            items
+                .filter_map(Item::identifier)
+                .filter(|one| is_sound(one))
         };
         let widest = || index.facets.iter().max_by_key(|(_, buckets)| buckets.len());
         Some(match name {
@@ -161,6 +195,15 @@ impl Facts<'_> {
                     .collect()
             }
             "own-identifier" => with_queries()?["identifier"].clone(),
+            "identifier" => json!(found().next()?),
+            "identifier-recased" => {
+                let held = index
+                    .entries()
+                    .filter_map(|entry| entry["identifier"].as_str());
+                let held: HashSet<&str> = held.collect();
+                let mut recased = found().filter_map(recase_name);
+                json!(recased.find(|one| is_sound(one) && !held.contains(one.as_str()))?)
+            }
             "facet" => json!(widest().filter(|(_, buckets)| buckets.len() > 1)?.0),
             "above-rarest" => json!(
                 widest()?
@@ -182,11 +225,41 @@ impl Facts<'_> {
     }
 }
 
+/// Refuses a text that names a fact which no survey has.
+pub fn check_names(text: &str) -> anyhow::Result<()> {
+    for written in names_in(text) {
+        let name = written.trim_end_matches(ENCODED);
+        let (term, fact) = name.split_once('.').unwrap_or((TERMS[0], name));
+        ensure!(
+            TERMS.contains(&term) && NAMES.contains(&fact),
+            "there is no fact `${{{written}}}`"
+        );
+    }
+    Ok(())
+}
+
 /// The names between `${` and `}`.
-pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
+fn names_in(text: &str) -> impl Iterator<Item = &str> {
     text.split("${")
         .skip(1)
         .filter_map(|part| Some(part.split_once('}')?.0))
+}
+
+/// Whether some edition takes the identifier without a warning.
+fn is_sound(identifier: &str) -> bool {
+    Edition::ALL.into_iter().any(|edition| {
+        let mut j = Judgement::new(edition);
+        urn::judge(identifier, "", &mut j);
+        j.worst() < Severity::Warn
+    })
+}
+
+/// Swaps the case of the segment after the publisher, where every grammar allows both cases.
+fn recase_name(identifier: &str) -> Option<String> {
+    let mut parts: Vec<String> = identifier.split(':').map(str::to_owned).collect();
+    let name = parts.get_mut(3)?;
+    *name = recase(name);
+    Some(parts.join(":"))
 }
 
 fn recase(text: &str) -> String {

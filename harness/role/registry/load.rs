@@ -3,9 +3,8 @@
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::Value;
 
-use super::facts::{NAMES, names_in};
+use super::facts::check_names;
 use super::scenario::Scenario;
-use super::terms::TERMS;
 use crate::spec::data;
 
 pub fn built_in() -> Result<Vec<Scenario>> {
@@ -51,13 +50,7 @@ fn for_each_term(written: &Value) -> Result<Vec<Value>> {
 }
 
 fn read(written: Value) -> Result<Scenario> {
-    for name in names_in(&written["steps"].to_string()) {
-        let (term, fact) = name.split_once('.').unwrap_or((TERMS[0], name));
-        ensure!(
-            TERMS.contains(&term) && NAMES.contains(&fact),
-            "there is no fact `${{{name}}}`"
-        );
-    }
+    check_names(&written["steps"].to_string())?;
     let scenario: Scenario = serde_json::from_value(written)?;
     let mut names = Vec::new();
     for step in &scenario.steps {
@@ -96,6 +89,10 @@ mod tests {
             (
                 format!("search: {{federation: auto}}, {accepted}"),
                 "under `federation/`",
+            ),
+            (
+                format!("get: '/${{text|escaped}}', {accepted}"),
+                "no fact `${text|escaped}`",
             ),
             (format!("search: {{}}, pgaes: 2, {accepted}"), "pgaes"),
             (

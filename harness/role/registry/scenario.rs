@@ -88,6 +88,7 @@ pub enum Expect {
         /// Statuses which show that the case does not apply.
         #[serde(default)]
         skip_on: Vec<u16>,
+        hint: Option<String>,
     },
 }
 
@@ -119,6 +120,12 @@ pub enum CheckKind {
     Each {
         at: JsonPath,
         schema: Value,
+    },
+    /// The answer has one of these headers, with a value in which the pattern is found.
+    Header {
+        names: Vec<String>,
+        #[serde(default)]
+        pattern: String,
     },
     /// Nothing returned contradicts the request's filter, or the one given here.
     ObeysFilter {
@@ -247,6 +254,7 @@ impl CheckKind {
             self,
             Self::AtMost { .. }
                 | Self::Each { .. }
+                | Self::Header { .. }
                 | Self::ObeysFilter { .. }
                 | Self::FoundBy { .. }
                 | Self::Steady { .. }

@@ -107,6 +107,7 @@ fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Sto
     let mut page = Page {
         exchange: exchange.id.clone(),
         status: 0,
+        headers: Vec::new(),
         body: serde_json::Value::Null,
         absent: false,
         dropped: None,
@@ -121,6 +122,7 @@ fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Sto
                 malformed: call.malformed,
             };
             page.status = response.status;
+            page.headers.clone_from(&response.headers);
             page.absent = response::is_absent(call.endpoint, response);
             // An error may well repeat the odd input that we sent, however deep that was.
             page.body = match response::judge(&asked, response, j) {

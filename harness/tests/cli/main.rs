@@ -21,6 +21,7 @@ mod publisher;
 mod publisher_flags;
 mod record;
 mod report;
+mod retrieve;
 mod seeding;
 mod statement;
 mod stub;

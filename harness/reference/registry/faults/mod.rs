@@ -24,6 +24,7 @@ mod fuzzed;
 mod ingest;
 mod list;
 mod paging;
+mod retrieve;
 mod search;
 
 pub struct Fault {
@@ -41,7 +42,7 @@ named! {
     Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated", Wrapper = "wrapped", Fuzzing = "fuzzed" }
 }
 
-/// Every fault, in the order of the spec, then those for the fuzzer.
+/// Every fault, in the order of the spec, then those for proposals and for the fuzzer.
 pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
     [
         ingest::FAULTS,
@@ -52,6 +53,7 @@ pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
         list::FAULTS,
         error::FAULTS,
         federation::FAULTS,
+        retrieve::FAULTS,
         fuzzed::FAULTS,
     ]
     .into_iter()

@@ -2,6 +2,7 @@
 
 mod counts;
 mod filter;
+mod header;
 mod nodes;
 mod paging;
 
@@ -36,6 +37,7 @@ pub fn judge<'a>(kind: &CheckKind, looking: Looking<'a, '_>) -> Result<Checked<'
             nodes::at_most(answer, at, *max, others.first().copied())
         }
         (CheckKind::Each { at, schema }, _) => nodes::each(answer, at, &facts.fill(schema)?)?,
+        (CheckKind::Header { names, pattern }, _) => header::has(&answer.first, names, pattern)?,
         (
             CheckKind::ObeysFilter {
                 filter,

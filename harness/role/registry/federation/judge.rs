@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use url::{Position, Url};
 
-use super::vector::Vector;
+use super::vector::{Request, Vector};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::role::registry::answer::{Answer, Page};
 use crate::role::registry::check::advances;
@@ -36,18 +36,24 @@ impl<'a> Seen<'a> {
         let (expect, first) = (&self.vector.expect, &self.answer.first);
         let mode = self.vector.mode_requirement();
         let obeys = req!("federation.auto-obeys-query");
+        let is_get = matches!(self.vector.request, Request::Get { .. });
         // What the peer heard stands whatever the registry then answered.
         if let (Some(false), Some(heard)) = (expect.asked, self.heard.first()) {
             let (method, path, body) = (&heard.method, quote(&heard.path), quote(&heard.body));
             let breach = Breach::new(mode, "", format!("our peer got {method} {path}: {body}"));
-            let hint = "Explore and `federation: none` answer from the registry's own index alone";
+            let hint = if is_get {
+                "answer this request from the registry's own index alone"
+            } else {
+                "Explore and `federation: none` answer from the registry's own index alone"
+            };
             evidence.blame(first, breach.hint(hint));
         }
         if expect.valid_request {
             self.valid_request(evidence);
         }
         first.obstacle().map_or(Ok(()), Err)?;
-        if first.status != 200 {
+        // Nothing holds the canary, so a path that has it may well be missing.
+        if first.status != 200 && !(is_get && first.status == 404) {
             return Err(Stop::Inconclusive(format!(
                 "the request got status {}",
                 first.status

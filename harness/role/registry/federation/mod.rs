@@ -15,7 +15,8 @@ use self::judge::Seen;
 use self::vector::{Request, Vector};
 use super::answer::Answer;
 use super::bench::{Attempt, Bench};
-use super::call::Call;
+use super::call::{Call, as_text};
+use super::facts::Facts;
 use super::session::{Registry, Session};
 use super::survey::Survey;
 use crate::record::Stop;
@@ -118,6 +119,20 @@ async fn play_one(
     let vector = vector.map_err(|error| Stop::Error(error.to_string()))?;
     let call = match &vector.request {
         Request::Explore(body) => Call::explore(body.clone()),
+        Request::Get { path, control, .. } => {
+            let facts = Facts {
+                survey: setting.survey,
+                term: None,
+            };
+            let get = |path: &str| Ok(Call::get(&as_text(&facts.fill(&path.into())?)));
+            let page = attempt.session.send(&get(control)?).await?;
+            page.obstacle().map_or(Ok(()), Err)?;
+            if page.status != 200 {
+                let doubt = format!("the control request got status {}", page.status);
+                return Err(Stop::Inconclusive(doubt));
+            }
+            get(path)?
+        }
         // As it is written, even with no mode.
         Request::Search(body) => Call {
             members: body.clone(),

@@ -4,6 +4,7 @@ use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::role::registry::facts::check_names;
 use crate::rules::json;
 use crate::run::Case;
 use crate::spec::{Edition, Req, data, req};
@@ -34,6 +35,14 @@ pub struct Vector {
 pub enum Request {
     Search(Value),
     Explore(Value),
+    /// A path below the base URL, for an endpoint that ARD does not have yet.
+    Get {
+        path: String,
+        /// A path that has to get 200 first, to show that the endpoint is there.
+        control: String,
+        /// What asking the peer breaks.
+        requirement: Req,
+    },
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -82,6 +91,9 @@ fn read(file: &Value) -> Result<Vec<Vector>> {
                 "vector {id}: the peer does not hold {identifier}"
             );
         }
+        if let Request::Get { path, control, .. } = &vector.request {
+            check_names(&format!("{path} {control}").replace(CANARY, ""))?;
+        }
         Ok(Vector { written, ..vector })
     };
     let vectors = file["vectors"].as_array().into_iter().flatten();
@@ -117,6 +129,7 @@ impl Vector {
     /// The requirement that says whether this request goes to a peer.
     pub fn mode_requirement(&self) -> Req {
         match &self.request {
+            Request::Get { requirement, .. } => *requirement,
             Request::Explore(_) => req!("explore.not-federated"),
             Request::Search(body) => match body["federation"].as_str() {
                 None => req!("federation.default-auto"),

@@ -1,0 +1,25 @@
+//! The check on an answer's headers.
+
+use serde_json::json;
+
+use crate::record::{Stop, quote};
+use crate::role::registry::answer::Page;
+use crate::role::registry::evidence::Checked;
+
+pub fn has<'a>(page: &'a Page, names: &[String], pattern: &str) -> Result<Checked<'a>, Stop> {
+    let wanted = jsonschema::validator_for(&json!({ "pattern": pattern }));
+    let wanted = wanted.map_err(|error| Stop::Error(format!("the check's pattern: {error}")))?;
+    let is_named = |name: &str| names.iter().any(|one| one.eq_ignore_ascii_case(name));
+    let mut found = page.headers.iter().filter(|(name, _)| is_named(name));
+    if found
+        .clone()
+        .any(|(_, value)| wanted.is_valid(&json!(value)))
+    {
+        return Ok(Checked::Held);
+    }
+    let message = match found.next() {
+        Some((name, value)) => format!("the header {name} is {}", quote(value)),
+        None => format!("there is no header {}", names.join(" or ")),
+    };
+    Ok(Checked::broken(page, "", message))
+}
