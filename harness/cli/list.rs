@@ -1,15 +1,17 @@
-//! `list [cases|requirements|rulings]`
+//! `list [cases|requirements|rulings|coverage]`
 
 use anyhow::Result;
 
 use super::judging::Settings;
 use super::output::print;
 use super::suite::Suites;
-use crate::spec::{Edition, Requirement, Role, Severity, catalogue};
+use crate::role::Suite;
+use crate::run::Case;
+use crate::spec::{Edition, Req, Role, Severity, catalogue};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to list [default: all three]
+    /// What to list [default: cases, requirements and rulings]
     what: Option<What>,
     /// The edition of ARD
     #[arg(long, value_name = "EDITION", default_value_t)]
@@ -26,17 +28,23 @@ enum What {
     Cases,
     Requirements,
     Rulings,
+    /// A row for each requirement and each of its cases, or the reason that it has none
+    Coverage,
 }
 
 /// Rows are separated by tabs, for `grep` and `cut`.
 pub fn run(args: &Args) -> Result<u8> {
     let wanted = |what| args.what.is_none_or(|chosen| chosen == what);
     let suite = args.suites.load(&mut Settings::default())?;
-    let mut cases = match args.role {
-        Some(Role::Registry) => suite.registry()?.cases()?,
-        _ => suite.cases()?,
+    let load = |suite: &Suite| match args.role {
+        Some(Role::Registry) => suite.registry()?.cases(),
+        _ => suite.cases(),
     };
-    cases.retain(|case| case.holds_in(args.spec));
+    let (cases, elsewhere): (Vec<Case>, Vec<Case>) = load(&suite)?
+        .into_iter()
+        .partition(|case| case.holds_in(args.spec));
+    let proposed = Suite::proposals()?.registry()?.cases()?;
+    let by_case = args.what == Some(What::Coverage);
     let mut rows = Vec::new();
     if wanted(What::Cases) {
         rows.extend(
@@ -45,7 +53,10 @@ pub fn run(args: &Args) -> Result<u8> {
                 .map(|case| format!("{}\t{}", case.id, case.description)),
         );
     }
-    for requirement in catalogue().all().filter(|_| wanted(What::Requirements)) {
+    for requirement in catalogue()
+        .all()
+        .filter(|_| by_case || wanted(What::Requirements))
+    {
         let row = requirement.get();
         if args.role.is_some_and(|role| !row.roles.contains(&role)) {
             continue;
@@ -57,11 +68,26 @@ pub fn run(args: &Args) -> Result<u8> {
             ),
             None => (format!("not in {}", args.spec), "-"),
         };
-        let count = cases
+        let own = cases
             .iter()
-            .filter(|case| case.requirements.contains(&requirement))
-            .count();
-        let coverage = coverage(row, count, args.spec);
+            .filter(|case| case.requirements.contains(&requirement));
+        let own: Vec<&str> = own.map(|case| case.id.as_str()).collect();
+        let coverage = match own.len() {
+            0 => match reason(requirement, args.spec, &elsewhere, &proposed) {
+                Some(reason) => format!("no case: {reason}"),
+                None => "no case".to_owned(),
+            },
+            count => format!("cases: {count}"),
+        };
+        if by_case {
+            let cells = if own.is_empty() {
+                vec![coverage.as_str()]
+            } else {
+                own
+            };
+            rows.extend(cells.iter().map(|cell| format!("{}\t{cell}", row.id)));
+            continue;
+        }
         let (id, level, basis, summary) = (&row.id, row.level, row.basis, &row.summary);
         rows.push(format!(
             "{id}\t{level}\t{basis}\t{section}\t{severity}\t{coverage}\t{summary}"
@@ -73,21 +99,31 @@ pub fn run(args: &Args) -> Result<u8> {
     Ok(0)
 }
 
-/// How many cases a requirement has, or why it has none.
-fn coverage(row: &Requirement, cases: usize, edition: Edition) -> String {
-    let reason = match row.editions.get(&edition) {
-        _ if cases > 0 => return format!("cases: {cases}"),
-        None => "not in this edition",
-        Some(_) if row.opt_in => "a proposal",
-        Some(standing) if standing.severity == Severity::None => {
+/// Why a requirement has no case. `elsewhere` are the cases of other editions.
+fn reason(
+    requirement: Req,
+    edition: Edition,
+    elsewhere: &[Case],
+    proposed: &[Case],
+) -> Option<&'static str> {
+    let row = requirement.get();
+    let names = |case: &Case| case.requirements.contains(&requirement);
+    let reason = match (row.editions.get(&edition), &row.untested) {
+        (None, _) => "not in this edition",
+        (_, Some(reason)) => reason,
+        _ if row.opt_in && proposed.iter().any(names) => {
+            "a proposal, whose cases come with --suite suites/proposals"
+        }
+        _ if row.opt_in => "a proposal, for which there is no suite",
+        (Some(standing), _) if standing.severity == Severity::None => {
             "a freedom, which cannot be broken"
         }
-        Some(_) => match &row.untested {
-            Some(reason) => reason,
-            None => return "no case".to_owned(),
-        },
+        _ if edition == Edition::Launch && elsewhere.iter().any(names) => {
+            "its vectors have urn:air: identifiers, which this edition refuses"
+        }
+        _ => return None,
     };
-    format!("no case: {reason}")
+    Some(reason)
 }
 
 fn role(name: &str) -> serde_json::Result<Role> {

@@ -48,6 +48,8 @@ pub struct Client {
     pub given: Given,
     pub entries: Vec<String>,
     pub requests: Vec<String>,
+    /// A client that does not request this either has no use for the mechanism.
+    pub control: Option<String>,
 }
 
 /// Where a consumer starts: at the site as a whole, or at its page `/`.

@@ -56,6 +56,15 @@ pub static CLIENT_FAULTS: &[ClientFault] = &[
         }),
     },
     ClientFault {
+        name: "lower-case-links",
+        breaks: req!("consumer.link-html-rules"),
+        description: "It sees no link element that is written in capitals",
+        spoil: Spoil::Read(|_, page| {
+            let html = String::from_utf8_lossy(&page.body.0);
+            page.body = Body(html.replace("<LINK", "<META").into_bytes());
+        }),
+    },
+    ClientFault {
         name: "legacy-loses-entries",
         breaks: req!("consumer.legacy-equivalent"),
         description: "It fetches ai-catalog.json and drops its entries",

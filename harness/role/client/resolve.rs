@@ -51,8 +51,12 @@ pub async fn play(
     returned.check_contact(requests.len())?;
 
     let unasked = due.requests.iter().find(|path| !requests.contains(path));
+    let unused = due
+        .control
+        .as_ref()
+        .is_some_and(|path| !requests.contains(path));
     let (message, hint) = match unasked {
-        Some(path) if due.requirement == req!("consumer.legacy-equivalent") => {
+        Some(path) if unused || due.requirement == req!("consumer.legacy-equivalent") => {
             let reason = format!("the client did not request {path}, and need not");
             return Err(Stop::Skipped(reason));
         }

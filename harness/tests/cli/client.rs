@@ -49,6 +49,7 @@ fn each_fault_shows_under_its_requirement() {
         ("skips-legacy", "0.9", "resolve", "consumer.fetch-legacy-v09", "warn"),
         ("ignores-links", "0.91", "resolve", "consumer.honour-link", "fail"),
         ("literal-links", "0.91", "resolve", "consumer.link-html-rules", "warn"),
+        ("lower-case-links", "0.9", "resolve", "consumer.link-html-rules", "warn"),
         ("legacy-loses-entries", "0.91", "resolve", "consumer.legacy-equivalent", "warn"),
         ("drops-extra-terms", "0.91", "resolve", "entry.extra-terms-preserved", "warn"),
         ("drops-base-segment", "0.91", "browse", "consumer.registry-base", "fail"),
@@ -73,6 +74,14 @@ fn a_client_that_leaves_the_old_path_alone_is_not_blamed() {
     let ran = reference(&flags, &["--client-fault", "skips-legacy"]);
     assert_eq!(ran.code, 0, "{}", ran.stdout);
     assert_eq!(ran.breached(&["note"]), ["consumer.legacy-optional"]);
+}
+
+#[test]
+fn before_091_a_client_need_not_follow_links() {
+    let flags = ["--strict", "--spec", "0.9", "--only", "client/resolve"];
+    let ran = reference(&flags, &["--client-fault", "ignores-links"]);
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    assert!(ran.stdout.contains("and need not"), "{}", ran.stdout);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 use proptest::sample::subsequence;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use crate::coverage::assert_demo_exercises_all;
 use crate::stub::dead_url;
 use crate::support::{Reference, command, judge, run};
 
@@ -62,6 +63,7 @@ fn the_clean_reference_passes_in_every_edition() {
             "{}",
             ran.stdout
         );
+        assert_demo_exercises_all(edition, &ran);
         for family in [
             "manifest/",
             "urn/",
@@ -172,6 +174,8 @@ fn every_fault_is_caught_by_the_requirement_that_it_breaks() {
                 "registry",
                 "--spec",
                 edition,
+                "--suite",
+                "suites/proposals",
             ]),
             b"",
         )

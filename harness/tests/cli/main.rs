@@ -6,6 +6,7 @@ mod baseline;
 mod client;
 mod config;
 mod diff;
+mod coverage;
 mod faults;
 mod federation;
 mod formats;

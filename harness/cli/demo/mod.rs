@@ -1,10 +1,10 @@
 //! `demo`: every role's suite against the built-in reference, in one record.
 
+mod site;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use reqwest::Certificate;
-use serde_json::json;
 
 use super::judging::{Judging, Settings};
 use super::output::{Output, print};
@@ -19,12 +19,8 @@ use crate::role::trust::Verifier;
 use crate::role::{Suite, client, manifest, parser, publisher};
 use crate::run::{Case, Run};
 use crate::spec::fixtures;
-use crate::stage::authority::Authority;
-use crate::stage::sites;
 use crate::target::adapter::Adapter;
 use crate::target::{Http, HttpOptions};
-
-const HOST: &str = "site.test";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -83,7 +79,7 @@ fn summary(name: &str, record: &Record) -> String {
 
 /// The record of each role that has a selected case.
 async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
-    let (suite, edition) = (Suite::default(), whole.plan.edition);
+    let (suite, edition) = (Suite::proposals()?, whole.plan.edition);
     whole.plan.selection.check(suite.cases()?.iter())?;
     let part = |mut cases: Vec<Case>| {
         cases.retain(|case| case.holds_in(edition));
@@ -114,11 +110,12 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
     }
     if let Some(run) = part(suite.registry()?.cases()?) {
         let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];
-        let record = rehearse(run, registry::Options::new(edition), &brings, None).await?;
+        let served = registry::Options::new(edition).with_proposals();
+        let record = rehearse(run, served, &brings, None).await?;
         records.push(("registry (seeded, federated, wrapped)", record));
     }
     if let Some(run) = part([publisher::cases(), manifest::cases()].concat()) {
-        records.push(("publisher", site(run, &published).await?));
+        records.push(("publisher", site::judge(run, &published).await?));
     }
     if let Some(run) = part(client::cases()?) {
         let start = |authority: &Path| -> Box<dyn Adapter> {
@@ -127,30 +124,4 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
         records.push(("client", client::run(run, start, "").await?));
     }
     Ok(records)
-}
-
-/// Judges a site that advertises `manifest` in every way.
-async fn site(run: Run, manifest: &str) -> Result<Record> {
-    let edition = run.plan.edition;
-    let path = crate::discover::well_known_path(edition);
-    let relation = if edition.is_091() {
-        "ard"
-    } else {
-        "ai-catalog"
-    };
-    let site = serde_json::from_value(json!({"pages": {
-        path: {"body": manifest},
-        "/": {"type": "text/html", "body": format!("<!doctype html><title>Demo</title><link rel={relation} href={path}>")},
-        "/robots.txt": {"type": "text/plain", "body": format!("Agentmap: <origin>{path}\n")},
-    }}))?;
-    let authority = Authority::new()?;
-    let staged = sites::stage(&site, HOST, &authority).await?;
-    let http = Http::new(HttpOptions {
-        authorities: vec![Certificate::from_pem(authority.pem().as_bytes())?],
-        resolve: vec![(HOST.to_owned(), staged.address)],
-        ..HttpOptions::default()
-    });
-    let mut options = publisher::Options::new(staged.origin.clone());
-    options.dns_server = Some(staged.dns);
-    publisher::run(run, options, &http).await
 }

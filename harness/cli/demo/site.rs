@@ -1,0 +1,71 @@
+//! The site that `demo` judges. It advertises in every way, so that every rule has something to see.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use reqwest::Certificate;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::record::Record;
+use crate::role::publisher;
+use crate::role::trust::{Material, Verifier};
+use crate::rules::signature::Scheme;
+use crate::run::Run;
+use crate::spec::{data, fixtures};
+use crate::stage::authority::Authority;
+use crate::stage::sites;
+use crate::target::{Http, HttpOptions};
+
+const HOST: &str = "site.test";
+const CONTEXT: &str = "https://agenticresourcediscovery.org/context/v1";
+
+/// `vectors/fixtures/README.md` describes it.
+#[derive(Deserialize)]
+struct Showcase {
+    manifest: Value,
+    documents: HashMap<String, String>,
+}
+
+/// `manifest` is the site's well-known file.
+pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
+    let edition = run.plan.edition;
+    let path = crate::discover::well_known_path(edition);
+    let showcase: Showcase = data::json("vectors/fixtures/demo.json");
+    let prefix = fixtures::spelled("urn:air:", edition);
+    let more = showcase.manifest.to_string().replace("urn:air:", &prefix);
+    let head = if edition.is_091() {
+        let mut embedded = showcase.manifest["entries"][1].clone();
+        embedded["@context"] = CONTEXT.into();
+        format!("<link rel=ard href={path}><script type=application/ld+json>{embedded}</script>")
+    } else {
+        format!("<link rel=ai-catalog href={path}>")
+    };
+    let site = serde_json::from_value(json!({"pages": {
+        path: {"body": manifest},
+        "/more.json": {"body": more},
+        "/mirror.json": {"body": more},
+        "/": {"type": "text/html", "body": format!("<!doctype html><title>Demo</title>{head}")},
+        "/robots.txt": {"type": "text/plain", "body": "Agentmap: <origin>/more.json\nAgentmap: <origin>/mirror.json\n"},
+    }}))?;
+    let authority = Authority::new()?;
+    let staged = sites::stage(&site, HOST, &authority).await?;
+    let http = Http::new(HttpOptions {
+        authorities: vec![Certificate::from_pem(authority.pem().as_bytes())?],
+        resolve: vec![(HOST.to_owned(), staged.address)],
+        ..HttpOptions::default()
+    });
+    let documents = showcase.documents.into_iter();
+    let material = Material {
+        now: run.plan.started_at,
+        documents: documents
+            .map(|(url, text)| (url, text.into_bytes()))
+            .collect(),
+        svid: None,
+        bundle: None,
+    };
+    let mut options = publisher::Options::new(staged.origin.clone());
+    options.dns_server = Some(staged.dns);
+    options.verifier = Verifier::new(Some(Scheme::ManifestBasic), material, None);
+    publisher::run(run, options, &http).await
+}

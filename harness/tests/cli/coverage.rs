@@ -1,0 +1,133 @@
+//! No requirement is forgotten: `list` accounts for each, and `demo` exercises each that can fail a run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::support::{Ran, command, run};
+
+const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
+
+/// Proposals that no case names, so that no run can fail on them.
+const UNWRITTEN: [&str; 4] = [
+    "versions.",
+    "changes.",
+    "retrieve.client-encodes",
+    "retrieve.use-source",
+];
+/// Warnings that the demo's open and healthy registry gives no cause for. `faults` plants each.
+const REFUSALS: [&str; 3] = ["error.code-401", "error.code-429", "error.code-500"];
+/// A warning that takes a second registry run, through `publisher --registries`.
+const ADVERTISED: &str = "discovery.registry-entry-base";
+/// Signed vectors cannot be respelled with `urn:ai:`, so only later editions exercise these.
+const SIGNED: [&str; 3] = ["sig.", "trust.reject-unproven", "consumer.score-not-trust"];
+
+/// Read from the data files, so that the binary cannot leave one out unseen.
+fn catalogue() -> BTreeMap<String, Value> {
+    let mut rows = BTreeMap::new();
+    for file in std::fs::read_dir("suites/requirements").unwrap() {
+        let area: Value =
+            serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
+        for row in area["requirements"].as_array().unwrap() {
+            rows.insert(row["id"].as_str().unwrap().to_owned(), row.clone());
+        }
+    }
+    rows
+}
+
+fn among(id: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| id.starts_with(prefix))
+}
+
+/// Whether a breach has this severity in the edition, by itself or under some condition.
+fn can_be(severity: &str, row: &Value, edition: &str) -> bool {
+    let conditions = row["conditions"].as_object().into_iter().flatten();
+    row["editions"].get(edition).is_some_and(|standing| {
+        let mut severities = conditions
+            .map(|(_, one)| one)
+            .chain([&standing["severity"]]);
+        severities.any(|one| one == severity)
+    })
+}
+
+/// Called with each edition's demo, which is too dear to run twice. `--strict` fails on a warning.
+pub fn assert_demo_exercises_all(edition: &str, demo: &Ran) {
+    let passed = demo
+        .results()
+        .iter()
+        .filter(|case| case["outcome"] == "pass");
+    let exercised: BTreeSet<&str> = passed
+        .flat_map(|case| case["requirements"].as_array().unwrap())
+        .map(|id| id.as_str().unwrap())
+        .collect();
+    let mut wrong = Vec::new();
+    for (id, row) in catalogue() {
+        let fails = can_be("fail", &row, edition);
+        let excused = among(&id, &UNWRITTEN)
+            || (edition == "0.9-launch" && among(&id, &SIGNED))
+            || (!fails && (among(&id, &REFUSALS) || id == ADVERTISED));
+        if (fails || can_be("warn", &row, edition)) && exercised.contains(id.as_str()) == excused {
+            wrong.push(id);
+        }
+    }
+    assert!(
+        wrong.is_empty(),
+        "{edition}: not exercised, or excused for nothing: {wrong:?}"
+    );
+}
+
+fn list(args: &[&str]) -> Vec<Vec<String>> {
+    let ran = run(command(&["list"]).args(args), b"");
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    let cells = |row: &str| row.split('\t').map(str::to_owned).collect();
+    ran.stdout.lines().map(cells).collect()
+}
+
+#[test]
+fn list_gives_every_requirement_its_cases_or_a_reason() {
+    let catalogue = catalogue();
+    for edition in EDITIONS {
+        let list = |what| list(&[what, "--spec", edition, "--suite", "suites/proposals"]);
+        let mut cells: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for row in list("coverage") {
+            cells
+                .entry(row[0].clone())
+                .or_default()
+                .push(row[1].clone());
+        }
+        assert!(cells.keys().eq(catalogue.keys()), "{edition}");
+        let cases: BTreeSet<String> = list("cases")
+            .into_iter()
+            .map(|row| row[0].clone())
+            .collect();
+        let rows = list("requirements");
+        assert_eq!(rows.len(), catalogue.len());
+        for row in rows {
+            let (id, coverage, cells) = (&row[0], &row[5], &cells[&row[0]]);
+            if *coverage == format!("cases: {}", cells.len()) {
+                assert!(cells.iter().all(|case| cases.contains(case)), "{id}");
+                assert!(!among(id, &UNWRITTEN), "{id} has cases now");
+                continue;
+            }
+            assert!(
+                coverage.starts_with("no case: ") && *cells == [coverage.clone()],
+                "{edition}: {id}: {coverage}"
+            );
+            // A reason is enough only where nothing could fail a run.
+            let grave = ["fail", "warn"].map(|severity| can_be(severity, &catalogue[id], edition));
+            let excused = among(id, &UNWRITTEN) || (edition == "0.9-launch" && among(id, &SIGNED));
+            assert!(
+                excused || grave == [false; 2],
+                "{edition}: {id}: {coverage}"
+            );
+        }
+    }
+}
+
+#[test]
+fn list_says_how_to_bring_in_a_proposal() {
+    let rows = list(&["coverage", "--role", "registry"]);
+    let of = |id| &rows.iter().find(|row| row[0] == id).unwrap()[1];
+    assert!(of("retrieve.local").ends_with("--suite suites/proposals"));
+    assert!(of("changes.replay").ends_with("there is no suite"));
+}
