@@ -1,0 +1,24 @@
+# Gates a registry on GitLab CI. Copy it into .gitlab-ci.yml in your repository, which has this
+# suite as a submodule at ard-conformance/ and the ard.toml of docs/gating.md.
+# Put credentials in a masked variable named ARD_HEADERS.
+ard-conformance:
+  stage: test
+  image: rust:1
+  variables:
+    GIT_SUBMODULE_STRATEGY: normal
+  cache:
+    key: ard-conformance
+    paths: [ard-conformance/target/]
+  script:
+    - (cd ard-conformance && cargo build --locked --target-dir target)
+    # Replace this with whatever starts your registry.
+    - ./start-registry >registry.log 2>&1 &
+    - >-
+      ard-conformance/target/debug/ard-conformance registry
+      --config ard.toml --baseline ard-baseline.json
+      --json ard-reports/record.json --junit ard-reports/junit.xml --html ard-reports/report.html
+  artifacts:
+    when: always
+    paths: [ard-reports/]
+    reports:
+      junit: ard-reports/junit.xml

@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# Lints every workflow in ci/, then runs the Action and the GitLab job against the reference, in a
+# repository laid out as the examples expect.
+# shellcheck source=ci/lib/tools.sh
+source "$(dirname "$0")/lib/tools.sh"
+need jq
+need shellcheck
+venv yaml pyyaml==6.0.3
+PATH=$PATH:$WORK/actionlint/bin
+if ! command -v actionlint >/dev/null; then
+  command -v micromamba >/dev/null || die "Install actionlint or micromamba and run this again."
+  micromamba create -qy -p "$WORK/actionlint" --override-channels -c conda-forge actionlint
+fi
+
+suite=$PWD
+repository=$(mktemp -d)
+stop_registry() {
+  [[ ! -f $repository/pid ]] || kill "$(<"$repository/pid")" 2>/dev/null || true
+  rm -f "$repository/pid"
+}
+trap 'stop_registry; rm -rf "$repository"' EXIT
+cd "$repository"
+git init --quiet
+ln -s "$suite" ard-conformance
+
+# query FILE [JQ_ARGUMENT...]: jq on a YAML file.
+query() {
+  "$WORK/yaml/bin/python" -c 'import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))' <"$1" |
+    jq -r "${@:2}"
+}
+
+# actionlint reads an Action only through a workflow of the same repository that uses it.
+mkdir -p .github/workflows
+(cd "$suite" && git grep -lz --untracked '^jobs:' -- 'ci/*.yml' 'ci/*.yaml' | xargs -0 cp -t "$repository/.github/workflows")
+actionlint
+for slip in 's/ baseline:/ basline:/' 's/outputs.record/outputs.recrod/'; do
+  sed "$slip" "$suite/ci/examples/github.yml" >.github/workflows/slip.yml
+  actionlint >lint.txt && die "actionlint does not check the Action: it let $slip through"
+  grep -q 'is not defined' lint.txt || die "$(<lint.txt)"
+done
+
+# actionlint does not look into the Action's own step.
+action=$suite/ci/action/action.yml
+# shellcheck disable=SC2016 # These are GitHub's expressions.
+query "$action" -e '.runs.steps[0] as $step
+  | $step.env == (.inputs | with_entries({key: "INPUT_\(.key | ascii_upcase)", value: "${{ inputs.\(.key) }}"}))
+    and all(.outputs | to_entries[]; .value.value == "${{ steps.\($step.id).outputs.\(.key) }}")
+    and ($step.run | contains("${{") | not)' >/dev/null ||
+  die "action.yml has to pass each input through the environment, and each output by its name"
+
+# prepare [FLAG...]: writes the user's files for a reference that is slow to start.
+prepare() {
+  local address
+  address=127.0.0.1:$(free_port)
+  stop_registry
+  printf '[registry]\nurl = "http://%s"\nwait = 60\n' "$address" >ard.toml
+  cat >start-registry <<END
+#!/bin/sh
+echo \$\$ >pid
+sleep 1
+exec ard-conformance/target/debug/ard-conformance reference --listen $address $*
+END
+  chmod +x start-registry
+}
+
+# act CODE [VARIABLE=VALUE...]: runs the Action's step with its defaults, and expects this exit code.
+act() {
+  local defaults code=0
+  mapfile -t defaults < <(query "$action" '.inputs | to_entries[] | "INPUT_\(.key | ascii_upcase)=\(.value.default // "")"')
+  rm -f outputs summary
+  env "${defaults[@]}" "${@:2}" GITHUB_OUTPUT=outputs GITHUB_STEP_SUMMARY=summary \
+    GITHUB_ACTION_PATH="$suite/ci/action" bash -eo pipefail -c "$(query "$action" '.runs.steps[0].run')" >log 2>&1 || code=$?
+  ((code == $1)) || die "The Action exited $code, not $1: $(<log)"
+  has outputs "^exit-code=$1$"
+}
+
+# gitlab CODE TEXT: runs the job, and expects this exit code, and TEXT in the JUnit artifact.
+gitlab() {
+  local job=$suite/ci/examples/gitlab.yml code=0
+  rm -rf ard-reports
+  bash -eo pipefail -c "$(query "$job" '.[].script[]')" >log 2>&1 || code=$?
+  ((code == $1)) || die "The GitLab job exited $code, not $1: $(<log)"
+  has "$(query "$job" '.[].artifacts.reports.junit')" "$2"
+}
+
+has() { grep -q -e "$2" "$1" || die "$1 lacks $2: $(<"$1")"; }
+
+echo '{"format": 1, "failures": []}' >ard-baseline.json
+prepare
+gitlab 0 '<testcase'
+prepare --fault score-over-100
+gitlab 1 '<failure'
+
+example=(INPUT_CONFIG=ard.toml INPUT_BASELINE=ard-baseline.json)
+act 1 "${example[@]}"
+has outputs '^verdict=not-conformant$'
+has summary 'score-range'
+
+built=INPUT_BINARY=$suite/target/debug/ard-conformance
+prepare --token hunter2hunter2
+./start-registry >registry.log 2>&1 &
+# shellcheck disable=SC2016 # No shell may expand it.
+text='$(touch evaluated) "*'
+act 0 "$built" "${example[@]}" "INPUT_HEADERS=Authorization: Bearer hunter2hunter2" \
+  "INPUT_ARGS=--query"$'\r\n'"$text"$'\n\n' "INPUT_REPORTS=my reports"
+has outputs '^verdict=conformant$'
+has outputs '^my reports/record.json$'
+[[ $(jq -r '.settings.query[]' "my reports/record.json") == "$text" && ! -e evaluated ]] || die "An input was evaluated."
+! grep -rq hunter2 log summary outputs "my reports" || die "A header reached the reports."
+
+stop_registry
+wait
+act 3 "$built" INPUT_CONFIG=ard.toml INPUT_WAIT=1
+has summary 'cannot connect'
+act 0 "$built" INPUT_COMMAND=manifest "INPUT_TARGET=$suite/vectors/fixtures/ard.json"
+act 2 "$built" INPUT_CONFIG=absent.toml
+has summary 'before it had a verdict'
+! grep -q '^verdict' outputs || die "The Action gave the verdict of an earlier run."
+echo "The workflows are clean, and the Action and the GitLab job keep each exit code."
