@@ -188,3 +188,18 @@ fn a_record_holds_what_an_auditor_needs_and_no_secret() {
     drop(reference);
     auditor.expect(0, VERIFY);
 }
+
+#[test]
+fn a_record_holds_every_request_that_the_target_saw() {
+    let answer = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\n\r\n";
+    let results = br#"{"results":[{"identifier":"urn:air:harbour.example:tides","score":9}]}"#;
+    let stub = Stub::answering(move |_| [&answer[..], results].concat());
+    let auditor = Auditor::new();
+    auditor.expect(1, &format!("registry {} {SIGN}", stub.url));
+    let kept = auditor.json("r.json")["exchanges"]
+        .as_array()
+        .unwrap()
+        .len();
+    assert!(kept > 20);
+    assert_eq!(kept, stub.seen().len());
+}
