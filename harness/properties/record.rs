@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
 use include_dir::include_dir;
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use scraper::{ElementRef, Html};
 use serde_json::{Value, json};
 
@@ -12,10 +13,12 @@ use crate::generate::hostile;
 use crate::generate::tree::Tree;
 use crate::record::Record;
 use crate::report::comparison::Comparison;
-use crate::report::{html, junit, terminal};
+use crate::report::diff::{Diff, Kind};
+use crate::report::{html, junit, markdown, sarif, terminal};
 
-/// Gets out of an attribute, an element or a CDATA section that fails to escape it.
-const BREAKOUT: &str = "\" x-planted='' x-planted=\"]]></title><x-planted>\x1b]\r";
+/// Gets out of an attribute, an element, a CDATA section or Markdown code that fails to escape it.
+const BREAKOUT: &str =
+    "\" x-planted='' x-planted=\"]]></title><x-planted>\x1b]\r`<x-planted>``\n```\n[x-planted](x)";
 
 /// No element or attribute of a report has a name that its templates lack.
 static TEMPLATE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
@@ -84,6 +87,18 @@ pub fn raw(input: &[u8]) {
     let verbose = input.len().is_multiple_of(2);
     is_inert(&terminal::render(&record, verbose));
     is_ours(&html::render(&record).unwrap());
+    is_plain(&markdown::render(&record));
+    is_sarif(&sarif::render(&record)["runs"][0]);
+    let same = Diff::of(&record, &record);
+    assert!(!same.broke() && !same.changes.contains_key(&Kind::Fixed));
+
+    let mut empty = record.clone();
+    empty.results.clear();
+    for diff in [Diff::of(&record, &empty), Diff::of(&empty, &record)] {
+        assert!(!diff.changes.contains_key(&Kind::Fixed));
+        is_inert(&terminal::diff(&diff, verbose));
+        is_plain(&markdown::diff(&diff));
+    }
 
     let mut other = record.clone();
     other.results.pop();
@@ -107,6 +122,34 @@ fn is_junit(xml: &str, record: &Record) {
     assert_eq!(count("x-planted"), 0);
     if matches!(record.exit_code(), 1 | 3) {
         assert!(count("failure") + count("error") > 0, "green: {xml}");
+    }
+}
+
+/// The page is small, and has the record's text only as code.
+fn is_plain(page: &str) {
+    assert!(page.len() < 300 << 10);
+    let mut fenced = false;
+    for event in Parser::new_ext(page, Options::all()) {
+        match &event {
+            Event::Text(text) => assert!(fenced || !text.contains("x-planted"), "{page}"),
+            Event::Start(Tag::Link { .. } | Tag::Image { .. })
+            | Event::Html(_)
+            | Event::InlineHtml(_) => panic!("{event:?} in {page}"),
+            Event::Start(tag) => fenced = matches!(tag, Tag::CodeBlock(_)),
+            _ => fenced = false,
+        }
+    }
+}
+
+/// Each result has a rule, a valid URI and a fingerprint of its own.
+fn is_sarif(run: &Value) {
+    let mut fingerprints = HashSet::new();
+    for result in run["results"].as_array().unwrap() {
+        let rule = format!("/tool/driver/rules/{}/id", result["ruleIndex"]);
+        assert_eq!(run.pointer(&rule), Some(&result["ruleId"]));
+        let uri = &result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"];
+        fluent_uri::UriRef::parse(uri.as_str().unwrap()).unwrap();
+        assert!(fingerprints.insert(result["partialFingerprints"].to_string()));
     }
 }
 
