@@ -239,7 +239,7 @@ pub fn check_names(text: &str) -> anyhow::Result<()> {
 }
 
 /// The names between `${` and `}`.
-fn names_in(text: &str) -> impl Iterator<Item = &str> {
+pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
     text.split("${")
         .skip(1)
         .filter_map(|part| Some(part.split_once('}')?.0))
