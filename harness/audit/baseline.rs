@@ -51,7 +51,19 @@ impl Baseline {
         })
     }
 
+    /// As much of the baseline as bore on the run that gave these waivers.
+    pub(super) fn behind(waivers: &Waivers) -> Self {
+        Self {
+            format: 1,
+            failures: [&waivers.waived[..], &waivers.stale].concat(),
+        }
+    }
+
     pub fn apply(&self, record: &mut Record) {
+        record.baseline = Some(self.waivers(record));
+    }
+
+    pub(super) fn waivers(&self, record: &Record) -> Waivers {
         let found: Vec<Waiver> = failures(record).collect();
         let failing: HashSet<_> = found.iter().map(Waiver::key).collect();
         let listed: HashSet<_> = self.failures.iter().map(Waiver::key).collect();
@@ -77,12 +89,12 @@ impl Baseline {
         } else {
             0
         };
-        record.baseline = Some(Waivers {
+        Waivers {
             waived,
             new,
             stale,
             exit_code,
-        });
+        }
     }
 }
 

@@ -2,6 +2,9 @@
 
 pub mod attestation;
 pub mod baseline;
+pub mod confirm;
+mod consistency;
 pub mod key;
 pub mod merge;
+mod replay;
 pub mod signature;

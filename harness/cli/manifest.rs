@@ -9,7 +9,7 @@ use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::trust::Trust;
 use crate::record::Request;
-use crate::role::manifest::{self, Document};
+use crate::role::manifest::{self, Document, Kept};
 use crate::target::Http;
 
 const FILE_MEBIBYTES: u32 = 1000;
@@ -53,6 +53,10 @@ pub async fn run(args: Args) -> Result<u8> {
         .startup
         .until_up(&mut run, &options, &probes)
         .await;
+    let signed = args.judging.output.seal.signs();
+    let kept = documents.iter().map(|one| Kept::of(one, signed));
+    run.witness
+        .see(manifest::DOCUMENTS, || Vec::from_iter(kept));
     let mut record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)

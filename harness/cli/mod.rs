@@ -131,7 +131,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Reference(args) => reference::run(args).await,
         Command::Site(args) => site::run(args).await,
         Command::Report(args) => report::run(args),
-        Command::Verify(args) => verify::run(&args),
+        Command::Verify(args) => verify::run(&args).await,
         Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args),
         Command::Client(args) => client::run(args).await,

@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let options = Options {
         dns_server: args.dns_server,
         follow: args.follow.then(|| Follow {
-            http: http.clone(),
+            http: Some(http.clone()),
             allow_private: args.trust.allow_private,
         }),
         check_urls: args.check_urls,

@@ -67,12 +67,13 @@ pub async fn run(args: Args) -> Result<u8> {
         None => None,
     };
 
+    let suite = args.suites.load(&mut settings)?;
     let options = Options {
         peer,
 
         wrapper: args.wrapper.map(|line| wrapper(&line, &base, http.timeout)),
         base,
-        data: args.suites.load(&mut settings)?.registry()?,
+        data: suite.registry()?,
         seeding: args.seeding.prepare(&mut settings).await?,
         verifies: args.seeding.verifies,
         queries: args.query,
@@ -85,6 +86,7 @@ pub async fn run(args: Args) -> Result<u8> {
         .startup
         .until_up(&mut run, &http, &probes)
         .await;
+    suite.witnessed(&run.witness)?;
     let mut record = registry::run(run, options, &Http::new(http)).await?;
     secrets.scrub(&mut record);
     args.judging.finish(record)

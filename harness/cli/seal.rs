@@ -33,6 +33,10 @@ pub struct Seal {
 }
 
 impl Seal {
+    pub fn signs(&self) -> bool {
+        self.sign.is_some()
+    }
+
     pub fn is_asked(&self) -> bool {
         self.sign.is_some() || self.badge.is_some() || self.attestation.is_some()
     }

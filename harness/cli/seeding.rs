@@ -89,12 +89,14 @@ impl SeedingArgs {
         settings.add("seed", self.seed.iter().map(|_| crate::record::REDACTED));
         settings.add("publish-url", crawled.map(|stand| &stand.url));
         settings.add("verifies", self.verifies.then_some(""));
+        let untrusted = self.untrusted || (self.verifies && self.holds.is_none());
+        settings.add("untrusted", untrusted.then_some(true));
         settings.add("seed-timeout", [self.seed_timeout.as_secs_f64()]);
         Ok(Some(Seeding {
             holds,
             command: self.seed.clone(),
             crawls: crawled.is_some(),
-            untrusted: self.untrusted || (self.verifies && self.holds.is_none()),
+            untrusted,
             stand,
             timeout: self.seed_timeout,
         }))

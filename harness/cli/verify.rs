@@ -5,9 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 use super::output::print;
+use crate::audit::confirm::{Standing, confirm};
 use crate::audit::key::PublicKey;
 use crate::audit::signature;
 use crate::record::{Record, quote};
+use crate::report::text::{counted, visible};
+
+/// How many differences are named.
+const SHOWN: usize = 8;
 
 #[derive(clap::Args)]
 #[command(
@@ -20,9 +25,12 @@ pub struct Args {
     /// The signer's Ed25519 public key
     #[arg(long, value_name = "PUBLIC.pem")]
     key: PathBuf,
+    /// Also exit 1 when the results cannot be judged again from the record's evidence
+    #[arg(long)]
+    require_replay: bool,
 }
 
-pub fn run(args: &Args) -> Result<u8> {
+pub async fn run(args: &Args) -> Result<u8> {
     let key = PublicKey::load(&args.key)?;
     let bytes = std::fs::read(&args.record)
         .with_context(|| format!("cannot read {}", args.record.display()))?;
@@ -31,23 +39,70 @@ pub fn run(args: &Args) -> Result<u8> {
         Err(why) => return refuse(&format!("{why:#}")),
     };
     print(&format!("Signature: good, by {}\n", key.line()))?;
-    accept(&record)
+    let cases = counted(record.results.len(), "case");
+    match confirm(&record).await? {
+        Standing::Confirmed => {
+            let exchanges = counted(record.exchanges.len(), "exchange");
+            say(&format!(
+                "Evidence: {cases} judged again from {exchanges}, with the same results"
+            ))?;
+            say(&format!("GENUINE: the record finds {}", claim(&record)))?;
+            Ok(0)
+        }
+        Standing::Unconfirmed { why, differences } => {
+            say(&format!("Evidence: 0 of {cases} confirmed, because {why}"))?;
+            list(&differences)?;
+            if args.require_replay {
+                return refuse("its results were not judged again (--require-replay)");
+            }
+            let claim = claim(&record);
+            say(&format!(
+                "SIGNED, BUT NOT JUDGED AGAIN: on the signer's word alone, the record finds {claim}"
+            ))?;
+            Ok(0)
+        }
+        Standing::Contradicted(differences) => {
+            say(&format!(
+                "Evidence: {}",
+                counted(differences.len(), "difference")
+            ))?;
+            list(&differences)?;
+            refuse("the record contradicts itself or its evidence")
+        }
+    }
 }
 
 fn refuse(why: &str) -> Result<u8> {
-    let why = why.replace(char::is_control, " ");
-    print(&format!("NOT GENUINE: {why}\n"))?;
+    say(&format!("NOT GENUINE: {why}"))?;
     Ok(1)
 }
 
-fn accept(record: &Record) -> Result<u8> {
-    print(&format!(
-        "GENUINE: the record finds {} {} (ARD {}, {} profile{})\n",
-        quote(&record.target).replace(char::is_control, " "),
-        record.verdict.to_string().replace('-', " "),
-        record.edition,
-        record.profile,
-        if record.partial { ", partial run" } else { "" },
-    ))?;
-    Ok(0)
+/// Cutting the failures out of a record can leave a true record of a narrower run, so the globs show.
+fn claim(record: &Record) -> String {
+    let mut scope = format!("ARD {}, {} profile", record.edition, record.profile);
+    if record.partial {
+        scope += ", partial run";
+    }
+    for flag in ["only", "skip"] {
+        for glob in record.setting(flag) {
+            scope += &format!(", --{flag} {}", quote(glob));
+        }
+    }
+    let verdict = record.verdict.to_string().replace('-', " ");
+    format!("{} {verdict} ({scope})", quote(&record.target))
+}
+
+fn list(differences: &[String]) -> Result<()> {
+    for difference in differences.iter().take(SHOWN) {
+        say(&format!("  {difference}"))?;
+    }
+    match differences.len().saturating_sub(SHOWN) {
+        0 => Ok(()),
+        more => say(&format!("  and {more} more")),
+    }
+}
+
+/// Much of a line comes from the record, which must not be able to forge another.
+fn say(line: &str) -> Result<()> {
+    print(&(visible(line) + "\n"))
 }

@@ -10,6 +10,7 @@ use hickory_resolver::TokioResolver;
 use hickory_resolver::config::{NameServerConfig, ResolverConfig};
 use hickory_resolver::net::NetError;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::well_known_path;
@@ -17,6 +18,7 @@ use crate::spec::Edition;
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
+#[derive(Serialize, Deserialize)]
 pub struct Answer {
     pub name: String,
     /// Whether the name is one for a registry, not for a manifest.

@@ -8,7 +8,8 @@ use crate::target::{Caller, Http, HttpOptions, Transport};
 /// The user's leave to go to other hosts.
 #[derive(Clone)]
 pub struct Follow {
-    pub http: HttpOptions,
+    /// `None` in a replay, whose one transport answers for every host.
+    pub http: Option<HttpOptions>,
     pub allow_private: bool,
 }
 
@@ -28,7 +29,8 @@ impl Reach<'_> {
             return Ok(None);
         }
         let follow = self.follow.ok_or("it is on another host (see --follow)")?;
-        Ok(Some(Http::wary(&follow.http, follow.allow_private)))
+        let wary = |http| Http::wary(http, follow.allow_private);
+        Ok(follow.http.as_ref().map(wary))
     }
 
     /// Every attempt, the one that counts last.

@@ -12,7 +12,7 @@ use super::{dns, lines, relation, well_known_path};
 use crate::record::Response;
 use crate::rules::{entry, json};
 use crate::spec::Edition;
-use crate::target::Transport;
+use crate::target::{Transport, Witness};
 
 const MAX_LEVEL: usize = 4;
 /// How many advertised addresses one site may send us to.
@@ -21,6 +21,7 @@ const MAX_SOURCES: usize = 100;
 /// By default we stay on the site and ask no DNS server.
 #[derive(Default)]
 pub struct Options {
+    pub witness: Witness,
     pub follow: Option<Follow>,
     pub dns: bool,
     /// In place of the system's.
@@ -69,7 +70,7 @@ pub async fn resolve(
     walk.page(start).await;
     walk.robots(start).await;
     if options.dns {
-        walk.dns(start, options.dns_server).await;
+        walk.dns(start, options).await;
     }
     walk.nested().await;
     walk.found.homes = walk.reach.homes;
@@ -211,8 +212,12 @@ impl Walk<'_> {
         }
     }
 
-    async fn dns(&mut self, start: &Url, server: Option<SocketAddr>) {
-        for answer in dns::ask(start, self.edition, server).await {
+    async fn dns(&mut self, start: &Url, options: &Options) {
+        let answers = match options.witness.is_replay() {
+            true => Vec::new(),
+            false => dns::ask(start, self.edition, options.dns_server).await,
+        };
+        for answer in options.witness.see("dns", || answers) {
             let urls = answer.urls.clone().unwrap_or_default();
             if urls.is_empty() {
                 let why = match answer.urls {

@@ -50,7 +50,13 @@ pub struct Record {
     /// Every requirement that binds this kind of target or that a result names, in spec order.
     pub requirements: Vec<RequirementInfo>,
     pub exchanges: Vec<Exchange>,
+    /// What the judgement used beside the exchanges.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub witnessed: Witnessed,
 }
+
+/// Sightings by name, in order. Each is a JSON text, so that no reader rounds a number in it.
+pub type Witnessed = BTreeMap<String, Vec<String>>;
 
 named! {
     Verdict { Conformant = "conformant", NotConformant = "not-conformant", Incomplete = "incomplete" }
@@ -123,6 +129,15 @@ impl Record {
             Profile::FuzzParser => case.outcome == Outcome::Error && self.baseline.is_none(),
             _ => false,
         })
+    }
+
+    /// The values of a flag. Empty when it was not given.
+    pub fn setting(&self, flag: &str) -> &[String] {
+        self.settings.get(flag).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        !self.setting(flag).is_empty()
     }
 
     pub fn requirement(&self, id: &str) -> Option<&RequirementInfo> {

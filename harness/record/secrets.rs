@@ -68,6 +68,7 @@ impl Secrets {
         let mut texts = vec![&mut record.target];
         texts.extend(record.gaps.iter_mut().chain(&mut record.observations));
         texts.extend(record.settings.values_mut().flatten());
+        texts.extend(record.witnessed.values_mut().flatten());
         texts.extend(
             record
                 .requirements

@@ -14,4 +14,4 @@ mod summary;
 pub mod terminal;
 #[cfg(test)]
 mod tests;
-mod text;
+pub mod text;

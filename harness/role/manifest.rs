@@ -1,14 +1,21 @@
 //! Judges manifests: one case for each rule, over all the documents given.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use ring::digest::{SHA256, digest};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::trust::{self, Verifier};
-use crate::record::{Profile, Record, Request, Stop};
+use crate::record::{Body, Profile, Record, Request, Stop};
 use crate::rules;
 use crate::run::{Case, Run, Scope};
-use crate::spec::{Req, Role};
+use crate::spec::{Req, Role, data};
 use crate::target::{Caller, Transport};
+
+/// The name under which a record lists its documents.
+pub const DOCUMENTS: &str = "documents";
+/// The largest local file whose bytes a signed record keeps.
+const MAX_KEPT: usize = 1 << 20;
 
 pub enum Document {
     Read {
@@ -21,6 +28,71 @@ pub enum Document {
         reason: String,
     },
     Remote(Url),
+}
+
+/// A document as the record keeps it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kept {
+    Read {
+        name: String,
+        digest: Option<String>,
+        bytes: Option<Body>,
+    },
+    Unread {
+        name: String,
+        reason: String,
+    },
+    Remote(String),
+}
+
+impl Kept {
+    /// Only a record that will be signed pays for a file's digest and bytes.
+    pub fn of(document: &Document, signed: bool) -> Self {
+        match document {
+            Document::Read { name, bytes } => Self::Read {
+                name: name.clone(),
+                digest: signed.then(|| data::label(digest(&SHA256, bytes))),
+                bytes: (signed && bytes.len() <= MAX_KEPT).then(|| Body(bytes.clone())),
+            },
+            Document::Unread { name, reason } => Self::Unread {
+                name: name.clone(),
+                reason: reason.clone(),
+            },
+            Document::Remote(url) => Self::Remote(url.to_string()),
+        }
+    }
+
+    /// Why the record cannot give the document back.
+    pub fn lack(&self) -> Option<String> {
+        let Self::Read {
+            name,
+            digest,
+            bytes: None,
+        } = self
+        else {
+            return None;
+        };
+        let digest = digest.as_deref().unwrap_or("no digest");
+        Some(format!("it does not keep the file {name} ({digest})"))
+    }
+
+    pub fn into_document(self) -> Result<Document> {
+        Ok(match self {
+            Self::Read {
+                name,
+                digest: said,
+                bytes,
+            } => {
+                let bytes = bytes.unwrap_or_default().0;
+                let found = data::label(digest(&SHA256, &bytes));
+                ensure!(said == Some(found), "its copy of {name} has another digest");
+                Document::Read { name, bytes }
+            }
+            Self::Unread { name, reason } => Document::Unread { name, reason },
+            Self::Remote(url) => Document::Remote(url.parse()?),
+        })
+    }
 }
 
 pub fn cases() -> Vec<Case> {

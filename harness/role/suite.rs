@@ -10,9 +10,11 @@ use super::manifest;
 use super::parser::{self, Vector};
 use super::registry::federation::vector as federation;
 use super::registry::{self, golden};
+use crate::record::Body;
 use crate::rules::json;
 use crate::run::Case;
 use crate::spec::data;
+use crate::target::Witness;
 
 /// Deeper than any suite needs, and an end to a link that leads in a circle.
 const MAX_DEPTH: usize = 16;
@@ -85,6 +87,15 @@ impl Suite {
             self.added.push(Added::new(path, std::fs::read(path)?)?);
         }
         Ok(())
+    }
+
+    /// Puts the added files into the record, or in a replay takes them from it.
+    pub fn witnessed(self, witness: &Witness) -> Result<Self> {
+        let keep = |file: Added| (file.path.display().to_string(), Body(file.bytes));
+        let files: Vec<_> = witness.see("suite", || self.added.into_iter().map(keep).collect());
+        let add = |(path, body): (String, Body)| Added::new(Path::new(&path), body.0);
+        let added = files.into_iter().map(add).collect::<Result<_>>()?;
+        Ok(Self { added })
     }
 
     /// Each added file with its digest, for the record.

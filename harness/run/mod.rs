@@ -17,6 +17,7 @@ pub use verdict::Scope;
 
 use crate::record::{CaseResult, ERROR_GAP, Exchange, Judgement, Outcome, Stop};
 use crate::spec::{Edition, Req};
+use crate::target::Witness;
 
 /// What the user asked of a run, whatever it tests.
 #[derive(Clone)]
@@ -34,6 +35,7 @@ pub struct Plan {
 /// A run under way.
 pub struct Run {
     pub plan: Plan,
+    pub witness: Witness,
     started: Instant,
     results: Vec<CaseResult>,
     exchanges: Vec<Exchange>,
@@ -48,8 +50,13 @@ pub struct Run {
 
 impl Run {
     pub fn new(plan: Plan) -> Self {
+        Self::replaying(plan, Witness::default())
+    }
+
+    pub fn replaying(plan: Plan, witness: Witness) -> Self {
         Self {
             plan,
+            witness,
             started: Instant::now(),
             results: Vec::new(),
             exchanges: Vec::new(),

@@ -70,6 +70,7 @@ impl Run {
             sources: Vec::new(),
             results: self.results,
             exchanges: self.exchanges,
+            witnessed: self.witness.take(),
         }
     }
 

@@ -104,6 +104,17 @@ impl Req {
         self.get().editions.contains_key(&edition)
     }
 
+    /// Whether any conditions give a breach this severity.
+    pub fn may_be(self, edition: Edition, severity: Severity) -> bool {
+        let all = catalogue();
+        let named = self.get().conditions.keys().chain(all.overrides.keys());
+        let mut named = named.map(String::as_str).chain([""]);
+        named.any(|named| {
+            let mut ceilings = all.ceilings.keys().map(String::as_str).chain([""]);
+            ceilings.any(|ceiling| self.severity(edition, &[named, ceiling]) == severity)
+        })
+    }
+
     /// How grave a breach is, given the conditions that held.
     ///
     /// A condition that the requirement names, or else an override, replaces the edition's severity,

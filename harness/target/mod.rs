@@ -7,15 +7,19 @@ mod fetch;
 mod http;
 pub mod interrupt;
 mod patience;
+mod playback;
 pub mod process;
 pub mod startup;
 pub mod tls;
+mod witness;
 
 use futures_util::future::BoxFuture;
 
 pub use credentials::Credentials;
 pub use fetch::Fetcher;
 pub use http::{Http, HttpOptions};
+pub use playback::Playback;
+pub use witness::Witness;
 
 use crate::record::{Exchange, Request};
 

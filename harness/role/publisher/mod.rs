@@ -56,6 +56,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let all = [cases(), manifest::cases()].concat();
     run.plan.selection.check(all.iter())?;
     let how = discover::Options {
+        witness: run.witness.clone(),
         follow: options.follow,
         dns: true,
         dns_server: options.dns_server,

@@ -63,6 +63,9 @@ pub struct Options {
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
     run.plan.selection.check(options.data.cases()?.iter())?;
+    let witness = run.witness.clone();
+    options.has_credentials = witness.see("credentials", || options.has_credentials);
+    let peer_address = witness.see("peer", || options.peer.as_ref().map(Peer::address));
     let seeding = options.seeding.take();
     let adapter = options.wrapper.take();
     let registry = Registry {
@@ -117,8 +120,8 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     golden::play(&mut bench, &options.data.golden).await;
     seeding::held::play(&mut bench).await?;
     seeding::trust::play(&mut bench, options.verifies).await;
-    let unreached =
-        federation::play(&mut bench, &options.data.federation, options.peer.as_ref()).await;
+    let (vectors, peer) = (&options.data.federation, options.peer.as_ref());
+    let unreached = federation::play(&mut bench, vectors, peer_address, peer).await;
     wrapper::play(&mut bench, adapter, &options.queries).await;
 
     let Bench {
@@ -137,7 +140,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         survey.obstacle.as_ref().unwrap_or(&unseen),
     );
 
-    let profile = match (&options.peer, &seeded) {
+    let profile = match (peer_address, &seeded) {
         (Some(_), _) => Profile::Federated,
         (None, Some(_)) => Profile::Seeded,
         (None, None) => Profile::BlackBox,

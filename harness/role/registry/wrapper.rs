@@ -5,6 +5,8 @@
 
 use std::time::Instant;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
@@ -16,6 +18,7 @@ use crate::record::{Breach, Judgement, Stop, quote};
 use crate::rules::response;
 use crate::run::Case;
 use crate::spec::{Req, req};
+use crate::target::Witness;
 use crate::target::adapter::{Adapter, Operation, Reply};
 
 const ENTRY_MODEL: Req = req!("wrapper.entry-model");
@@ -55,14 +58,14 @@ pub async fn play(
     own_queries: &[String],
 ) {
     let cases = cases();
-    let Some(adapter) = adapter else {
+    if !bench.run.witness.see("wrapper", || adapter.is_some()) {
         for case in &cases {
             bench
                 .run
                 .leave_out(case, "it needs an adapter for the wrapper: pass --wrapper");
         }
         return;
-    };
+    }
     let taken = cases.each_ref().map(|case| bench.takes(case));
     // No response rule needs this traffic, so a case that is not selected is not played for them.
     if !cases
@@ -192,40 +195,65 @@ async fn over_rest(
 }
 
 /// An adapter that has said that it can search. Its calls block, so the runtime is told of each.
-struct Wrapper(Box<dyn Adapter>);
+struct Wrapper {
+    /// `None` in a replay.
+    adapter: Option<Box<dyn Adapter>>,
+    witness: Witness,
+}
 
 impl Wrapper {
-    fn greet(mut adapter: Box<dyn Adapter>, bench: &mut Bench<'_>) -> Result<Self, Stop> {
-        let hello = block_in_place(|| adapter.hello(bench.run.plan.edition))
+    fn greet(adapter: Option<Box<dyn Adapter>>, bench: &mut Bench<'_>) -> Result<Self, Stop> {
+        let witness = bench.run.witness.clone();
+        let mut wrapper = Self { adapter, witness };
+        let greeted = wrapper.call("wrapper/hello", |adapter| {
+            let hello = adapter.hello(bench.run.plan.edition);
+            let hello = hello.map_err(|error| error.to_string())?;
+            let name = format!("{} {}", hello.name, hello.version);
+            Ok((name, hello.supports(Operation::Search)))
+        });
+        let (name, searches) = greeted
             .map_err(|error| Stop::Blocked(format!("the --wrapper handshake failed: {error}")))?;
-        let name = quote(format!("{} {}", hello.name, hello.version).trim());
+        let name = quote(name.trim());
         bench
             .run
             .observe(format!("The wrapper's adapter is {name}."));
-        if !hello.supports(Operation::Search) {
+        if !searches {
             return Err(Stop::Blocked(format!(
                 "the adapter {name} does not list the operation `search`"
             )));
         }
-        Ok(Self(adapter))
+        Ok(wrapper)
     }
 
     /// The results, or why the wrapper would not search.
     fn ask(&mut self, call: &Call) -> Result<Result<Vec<Value>, String>, Stop> {
         let input = call.members.to_string();
-        let answer = block_in_place(|| self.0.answer(Operation::Search, input.as_bytes()))
-            .map_err(|error| Stop::Error(error.to_string()))?;
-        if answer.verdict != Reply::Valid {
-            return Ok(Err(answer
-                .message
-                .unwrap_or_else(|| answer.verdict.to_string())));
-        }
-        let results = answer
-            .parsed
-            .as_ref()
-            .and_then(|parsed| parsed["results"].as_array());
-        let missing =
-            || Stop::Error("the adapter's answer has no array `parsed.results`".to_owned());
-        results.cloned().map(Ok).ok_or_else(missing)
+        let asked = self.call("wrapper/answer", |adapter| {
+            let answer = adapter.answer(Operation::Search, input.as_bytes());
+            let answer = answer.map_err(|error| error.to_string())?;
+            if answer.verdict != Reply::Valid {
+                return Ok(Err(answer
+                    .message
+                    .unwrap_or_else(|| answer.verdict.to_string())));
+            }
+            let results = answer
+                .parsed
+                .as_ref()
+                .and_then(|parsed| parsed["results"].as_array());
+            let missing = || "the adapter's answer has no array `parsed.results`".to_owned();
+            results.cloned().map(Ok).ok_or_else(missing)
+        });
+        asked.map_err(Stop::Error)
+    }
+
+    fn call<T: Serialize + DeserializeOwned>(
+        &mut self,
+        name: &str,
+        ask: impl FnOnce(&mut dyn Adapter) -> Result<T, String>,
+    ) -> Result<T, String> {
+        self.witness.see(name, || match &mut self.adapter {
+            Some(adapter) => block_in_place(|| ask(adapter.as_mut())),
+            None => Err("the record holds no answer".to_owned()),
+        })
     }
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
 use crate::record::{Chain, Judgement, Stop, TRUST_COUNTS, TrustStatus};
 use crate::rules::json;
@@ -70,6 +71,10 @@ impl Verifier {
         Self::new(None, material, None)
     }
 
+    pub fn under(self, scheme: Option<Scheme>) -> Self {
+        Self { scheme, ..self }
+    }
+
     /// Verifies one manifest, which is read again only if there is something to report.
     pub async fn judge(
         &mut self,
@@ -82,6 +87,11 @@ impl Verifier {
         if summary.signed.is_empty() && self.scheme.is_none() {
             return j;
         }
+        let now = &mut self.material.now;
+        let seen = run
+            .witness
+            .see("now", || now.format(&Rfc3339).unwrap_or_default());
+        *now = OffsetDateTime::parse(&seen, &Rfc3339).unwrap_or(*now);
         if self.fetcher.is_some() {
             let mut urls = Vec::new();
             revisit(bytes, file, &summary.signed, &mut j, |_, text, _| {

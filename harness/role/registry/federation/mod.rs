@@ -5,11 +5,13 @@
 mod judge;
 pub mod vector;
 
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use futures_util::StreamExt as _;
 use futures_util::stream::FuturesUnordered;
-use tokio::sync::mpsc::UnboundedReceiver;
+use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use self::judge::Seen;
 use self::vector::{Request, Vector};
@@ -19,16 +21,23 @@ use super::call::{Call, as_text};
 use super::facts::Facts;
 use super::session::{Registry, Session};
 use super::survey::Survey;
-use crate::record::Stop;
+use crate::record::{Header, Stop};
 use crate::stage::peer::{self, Behaviour, Echo, Heard, Peer};
+use crate::target::Witness;
 
 const CONTROL: &str = "federation/peer/auto/control";
 /// How long after its answer a registry is still watched for a request to the peer.
 const SETTLING: Duration = Duration::from_millis(300);
 
+/// The number, body and headers of a query that a circular peer had us send.
+type SentBack = (usize, Value, Vec<Header>);
+
 #[derive(Clone, Copy)]
 struct Setting<'a> {
-    peer: &'a Peer,
+    /// `None` in a replay.
+    peer: Option<&'a Peer>,
+    port: u16,
+    witness: &'a Witness,
     registry: Registry<'a>,
     survey: &'a Survey,
     seed: u64,
@@ -40,9 +49,10 @@ struct Setting<'a> {
 pub async fn play(
     bench: &mut Bench<'_>,
     vectors: &[Vector],
+    address: Option<SocketAddr>,
     peer: Option<&Peer>,
 ) -> Option<String> {
-    let Some(peer) = peer else {
+    let Some(address) = address else {
         for vector in vectors {
             let reason = "needs a peer of ours: pass --peer-listen";
             bench.run.leave_out(&vector.case(), reason);
@@ -55,8 +65,11 @@ pub async fn play(
         return None;
     }
     chosen.retain(|vector| vector.id != CONTROL);
+    let witness = bench.run.witness.clone();
     let mut setting = Setting {
         peer,
+        port: address.port(),
+        witness: &witness,
         registry: bench.registry,
         survey: bench.survey,
         seed: bench.run.plan.seed,
@@ -73,9 +86,8 @@ pub async fn play(
         play_all(bench, &round, setting).await;
     }
     (heard.is_empty() && bench.survey.obstacle.is_none()).then(|| {
-        let url = peer.url();
         format!(
-            "no search under `auto` reached our peer; configure {url} as a peer of the registry"
+            "no search under `auto` reached our peer; configure http://{address} as a peer of the registry"
         )
     })
 }
@@ -140,19 +152,17 @@ async fn play_one(
         },
     };
     let (behaviour, entries) = (vector.peer.clone(), vector.entries.clone());
-    let (part, echoes) = setting.peer.cast(&canary, behaviour, entries);
-    let answer = converse(
-        &vector,
-        call,
-        setting.registry,
-        &mut attempt.session,
-        echoes,
-    )
-    .await;
+    let cast = setting
+        .peer
+        .map(|peer| peer.cast(&canary, behaviour, entries));
+    let (part, echoes) = cast.unzip();
+    let echoes = echoes.unwrap_or_else(|| unbounded_channel().1);
+    let answer = converse(&vector, call, setting, &mut attempt.session, echoes).await;
     if vector.expect.asked == Some(false) {
-        tokio::time::sleep(SETTLING).await;
+        setting.witness.pause(SETTLING).await;
     }
-    *heard = part.heard();
+    let listen = || part.as_ref().map(|part| part.heard()).unwrap_or_default();
+    *heard = setting.witness.see(&format!("heard/{}", vector.id), listen);
 
     let last = attempt.session.exchanges.last();
     if vector.expect.survives && !heard.is_empty() {
@@ -164,7 +174,7 @@ async fn play_one(
         index: &setting.survey.index,
         heard,
         route: setting.route,
-        port: setting.peer.port(),
+        port: setting.port,
     };
     seen.judge(&mut attempt.evidence)
 }
@@ -191,7 +201,9 @@ fn ready<'a>(vector: &Vector, setting: Setting<'a>) -> Result<&'a str, Stop> {
 async fn converse(
     vector: &Vector,
     call: Call,
-    registry: Registry<'_>,
+    Setting {
+        registry, witness, ..
+    }: Setting<'_>,
     session: &mut Session<'_>,
     mut echoes: UnboundedReceiver<Echo>,
 ) -> Result<Answer, Stop> {
@@ -202,16 +214,17 @@ async fn converse(
         }
     };
     let blank = session.responses.fork();
-    let send_back = async |echo: Echo, number: usize| {
+    let send_back = async |query: SentBack, echo: Option<Echo>| {
+        let (number, body, headers) = query.clone();
         let name = format!("{}/echo-{number}", vector.id);
         let mut session = Session::new(registry, &name, blank.fork());
-        let mut call = Call::search(echo.body.clone());
-        call.headers.clone_from(&echo.headers);
+        let mut call = Call::search(body);
+        call.headers = headers;
         // How it ends stands in the session's exchanges.
         let _ = session.send(&call).await;
         excuse();
         drop(echo);
-        session
+        (query, session)
     };
     let (mut under_way, mut done) = (FuturesUnordered::new(), Vec::new());
     let answer = {
@@ -220,14 +233,22 @@ async fn converse(
             tokio::select! {
                 answer = &mut walk => break answer,
                 Some(echo) = echoes.recv() => {
-                    under_way.push(send_back(echo, under_way.len() + done.len() + 1));
+                    let number = under_way.len() + done.len() + 1;
+                    let query = (number, echo.body.clone(), echo.headers.clone());
+                    under_way.push(send_back(query, Some(echo)));
                 }
                 Some(echoed) = under_way.next() => done.push(echoed),
             }
         }
     };
     excuse();
-    for echoed in done {
+    let queries = || done.iter().map(|(query, _)| query.clone()).collect();
+    let queries: Vec<SentBack> = witness.see(&format!("echoes/{}", vector.id), queries);
+    // Only a replay has any left to send.
+    for query in queries.into_iter().skip(done.len()) {
+        done.push(send_back(query, None).await);
+    }
+    for (_, echoed) in done {
         session.responses.merge(echoed.responses);
         session.exchanges.splice(..0, echoed.exchanges);
     }

@@ -14,7 +14,8 @@ use serde_json::Value;
 
 use self::command::SeedCommand;
 pub use self::publisher::Stand;
-use self::publisher::{PAGE, Publisher};
+use self::publisher::{Canaries, PAGE};
+use self::sentinel::Deadline;
 use super::known::Known;
 use super::queries;
 use super::session::Session;
@@ -22,6 +23,7 @@ use crate::discover::well_known_path;
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::run::{Case, Run, Trial};
 use crate::spec::{Req, req};
+use crate::stage::site::Site;
 
 pub struct Seeding {
     /// What the operator says that it holds. Otherwise it gets our fixtures and probes.
@@ -40,7 +42,7 @@ pub struct Seeding {
 pub struct Seeded {
     /// `Err` when the known entries were not seen.
     pub known: Result<Known, Stop>,
-    _publisher: Option<Publisher>,
+    _site: Option<Site>,
     _command: Option<SeedCommand>,
 }
 
@@ -70,53 +72,64 @@ pub fn ingestion_cases() -> [Case; 2] {
 
 pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) -> Result<Seeded> {
     let edition = run.plan.edition;
-    let mut entries = seeding
-        .holds
-        .map_or_else(|| probes::with_fixtures(edition), Ok)?;
+    let witness = &run.witness.clone();
+    let mut entries = match seeding.holds {
+        Some(holds) => witness.see("seeding/holds", || holds),
+        None => probes::with_fixtures(edition)?,
+    };
     if seeding.untrusted {
         trust::add_entries(&mut entries, edition);
     }
-    let (mut command, mut publisher) = (None, None);
+    let canaries = Canaries::new(&queries::made_up(!run.plan.seed), edition);
+    let crawled = seeding.crawls.then_some(&canaries);
+    if seeding.crawls {
+        let before_sentinel = entries.len().saturating_sub(1);
+        entries.insert(before_sentinel, canaries.in_manifest.clone());
+    }
+    let (mut command, mut site) = (None, None);
     if let Some(stand) = seeding.stand {
         command = seeding
             .command
             .map(|line| SeedCommand::new(&line, &stand, edition))
             .transpose()?;
-        publisher = Some(stand.publish(
-            &mut entries,
-            edition,
-            &queries::made_up(!run.plan.seed),
-            seeding.crawls,
-        )?);
+        site = Some(stand.publish(&entries, &canaries.in_page, edition)?);
     }
-    let loaded = command
-        .as_mut()
-        .map_or(Ok(()), |command| command.run(&entries, seeding.timeout));
-    let deadline = Instant::now() + seeding.timeout;
-    let crawled = publisher.as_ref().filter(|_| seeding.crawls);
-    let mut shown = match loaded {
-        Ok(()) => wait(&entries, crawled, session, deadline).await,
-        Err(error) => Err(Stop::Blocked(error.to_string())),
+    let failure = witness.see("seeding/failure", || {
+        let ended = command.as_mut()?.run(&entries, seeding.timeout);
+        ended.err().map(|error| error.to_string())
+    });
+    let deadline = Deadline {
+        at: Instant::now() + seeding.timeout,
+        witness,
+    };
+    let mut shown = match failure {
+        None => wait(&entries, crawled, session, deadline).await,
+        Some(failure) => Err(Stop::Blocked(failure)),
     };
 
-    if let Some(publisher) = crawled {
+    if seeding.crawls {
+        let was_fetched = |path: &str| {
+            let look = || site.as_ref().is_some_and(|site| site.was_fetched(path));
+            witness.see(&format!("seeding/fetched{path}"), look)
+        };
         let [manifest_case, page_case] = ingestion_cases();
-        let source = (well_known_path(edition), &publisher.in_manifest);
-        conclude(run, &manifest_case, publisher, source, shown.clone());
+        let path = well_known_path(edition);
+        let source = (path, &canaries.in_manifest);
+        conclude(
+            run,
+            &manifest_case,
+            was_fetched(path),
+            source,
+            shown.clone(),
+        );
         if page_case.holds_in(edition) {
-            let waiting = if publisher.site.was_fetched(PAGE) {
-                deadline
-            } else {
-                Instant::now()
-            };
-            let in_page = sentinel::wait_for(&publisher.in_page, session, waiting).await;
-            conclude(
-                run,
-                &page_case,
-                publisher,
-                (PAGE, &publisher.in_page),
-                in_page,
-            );
+            let mut waiting = deadline;
+            if !was_fetched(PAGE) {
+                waiting.at = Instant::now();
+            }
+            let in_page = sentinel::wait_for(&canaries.in_page, session, waiting).await;
+            let source = (PAGE, &canaries.in_page);
+            conclude(run, &page_case, was_fetched(PAGE), source, in_page);
         }
     }
     if shown == Ok(true) {
@@ -141,7 +154,7 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     }
     Ok(Seeded {
         known,
-        _publisher: publisher,
+        _site: site,
         _command: command,
     })
 }
@@ -149,12 +162,12 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
 /// Waits for this run's own entry, where there is one, and for the last entry.
 async fn wait(
     entries: &[Value],
-    publisher: Option<&Publisher>,
+    canaries: Option<&Canaries>,
     session: &mut Session<'_>,
-    deadline: Instant,
+    deadline: Deadline<'_>,
 ) -> Result<bool, Stop> {
-    for entry in publisher
-        .map(|publisher| &publisher.in_manifest)
+    for entry in canaries
+        .map(|canaries| &canaries.in_manifest)
         .into_iter()
         .chain(entries.last())
     {
@@ -169,14 +182,14 @@ async fn wait(
 fn conclude(
     run: &mut Run,
     case: &Case,
-    publisher: &Publisher,
+    fetched: bool,
     (path, entry): (&str, &Value),
     shown: Result<bool, Stop>,
 ) {
     let mut trial = Trial::new(run.judgement());
     let judge = |j: &mut Judgement, requirement: Req| match shown {
         Err(stop) => Some(stop),
-        Ok(_) if !publisher.site.was_fetched(path) => Some(Stop::Inconclusive(format!(
+        Ok(_) if !fetched => Some(Stop::Inconclusive(format!(
             "nothing fetched {path} from our publisher; point the registry at it"
         ))),
         Ok(true) => {

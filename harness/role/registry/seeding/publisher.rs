@@ -26,11 +26,21 @@ pub struct Stand {
     pub authority: Option<Authority>,
 }
 
-pub struct Publisher {
-    pub site: Site,
-    /// Entries that only this run has, so that an earlier crawl proves nothing.
+/// Entries that only this run has, so that an earlier crawl proves nothing.
+pub struct Canaries {
     pub in_manifest: Value,
     pub in_page: Value,
+}
+
+impl Canaries {
+    pub fn new(word: &str, edition: Edition) -> Self {
+        let mut in_page = canary(&format!("{word}p"), edition);
+        in_page["@context"] = json!(BASE_URL);
+        Self {
+            in_manifest: canary(&format!("{word}m"), edition),
+            in_page,
+        }
+    }
 }
 
 impl Stand {
@@ -51,20 +61,8 @@ impl Stand {
         })
     }
 
-    /// Serves `entries`. For a crawler, it first adds this run's own entry before the sentinel.
-    pub fn publish(
-        self,
-        entries: &mut Vec<Value>,
-        edition: Edition,
-        word: &str,
-        crawled: bool,
-    ) -> Result<Publisher> {
-        let in_manifest = canary(&format!("{word}m"), edition);
-        let mut in_page = canary(&format!("{word}p"), edition);
-        in_page["@context"] = json!(BASE_URL);
-        if crawled {
-            entries.insert(entries.len().saturating_sub(1), in_manifest.clone());
-        }
+    /// Serves `entries` as the manifest, and `in_page` in the page.
+    pub fn publish(self, entries: &[Value], in_page: &Value, edition: Edition) -> Result<Site> {
         let html = format!(
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<title>ARD fixtures</title>\n\
              <script type=\"application/ld+json\">{in_page}</script>\n</head>\n<body></body>\n</html>\n"
@@ -93,11 +91,7 @@ impl Stand {
             .authority
             .map(|authority| authority.acceptor(vec![host]))
             .transpose()?;
-        Ok(Publisher {
-            site: Site::serve(self.listener, tls, pages, None),
-            in_manifest,
-            in_page,
-        })
+        Ok(Site::serve(self.listener, tls, pages, None))
     }
 }
 

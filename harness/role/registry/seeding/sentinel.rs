@@ -8,22 +8,36 @@ use crate::record::Stop;
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
 use crate::role::registry::session::Session;
-use crate::target::interrupt;
+use crate::target::Witness;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// How far List is followed in search of an entry.
 pub const LIST_PAGES: usize = 60;
 
+/// When waiting ends. Whether it has passed is witnessed, since that decides what is asked next.
+#[derive(Clone, Copy)]
+pub struct Deadline<'a> {
+    pub at: Instant,
+    pub witness: &'a Witness,
+}
+
+impl Deadline<'_> {
+    fn has_passed(self) -> bool {
+        self.witness
+            .see("seeding/late", || Instant::now() >= self.at)
+    }
+}
+
 /// Whether the registry showed the entry before the deadline.
 pub async fn wait_for(
     entry: &Value,
     session: &mut Session<'_>,
-    deadline: Instant,
+    deadline: Deadline<'_>,
 ) -> Result<bool, Stop> {
     let mut pause = FIRST_PAUSE;
     loop {
-        let last = Instant::now() >= deadline;
+        let last = deadline.has_passed();
         let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
         let texts = texts.into_iter().filter(|text| text.is_string());
         let mut calls: Vec<(Call, usize)> = texts.map(|text| (search(text), 1)).collect();
@@ -43,18 +57,21 @@ pub async fn wait_for(
         if last {
             return Ok(false);
         }
-        let sleep =
-            tokio::time::sleep(pause.min(deadline.saturating_duration_since(Instant::now())));
-        interrupt::unless_raised(sleep).await;
+        let left = deadline.at.saturating_duration_since(Instant::now());
+        deadline.witness.pause(pause.min(left)).await;
         pause = (pause * 2).min(LONGEST_PAUSE);
     }
 }
 
 /// An index need not fill in order, so wait until one text gives the same answer twice.
-pub async fn settle(text: &str, session: &mut Session<'_>, deadline: Instant) -> Result<(), Stop> {
+pub async fn settle(
+    text: &str,
+    session: &mut Session<'_>,
+    deadline: Deadline<'_>,
+) -> Result<(), Stop> {
     let mut before = session.walk(search(&json!(text)), 2).await?;
-    while Instant::now() < deadline {
-        interrupt::unless_raised(tokio::time::sleep(FIRST_PAUSE * 3)).await;
+    while !deadline.has_passed() {
+        deadline.witness.pause(FIRST_PAUSE * 3).await;
         let after = session.walk(search(&json!(text)), 2).await?;
         if after.fingerprint() == before.fingerprint() {
             break;

@@ -1,0 +1,81 @@
+//! What has to hold inside any record, whether or not its evidence can be judged again.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::baseline::Baseline;
+use crate::record::{CaseResult, ERROR_GAP, Outcome, Profile, Record, Verdict};
+use crate::role::registry::load;
+use crate::spec::{Severity, catalogue};
+
+/// `same_suite` says whether our catalogue is the one that graded the record.
+pub fn contradictions(record: &Record, same_suite: bool) -> Result<Vec<String>> {
+    let mut found = Vec::from_iter(verdict(record));
+    for case in &record.results {
+        if !follows(case, record) {
+            let (id, outcome) = (&case.id, case.outcome);
+            found.push(format!(
+                "case {id}: the outcome {outcome} does not follow from its findings"
+            ));
+        }
+        for finding in case.findings.iter().filter(|_| same_suite) {
+            let (id, severity) = (&finding.requirement, finding.severity);
+            let known = catalogue().find(id);
+            if !known.is_some_and(|known| known.may_be(record.edition, severity)) {
+                found.push(format!(
+                    "case {}: the catalogue never grades {id} as {severity}",
+                    case.id
+                ));
+            }
+        }
+    }
+    if let Some(waivers) = &record.baseline
+        && Baseline::behind(waivers).waivers(record) != *waivers
+    {
+        found.push("baseline: its lists or its exit code do not follow from the cases".to_owned());
+    }
+    found.extend(profile(record)?);
+    Ok(found)
+}
+
+fn verdict(record: &Record) -> Option<String> {
+    let any = |outcome| record.results.iter().any(|case| case.outcome == outcome);
+    let due = if any(Outcome::Fail) {
+        Verdict::NotConformant
+    } else if record.gaps.is_empty() && (any(Outcome::Pass) || any(Outcome::Warn)) {
+        Verdict::Conformant
+    } else {
+        Verdict::Incomplete
+    };
+    let said = record.verdict;
+    (said != due)
+        .then(|| format!("verdict: the record says {said}, but its cases and gaps give {due}"))
+}
+
+fn follows(case: &CaseResult, record: &Record) -> bool {
+    let worst = case.findings.iter().map(|finding| finding.severity).max();
+    let warns = worst == Some(Severity::Warn);
+    let fails = worst == Some(Severity::Fail) || (warns && record.strict);
+    match case.outcome {
+        Outcome::Fail => fails,
+        _ if fails => false,
+        Outcome::Error => record.gaps.iter().any(|gap| gap == ERROR_GAP),
+        Outcome::Warn => warns,
+        _ if warns => false,
+        Outcome::Pass => case.reason.is_none() && !case.requirements.is_empty(),
+        Outcome::Inconclusive | Outcome::Skipped => true,
+    }
+}
+
+/// A registry's record must not escape its replay under the name of another profile.
+fn profile(record: &Record) -> Result<Option<String>> {
+    let profile = record.profile;
+    if let Profile::BlackBox | Profile::Seeded | Profile::Federated | Profile::Demo = profile {
+        return Ok(None);
+    }
+    let scenarios = load::built_in()?;
+    let ids: HashSet<&String> = scenarios.iter().map(|scenario| &scenario.id).collect();
+    let stray = record.results.iter().find(|case| ids.contains(&case.id));
+    Ok(stray.map(|case| format!("profile: a {profile} run has no case {}", case.id)))
+}

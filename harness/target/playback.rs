@@ -1,0 +1,83 @@
+//! A transport that answers from a record's exchanges, and opens no socket.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Mutex, PoisonError};
+
+use futures_util::FutureExt as _;
+use futures_util::future::{BoxFuture, ready};
+
+use super::{Attempts, Caller, Transport};
+use crate::record::{Exchange, Failure, FailureKind, Header, Request};
+
+pub struct Playback<'a> {
+    /// The names of the user's headers, which the record has and the role code knows nothing of.
+    users: &'a [String],
+    state: Mutex<State<'a>>,
+}
+
+#[derive(Default)]
+struct State<'a> {
+    unplayed: BTreeMap<&'a str, VecDeque<&'a Exchange>>,
+    faults: Vec<String>,
+}
+
+impl<'a> Playback<'a> {
+    pub fn new(exchanges: &'a [Exchange], users: &'a [String]) -> Self {
+        let mut state = State::default();
+        for exchange in exchanges {
+            let same_id = state.unplayed.entry(&exchange.id).or_default();
+            same_id.push_back(exchange);
+        }
+        let state = Mutex::new(state);
+        Self { users, state }
+    }
+
+    /// Each exchange that was missing, had another request, or was never asked for.
+    pub fn faults(self) -> Vec<String> {
+        let state = self.state.into_inner();
+        let state = state.unwrap_or_else(PoisonError::into_inner);
+        let left = state.unplayed.into_values().flatten();
+        let left = left.map(|left| format!("exchange {}: no case sends it", left.id));
+        state.faults.into_iter().chain(left).collect()
+    }
+
+    fn is_same(&self, ours: &Request, recorded: &Request, caller: Caller) -> bool {
+        let is_ours = |(name, _): &&Header| {
+            caller == Caller::Anonymous || !(name == "authorization" || self.users.contains(name))
+        };
+        let headers = ours.headers.iter().filter(is_ours);
+        (&ours.method, &ours.url, &ours.body) == (&recorded.method, &recorded.url, &recorded.body)
+            && headers.eq(recorded.headers.iter().filter(is_ours))
+    }
+}
+
+impl Transport for Playback<'_> {
+    fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut take = |id: &str| state.unplayed.get_mut(id)?.pop_front().cloned();
+        let earlier: Vec<Exchange> = (1..).map_while(|k| take(&format!("{id}~{k}"))).collect();
+        let last = take(&id);
+        for sent in earlier.iter().chain(&last) {
+            if !self.is_same(&request, &sent.request, caller) {
+                let fault = format!("exchange {}: its case sends another request", sent.id);
+                state.faults.push(fault);
+            }
+        }
+        let last = last.unwrap_or_else(|| {
+            let message = format!("exchange {id}: it is missing from the record");
+            state.faults.push(message.clone());
+            Exchange {
+                id,
+                request,
+                redirects: Vec::new(),
+                response: None,
+                failure: Some(Failure {
+                    kind: FailureKind::NotSent,
+                    message,
+                }),
+                millis: 0,
+            }
+        });
+        ready(Attempts { earlier, last }).boxed()
+    }
+}

@@ -1,0 +1,308 @@
+//! `verify` judges a record's evidence again. Every forgery here is signed afresh with the right key.
+
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::auditor::Auditor;
+use crate::record::faults;
+use crate::stub::{Stub, dead_url, response};
+use crate::support::Reference;
+
+const VERIFY: &str = "verify r.json --key public.pem";
+const UNJUDGED: &str = "SIGNED, BUT NOT JUDGED AGAIN";
+
+/// Runs a command that ends with `code`, and gives its signed record.
+fn record(auditor: &Auditor, code: i32, line: &str) -> Value {
+    auditor.expect(code, &format!("{line} --json r.json --sign key.pem"));
+    auditor.json("r.json")
+}
+
+fn assert_confirmed(auditor: &Auditor) {
+    let said = auditor.expect(0, &format!("{VERIFY} --require-replay"));
+    let record = auditor.json("r.json");
+    let cases = record["results"].as_array().unwrap().len();
+    let count = format!("Evidence: {cases} case");
+    assert!(said.stdout.contains(&count), "{}", said.stdout);
+    assert!(said.stdout.contains("\nGENUINE: "), "{}", said.stdout);
+    assert_eq!(faults(&record), [""; 0]);
+}
+
+/// Edits a record, signs it afresh, and insists on what `verify` then says.
+fn forge(auditor: &Auditor, record: &Value, edit: impl Fn(&mut Value), code: i32, words: &str) {
+    let mut forged = record.clone();
+    edit(&mut forged);
+    assert!(forged != *record, "{words}: nothing was edited");
+    auditor.write("forged.json", forged.to_string());
+    auditor.expect(0, "report forged.json --json r.json --sign key.pem");
+    let said = auditor.expect(code, VERIFY).stdout;
+    assert!(said.contains(words), "{words}: {said}");
+    assert!(!said.contains("\nGENUINE"), "{said}");
+}
+
+fn list<'a>(record: &'a mut Value, member: &str) -> &'a mut Vec<Value> {
+    record[member].as_array_mut().unwrap()
+}
+
+/// Makes every failure a pass, so that the record agrees with itself.
+fn whitewash(record: &mut Value) {
+    record["verdict"] = json!("conformant");
+    record["gaps"] = json!([]);
+    for case in list(record, "results") {
+        if case["outcome"] == "fail" {
+            case["outcome"] = json!("pass");
+            case["findings"] = json!([]);
+            case.as_object_mut().unwrap().remove("reason");
+        }
+    }
+}
+
+/// A short run against a registry whose searches answer 201. The registry is stopped afterwards.
+fn failed(auditor: &Auditor, code: i32, flags: &str) -> Value {
+    let reference = Reference::start(&["--fault", "search-answers-201"]);
+    let line = format!("registry {} --only search/request {flags}", reference.url);
+    record(auditor, code, &line)
+}
+
+#[test]
+fn an_honest_record_is_confirmed_with_the_registry_stopped() {
+    let (auditor, reference) = (
+        Auditor::new(),
+        Reference::start(&["--token", "hunter2hunter2"]),
+    );
+    auditor.write(
+        "headers",
+        "Authorization: Bearer hunter2hunter2\nAccept: */*",
+    );
+    let line = format!("registry {} --strict --header-file headers", reference.url);
+    let honest = record(&auditor, 0, &line);
+    drop(reference);
+    assert!(!honest.to_string().contains("hunter2"));
+    assert_confirmed(&auditor);
+
+    // Redacted request headers excuse nothing.
+    let spoil = |it: &mut Value| it["exchanges"][0]["response"]["body"] = json!("{}");
+    forge(
+        &auditor,
+        &honest,
+        spoil,
+        1,
+        "its evidence gives \"not-conformant\"",
+    );
+}
+
+#[test]
+fn a_dead_port_and_retries_are_confirmed() {
+    let (auditor, reference) = (Auditor::new(), Reference::start(&[]));
+    record(&auditor, 3, &format!("registry {}", dead_url()));
+    assert_confirmed(&auditor);
+
+    let (upstream, count) = (reference.url.clone(), AtomicUsize::new(0));
+    let busy = r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":"later"}"#;
+    let stub = Stub::answering(move |seen| match count.fetch_add(1, Ordering::SeqCst) {
+        ..2 => response(429, "retry-after: 0\r\n", busy),
+        _ => seen.forward(&upstream),
+    });
+    let line = format!("registry {} --only search/request", stub.url);
+    let retried = record(&auditor, 0, &line);
+    assert_eq!(retried["exchanges"][1]["id"], "survey/first/1#1~2");
+    let sent = stub.seen().len();
+    assert_confirmed(&auditor);
+    assert_eq!(stub.seen().len(), sent);
+}
+
+#[test]
+fn an_edit_that_the_evidence_contradicts_is_refused() {
+    let auditor = Auditor::new();
+    let honest = failed(&auditor, 1, "");
+    assert_confirmed(&auditor);
+    let refused = |edit: fn(&mut Value), words| forge(&auditor, &honest, edit, 1, words);
+    refused(
+        |it| it["verdict"] = json!("conformant"),
+        "verdict: the record says conformant",
+    );
+    refused(whitewash, r#"says "pass", but its evidence gives "fail""#);
+    refused(
+        |it| {
+            list(it, "results").retain(|case| case["outcome"] != "fail");
+            it["verdict"] = json!("incomplete");
+        },
+        "it is missing from the record",
+    );
+    refused(
+        |it| it["exchanges"][0]["response"]["status"] = json!(401),
+        "its evidence gives",
+    );
+    refused(
+        |it| drop(list(it, "exchanges").remove(0)),
+        "survey/first/1#1: it is missing",
+    );
+    refused(
+        |it| it["exchanges"][0]["request"]["body"] = json!("{}"),
+        "another request",
+    );
+    refused(
+        |it| {
+            let copy = it["exchanges"][0].clone();
+            list(it, "exchanges").push(copy);
+        },
+        "no case sends it",
+    );
+    refused(
+        |it| it["partial"] = json!(false),
+        "partial: the record says false",
+    );
+    refused(
+        |it| it["profile"] = json!("federated"),
+        "profile: the record says",
+    );
+    refused(
+        |it| it["profile"] = json!("parser"),
+        "a parser run has no case",
+    );
+    refused(
+        |it| it["target"] = json!("https://other.example/"),
+        "another request",
+    );
+    refused(|it| it["seed"] = json!("x"), "describes no run");
+    refused(
+        |it| list(it, "requirements").retain(|info| info["untested"].is_null()),
+        "it is missing from the record",
+    );
+}
+
+#[test]
+fn a_way_round_the_replay_is_loud_and_spares_no_contradiction() {
+    let auditor = Auditor::new();
+    let honest = failed(&auditor, 1, "");
+    let hatches: [fn(&mut Value); 4] = [
+        |it| it["tool"]["suiteDigest"] = json!("sha256:0\nGENUINE"),
+        |it| it["tool"]["version"] = json!("9.9.9"),
+        |it| it["profile"] = json!("demo"),
+        |it| it["exchanges"][0]["response"]["body"] = json!("[redacted]"),
+    ];
+    for hatch in hatches {
+        let thorough = |it: &mut Value| {
+            hatch(it);
+            whitewash(it);
+        };
+        forge(&auditor, &honest, thorough, 0, UNJUDGED);
+        let said = auditor.expect(1, &format!("{VERIFY} --require-replay"));
+        assert!(said.stdout.contains("Evidence: 0 of "), "{}", said.stdout);
+        let careless = |it: &mut Value| {
+            hatch(it);
+            it["verdict"] = json!("conformant");
+        };
+        forge(
+            &auditor,
+            &honest,
+            careless,
+            1,
+            "cases and gaps give not-conformant",
+        );
+    }
+}
+
+#[test]
+fn waivers_and_their_exit_code_have_to_follow() {
+    let auditor = Auditor::new();
+    failed(&auditor, 1, "");
+    auditor.write("none.json", r#"{"format": 1, "failures": []}"#);
+    let honest = failed(&auditor, 1, "--baseline none.json");
+    assert_confirmed(&auditor);
+    forge(
+        &auditor,
+        &honest,
+        |it| it["baseline"]["exitCode"] = json!(0),
+        1,
+        "baseline: ",
+    );
+    forge(
+        &auditor,
+        &honest,
+        |it| it["baseline"]["new"] = json!([]),
+        1,
+        "baseline: ",
+    );
+}
+
+#[test]
+fn a_seeded_federated_run_with_the_users_scenario_is_confirmed() {
+    let auditor = Auditor::new();
+    let port = TcpListener::bind("127.0.0.1:0").unwrap();
+    let peer = port.local_addr().unwrap();
+    let reference = Reference::start(&["--peer", &format!("http://{peer}")]);
+    drop(port);
+    auditor.write(
+        "mine.yaml",
+        "format: 1\nscenarios: [{id: mine/a, description: Mine., steps: \
+         [{search: {query: {text: tide}}, expect: {accepted: search.endpoint}}]}]",
+    );
+    let line = format!(
+        "registry {} --holds good.json --peer-listen {peer} --suite mine.yaml \
+         --only mine --only seeded --only federation/peer",
+        reference.url
+    );
+    let honest = record(&auditor, 0, &line);
+    drop(reference);
+    for file in ["mine.yaml", "good.json"] {
+        auditor.write(file, "");
+    }
+    assert_confirmed(&auditor);
+    let deaf =
+        |it: &mut Value| it["witnessed"]["heard/federation/peer/auto/control"] = json!(["[]"]);
+    forge(&auditor, &honest, deaf, 1, "NOT GENUINE");
+    let bare = |it: &mut Value| it["witnessed"]["suite"] = json!(["[]"]);
+    forge(&auditor, &honest, bare, 1, "--suite files");
+}
+
+#[test]
+fn a_manifest_is_judged_again_when_the_record_has_its_bytes() {
+    let auditor = Auditor::new();
+    let bad = auditor.read("bad.json");
+    let site = Stub::answering(move |_| response(200, "", &bad));
+    let commands = [
+        "manifest bad.json good.json".to_owned(),
+        format!("manifest {}/ard.json", site.url),
+        format!("publisher {}", site.url),
+    ];
+    for line in commands {
+        let honest = record(&auditor, 1, &line);
+        assert_confirmed(&auditor);
+        forge(&auditor, &honest, whitewash, 1, "its evidence gives");
+    }
+
+    auditor.write(
+        "large.json",
+        auditor.read("bad.json") + &" ".repeat(1 << 20),
+    );
+    let honest = record(&auditor, 1, "manifest large.json");
+    let said = auditor.expect(0, VERIFY).stdout;
+    assert!(
+        said.contains("large.json (sha256:") && said.contains(UNJUDGED),
+        "{said}"
+    );
+    let soften = |it: &mut Value| {
+        for case in list(it, "results") {
+            case["outcome"] = json!("skipped");
+        }
+        it["verdict"] = json!("incomplete");
+    };
+    forge(
+        &auditor,
+        &honest,
+        soften,
+        1,
+        "does not follow from its findings",
+    );
+    let rename = |it: &mut Value| {
+        for finding in list(it, "results")
+            .iter_mut()
+            .flat_map(|case| list(case, "findings"))
+        {
+            finding["requirement"] = json!("no.such-rule");
+        }
+    };
+    forge(&auditor, &honest, rename, 1, "the catalogue never grades");
+}
