@@ -53,7 +53,7 @@ for name in kit hf-discover; do
   sent=$(requests "$name")
   breaches "$name-fuzz" | show "$name" "fuzz registry"
 
-  # The fuzzer leaves it to the fixed cases whether a request is accepted or refused.
+  # The fixed cases, for comparison.
   serve_logged "$name"
   judge "$name"
   breaches "$name" | show "$name" registry

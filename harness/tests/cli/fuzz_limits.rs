@@ -8,6 +8,17 @@ use crate::stub::{Seen, Stub, response};
 use crate::support::{Ran, command, run};
 
 const CASES: usize = 300;
+/// The stub gives one answer to any search, so it breaks these rules.
+const UNCHECKED: [&str; 8] = [
+    "--skip",
+    "fuzz/filter*",
+    "--skip",
+    "fuzz/search.query-required*",
+    "--skip",
+    "fuzz/search.text-required*",
+    "--skip",
+    "fuzz/search.member-types*",
+];
 
 /// The run, and the text of its record and of its finds.
 fn fuzz(stub: &Stub, flags: &[&str]) -> (Ran, String) {
@@ -50,7 +61,7 @@ fn a_registry_that_dies_ends_the_run_and_the_last_request_is_named() {
             false => answer(seen, "tides"),
         }
     });
-    let (ran, _) = fuzz(&stub, &["--concurrency", "1", "--skip", "fuzz/filter*"]);
+    let (ran, _) = fuzz(&stub, &[&["--concurrency", "1"], &UNCHECKED[..]].concat());
     assert_eq!(ran.code, 1, "{}", ran.stdout);
     assert!(ran.stdout.contains("stopped answering"), "{}", ran.stdout);
     let repeat = ran.stdout.lines().find(|line| line.contains("curl"));
@@ -66,9 +77,21 @@ fn a_lock_or_a_throttle_is_no_find_and_no_pass() {
             count if count < from => answer(seen, "tides"),
             _ => response(status, "retry-after: 0\r\n", ""),
         });
-        let (ran, _) = fuzz(&stub, &["--skip", "fuzz/filter*"]);
+        let (ran, _) = fuzz(&stub, &UNCHECKED);
         assert_eq!(ran.code, 3, "{status} from {from}: {}", ran.stdout);
     }
+}
+
+#[test]
+fn a_request_sent_again_after_a_broken_connection_counts_once() {
+    let (count, lost) = (AtomicUsize::new(0), [60, 90, 120]);
+    let stub = Stub::answering(move |seen| match count.fetch_add(1, Ordering::SeqCst) {
+        count if lost.contains(&count) => Vec::new(),
+        _ => answer(seen, "tides"),
+    });
+    let (ran, _) = fuzz(&stub, &["--concurrency", "1"]);
+    let line = format!("shrinking: {}.", stub.seen().len() - lost.len());
+    assert!(ran.stdout.contains(&line), "{line} {}", ran.stdout);
 }
 
 #[test]

@@ -123,6 +123,88 @@ fn each_planted_fault_gets_a_scenario_of_its_own() {
 }
 
 #[test]
+fn a_wrong_refusal_or_acceptance_is_one_shrunk_find_that_replays() {
+    // Each fault, the find that it gives, and a part of the request that has to be left.
+    let groups: [&[(&str, &str, &str)]; 2] = [
+        &[
+            (
+                "search-accepts-no-query",
+                "search.query-required/query",
+                r#"{"federation":"none"}"#,
+            ),
+            (
+                "search-accepts-no-text",
+                "search.text-required/text",
+                r#""query":{}"#,
+            ),
+            (
+                "search-accepts-string-filter",
+                "search.member-types/filter",
+                r#""filter":"#,
+            ),
+            (
+                "search-accepts-number-token",
+                "search.member-types/page-token",
+                r#""pageToken":"#,
+            ),
+            (
+                "filter-elements-coerced",
+                "filter.value-types/element",
+                r#"{"type":[1]}"#,
+            ),
+            (
+                "explore-default-facet",
+                "explore.result-type-required/facets",
+                "explore: {}",
+            ),
+            (
+                "explore-default-field",
+                "explore.field-required/field",
+                r#"{"facets":[{}]}"#,
+            ),
+            (
+                "list-bad-filter-ignored",
+                "list.filter-invalid/filter",
+                "filter=%28%28",
+            ),
+        ],
+        &[
+            ("bad-request-422", "error.status-400/warn", "refused"),
+            (
+                "search-refuses-context",
+                "search.context-accepted/fail",
+                "@context",
+            ),
+        ],
+    ];
+    for group in groups {
+        let faults = Vec::from_iter(group.iter().map(|row| row.0));
+        let reference = serve("--fault", &faults);
+        let (ran, finds) = fuzz(&reference.url, "--cases 1500 --rng-seed 1");
+        assert_eq!(ran.code, 1, "{}{}", ran.stdout, ran.stderr);
+        assert_eq!(replay(&finds, &[]), BTreeSet::new(), "a find is false");
+        let written = files(finds.path());
+        assert_eq!(written.len(), group.len(), "{written:#?}");
+        for (fault, id, left) in group {
+            let text = &written[&format!("{}.yaml", id.replace('/', "-"))];
+            assert!(
+                text.contains(left) && !text.contains("\"pageSize\""),
+                "{text}"
+            );
+            let requirement = id.split('/').next().unwrap();
+            let shown = replay(&finds, &[fault]);
+            assert!(shown.iter().any(|it| it.1 == requirement), "{fault}");
+        }
+        let failed = ran.breached(&["fail"]);
+        let is_firm = |id: &&str| id.ends_with("-required") || id.ends_with("-accepted");
+        assert!(
+            !failed.is_empty() && failed.iter().all(is_firm),
+            "{failed:?}"
+        );
+    }
+}
+
+#[test]
 fn a_hang_is_found() {
     assert_eq!(missed_hang(500, 1), [""; 0]);
 }

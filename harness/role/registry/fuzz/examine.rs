@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::flaw::Flaw;
 use super::probe::Probe;
 use crate::record::{Breach, Exchange, FailureKind, Finding, Judgement, Stop};
 use crate::role::registry::answer::Answer;
@@ -18,6 +19,8 @@ use crate::spec::{Edition, Req, Severity, req};
 pub const NO_5XX: Req = req!("error.no-5xx-on-bad-input");
 pub const OBEYS: Req = req!("filter.and-with-text");
 pub const SCALAR: Req = req!("filter.scalar");
+pub const CONTEXT: Req = req!("search.context-accepted");
+pub const STATUS_400: Req = req!("error.status-400");
 pub const OBEYS_HINT: &str =
     "apply every filter key on top of the text, or refuse the key with 400";
 pub const SCALAR_HINT: &str = "wrap a bare string in an array before matching";
@@ -31,6 +34,8 @@ pub enum Symptom {
     Hang,
     /// A response rule or a relation, by its requirement.
     Rule(String, Severity),
+    /// A broken request that was not refused.
+    Accepted(Flaw),
 }
 
 #[derive(Clone)]
@@ -61,12 +66,19 @@ pub struct Examiner<'a> {
 
 impl Symptom {
     pub fn is_crash(&self) -> bool {
-        !matches!(self, Self::Rule(..))
+        !matches!(self, Self::Rule(..) | Self::Accepted(_))
     }
 
     /// Whether a network, a gateway or another request could have caused it.
     pub fn is_doubtful(&self) -> bool {
-        matches!(self, Self::Dropped | Self::Hang | Self::Status(502..=504)) || self.is(SCALAR)
+        matches!(self, Self::Dropped | Self::Hang | Self::Status(502..=504))
+            || self.is(SCALAR)
+            || self.is(CONTEXT)
+    }
+
+    /// Whether it is a fault only because the request is broken.
+    pub fn needs_flaw(&self) -> bool {
+        matches!(self, Self::Accepted(_)) || self.is(STATUS_400)
     }
 
     pub fn is(&self, requirement: Req) -> bool {
@@ -101,25 +113,30 @@ impl<'a> Examiner<'a> {
         if let (Ok(answer), None, true) = (&answer, &crash, from_registry) {
             evidence.judgement.saw(NO_5XX);
             evidence.judgement.merge(session.responses.clone());
+            self.admit(&probe, answer, &mut session, &mut evidence)
+                .await;
             if probe.is_comparable() {
                 self.relate(&probe, answer, &mut session, &mut evidence)
                     .await;
             }
         }
         let findings = evidence.judgement.findings().iter();
+        let symptom = |finding: &Finding| match probe.flaw() {
+            Some(flaw) if flaw.requirement.id() == finding.requirement => Symptom::Accepted(flaw),
+            _ => Symptom::Rule(finding.requirement.clone(), finding.severity),
+        };
         let sighting = |finding: &Finding| Sighting {
-            symptom: (crash.clone())
-                .unwrap_or_else(|| Symptom::Rule(finding.requirement.clone(), finding.severity)),
+            symptom: crash.clone().unwrap_or_else(|| symptom(finding)),
             finding: finding.clone(),
         };
-        self.sent.set(self.sent.get() + session.exchanges.len() - 1);
+        let findings = findings.filter(|finding| finding.severity >= Severity::Warn);
+        let sightings = findings.map(sighting).collect();
+        self.sent
+            .set(self.sent.get() + requests(&session.exchanges) - 1);
         Examined {
             probe,
             status,
-            sightings: findings
-                .filter(|finding| finding.severity >= Severity::Warn)
-                .map(sighting)
-                .collect(),
+            sightings,
             exercised: evidence.judgement.exercised().collect(),
             obstacle: obstacle.map(|stop| stop.reason().to_owned()),
             exchanges: session.exchanges,
@@ -131,6 +148,32 @@ impl<'a> Examiner<'a> {
         // Hangs are what we came for. Whether the registry is still there is asked separately.
         self.registry.transport.forgive();
         answer
+    }
+
+    /// A broken request is refused, and a valid one is not refused for its context.
+    async fn admit(
+        &self,
+        probe: &Probe,
+        answer: &Answer,
+        session: &mut Session<'a>,
+        evidence: &mut Evidence,
+    ) {
+        let expected = if let Some(flaw) = probe.flaw() {
+            Expect::Refused(flaw.requirement)
+        } else if let Some(bare) = probe.without_context() {
+            if answer.first.status != 200 {
+                // A registry may refuse a text or a filter, so the context has to be the cause.
+                let bare = self.ask(session, bare.call()).await;
+                if !bare.is_ok_and(|bare| bare.first.status == 200) {
+                    return;
+                }
+            }
+            Expect::Accepted(CONTEXT)
+        } else {
+            return;
+        };
+        // A breach is written down either way.
+        let _ = expect::judge(&expected, answer, evidence);
     }
 
     /// No result contradicts the filter, and a bare value acts as an array of one.
@@ -205,6 +248,16 @@ impl<'a> Examiner<'a> {
             _ => {}
         }
     }
+}
+
+/// How many requests these are. One that was sent again after a broken connection counts once:
+/// a server that closes the connection after a 500 never sees the next request on it.
+pub fn requests(exchanges: &[Exchange]) -> usize {
+    let is_repeated = |pair: &&[Exchange]| {
+        matches!(pair, [lost, next] if lost.id.starts_with(&format!("{}~", next.id))
+            && lost.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Dropped))
+    };
+    exchanges.len() - exchanges.windows(2).filter(is_repeated).count()
 }
 
 /// Writes down a 5xx, a broken connection or a hang.

@@ -3,6 +3,7 @@
 //! The record keeps the exchanges of the finds and no others, however long the campaign.
 
 mod examine;
+mod flaw;
 mod learn;
 mod probe;
 mod script;
@@ -19,7 +20,7 @@ use futures_util::StreamExt as _;
 use serde_json::json;
 use url::Url;
 
-use self::examine::{Examined, Examiner, NO_5XX, OBEYS, SCALAR};
+use self::examine::{CONTEXT, Examined, Examiner, NO_5XX, OBEYS, SCALAR, requests};
 use self::probe::Probe;
 use self::triage::{Find, Halt, Triage};
 use super::NOTHING_FOUND;
@@ -94,7 +95,7 @@ pub async fn run(
             registry,
             survey: &survey,
             edition: run.plan.edition,
-            sent: Cell::new(surveyed.len()),
+            sent: Cell::new(requests(&surveyed)),
         };
         scripts = campaign(&mut run, &examiner, options).await;
     }
@@ -207,7 +208,15 @@ fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Optio
         _ => Kind::Search,
     };
     let draft = request::draft(u, kind, run.plan.edition, words).ok()?;
-    Some(Probe::new(kind, draft.tree, draft.intent == Intent::Valid))
+    let is_offered = match kind {
+        Kind::Explore => survey.explore.is_ok(),
+        Kind::List => survey.list.is_ok(),
+        _ => survey.search.is_ok(),
+    };
+    Some(match draft.intent {
+        Intent::Broken(_) if is_offered => Probe::broken(kind, draft.tree),
+        intent => Probe::new(kind, draft.tree, intent == Intent::Valid),
+    })
 }
 
 fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, tally: &Tally) {
@@ -271,7 +280,8 @@ fn conclude(run: &mut Run, finds: Vec<Find>, exercised: &BTreeSet<Req>) -> Vec<S
     }
     let mut held = run.judgement();
     exercised.iter().for_each(|rule| held.saw(*rule));
-    let rules = [NO_5XX, OBEYS, SCALAR].into_iter();
+    let rules = [NO_5XX, OBEYS, SCALAR, CONTEXT].into_iter();
+    let rules = rules.chain(flaw::REQUIREMENTS);
     let rules = rules.chain(response::REQUIREMENTS.iter().copied());
     let rules = rules.filter(|rule| !broken.contains(rule));
     let cases: Vec<Case> = rules.map(|rule| Case::for_rule("fuzz", rule)).collect();

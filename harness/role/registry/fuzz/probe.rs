@@ -4,6 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value, json};
 
+use super::flaw::{self, Flaw};
 use crate::generate::Kind;
 use crate::generate::request::{confined, query_string};
 use crate::generate::tree::Tree;
@@ -20,21 +21,47 @@ pub struct Probe {
     tree: Tree,
     /// Whether it was generated as valid, and has at most lost parts since.
     valid: bool,
+    /// Why the registry has to refuse it.
+    flaw: Option<Flaw>,
 }
 
 impl Probe {
     pub fn new(kind: Kind, tree: Tree, valid: bool) -> Self {
         let tree = confined(kind, tree);
-        Self { kind, tree, valid }
+        Self {
+            kind,
+            tree,
+            valid,
+            flaw: None,
+        }
+    }
+
+    /// A request that was generated to break one rule.
+    pub fn broken(kind: Kind, tree: Tree) -> Self {
+        let flaw = flaw::of(kind, &tree);
+        Self {
+            flaw,
+            ..Self::new(kind, tree, false)
+        }
+    }
+
+    pub fn flaw(&self) -> Option<Flaw> {
+        self.flaw
     }
 
     pub fn tree(&self) -> &Tree {
         &self.tree
     }
 
-    /// Like this one, but for its content.
+    /// Like this one, but for its content. It has to be refused only if it kept the flaw.
     pub fn with(&self, tree: Tree) -> Self {
-        Self::new(self.kind, tree, self.valid)
+        let flaw = self
+            .flaw
+            .filter(|_| self.flaw == flaw::of(self.kind, &tree));
+        Self {
+            flaw,
+            ..Self::new(self.kind, tree, self.valid)
+        }
     }
 
     /// The member of a scenario's step that holds it.
@@ -54,6 +81,7 @@ impl Probe {
             _ => Call::search(members),
         };
         call.raw = raw;
+        call.malformed = self.flaw.is_some();
         call
     }
 
@@ -101,6 +129,19 @@ impl Probe {
             && members["pageToken"].is_null()
             && is_word(&members["query"]["text"])
             && filter.is_some_and(|filter| !filter.is_empty() && filter.iter().all(is_firm))
+    }
+
+    /// The same search without its context, if it is valid and no filter key needs one.
+    pub fn without_context(&self) -> Option<Self> {
+        let mut tree = self.tree.clone();
+        let query = tree.get_mut("query")?;
+        let binds = matches!(query.get("@context")?, Tree::Object(terms) if !terms.is_empty());
+        let is_core = match query.get("filter") {
+            Some(Tree::Object(filter)) => filter.iter().all(|(key, _)| COMMON.contains(&&**key)),
+            _ => true,
+        };
+        query.remove("@context");
+        (self.valid && self.kind == Kind::Search && binds && is_core).then(|| self.with(tree))
     }
 
     /// The same search with each bare filter value in an array, if it has one.

@@ -3,7 +3,7 @@
 use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
-use super::examine::{NO_5XX, OBEYS, OBEYS_HINT, SCALAR, SCALAR_HINT, Symptom};
+use super::examine::{CONTEXT, NO_5XX, OBEYS, OBEYS_HINT, SCALAR, SCALAR_HINT, Symptom};
 use super::shape;
 use super::triage::Find;
 use crate::run::Case;
@@ -16,6 +16,11 @@ pub fn case(find: &Find) -> Case {
         Symptom::Status(status) => (status.to_string(), format!("get a {status}")),
         Symptom::Dropped => ("dropped".to_owned(), "break the connection".to_owned()),
         Symptom::Hang => ("hang".to_owned(), "hang".to_owned()),
+        Symptom::Accepted(flaw) => {
+            let mut case = Case::for_rule("fuzz", flaw.requirement);
+            case.id += &format!("/{}", flaw.member);
+            return case;
+        }
         Symptom::Rule(id, severity) => {
             let mut case = Case::for_rule("fuzz", catalogue().find(id).unwrap_or(NO_5XX));
             let fails = *severity == Severity::Fail;
@@ -47,6 +52,11 @@ pub fn scenario(find: &Find, case: &Case) -> String {
     step["expect"] = json!({"survives": NO_5XX.id()});
     if matches!(symptom, Symptom::Hang | Symptom::Status(503 | 504)) {
         step["must-answer"] = json!(true);
+    } else if let Some(flaw) = probe.flaw().filter(|_| symptom.needs_flaw()) {
+        step["expect"] = json!({"refused": flaw.requirement.id()});
+    } else if let Some(bare) = probe.without_context().filter(|_| symptom.is(CONTEXT)) {
+        steps.push(bare.step(true));
+        step["expect"] = json!({"accepted": CONTEXT.id()});
     } else if symptom.is(OBEYS) {
         let check = json!({"check": "obeys-filter", "requirement": OBEYS.id(), "hint": OBEYS_HINT});
         step["checks"] = json!([check]);

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use super::examine::{Examined, Examiner, OBEYS, SCALAR, Symptom};
+use super::examine::{CONTEXT, Examined, Examiner, OBEYS, SCALAR, Symptom};
 use super::probe::Probe;
 use super::shape::{self, Shape};
 use super::simpler::Pass;
@@ -144,8 +144,11 @@ impl<'a> Triage<'a> {
     }
 
     async fn shrink(&self, symptom: &Symptom, least: &mut Examined) -> Result<(), Halt> {
-        // A relation holds only for values that mean something, so those are not cut up.
-        let passes: &[Pass] = if symptom.is(OBEYS) || symptom.is(SCALAR) {
+        // A relation or a flaw rests on what the values mean, so those are not cut up.
+        let is_relation = [OBEYS, SCALAR, CONTEXT]
+            .iter()
+            .any(|rule| symptom.is(*rule));
+        let passes: &[Pass] = if is_relation || symptom.needs_flaw() {
             &[Pass::Parts]
         } else {
             &[
@@ -166,6 +169,9 @@ impl<'a> Triage<'a> {
                         return Ok(());
                     }
                     if probe == from || tried.contains(&probe) || self.is_known(symptom, &probe) {
+                        continue;
+                    }
+                    if symptom.needs_flaw() && probe.flaw().is_none() {
                         continue;
                     }
                     tried.push(probe.clone());
