@@ -1,6 +1,8 @@
 //! The opt-in suite for the proposed Retrieve endpoint.
 
 use std::collections::BTreeSet;
+use std::io::Write as _;
+use std::net::TcpStream;
 
 use crate::stub::dead_url;
 use crate::support::{Ran, Reference, judge};
@@ -102,4 +104,28 @@ fn a_default_run_never_plays_the_proposal() {
     assert_eq!(ran.code, 0, "{}", ran.stdout);
     let record = ran.record.to_string();
     assert!(!record.contains("retrieve.") && !record.contains("/agents/urn"));
+}
+
+#[test]
+fn an_edition_without_the_proposal_gives_no_verdict_on_it() {
+    let reference = Reference::start(&["--spec", "0.9"]);
+    let ran = judge(&[&["registry", &reference.url, "--spec", "0.9"], &SUITE[..]].concat());
+    assert_eq!((ran.code, ran.results().len()), (3, 0), "{}", ran.stdout);
+    assert!(!ran.record["gaps"].to_string().contains("--peer-listen"));
+}
+
+#[test]
+fn the_reference_honours_its_validator() {
+    let reference = Reference::start(&["--variation", "retrieve"]);
+    let get = |header: &str| {
+        let mut socket = TcpStream::connect(reference.url.trim_start_matches("http://")).unwrap();
+        let path = "/agents/urn%3Aair%3Aharbour.example%3Atide%3Aalderbay";
+        write!(socket, "GET {path} HTTP/1.0\r\n{header}\r\n\r\n").unwrap();
+        std::io::read_to_string(socket).unwrap()
+    };
+    let first = get("if-none-match: \"stale\"");
+    assert!(first.starts_with("HTTP/1.0 200"), "{first}");
+    let etag = first.lines().find_map(|line| line.strip_prefix("etag: "));
+    let second = get(&format!("if-none-match: {}", etag.unwrap()));
+    assert!(second.starts_with("HTTP/1.0 304"), "{second}");
 }

@@ -53,9 +53,11 @@ pub async fn play(
     peer: Option<&Peer>,
 ) -> Option<String> {
     let Some(address) = address else {
-        for vector in vectors {
+        let edition = bench.run.plan.edition;
+        let cases = vectors.iter().map(Vector::case);
+        for case in cases.filter(|case| case.holds_in(edition)) {
             let reason = "needs a peer of ours: pass --peer-listen";
-            bench.run.leave_out(&vector.case(), reason);
+            bench.run.leave_out(&case, reason);
         }
         return None;
     };
