@@ -9,7 +9,6 @@ use serde::de::DeserializeOwned;
 
 use super::interrupt;
 use crate::record::Witnessed;
-use crate::rules::json;
 
 #[derive(Clone, Default)]
 pub struct Witness {
@@ -55,7 +54,7 @@ impl Witness {
     fn recall<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let turn = self.lock().get(name).map_or(0, Vec::len);
         let text = self.earlier.as_ref()?.get(name)?.get(turn)?;
-        serde_json::from_value(json::parse(text.as_bytes()).ok()?).ok()
+        serde_json::from_str(text).ok()
     }
 
     fn lock(&self) -> MutexGuard<'_, Witnessed> {
