@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::baseline::Baseline;
-use crate::record::{CaseResult, ERROR_GAP, Outcome, Profile, Record, Verdict};
+use crate::record::{CaseResult, DEMO_TARGET, ERROR_GAP, Outcome, Profile, Record, Verdict};
 use crate::role::registry::load;
 use crate::spec::{Severity, catalogue};
 
@@ -71,11 +71,22 @@ fn follows(case: &CaseResult, record: &Record) -> bool {
 /// A registry's record must not escape its replay under the name of another profile.
 fn profile(record: &Record) -> Result<Option<String>> {
     let profile = record.profile;
-    if let Profile::BlackBox | Profile::Seeded | Profile::Federated | Profile::Demo = profile {
+    let is_demo = profile == Profile::Demo && record.target == DEMO_TARGET;
+    if is_demo
+        || matches!(
+            profile,
+            Profile::BlackBox | Profile::Seeded | Profile::Federated
+        )
+    {
         return Ok(None);
     }
     let scenarios = load::built_in()?;
     let ids: HashSet<&String> = scenarios.iter().map(|scenario| &scenario.id).collect();
     let stray = record.results.iter().find(|case| ids.contains(&case.id));
-    Ok(stray.map(|case| format!("profile: a {profile} run has no case {}", case.id)))
+    Ok(stray.map(|case| {
+        format!(
+            "profile: a {profile} run of this target has no case {}",
+            case.id
+        )
+    }))
 }

@@ -32,6 +32,9 @@ pub fn obstacle(record: &Record) -> Option<String> {
             }
             let witness = Witness::replaying(record.witnessed.clone());
             let kept: Vec<Kept> = witness.see(manifest::DOCUMENTS, Vec::new);
+            if record.profile == Profile::Manifest && kept.is_empty() {
+                return Some("it does not say which documents were read".to_owned());
+            }
             kept.iter().find_map(Kept::lack)
         }
         profile => Some(format!(

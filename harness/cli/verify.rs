@@ -28,6 +28,9 @@ pub struct Args {
     /// Also exit 1 when the results cannot be judged again from the record's evidence
     #[arg(long)]
     require_replay: bool,
+    /// Take the signer's word where another release or a redacted secret could explain other results
+    #[arg(long, conflicts_with = "require_replay")]
+    trust_signer: bool,
 }
 
 pub async fn run(args: &Args) -> Result<u8> {
@@ -52,8 +55,9 @@ pub async fn run(args: &Args) -> Result<u8> {
         Standing::Unconfirmed { why, differences } => {
             say(&format!("Evidence: 0 of {cases} confirmed, because {why}"))?;
             list(&differences)?;
-            if args.require_replay {
-                return refuse("its results were not judged again (--require-replay)");
+            if args.require_replay || !(differences.is_empty() || args.trust_signer) {
+                say("NOT CONFIRMED: the signature is good, but that is all")?;
+                return Ok(1);
             }
             let claim = claim(&record);
             say(&format!(

@@ -16,7 +16,9 @@ pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
-pub use run::{ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict, Witnessed};
+pub use run::{
+    DEMO_TARGET, ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict, Witnessed,
+};
 pub use secrets::Secrets;
 pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};
 pub use waiver::{Waiver, Waivers};

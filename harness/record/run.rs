@@ -9,6 +9,8 @@ use crate::spec::{Basis, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
 pub const FORMAT: u32 = 1;
+/// The `target` of every demo record.
+pub const DEMO_TARGET: &str = "the built-in reference";
 /// The one gap that a baseline can close, by listing the cases that ended so.
 pub const ERROR_GAP: &str = "at least one case ended in an error";
 

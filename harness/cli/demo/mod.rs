@@ -10,7 +10,7 @@ use super::judging::{Judging, Settings};
 use super::output::{Output, print};
 use super::rehearsal::rehearse;
 use crate::audit::merge::merge;
-use crate::record::{Profile, Record};
+use crate::record::{DEMO_TARGET, Profile, Record};
 use crate::reference::client::Client;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self, Needs};
@@ -59,7 +59,7 @@ pub async fn run(mut args: Args) -> Result<u8> {
     }
     record.profile = Profile::Demo;
     record.partial |= args.judging.is_narrowed();
-    record.target = "the built-in reference".to_owned();
+    record.target = DEMO_TARGET.to_owned();
     let code = args.judging.finish(record)?;
     print(&format!(
         "\n{}\nReports: {}\n",

@@ -48,7 +48,8 @@ fn a_record_is_genuine_whatever_its_verdict_and_layout() {
 fn any_edit_is_caught() {
     let auditor = signed();
     let (text, record) = (auditor.read("r.json"), auditor.json("r.json"));
-    let edits: [(fn(&mut Value), &str); 11] = [
+    type Edit = fn(&mut Value);
+    let edits: [(Edit, &str); 11] = [
         (|it| it["verdict"] = json!("conformant"), "changed"),
         (|it| it["seed"] = json!("18446744073709551614"), "changed"),
         (|it| it["certifiedBy"] = json!("ARD"), "changed"),

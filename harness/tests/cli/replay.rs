@@ -159,7 +159,7 @@ fn an_edit_that_the_evidence_contradicts_is_refused() {
     );
     refused(
         |it| it["profile"] = json!("parser"),
-        "a parser run has no case",
+        "a parser run of this target has no case",
     );
     refused(
         |it| it["target"] = json!("https://other.example/"),
@@ -173,13 +173,17 @@ fn an_edit_that_the_evidence_contradicts_is_refused() {
 }
 
 #[test]
-fn a_way_round_the_replay_is_loud_and_spares_no_contradiction() {
+fn no_excuse_gets_a_forgery_round_the_replay() {
     let auditor = Auditor::new();
     let honest = failed(&auditor, 1, "");
-    let hatches: [fn(&mut Value); 4] = [
+    let relabel = |it: &mut Value| {
+        it["profile"] = json!("demo");
+        whitewash(it);
+    };
+    forge(&auditor, &honest, relabel, 1, "a demo run of this target");
+    let hatches: [fn(&mut Value); 3] = [
         |it| it["tool"]["suiteDigest"] = json!("sha256:0\nGENUINE"),
         |it| it["tool"]["version"] = json!("9.9.9"),
-        |it| it["profile"] = json!("demo"),
         |it| it["exchanges"][0]["response"]["body"] = json!("[redacted]"),
     ];
     for hatch in hatches {
@@ -187,8 +191,9 @@ fn a_way_round_the_replay_is_loud_and_spares_no_contradiction() {
             hatch(it);
             whitewash(it);
         };
-        forge(&auditor, &honest, thorough, 0, UNJUDGED);
-        let said = auditor.expect(1, &format!("{VERIFY} --require-replay"));
+        forge(&auditor, &honest, thorough, 1, "NOT CONFIRMED");
+        let said = auditor.expect(0, &format!("{VERIFY} --trust-signer"));
+        assert!(said.stdout.contains(UNJUDGED), "{}", said.stdout);
         assert!(said.stdout.contains("Evidence: 0 of "), "{}", said.stdout);
         let careless = |it: &mut Value| {
             hatch(it);
@@ -201,6 +206,7 @@ fn a_way_round_the_replay_is_loud_and_spares_no_contradiction() {
             1,
             "cases and gaps give not-conformant",
         );
+        auditor.expect(1, &format!("{VERIFY} --trust-signer"));
     }
 }
 
@@ -283,6 +289,7 @@ fn a_manifest_is_judged_again_when_the_record_has_its_bytes() {
         said.contains("large.json (sha256:") && said.contains(UNJUDGED),
         "{said}"
     );
+    auditor.expect(1, &format!("{VERIFY} --require-replay"));
     let soften = |it: &mut Value| {
         for case in list(it, "results") {
             case["outcome"] = json!("skipped");
