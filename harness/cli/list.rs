@@ -16,7 +16,7 @@ pub struct Args {
     /// The edition of ARD
     #[arg(long, value_name = "EDITION", default_value_t)]
     spec: Edition,
-    /// Only the requirements that bind this role: publisher, consumer, registry or verifier
+    /// Only the requirements that bind this role: publisher, consumer, registry, verifier or editor
     #[arg(long, value_parser = role)]
     role: Option<Role>,
     #[command(flatten)]

@@ -80,7 +80,7 @@ fn open(source: &str, max_mebibytes: u32) -> Result<Document> {
 }
 
 /// `None` when there are more than `limit` bytes.
-fn read(source: &str, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
+pub fn read(source: &str, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
     let (reader, size): (Box<dyn Read>, u64) = if source == "-" {
         (Box::new(std::io::stdin()), 0)
     } else {

@@ -23,6 +23,7 @@ mod report;
 mod seal;
 mod seeding;
 mod site;
+mod spec;
 mod suite;
 mod trust;
 mod verify;
@@ -67,6 +68,8 @@ enum Command {
     Parser(parser::Args),
     /// Judge a client against staged sites and registries
     Client(client::Args),
+    /// Check a checkout of the specification, or a change to it
+    Spec(spec::Args),
     /// Send generated input to a registry or a parser, and shrink what breaks it
     Fuzz(Box<fuzz::Args>),
     /// Run the suite against the built-in reference; needs no setup
@@ -135,6 +138,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args),
         Command::Client(args) => client::run(args).await,
+        Command::Spec(args) => spec::run(&args),
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
         Command::Faults(args) => faults::run(&args),

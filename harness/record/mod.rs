@@ -1,6 +1,7 @@
 //! Findings, outcomes and the run record, of which every report is a pure function.
 
 mod case;
+mod change;
 mod discovery;
 mod exchange;
 mod finding;
@@ -12,6 +13,7 @@ mod trust;
 mod waiver;
 
 pub use case::{CaseResult, Outcome, Stop};
+pub use change::{Change, ChangeKind};
 pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};

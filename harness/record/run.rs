@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Chain, Exchange, Finding, Lead, Outcome, Waivers};
+use super::{CaseResult, Chain, Change, Exchange, Finding, Lead, Outcome, Waivers};
 use crate::spec::{Basis, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
@@ -48,6 +48,9 @@ pub struct Record {
     /// Where a site's entries were looked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Lead>,
+    /// What differs from an older checkout of the specification, by kind.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
     pub results: Vec<CaseResult>,
     /// Every requirement that binds this kind of target or that a result names, in spec order.
     pub requirements: Vec<RequirementInfo>,
@@ -66,7 +69,7 @@ named! {
 
 named! {
     /// What the verdict is about.
-    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client", Demo = "demo", FuzzRegistry = "fuzz-registry", FuzzParser = "fuzz-parser" }
+    Profile { Manifest = "manifest", Publisher = "publisher", BlackBox = "black-box", Seeded = "seeded", Federated = "federated", Parser = "parser", Client = "client", Demo = "demo", FuzzRegistry = "fuzz-registry", FuzzParser = "fuzz-parser", Spec = "spec" }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

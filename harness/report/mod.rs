@@ -2,6 +2,7 @@
 
 mod account;
 pub mod badge;
+mod changes;
 pub mod comparison;
 pub mod curl;
 pub mod diff;

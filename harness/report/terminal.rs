@@ -32,6 +32,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.files();
     page.findings(Severity::Warn);
     page.findings(Severity::Note);
+    page.lines.extend(super::changes::lines(record));
     page.sources();
     page.campaign();
     page.signatures();
@@ -242,9 +243,9 @@ impl<'a> Page<'a> {
         self.end_block();
     }
 
-    /// How much was sent, and where the finds are. A verbose report tells it later.
+    /// How much a fuzzer sent, or which files of a checkout were used. A verbose report tells it later.
     fn campaign(&mut self) {
-        if self.record.profile == Profile::FuzzRegistry && !self.verbose {
+        if matches!(self.record.profile, Profile::FuzzRegistry | Profile::Spec) && !self.verbose {
             self.end_block();
             let observations = self.record.observations.iter();
             self.lines.extend(observations.map(|seen| visible(seen)));

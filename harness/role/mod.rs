@@ -6,6 +6,7 @@ pub mod manifest;
 pub mod parser;
 pub mod publisher;
 pub mod registry;
+pub mod spec;
 mod suite;
 pub mod trust;
 

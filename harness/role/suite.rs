@@ -137,6 +137,7 @@ impl Suite {
             self.registry()?.cases()?,
             vectors,
             super::client::cases()?,
+            super::spec::cases(&self.vectors()?),
         ]
         .concat();
         unique(cases.iter().map(|case| case.id.as_str()))?;

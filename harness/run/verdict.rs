@@ -68,6 +68,7 @@ impl Run {
             baseline: None,
             trust: Vec::new(),
             sources: Vec::new(),
+            changes: Vec::new(),
             results: self.results,
             exchanges: self.exchanges,
             witnessed: self.witness.take(),

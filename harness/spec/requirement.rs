@@ -60,7 +60,7 @@ pub(crate) use named;
 
 named! {
     /// Who a requirement binds.
-    Role { Publisher = "publisher", Consumer = "consumer", Registry = "registry", Verifier = "verifier" }
+    Role { Publisher = "publisher", Consumer = "consumer", Registry = "registry", Verifier = "verifier", Editor = "editor" }
 }
 
 named! {

@@ -16,7 +16,7 @@ use crate::reference::parser::Validator;
 use crate::reference::registry::{self, Needs};
 use crate::role::manifest::Document;
 use crate::role::trust::Verifier;
-use crate::role::{Suite, client, manifest, parser, publisher};
+use crate::role::{Suite, client, manifest, parser, publisher, spec};
 use crate::run::{Case, Run};
 use crate::spec::fixtures;
 use crate::target::adapter::Adapter;
@@ -122,6 +122,21 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
             Box::new(Client::new(Some(authority.to_owned()), None))
         };
         records.push(("client", client::run(run, start, "").await?));
+    }
+    // The miniature schema is not meant to agree with the other vectors.
+    let mut plain = vectors;
+    plain.retain(|vector| vector.id == "urn/shape/publisher-and-name");
+    if let Some(run) = part(spec::cases(&plain)) {
+        let options = spec::Options {
+            checkout: spec::Checkout::sample(),
+            against: Some(spec::Checkout::sample()),
+            manifests: vec![spec::Manifest {
+                name: "empty".to_owned(),
+                bytes: fixtures::manifest(&[]).into_bytes(),
+            }],
+            edition_is_given: true,
+        };
+        records.push(("specification", spec::run(run, &options, &plain)?));
     }
     Ok(records)
 }

@@ -49,6 +49,11 @@ pub fn render(record: &Record) -> String {
     page.section("No longer failing: remove from the baseline", stale, waiver);
     page.section("Waived failures", waived, waiver);
     page.section("Warnings", &warnings, told);
+    for (kind, changes) in super::changes::groups(record) {
+        page.section(kind.title(), changes, |it| {
+            item(&[&it.subject, &it.requirements.join(", "), &it.detail])
+        });
+    }
     let untested = summary::untested(record);
     page.section(
         "Reasons why requirements were not tested",

@@ -3,7 +3,7 @@
 //! The document is never built whole: each entry is read from its own slice, judged and dropped.
 
 mod entries;
-mod locate;
+pub mod locate;
 mod root;
 mod syntax;
 

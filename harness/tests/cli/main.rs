@@ -25,6 +25,7 @@ mod replay;
 mod report;
 mod retrieve;
 mod seeding;
+mod spec;
 mod statement;
 mod stub;
 mod support;

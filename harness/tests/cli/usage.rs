@@ -56,7 +56,7 @@ fn list_shows_the_whole_catalogue() {
             .lines()
             .count()
     };
-    assert_eq!((lines("requirements"), lines("rulings")), (289, 60));
+    assert_eq!((lines("requirements"), lines("rulings")), (296, 60));
 }
 
 #[test]

@@ -1,0 +1,53 @@
+//! What a change to the specification does, as lists by kind.
+
+use anstyle::Style;
+
+use super::text::{cut, visible};
+use crate::record::{Change, ChangeKind, Record};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+/// A longer subject pushes its own line out, and not the whole column.
+const SUBJECT_CHARS: usize = 48;
+const DETAIL_CHARS: usize = 240;
+
+pub fn groups(record: &Record) -> Vec<(ChangeKind, &[Change])> {
+    let groups = record.changes.chunk_by(|a, b| a.kind == b.kind);
+    groups
+        .filter_map(|group| Some((group.first()?.kind, group)))
+        .collect()
+}
+
+/// For a terminal. Flips stand under their requirement, and requirements under their section.
+pub fn lines(record: &Record) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (kind, changes) in groups(record) {
+        lines.push(format!("{BOLD}{}{BOLD:#}: {}", kind.title(), changes.len()));
+        let widths = changes.iter().map(|it| it.subject.chars().count());
+        let width = widths.max().unwrap_or(0).min(SUBJECT_CHARS);
+        let mut heading = None;
+        for change in changes {
+            let (subject, detail) = (
+                visible(&change.subject),
+                visible(&cut(&change.detail, DETAIL_CHARS)),
+            );
+            let requirements = visible(&change.requirements.join(", "));
+            if kind > ChangeKind::Loosening {
+                lines.push(format!("  {subject} {DIM}{detail}{DIM:#}"));
+                lines.push(format!("    {requirements}"));
+                continue;
+            }
+            if heading.replace(&change.requirements) != Some(&change.requirements) {
+                let own = if requirements.is_empty() {
+                    "your manifests"
+                } else {
+                    ""
+                };
+                lines.push(format!("  {own}{requirements}"));
+            }
+            lines.push(format!("    {subject:<width$}  {DIM}{detail}{DIM:#}"));
+        }
+        lines.push(String::new());
+    }
+    lines
+}

@@ -1,0 +1,73 @@
+//! Says why a schema let a fault through, and where in the schema to look.
+
+use serde_json::{Value, json};
+
+use super::library::Node;
+use super::schemas::Schemas;
+use crate::rules::json::child;
+use crate::rules::manifest::locate::steps;
+
+/// Follows `at`, the place of the fault, down the schema for as long as the schema describes it.
+///
+/// The text is the start of a sentence that goes on with "accepts".
+pub fn of_acceptance(schemas: &Schemas<'_>, manifest: &Value, at: &str) -> (Option<Node>, String) {
+    let (library, plain) = (&schemas.library, "The schema".to_owned());
+    let (shape, above) = match &schemas.manifest {
+        Some(shape) => (Some(shape), 0),
+        None => (schemas.entry.as_ref(), 2),
+    };
+    let Some(mut node) = shape.map(|shape| shape.node.clone()) else {
+        return (None, plain);
+    };
+    let mut pointer = steps(at)
+        .take(above)
+        .fold(String::new(), |so_far, step| child(&so_far, step));
+    for step in steps(at).skip(above) {
+        let in_array = manifest.pointer(&pointer).is_some_and(Value::is_array);
+        pointer = child(&pointer, &step);
+        let mut members = library.members(&node);
+        let below = if in_array {
+            library.items(&node)
+        } else {
+            members.remove(&step)
+        };
+        if let Some(below) = below {
+            node = library.definition(below);
+            continue;
+        }
+        if in_array || !takes_anything(schemas, manifest, &pointer) {
+            break;
+        }
+        let folded = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+        let is_near = |name: &str| strsim::damerau_levenshtein(&folded(name), &folded(&step)) <= 1;
+        let never = format!("The schema never checks `{step}`");
+        return match members.into_iter().find(|(name, _)| is_near(name)) {
+            Some((name, near)) => (
+                Some(near),
+                format!("{never}: it spells the member `{name}`. So it"),
+            ),
+            None => (
+                Some(node),
+                format!("{never}: it describes no such member. So it"),
+            ),
+        };
+    }
+    (Some(node), plain)
+}
+
+/// A keyword that the walk does not follow may still apply, so "never" is put to the test.
+fn takes_anything(schemas: &Schemas<'_>, manifest: &Value, pointer: &str) -> bool {
+    let kinds = [
+        json!(null),
+        json!(true),
+        json!(0),
+        json!(""),
+        json!([]),
+        json!({}),
+    ];
+    kinds.into_iter().all(|kind| {
+        let mut changed = manifest.clone();
+        let placed = changed.pointer_mut(pointer).map(|slot| *slot = kind);
+        placed.is_some() && schemas.judge(&changed).is_some_and(|it| it.is_empty())
+    })
+}

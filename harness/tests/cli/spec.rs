@@ -1,0 +1,391 @@
+//! `spec`, on copies of the miniature checkout in `vectors/spec/` with one thing changed.
+
+use std::fs;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{Ran, command, judge, run};
+
+const SCHEMA: &str = "entry.schema.json";
+const PROSE: &str = "prose.md";
+const MANIFEST: &str = "examples/ard.json";
+/// The miniature schema is far looser than any edition.
+const NO_VECTORS: [&str; 2] = ["--skip", "spec/vectors"];
+const API: &str = "openapi: 3.1.0
+components:
+  schemas:
+    Search:
+      required: [query]
+      properties:
+        query: {required: [text]}
+        pageSize: {type: integer}
+    Explore:
+      required: [resultType]
+      properties: {query: {type: object}, resultType: {type: object}}
+    Page:
+      required: [results]
+      properties:
+        results:
+          items: {$ref: './entry.schema.json#/$defs/Entry'}
+";
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn empty() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn new() -> Self {
+        let copy = |folder: Self, name| folder.with(name, &sample(name));
+        [SCHEMA, PROSE, MANIFEST]
+            .into_iter()
+            .fold(Self::empty(), copy)
+    }
+
+    fn with(self, name: &str, text: &str) -> Self {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+        self
+    }
+
+    fn edit(self, name: &str, from: &str, to: &str) -> Self {
+        let text = fs::read_to_string(self.0.path().join(name)).unwrap();
+        assert!(text.contains(from), "{from}");
+        self.with(name, &text.replace(from, to))
+    }
+
+    fn path(&self) -> &str {
+        self.0.path().to_str().unwrap()
+    }
+
+    fn check(&self, flags: &[&str]) -> Ran {
+        judge(&[&["spec", self.path()], flags].concat())
+    }
+
+    fn against(&self, old: &Self, flags: &[&str]) -> Ran {
+        self.check(&[&["--against", old.path()], &NO_VECTORS[..], flags].concat())
+    }
+}
+
+fn sample(name: &str) -> String {
+    fs::read_to_string(format!("vectors/spec/{name}")).unwrap()
+}
+
+fn case<'a>(ran: &'a Ran, id: &str) -> &'a Value {
+    ran.results().iter().find(|case| case["id"] == id).unwrap()
+}
+
+/// The severity and line of each finding of a case.
+fn lines<'a>(ran: &'a Ran, id: &str) -> Vec<(&'a str, u64)> {
+    let findings = case(ran, id)["findings"].as_array().unwrap().iter();
+    let line = |it: &Value| it["source"]["line"].as_u64().unwrap();
+    findings
+        .map(|it| (it["severity"].as_str().unwrap(), line(it)))
+        .collect()
+}
+
+fn changes<'a>(ran: &'a Ran, kind: &str) -> Vec<&'a str> {
+    let all = ran.record["changes"].as_array().into_iter().flatten();
+    let of_kind = all.filter(|change| change["kind"] == kind);
+    of_kind.map(|it| it["subject"].as_str().unwrap()).collect()
+}
+
+fn says(ran: &Ran, text: &str) {
+    assert!(
+        ran.stdout.contains(text),
+        "no {text:?} in:\n{}{}",
+        ran.stdout,
+        ran.stderr
+    );
+}
+
+fn with_example(markdown: &str) -> Ran {
+    let folder = Folder::new().with("api.yaml", API).with(PROSE, markdown);
+    folder.check(&NO_VECTORS)
+}
+
+#[test]
+fn a_sound_checkout_passes_and_names_its_files() {
+    let folder = Folder::new()
+        .with("grammar.cddl", "")
+        .with("old/entry.json", &sample(SCHEMA));
+    let ran = folder.check(&NO_VECTORS);
+    assert_eq!((ran.code, &ran.record["profile"]), (0, &"spec".into()));
+    says(&ran, "Entry schema: entry.schema.json#/$defs/Entry.");
+    says(&ran, "Not used: old/entry.json, grammar.cddl.");
+    says(&ran, "1 checked, 0 skipped");
+    says(&ran, "Example manifests: examples/ard.json.");
+}
+
+#[test]
+fn a_refused_example_is_placed_on_its_line() {
+    for (markdown, line) in [
+        ("```json\n{\"entries\": [\n{\"type\": \"a/b\"}]}\n```", 3),
+        (
+            "\u{feff}Text\r\n\r\n```JSON\r\n{\"entries\":\r\n 4}\r\n```\r\n",
+            5,
+        ),
+        (
+            "> ```jsonc\n> {\"query\": {\"text\": \"a\"}, // why\n> \"pageSize\": \"5\"}\n> ```",
+            3,
+        ),
+        ("- Item\n\n  ```json\n  \"trustManifest\": {},\n  ```", 4),
+        (
+            "```http\nHTTP/1.1 200 OK\n\n{\"results\": [{\"tags\": 1, ...}]}\n```",
+            4,
+        ),
+        (
+            "```json\n{\"entries\": [{\"type\": \"a/b\"},\n...]}\n```",
+            2,
+        ),
+    ] {
+        let ran = with_example(markdown);
+        assert_eq!(
+            lines(&ran, "spec/examples-fit"),
+            [("fail", line)],
+            "{markdown}"
+        );
+        assert_eq!(ran.code, 1);
+    }
+}
+
+#[test]
+fn an_abridged_example_or_a_fragment_passes() {
+    for json in [
+        r#"{"entries": [...]}"#,
+        r#"{"entries": ["..."]}"#,
+        r#"{"entries": [{"type": "a/b", ...}, …, {..., "tags": ...}]}"#,
+        "{\"entries\": [{\"type\": \"a/b\", // and more\n}, { /* another */ }]}",
+        r#"{"identifier": "urn:air:<publisher>:<name>", "displayName": "//", "type": "a/b"}"#,
+        r#"{"identifier": "urn:air:a.example:b", "type": "a/b", "...": "..."}"#,
+        r#"{"trustManifest": {"identity": "did:web:a.example"}}"#,
+        r#"{"query": {"filter": {}}}"#,
+        "POST /search\n\n{\"query\": {\"text\": \"tides\"}, \"pageSize\": 5}",
+    ] {
+        let ran = with_example(&format!("```json\n{json}\n```"));
+        assert_eq!(case(&ran, "spec/examples-fit")["outcome"], "pass", "{json}");
+    }
+}
+
+#[test]
+fn what_cannot_be_judged_is_counted_and_a_doubt_only_warns() {
+    let ran = with_example(concat!(
+        "```json\n{\"type\": [\"a/b\"], \"tags\": [\"c\"]}\n```\n",
+        "```json\n{oops\n```\n",
+        "```json invalid\n{\"entries\": 1, \"x\": 2}\n```\n",
+        "This one is wrong:\n```json\n{\"entries\": [1]}\n```\n",
+        "```json\n{\"identifier\": \"urn:air:a.example:b\", \"type\": \"a/b\"}\n```\n",
+    ));
+    says(&ran, "2 checked, 3 skipped");
+    says(&ran, "as it is not JSON: prose.md:4.");
+    assert_eq!(
+        lines(&ran, "spec/examples-fit"),
+        [("warn", 12), ("warn", 15)]
+    );
+    assert_eq!(ran.code, 0);
+}
+
+#[test]
+fn an_example_manifest_is_held_to_the_schema() {
+    for (to, line) in [("7,", 5), ("\"Tides\"", 6)] {
+        let ran = Folder::new()
+            .edit(MANIFEST, "\"Tides\",", to)
+            .check(&NO_VECTORS);
+        assert_eq!(lines(&ran, "spec/example-manifests-fit"), [("fail", line)]);
+    }
+}
+
+#[test]
+fn a_member_that_is_never_checked_is_named_with_its_near_miss() {
+    let flags = ["--spec", "0.91"];
+    let sound = Folder::new().check(&flags);
+    assert_eq!(
+        case(&sound, "spec/vectors/entry.tags-strings")["outcome"],
+        "pass"
+    );
+    says(
+        &sound,
+        "never checks `metadata`: it describes no such member",
+    );
+    let ran = Folder::new()
+        .edit(SCHEMA, "\"tags\"", "\"Tags\"")
+        .check(&flags);
+    assert_eq!(
+        lines(&ran, "spec/vectors/entry.tags-strings"),
+        [("fail", 18)]
+    );
+    says(&ran, "never checks `tags`: it spells the member `Tags`");
+}
+
+#[test]
+fn vectors_beyond_a_schema_or_left_open_fail_nothing() {
+    let ran = Folder::new().check(&["--spec", "0.91"]);
+    let reason = |id| case(&ran, id)["reason"].as_str().unwrap();
+    assert!(reason("spec/vectors/jsonld.id-same-resource").starts_with("no schema can express"));
+    assert!(reason("spec/vectors/trust.key-spelling").contains("open"));
+    says(&ran, "The schema refuses the valid urn/segment/upper-case");
+}
+
+#[test]
+fn the_edition_follows_the_schema_unless_it_is_given() {
+    let launch = Folder::new().edit(SCHEMA, "air?", "ai");
+    assert_eq!(launch.check(&[]).record["edition"], "0.9-launch");
+    assert_eq!(launch.check(&["--spec", "0.91"]).record["edition"], "0.91");
+}
+
+#[test]
+fn a_new_grammar_tightens_and_loosens() {
+    let new = Folder::new().edit(SCHEMA, "(:[a-z]+)+", "(:[a-z/]+){1,2}");
+    let mine = Folder::empty().with("deep.json", &sample(MANIFEST));
+    let mine = mine.with("<b>.json", &sample(MANIFEST).replace(":north:", "/"));
+    let [deep, slash, html] =
+        ["deep.json", "<b>.json", "r.html"].map(|it| format!("{}/{it}", mine.path()));
+    let flags = ["--manifest", &deep, "--manifest", &slash, "--html", &html];
+    let ran = new.against(&Folder::new(), &flags);
+    let (tighter, looser) = (changes(&ran, "tightening"), changes(&ran, "loosening"));
+    assert!(tighter.contains(&"urn/depth/three-segments-0.91") && tighter.contains(&&*deep));
+    assert!(looser.contains(&"urn/wide/slash-kind") && looser.contains(&&*slash));
+    assert!(!looser.contains(&"urn/wide/tilde-kind"));
+    assert_eq!(lines(&ran, "spec/no-tightening"), [("warn", 15)]);
+    assert_eq!(lines(&ran, "spec/no-loosening"), [("warn", 15)]);
+    assert_eq!(lines(&ran, "spec/user-manifests-fit"), [("fail", 4)]);
+    says(&ran, "Loosening (refused before, accepted now)");
+    let page = fs::read_to_string(html).unwrap();
+    assert!(page.contains("urn/wide/slash-kind") && !page.contains("<b>.json"));
+    let schema = fs::read("reports/record.schema.json").unwrap();
+    jsonschema::validate(&serde_json::from_slice(&schema).unwrap(), &ran.record).unwrap();
+}
+
+#[test]
+fn layout_is_no_change() {
+    let new = Folder::new()
+        .edit(PROSE, "people\nand a", "*people* and a")
+        .edit(PROSE, "\\.", ".");
+    let new = new.edit(PROSE, "\n", "\r\n").edit(SCHEMA, "\n", "\r\n");
+    let ran = new.against(&Folder::new(), &["--strict"]);
+    assert_eq!((ran.code, &ran.record["changes"]), (0, &Value::Null));
+    assert_eq!(case(&ran, "spec/sections-kept")["outcome"], "pass");
+}
+
+#[test]
+fn sections_are_followed_through_a_renumbering() {
+    let new = Folder::new()
+        .edit(
+            PROSE,
+            "### 4.3 Content\n\nThe artifact is either linked or held inline, never both.",
+            "",
+        )
+        .edit(
+            PROSE,
+            "### 4.2 Terms",
+            "### 4.2 Versions\n\nNew.\n\n### 4.3 Terms",
+        )
+        .edit(PROSE, "§4.2", "§4.3")
+        .edit(PROSE, "comes first", "comes last");
+    let ran = new.against(&Folder::new(), &[]);
+    assert_eq!(changes(&ran, "vanished"), ["§4.3 Content"]);
+    assert_eq!(changes(&ran, "changed"), ["§C Identifiers"]);
+    assert_eq!(changes(&ran, "renumbered"), ["§4.2 Terms"]);
+    let cited = ran.record["changes"][1]["requirements"].as_array().unwrap();
+    assert!(cited.contains(&"urn.stable".into()));
+}
+
+#[test]
+fn a_schema_that_does_not_compile_is_a_finding() {
+    let outside = Folder::empty().with("tags.json", "{}");
+    let file = format!(
+        "\"tags\": {{\"$ref\": \"file://{}/tags.json\", ",
+        outside.path()
+    );
+    for (from, to, line) in [
+        ("\"tags\": {", file.as_str(), 18),
+        ("\"tags\": {", "\"tags\": {\"$ref\": \"#/$defs/Gone\", ", 18),
+        ("\"tags\": {", "\"tags\": {,", 18),
+        ("[\"entries\"]", "\"entries\"", 8),
+    ] {
+        let ran = Folder::new().edit(SCHEMA, from, to).check(&[]);
+        assert_eq!(
+            lines(&ran, "spec/schemas-compile"),
+            [("fail", line)],
+            "{to}"
+        );
+        assert_eq!(ran.breached(&["fail"]), ["spec.schemas-compile"]);
+    }
+    for (from, to, line) in [("$defs/Entry", "$defs/Gone", 16), ("[query]", "a: b", 5)] {
+        let ran = Folder::new()
+            .with("openapi.yaml", &API.replace(from, to))
+            .check(&NO_VECTORS);
+        assert_eq!(
+            lines(&ran, "spec/schemas-compile"),
+            [("fail", line)],
+            "{to}"
+        );
+    }
+}
+
+#[test]
+fn a_reference_finds_its_file_by_name_or_by_id() {
+    let trust = r##"{"$id": "https://spec.example/schemas/trust", "$ref": "#/$defs/it", "$defs": {"it": {"type": "object"}}}"##;
+    for target in [
+        "parts/t.json",
+        "trust",
+        "https://spec.example/schemas/trust",
+    ] {
+        let reference = format!("{{\"$ref\": \"{target}\"}}");
+        let folder = Folder::new().with("parts/t.json", trust);
+        let folder = folder.edit(
+            SCHEMA,
+            r#"{"type": "object", "required": ["identity"]}"#,
+            &reference,
+        );
+        let ran = folder.check(&["--spec", "0.91", "--only", "spec/vectors/trust.object"]);
+        assert_eq!(ran.code, 0, "{target}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn too_little_to_check_is_incomplete() {
+    assert_eq!(Folder::empty().check(&[]).code, 3);
+    assert_eq!(
+        Folder::empty()
+            .with(PROSE, &sample(PROSE))
+            .check(&NO_VECTORS)
+            .code,
+        3
+    );
+    assert_eq!(Folder::new().against(&Folder::empty(), &[]).code, 3);
+    let large = Folder::new()
+        .with("big.md", &" ".repeat(5 << 20))
+        .check(&NO_VECTORS);
+    says(&large, "big.md was not read: it is over 4 MiB");
+    assert_eq!(large.code, 3);
+    let names: String = (0..300).map(|n| format!("\"D{n}\": {{}},")).collect();
+    let many = Folder::new()
+        .edit(SCHEMA, "\"Entry\":", &(names + "\"Entry\":"))
+        .check(&[]);
+    says(&many, "over 300 named schemas");
+    assert_eq!(many.code, 3);
+    assert_eq!(
+        Folder::new()
+            .with(&("a/".repeat(20) + "b"), "")
+            .check(&[])
+            .code,
+        2
+    );
+    assert_eq!(judge(&["spec", "no-such-folder"]).code, 2);
+}
+
+#[test]
+fn list_and_explain_know_each_case() {
+    let listed = run(&mut command(&["list", "cases"]), b"").stdout;
+    for case in Folder::new().check(&["--spec", "0.91"]).results() {
+        assert!(listed.contains(&format!("{}\t", case["id"].as_str().unwrap())));
+    }
+    says(
+        &run(&mut command(&["explain", "spec/no-tightening"]), b""),
+        "not a rule of ARD",
+    );
+}
