@@ -1,6 +1,9 @@
 //! A conformance suite for Agentic Resource Discovery (ARD).
 //!
-//! To test a Rust parser, implement [`Adapter`] and hand it to [`test_vectors`].
+//! To test a Rust parser, implement [`Adapter`] and hand it to [`test_vectors`]. To fuzz
+//! one, draw its input from [`generate`].
+
+#![warn(missing_docs)]
 
 mod audit;
 mod cli;

@@ -2,6 +2,7 @@
 
 mod adapter;
 mod client;
+mod completions;
 mod config;
 mod demo;
 mod diff;
@@ -94,6 +95,8 @@ enum Command {
     List(list::Args),
     /// Explain a case, a requirement or a ruling
     Explain(explain::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Runs the `ard-conformance` command on this process's arguments.
@@ -144,6 +147,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Faults(args) => faults::run(&args),
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
     }
 }
 

@@ -4,6 +4,7 @@ mod audit;
 mod auditor;
 mod baseline;
 mod client;
+mod completions;
 mod config;
 mod coverage;
 mod diff;
