@@ -1,12 +1,9 @@
 //! What a change to the specification does, as lists by kind.
 
-use anstyle::Style;
-
+use super::terminal::{BOLD, DIM};
 use super::text::{cut, visible};
 use crate::record::{Change, ChangeKind, Record};
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
 /// A longer subject pushes its own line out, and not the whole column.
 const SUBJECT_CHARS: usize = 48;
 const DETAIL_CHARS: usize = 240;

@@ -2,25 +2,22 @@
 //!
 //! The text always holds ANSI styles. Whoever prints it strips them for pipes and `NO_COLOR`.
 
+mod several;
+
 use std::cmp::Reverse;
 
 use anstyle::{AnsiColor, Style};
 
-use super::comparison::Comparison;
-use super::diff::{Diff, Kind};
+pub use self::several::{compare, diff};
 use super::text::{counted, cut, duration, visible};
 use super::{account, snippet, summary};
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 use crate::spec::Severity;
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
 /// How many reasons a summary lists unless it is verbose.
 const REASONS: usize = 5;
-/// How many disagreements of each rank a comparison lists unless it is verbose.
-const DISAGREEMENTS: usize = 10;
-/// How many changes of each kind a diff lists unless it is verbose. All that broke is listed.
-const CHANGES: usize = 20;
 /// How many signed entries are listed unless it is verbose.
 const SIGNED: usize = 20;
 
@@ -40,91 +37,6 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.untested();
     page.verdict();
     page.lines.join("\n") + "\n"
-}
-
-/// The disagreements, with a column for each run, then the runs' verdicts in the same order.
-pub fn compare(comparison: &Comparison, verbose: bool) -> String {
-    let mut lines = Vec::new();
-    let limit = if verbose { usize::MAX } else { DISAGREEMENTS };
-    for (rank, rows) in &comparison.groups {
-        let total = counted(rows.len(), "case");
-        lines.push(format!("{BOLD}{}{BOLD:#}: {total}", rank.title()));
-        if !rank.disagrees() {
-            continue;
-        }
-        let numbers = (1..=comparison.records.len()).map(|n| format!("{:<22}", format!("[{n}]")));
-        lines.push(format!("  {DIM}{}case{DIM:#}", numbers.collect::<String>()));
-        for row in rows.iter().take(limit) {
-            let cells: String = row.cells.iter().copied().map(cell).collect();
-            lines.push(format!("  {cells}{}", visible(row.id)));
-        }
-        lines.extend(more(rows.len(), limit));
-    }
-    lines.push(String::new());
-    for (number, record) in (1..).zip(comparison.records) {
-        let mut page = Page::new(record, verbose);
-        page.verdict();
-        lines.push(format!("[{number}] {}", page.lines.join("\n")));
-    }
-    lines.push(format!("{BOLD}{}{BOLD:#}\n", comparison.headline()));
-    lines.join("\n")
-}
-
-/// The changes by kind, then both verdicts, how the runs differ, and the totals.
-pub fn diff(diff: &Diff, verbose: bool) -> String {
-    let mut page = Page::new(diff.new, verbose);
-    for (kind, changes) in &diff.changes {
-        let (title, total) = (kind.title(), changes.len());
-        page.lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
-        let limit = if verbose || *kind == Kind::Broke {
-            total
-        } else {
-            CHANGES
-        };
-        for change in changes.iter().take(limit) {
-            let (case, rule) = (visible(change.case), visible(change.requirement));
-            if *kind <= Kind::Warned {
-                page.lines.push(format!("  {BOLD}{case}{BOLD:#}"));
-                let told = change.lines().into_iter();
-                page.lines
-                    .extend(told.map(|(label, text)| format!("    {DIM}{label:<7}{DIM:#} {text}")));
-            } else {
-                page.lines.push(format!(
-                    "  {case} {DIM}({rule}){DIM:#}: {}",
-                    change.movement()
-                ));
-            }
-        }
-        page.lines.extend(more(total, limit));
-        page.end_block();
-    }
-    for (age, record) in [("old", diff.old), ("new", diff.new)] {
-        let mut run = Page::new(record, verbose);
-        run.verdict();
-        page.lines.push(format!("[{age}] {}", run.lines.join("\n")));
-    }
-    for (what, old, new) in &diff.differences {
-        page.lines
-            .push(visible(&format!("The {what} differs: {old}, now {new}")));
-    }
-    page.lines
-        .push(format!("{BOLD}{}{BOLD:#}\n", diff.headline()));
-    page.lines.join("\n")
-}
-
-fn more(total: usize, shown: usize) -> Option<String> {
-    let more = total.saturating_sub(shown);
-    (more > 0).then(|| format!("  {DIM}and {more} more, which --verbose lists{DIM:#}"))
-}
-
-fn cell(case: Option<&CaseResult>) -> String {
-    let Some(case) = case else {
-        return format!("{:<22}", "-");
-    };
-    let answer = case.answer.as_ref().map(|it| visible(&it.to_string()));
-    let text = format!("{} {}", case.outcome, answer.unwrap_or_default());
-    let style = style(case.outcome);
-    format!("{style}{text:<21}{style:#} ")
 }
 
 struct Page<'a> {

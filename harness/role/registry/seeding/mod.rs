@@ -1,10 +1,12 @@
 //! Gets known entries into a registry. ARD has no write API, so the operator chooses a way.
 
 mod command;
+mod faithful;
 pub mod held;
 pub mod probes;
 mod publisher;
 mod sentinel;
+mod shown;
 pub mod trust;
 
 use std::time::{Duration, Instant};

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::held::{Shown, gather};
 use super::probes;
+use super::shown::{Shown, gather};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Item;
 use crate::role::registry::bench::Bench;
