@@ -3,7 +3,6 @@
 //! ARD 0.9 allows these four members and no other. So `type`, on which registries filter, carries
 //! our version, the scope and the verdict: no attestation can be taken for more than its run showed.
 
-use ring::digest::{SHA256, digest};
 use serde::Serialize;
 
 use crate::record::Record;
@@ -31,6 +30,6 @@ pub fn of<'a>(record: &Record, file: &[u8], uri: &'a str) -> Attestation<'a> {
         ),
         uri,
         media_type: "application/json",
-        digest: data::label(digest(&SHA256, file)),
+        digest: data::sha256(file),
     }
 }

@@ -1,6 +1,5 @@
 //! An auditor's Ed25519 keys, in the PEM that OpenSSL writes (RFC 8410).
 
-use std::io::Read as _;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
@@ -11,10 +10,11 @@ use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{PrivatePkcs8KeyDer, SubjectPublicKeyInfoDer};
 
 use crate::rules::json::without_bom;
+use crate::spec::data;
 
 /// The DER that comes before the 32 bytes of every Ed25519 public key.
 const PUBLIC_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";
-const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 const MAKE_PRIVATE: &str = "make one with `openssl genpkey -algorithm ed25519`";
 const MAKE_PUBLIC: &str = "the signer makes one with `openssl pkey -in KEY.pem -pubout`";
 
@@ -89,13 +89,7 @@ fn line(point: &[u8]) -> String {
 
 /// Without the indentation that a key picks up in a YAML file or a letter.
 fn read(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path)?;
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() <= MAX_BYTES,
-        "it is over 1 MiB, so it is no key"
-    );
+    let bytes = data::read_within(path, MAX_BYTES)?.context("it is over 1 MiB, so it is no key")?;
     let text = str::from_utf8(without_bom(&bytes)).context("it is not PEM text in UTF-8")?;
     Ok(Vec::from_iter(text.lines().map(str::trim)).join("\n"))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher as _, RandomState};
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
@@ -13,7 +14,7 @@ use super::output::{Output, check_path, print, write_json};
 use crate::audit::baseline::Baseline;
 use crate::record::Record;
 use crate::run::{Plan, Run, Selection};
-use crate::spec::Edition;
+use crate::spec::{Edition, data};
 use crate::target::interrupt;
 
 #[derive(Clone, clap::Args)]
@@ -42,6 +43,15 @@ pub struct Judging {
     write_baseline: Option<PathBuf>,
     #[command(flatten)]
     pub output: Output,
+    /// Read once, since a baseline may come through a pipe.
+    #[arg(skip)]
+    baselines: OnceLock<Arc<Baselines>>,
+}
+
+struct Baselines {
+    to_apply: Option<Baseline>,
+    /// The one that is about to be replaced.
+    earlier: Option<Baseline>,
 }
 
 /// The flags as the record shows them.
@@ -81,8 +91,8 @@ impl Judging {
 
     /// Writes the reports, and returns the exit code.
     pub fn finish(&self, mut record: Record) -> Result<u8> {
-        let (baseline, earlier) = self.baselines()?;
-        if let Some(baseline) = baseline {
+        let Baselines { to_apply, earlier } = self.baselines()?;
+        if let Some(baseline) = to_apply {
             baseline.apply(&mut record);
         }
         self.output.write(&record)?;
@@ -95,8 +105,7 @@ impl Judging {
         Ok(record.exit_code())
     }
 
-    /// The baseline to apply, and the one that is about to be replaced.
-    fn baselines(&self) -> Result<(Option<Baseline>, Option<Baseline>)> {
+    fn baselines(&self) -> Result<&Baselines> {
         let read = |path: &PathBuf| {
             let baseline = std::fs::read(path)
                 .map_err(Into::into)
@@ -107,11 +116,14 @@ impl Judging {
             path.metadata()
                 .is_ok_and(|file| file.is_file() && file.len() > 0)
         };
-        let earlier = self.write_baseline.as_ref().filter(has_content);
-        Ok((
-            self.baseline.as_ref().map(read).transpose()?,
-            earlier.map(read).transpose()?,
-        ))
+        let load = || {
+            let earlier = self.write_baseline.as_ref().filter(has_content);
+            Ok(Arc::new(Baselines {
+                to_apply: self.baseline.as_ref().map(read).transpose()?,
+                earlier: earlier.map(read).transpose()?,
+            }))
+        };
+        data::once(&self.baselines, load).map(Arc::as_ref)
     }
 }
 

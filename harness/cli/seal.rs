@@ -12,6 +12,7 @@ use crate::audit::key::PrivateKey;
 use crate::audit::{attestation, signature};
 use crate::record::Record;
 use crate::report::badge;
+use crate::spec::data;
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Seal {
@@ -85,11 +86,11 @@ impl Seal {
     }
 
     fn key(&self) -> Result<Option<&PrivateKey>> {
-        if let (Some(path), None) = (&self.sign, self.key.get()) {
-            let key = PrivateKey::load(path)?;
-            self.key.get_or_init(|| Arc::new(key));
-        }
-        Ok(self.key.get().map(Arc::as_ref))
+        let Some(path) = &self.sign else {
+            return Ok(None);
+        };
+        let key = data::once(&self.key, || PrivateKey::load(path).map(Arc::new))?;
+        Ok(Some(key))
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
-use ring::digest::{SHA256, digest};
 
 use super::manifest;
 use super::parser::{self, Vector};
@@ -101,7 +100,7 @@ impl Suite {
     /// Each added file with its digest, for the record.
     pub fn describe(&self) -> impl Iterator<Item = String> {
         let describe = |Added { path, bytes, .. }: &Added| {
-            format!("{} {}", path.display(), data::label(digest(&SHA256, bytes)))
+            format!("{} {}", path.display(), data::sha256(bytes))
         };
         self.added.iter().map(describe)
     }

@@ -13,6 +13,10 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub fn has_globs(&self) -> bool {
+        !(self.only.is_empty() && self.skip.is_empty())
+    }
+
     pub fn includes(&self, id: &str) -> bool {
         (self.only.is_empty() || any_matches(&self.only, id)) && !self.skips(id)
     }

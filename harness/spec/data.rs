@@ -1,6 +1,10 @@
-//! The data files that are built into the binary, addressed by their path in the repository.
+//! Reads, checks and hashes data files. A built-in one goes by its path in the repository.
 //!
-//! They are ours and tests load every one, so a missing or malformed file is a panic here.
+//! Those are ours and tests load every one, so a missing or malformed one is a panic here.
+
+use std::io::{self, Read as _};
+use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 use include_dir::{Dir, include_dir};
@@ -37,6 +41,22 @@ pub fn json<T: DeserializeOwned>(path: &str) -> T {
     serde_json::from_slice(bytes(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
+/// What `load` gave the first time that it succeeded.
+pub fn once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(loaded) => Ok(loaded),
+        None => load().map(|loaded| cell.get_or_init(|| loaded)),
+    }
+}
+
+/// A file of the user's, which may be a pipe. `None` when it has more than `limit` bytes.
+pub fn read_within(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(path)?;
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
+
 /// Reads YAML in which only `true` and `false` are booleans.
 pub fn yaml(bytes: &[u8]) -> Result<Value> {
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
@@ -69,10 +89,25 @@ pub fn digest() -> String {
     label(context.finish())
 }
 
+/// The SHA-256 of some bytes, as `sha256:<hex>`.
+pub fn sha256(bytes: &[u8]) -> String {
+    label(ring::digest::digest(&SHA256, bytes))
+}
+
 /// A SHA-256 digest as `sha256:<hex>`.
 pub fn label(digest: Digest) -> String {
-    let hex = digest.as_ref().iter().map(|byte| format!("{byte:02x}"));
-    format!("sha256:{}", hex.collect::<String>())
+    format!("sha256:{}", hex(digest.as_ref()))
+}
+
+/// The first hex digits of a text's SHA-256, for an id.
+pub fn short_hash(text: &str, digits: usize) -> String {
+    let mut hash = hex(ring::digest::digest(&SHA256, text.as_bytes()).as_ref());
+    hash.truncate(digits);
+    hash
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn all() -> Vec<File> {
@@ -92,6 +127,13 @@ fn all() -> Vec<File> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The first example of FIPS 180-2. Baselines name finds by these digits.
+    #[test]
+    fn a_short_hash_is_the_start_of_the_digest() {
+        assert_eq!(short_hash("abc", 8), "ba7816bf");
+        assert!(sha256(b"abc").starts_with("sha256:ba7816bf8f01cfea"));
+    }
 
     #[test]
     fn every_file_in_suites_fits_its_schema() {

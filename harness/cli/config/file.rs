@@ -1,6 +1,5 @@
 //! Reads a config file, and holds every table against its subcommand, whichever one is to run.
 
-use std::io::Read as _;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
@@ -8,6 +7,7 @@ use clap::{Arg, Command};
 use toml::{Table, Value};
 
 use super::{FLAG, value};
+use crate::spec::data;
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: u64 = 1 << 20;
@@ -15,11 +15,8 @@ const MAX_BYTES: u64 = 1 << 20;
 const ALIKE: f64 = 0.6;
 
 pub fn read(path: &Path, root: &Command) -> Result<Table> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .context("cannot read the config file")?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over 1 MiB");
+    let bytes = data::read_within(path, MAX_BYTES).context("cannot read the config file")?;
+    let bytes = bytes.context("it is over 1 MiB")?;
     let text = str::from_utf8(&bytes).context("save it as UTF-8")?;
     // The error's own rendering quotes the line, which may hold a secret.
     let mut top: Table = toml::from_str(text).map_err(|error| {

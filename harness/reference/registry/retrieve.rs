@@ -1,7 +1,6 @@
 //! `GET /agents/{identifier}`, as upstream's pull request 74 proposes it. No edition has it.
 
 use percent_encoding::percent_decode_str;
-use ring::digest::{SHA256, digest};
 
 use super::message::{Request, Response, text};
 use crate::record::Judgement;
@@ -25,7 +24,7 @@ pub fn answer(edition: Edition, request: &Request) -> Response {
             headers: vec![("cache-control", "max-age=60")],
             etag: Some(format!(
                 "\"{}\"",
-                data::label(digest(&SHA256, entry.to_string().as_bytes()))
+                data::sha256(entry.to_string().as_bytes())
             )),
             ..Response::ok(entry.clone())
         },

@@ -52,14 +52,14 @@ enum Input {
 /// A test holds these against the schema, so that a run need not.
 pub fn built_in() -> Result<Vec<Vector>> {
     static READ: OnceLock<Vec<Vector>> = OnceLock::new();
-    if let Some(vectors) = READ.get() {
-        return Ok(vectors.clone());
-    }
-    let mut vectors = Vec::new();
-    for file in FOLDERS.into_iter().flat_map(data::files) {
-        vectors.extend(read(file.bytes).context(file.path)?);
-    }
-    Ok(READ.get_or_init(|| vectors).clone())
+    let load = || {
+        let mut vectors = Vec::new();
+        for file in FOLDERS.into_iter().flat_map(data::files) {
+            vectors.extend(read(file.bytes).context(file.path)?);
+        }
+        Ok(vectors)
+    };
+    data::once(&READ, load).cloned()
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {

@@ -1,5 +1,7 @@
 //! Reads scenario files, and refuses one that could not run as its author meant.
 
+use std::sync::OnceLock;
+
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::Value;
 
@@ -8,11 +10,15 @@ use super::scenario::Scenario;
 use crate::spec::data;
 
 pub fn built_in() -> Result<Vec<Scenario>> {
-    let mut scenarios = Vec::new();
-    for file in data::files("suites/registry") {
-        scenarios.extend(parse(file.bytes).context(file.path)?);
-    }
-    Ok(scenarios)
+    static READ: OnceLock<Vec<Scenario>> = OnceLock::new();
+    let load = || {
+        let mut scenarios = Vec::new();
+        for file in data::files("suites/registry") {
+            scenarios.extend(parse(file.bytes).context(file.path)?);
+        }
+        Ok(scenarios)
+    };
+    data::once(&READ, load).cloned()
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Scenario>> {

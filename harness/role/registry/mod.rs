@@ -34,9 +34,7 @@ use self::seeding::Seeding;
 use self::session::{Registry, Session};
 use self::survey::Surveyor;
 use crate::record::{Profile, Record, Stop};
-
 use crate::run::{Run, Scope};
-
 use crate::stage::peer::Peer;
 use crate::target::Transport;
 use crate::target::adapter::Adapter;
@@ -54,7 +52,6 @@ pub struct Options {
     pub seeding: Option<Seeding>,
     /// The operator's word that it verifies trust manifests.
     pub verifies: bool,
-
     /// Our stub, which the registry is said to have as a peer.
     pub peer: Option<Peer>,
     /// Carries searches to the registry's MCP or A2A wrapper.
@@ -62,7 +59,10 @@ pub struct Options {
 }
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
-    run.plan.selection.check(options.data.cases()?.iter())?;
+    // Listing the cases makes the probes of every edition.
+    if run.plan.selection.has_globs() {
+        run.plan.selection.check(options.data.cases()?.iter())?;
+    }
     let witness = run.witness.clone();
     options.has_credentials = witness.see("credentials", || options.has_credentials);
     let peer_address = witness.see("peer", || options.peer.as_ref().map(Peer::address));

@@ -8,7 +8,7 @@ use crate::rules::response::Endpoint;
 use crate::run::Case;
 use crate::spec::{Edition, Req, req};
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     pub id: String,
@@ -36,7 +36,7 @@ pub enum Need {
     Credentials,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Step {
     /// What later checks call this step.
@@ -92,7 +92,7 @@ pub enum Expect {
     },
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Check {
     pub requirement: Req,
@@ -107,7 +107,7 @@ pub struct Check {
     pub kind: CheckKind,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(tag = "check", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum CheckKind {
     /// No page has more than `max` nodes at `at`. That only counts where step `of` had more.

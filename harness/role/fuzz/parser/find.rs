@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use crate::role::parser::Vector;
 use crate::run::Trial;
-use crate::spec::named;
+use crate::spec::{data, named};
 
 /// With fewer words of its own, a refusal gives no reason, and goes by the rule that we guess.
 const TELLING_WORDS: usize = 3;
@@ -65,12 +64,7 @@ impl Find {
         } else if words.len() < TELLING_WORDS {
             words.push(self.vector.requirement.id());
         }
-        let hash = digest(&SHA256, words.join(" ").as_bytes());
-        hash.as_ref()
-            .iter()
-            .take(3)
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        data::short_hash(&words.join(" "), 6)
     }
 
     /// A vector file, as `vectors/README.md` describes it.

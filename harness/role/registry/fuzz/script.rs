@@ -1,13 +1,12 @@
 //! A find as a case of the record, and as a scenario that `registry --suite` runs.
 
-use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use super::examine::{CONTEXT, NO_5XX, OBEYS, OBEYS_HINT, SCALAR, SCALAR_HINT, Symptom};
 use super::shape;
 use super::triage::Find;
 use crate::run::Case;
-use crate::spec::{Severity, catalogue};
+use crate::spec::{Severity, catalogue, data};
 
 /// The same cause has the same id under any seed, so that a baseline can name it.
 pub fn case(find: &Find) -> Case {
@@ -34,9 +33,8 @@ pub fn case(find: &Find) -> Case {
         return Case::new(&id, &description, NO_5XX);
     }
     let marks = Vec::from_iter(find.cause.iter().map(String::as_str)).join("\n");
-    let hash = digest(&SHA256, marks.as_bytes());
-    let hash = (hash.as_ref().iter().take(4)).fold(0, |sum, byte| sum << 8 | u32::from(*byte));
-    let id = format!("fuzz/{}/{endpoint}-{label}-{hash:08x}", NO_5XX.id());
+    let hash = data::short_hash(&marks, 8);
+    let id = format!("fuzz/{}/{endpoint}-{label}-{hash}", NO_5XX.id());
     let description = match shape::describe(&find.cause).as_str() {
         "" => format!("This {endpoint} request does not {does}."),
         marks => format!("This {endpoint} request does not {does}: {marks}."),
@@ -107,7 +105,7 @@ mod tests {
     use crate::generate::request::{Vocabulary, draft};
     use crate::role::fuzz::entropy;
     use crate::role::registry::facts::names_in;
-    use crate::spec::{Edition, data};
+    use crate::spec::Edition;
 
     #[test]
     fn a_written_step_holds_the_bytes_that_were_sent() {

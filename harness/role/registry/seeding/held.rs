@@ -13,7 +13,6 @@ use super::probes::{self, Probe};
 use super::sentinel::search;
 use super::shown::{Shown, gather};
 use crate::record::{Breach, Stop, quote};
-use crate::role::parser;
 use crate::role::registry::bench::Bench;
 use crate::role::registry::evidence::Evidence;
 use crate::role::registry::known::Known;
@@ -27,14 +26,13 @@ const TWINS: &str = "aldercove";
 
 pub fn cases() -> Result<Vec<Case>> {
     let mut cases = own_cases().to_vec();
-    let vectors = parser::load::built_in()?;
     for edition in Edition::ALL {
-        for probe in probes::of(&vectors, edition) {
+        for probe in probes::all(edition)? {
             match cases.iter_mut().find(|case| case.id == probe.case.id) {
                 Some(case) => case.editions.get_or_insert_default().push(edition),
                 None => cases.push(Case {
                     editions: Some(vec![edition]),
-                    ..probe.case
+                    ..probe.case.clone()
                 }),
             }
         }
@@ -60,7 +58,7 @@ fn own_cases() -> [Case; 2] {
 pub async fn play(bench: &mut Bench<'_>) -> Result<()> {
     let edition = bench.run.plan.edition;
     let [faithful, twins] = own_cases();
-    let mut probes = probes::all(edition)?;
+    let mut probes = Vec::from_iter(probes::all(edition)?);
     let Some(known) = bench.known else {
         for case in [&faithful, &twins] {
             bench

@@ -2,6 +2,8 @@
 //!
 //! Most are the valid parser vectors. They all answer to one word, so that a search finds them.
 
+use std::sync::OnceLock;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -9,7 +11,7 @@ use crate::role::parser::{self, Expect, Vector};
 use crate::rules::{json, urn};
 use crate::run::Case;
 use crate::spec::fixtures::{self, spelled};
-use crate::spec::{Edition, Req, Role, Severity, req};
+use crate::spec::{Edition, Req, Role, Severity, data, req};
 use crate::target::adapter::Operation;
 
 pub const WORD: &str = "limpet";
@@ -38,16 +40,20 @@ pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
     let mut entries = fixtures::entries(edition);
     let sentinel = entries.pop();
     entries.push(control(edition));
-    entries.extend(all(edition)?.into_iter().flat_map(|probe| probe.entries));
+    entries.extend(all(edition)?.iter().flat_map(|probe| probe.entries.clone()));
     entries.extend(sentinel);
     Ok(entries)
 }
 
-pub fn all(edition: Edition) -> Result<Vec<Probe>> {
-    Ok(of(&parser::load::built_in()?, edition))
+/// Each edition's are made once, when they are first asked for.
+pub fn all(edition: Edition) -> Result<&'static [Probe]> {
+    static MADE: [OnceLock<Vec<Probe>>; Edition::ALL.len()] =
+        [const { OnceLock::new() }; Edition::ALL.len()];
+    let make = || Ok(of(&parser::load::built_in()?, edition));
+    data::once(&MADE[edition as usize], make).map(Vec::as_slice)
 }
 
-pub fn of(vectors: &[Vector], edition: Edition) -> Vec<Probe> {
+fn of(vectors: &[Vector], edition: Edition) -> Vec<Probe> {
     let mut probes = own(edition);
     let mut seen = Vec::new();
     for vector in vectors.iter().filter(|vector| is_clean(vector, edition)) {
