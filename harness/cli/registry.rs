@@ -3,26 +3,22 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Context as _, Result};
+use url::Url;
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::seeding::SeedingArgs;
 use super::suite::Suites;
 use super::wait;
-use crate::role::registry::{self, Options};
+use crate::role::registry::{self, CONCURRENCY, Options};
 use crate::stage::peer::Peer;
 use crate::target::Http;
 use crate::target::adapter::{Adapter, ChildAdapter};
 
-pub const CONCURRENCY: u16 = 8;
-
 #[derive(clap::Args)]
 pub struct Args {
-    /// The registry's base URL, to which /search is added
-    url: String,
-    /// A text that finds something in this registry
-    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    query: Vec<String>,
+    #[command(flatten)]
+    target: Target,
     /// Serve a stub registry at http://ADDR, which this registry has as a peer. A port alone means 127.0.0.1
     #[arg(long, value_name = "ADDR", value_parser = peer_address)]
     peer_listen: Option<SocketAddr>,
@@ -30,12 +26,6 @@ pub struct Args {
     /// with the base URL in ARD_REGISTRY_URL
     #[arg(long, value_name = "COMMAND", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     wrapper: Option<String>,
-    /// Keep at most this many requests under way
-    #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
-    concurrency: u16,
-    /// Refuse a larger response
-    #[arg(long, value_name = "MIB", default_value_t = 16)]
-    max_size: u32,
     #[command(flatten)]
     suites: Suites,
     #[command(flatten)]
@@ -46,16 +36,39 @@ pub struct Args {
     network: Network,
 }
 
+/// The flags that `fuzz registry` has too.
+#[derive(clap::Args)]
+pub struct Target {
+    /// The registry's base URL, to which /search is added
+    url: String,
+    /// A text that finds something in this registry
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub query: Vec<String>,
+    /// Keep at most this many requests under way
+    #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
+    pub concurrency: u16,
+    /// Refuse a larger response
+    #[arg(long, value_name = "MIB", default_value_t = 16)]
+    pub max_size: u32,
+}
+
+impl Target {
+    /// The base URL, and the settings so far.
+    pub fn read(&self) -> Result<(Url, Settings)> {
+        let mut settings = Settings::default();
+        settings.add("query", &self.query);
+        settings.add("concurrency", [self.concurrency]);
+        Ok((http_url(&self.url)?, settings))
+    }
+}
+
 pub async fn run(args: Args) -> Result<u8> {
-    let mut base = http_url(&args.url)?;
-    let mut settings = Settings::default();
-    settings.add("query", &args.query);
-    settings.add("concurrency", [args.concurrency]);
+    let (mut base, mut settings) = args.target.read()?;
     // Only that there was one, since a shell line may hold a secret.
     settings.add("wrapper", args.wrapper.iter().map(|_| ""));
     let http = args
         .network
-        .options([&mut base], args.max_size, &mut settings)?;
+        .options([&mut base], args.target.max_size, &mut settings)?;
     let secrets = http.credentials.secrets().clone();
     settings.add("peer-listen", args.peer_listen);
     let peer = match args.peer_listen {
@@ -70,14 +83,13 @@ pub async fn run(args: Args) -> Result<u8> {
     let suite = args.suites.load(&mut settings)?;
     let options = Options {
         peer,
-
         wrapper: args.wrapper.map(|line| wrapper(&line, &base, http.timeout)),
         base,
         data: suite.registry()?,
         seeding: args.seeding.prepare(&mut settings).await?,
         verifies: args.seeding.verifies,
-        queries: args.query,
-        concurrency: args.concurrency.into(),
+        queries: args.target.query,
+        concurrency: args.target.concurrency.into(),
         has_credentials: http.credentials.may_authenticate(),
     };
     let mut run = args.judging.start(settings)?;
@@ -101,7 +113,7 @@ fn peer_address(text: &str) -> Result<SocketAddr> {
 }
 
 /// The command line may hold a secret, so it is kept out of the record's settings.
-fn wrapper(line: &str, base: &url::Url, timeout: std::time::Duration) -> Box<dyn Adapter> {
+fn wrapper(line: &str, base: &Url, timeout: std::time::Duration) -> Box<dyn Adapter> {
     let mut command = std::process::Command::new("sh");
     command
         .args(["-c", line])

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::registry::CONCURRENCY;
 use crate::record::Record;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self as reference, Crawl, Needs, Wrapper, WrapperFault};
@@ -64,15 +63,11 @@ pub async fn rehearse(
     };
     let server = reference::start(free_port, served).await?;
     let options = Options {
-        base: server.url().parse()?,
-        data: suite.registry()?,
-        queries: Vec::new(),
-        concurrency: CONCURRENCY.into(),
-        has_credentials: false,
         verifies: true,
         seeding,
         peer,
         wrapper: brings.contains(&Needs::Wrapper).then(wrapper),
+        ..Options::new(server.url().parse()?, suite.registry()?)
     };
     let http = Http::new(HttpOptions {
         timeout: PATIENCE,

@@ -4,7 +4,7 @@ use arbitrary::{Result, Unstructured};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::oracle::{agrees, fails, faults, places, points_into, rewritten, stays_within};
+use super::oracle::{agrees, fails, faults, points_into, rewritten, stays_within};
 use crate::generate::{self, Kind};
 use crate::record::{Judgement, Source};
 use crate::rules::json::{self, JsonError};
@@ -54,7 +54,9 @@ fn check(input: &[u8], edition: Edition) -> Option<Judgement> {
     let textual = [req!("manifest.json"), req!("manifest.no-duplicate-keys")].map(|it| it.id());
     let text = String::from_utf8_lossy(json::without_bom(input));
     for finding in j.findings() {
-        places(finding).for_each(|place| is_in(&text, place.source.as_ref().unwrap()));
+        finding
+            .places()
+            .for_each(|place| is_in(&text, place.source.as_ref().unwrap()));
         if !textual.contains(&finding.requirement.as_str()) {
             points_into(&document, finding);
         }

@@ -16,10 +16,6 @@ pub fn fails(j: &Judgement, requirement: Req) -> bool {
     !accepts(&j.about(requirement))
 }
 
-pub fn places(finding: &Finding) -> impl Iterator<Item = &Place> {
-    std::iter::once(&finding.place).chain(&finding.also)
-}
-
 /// What was found, without the wording and the places.
 pub fn faults(j: &Judgement) -> BTreeSet<(&str, Severity)> {
     let findings = j.findings().iter();
@@ -47,7 +43,7 @@ pub fn stays_within(j: &Judgement, declared: &[Req]) {
 
 /// Each place is a value of the document, or a member that one of its objects lacks.
 pub fn points_into(document: &Value, finding: &Finding) {
-    for Place { pointer, .. } in places(finding) {
+    for Place { pointer, .. } in finding.places() {
         let parent = pointer.rsplit_once('/').map(|(parent, _)| parent);
         let parent = parent.and_then(|parent| document.pointer(parent));
         let resolves = document.pointer(pointer).is_some() || parent.is_some_and(Value::is_object);

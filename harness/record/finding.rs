@@ -49,6 +49,10 @@ pub struct Source {
 }
 
 impl Finding {
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        std::iter::once(&self.place).chain(&self.also)
+    }
+
     pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
         std::iter::once(&mut self.place).chain(&mut self.also)
     }

@@ -9,6 +9,7 @@ mod judgement;
 mod load;
 mod run;
 mod secrets;
+mod text;
 mod trust;
 mod waiver;
 
@@ -22,5 +23,6 @@ pub use run::{
     DEMO_TARGET, ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict, Witnessed,
 };
 pub use secrets::Secrets;
+pub use text::cut;
 pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};
 pub use waiver::{Waiver, Waivers};

@@ -33,7 +33,7 @@ pub fn render(record: &Record) -> Value {
     let mut findings: Vec<_> = summary::findings(record).collect();
     findings.sort_by_key(|(_, finding)| Reverse(finding.severity));
     let mut places = findings.iter().flat_map(|&(case, finding)| {
-        let places = std::iter::once(&finding.place).chain(&finding.also);
+        let places = finding.places();
         places.map(move |place| (case, finding, place))
     });
     let mut log = Log::new(record);

@@ -1,5 +1,7 @@
 //! Makes text from a target safe to show, and small pieces of wording that reports share.
 
+pub use crate::record::cut;
+
 /// Spells out, as `\u{1b}`, each character that would act on a display or that XML forbids.
 /// Line breaks are among them, so a target cannot forge a line of a report.
 pub fn visible(text: &str) -> String {
@@ -21,14 +23,6 @@ fn acts(c: char) -> bool {
     );
     let unseen = matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}');
     c.is_control() || bidi || unseen || matches!(c, '\u{fffe}' | '\u{ffff}')
-}
-
-/// The first `limit` characters, with an ellipsis when there were more.
-pub fn cut(text: &str, limit: usize) -> String {
-    let mut rest = text.chars();
-    let mut kept: String = rest.by_ref().take(limit).collect();
-    kept.extend(rest.next().map(|_| '…'));
-    kept
 }
 
 /// "1 case", "2 cases".

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::record::Record;
 use crate::role::publisher;
 use crate::role::trust::{Material, Verifier};
+use crate::rules::context::BASE_URL;
 use crate::rules::signature::Scheme;
 use crate::run::Run;
 use crate::spec::{data, fixtures};
@@ -18,7 +19,6 @@ use crate::stage::sites;
 use crate::target::{Http, HttpOptions};
 
 const HOST: &str = "site.test";
-const CONTEXT: &str = "https://agenticresourcediscovery.org/context/v1";
 
 /// `vectors/fixtures/README.md` describes it.
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
     let more = showcase.manifest.to_string().replace("urn:air:", &prefix);
     let head = if edition.is_091() {
         let mut embedded = showcase.manifest["entries"][1].clone();
-        embedded["@context"] = CONTEXT.into();
+        embedded["@context"] = BASE_URL.into();
         format!("<link rel=ard href={path}><script type=application/ld+json>{embedded}</script>")
     } else {
         format!("<link rel=ai-catalog href={path}>")

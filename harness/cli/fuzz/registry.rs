@@ -6,10 +6,9 @@ use anyhow::{Result, ensure};
 use url::{Host, Url};
 
 use super::Campaign;
-use crate::cli::judging::Settings;
-use crate::cli::network::{Network, http_url};
+use crate::cli::network::Network;
 use crate::cli::output::write_file;
-use crate::cli::registry::CONCURRENCY;
+use crate::cli::registry::Target;
 use crate::cli::wait;
 use crate::record::Record;
 use crate::report::curl;
@@ -23,23 +22,14 @@ const REMOTE_RATE: u32 = 5;
 // Every hang costs the whole timeout, and shrinking one takes several.
 #[command(mut_arg("timeout", |timeout| timeout.default_value("10")))]
 pub struct Args {
-    /// The registry's base URL, to which /search is added
-    url: String,
-    /// A text that finds something in this registry
-    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    query: Vec<String>,
+    #[command(flatten)]
+    target: Target,
     /// Fuzz a registry that is not on loopback. It has to be yours: fuzzing can bring it down
     #[arg(long)]
     allow_remote: bool,
     /// Start at most this many requests a second [default: 5, or no limit on loopback]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     rate: Option<u32>,
-    /// Keep at most this many requests under way
-    #[arg(long, value_name = "N", default_value_t = CONCURRENCY, value_parser = clap::value_parser!(u16).range(1..))]
-    concurrency: u16,
-    /// Refuse a larger response
-    #[arg(long, value_name = "MIB", default_value_t = 16)]
-    max_size: u32,
     #[command(flatten)]
     campaign: Campaign,
     #[command(flatten)]
@@ -47,15 +37,12 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    let mut base = http_url(&args.url)?;
+    let (mut base, mut settings) = args.target.read()?;
     let rate = admit(&base, args.allow_remote, args.rate)?;
-    let mut settings = Settings::default();
-    settings.add("query", &args.query);
-    settings.add("concurrency", [args.concurrency]);
     settings.add("rate", rate);
     let http = args
         .network
-        .options([&mut base], args.max_size, &mut settings)?;
+        .options([&mut base], args.target.max_size, &mut settings)?;
     let (mut run, budget) = args.campaign.start(settings)?;
     let probes = [wait::search(&base)];
     args.network
@@ -64,8 +51,8 @@ pub async fn run(args: Args) -> Result<u8> {
         .await;
     let options = Options {
         base,
-        queries: args.query,
-        concurrency: args.concurrency.into(),
+        queries: args.target.query,
+        concurrency: args.target.concurrency.into(),
         budget,
         secrets: http.credentials.secrets().clone(),
     };

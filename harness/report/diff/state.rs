@@ -76,7 +76,7 @@ impl<'a> Side<'a> {
         if case.split_once('/')?.1 != earlier.requirement {
             return None;
         }
-        let places = std::iter::once(&earlier.place).chain(&earlier.also);
+        let places = earlier.places();
         let mut senders = places.filter_map(|it| it.exchange.as_deref().map(sender));
         if self.blocked {
             Some("the run has gaps, which may hide it")

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::vector::{Expect, Vector};
-use crate::record::{Breach, Judgement, Stop, quote};
+use crate::record::{Breach, Judgement, Stop, cut, quote};
 use crate::spec::{Role, Severity, req};
 use crate::target::adapter::{AdapterRole, Answer, Hello, Operation, Remark, Reply};
 
@@ -144,12 +144,5 @@ fn inexactness(vector: &Vector, answer: &Answer) -> Option<String> {
 pub fn shown(input: &[u8]) -> String {
     let text =
         str::from_utf8(input).map_or_else(|_| input.escape_ascii().to_string(), str::to_owned);
-    match text
-        .char_indices()
-        .nth(SHOWN_CHARS)
-        .and_then(|(cut, _)| text.get(..cut))
-    {
-        Some(start) => format!("{start}…"),
-        None => text,
-    }
+    cut(&text, SHOWN_CHARS)
 }

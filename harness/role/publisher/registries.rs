@@ -67,23 +67,13 @@ pub async fn examine(
             }
         };
         let plan = Plan {
-            selection: Selection {
-                only: Vec::new(),
-                skip: Vec::new(),
-            },
+            selection: Selection::default(),
             progress: indicatif::ProgressBar::hidden(),
             ..run.plan.clone()
         };
         let options = registry::Options {
-            base,
-            data: Suite::default().registry()?,
-            queries: Vec::new(),
             concurrency: CONCURRENCY,
-            has_credentials: false,
-            seeding: None,
-            verifies: false,
-            peer: None,
-            wrapper: None,
+            ..registry::Options::new(base, Suite::default().registry()?)
         };
         let transport = stranger.as_ref().map_or(reach.transport, |http| http);
         let record = registry::run(Run::new(plan), options, transport).await?;

@@ -39,6 +39,8 @@ use crate::stage::peer::Peer;
 use crate::target::Transport;
 use crate::target::adapter::Adapter;
 
+/// How many requests are under way at once, unless the user says otherwise.
+pub const CONCURRENCY: u16 = 8;
 const NOTHING_FOUND: &str =
     "no search returned a result to judge; name something that the registry holds with --query";
 
@@ -56,6 +58,23 @@ pub struct Options {
     pub peer: Option<Peer>,
     /// Carries searches to the registry's MCP or A2A wrapper.
     pub wrapper: Option<Box<dyn Adapter>>,
+}
+
+impl Options {
+    /// A black-box run without credentials.
+    pub fn new(base: Url, data: Data) -> Self {
+        Self {
+            base,
+            data,
+            queries: Vec::new(),
+            concurrency: CONCURRENCY.into(),
+            has_credentials: false,
+            seeding: None,
+            verifies: false,
+            peer: None,
+            wrapper: None,
+        }
+    }
 }
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {

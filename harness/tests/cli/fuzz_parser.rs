@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{BINARY, Ran, command, judge, run};
+use crate::support::{BINARY, Ran, command, judge, read_json, run};
 
 const HELLO: &str = r#"read l; echo '{"protocol":1,"name":"sh","version":"1","role":"validator","operations":["urn"]}'"#;
 
@@ -31,7 +31,7 @@ fn prepare(options: &str, adapter: &[&str]) -> (std::process::Command, TempDir) 
 fn fuzz(options: &str, adapter: &[&str]) -> Fuzzed {
     let (mut command, folder) = prepare(&format!("--rng-seed 1 {options}"), adapter);
     let mut ran = run(&mut command, b"");
-    ran.record = read(&folder.path().join("record"));
+    ran.record = read_json(&folder.path().join("record"));
     Fuzzed { ran, folder }
 }
 
@@ -39,14 +39,10 @@ fn faulty(fault: &str) -> [&str; 4] {
     [BINARY, "adapter", "--fault", fault]
 }
 
-fn read(path: &std::path::Path) -> Value {
-    std::fs::read(path).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
-}
-
 /// The vectors that were written, by id.
 fn written(folder: &TempDir) -> BTreeMap<String, Value> {
     let files = folder.path().join("finds").read_dir().unwrap();
-    let vectors = files.map(|file| read(&file.unwrap().path())["vectors"][0].clone());
+    let vectors = files.map(|file| read_json(&file.unwrap().path())["vectors"][0].clone());
     vectors
         .map(|it| (it["id"].as_str().unwrap().to_owned(), it))
         .collect()
@@ -232,7 +228,7 @@ fn ctrl_c_keeps_what_was_found() {
     crate::parser::wait_until("nothing was found", || find.exists());
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(1));
-    let record = read(&folder.path().join("record"));
+    let record = read_json(&folder.path().join("record"));
     assert_eq!(record["gaps"][0], "the run was interrupted");
     assert!(
         seed.trim().ends_with(record["seed"].as_str().unwrap()),

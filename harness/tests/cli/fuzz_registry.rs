@@ -8,7 +8,7 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 use crate::stub::{Stub, dead_url};
-use crate::support::{Ran, Reference, command, run};
+use crate::support::{Ran, Reference, command, read_json, run};
 
 const HANG: &str = "long-word-hangs";
 
@@ -17,8 +17,7 @@ fn recorded(args: &[&str]) -> Ran {
     let folder = tempdir().unwrap();
     let path = folder.path().join("record.json");
     let ran = run(command(args).arg("--json").arg(&path), b"");
-    let record = std::fs::read(path).map(|bytes| serde_json::from_slice(&bytes).unwrap());
-    let record = record.unwrap_or_default();
+    let record = read_json(&path);
     Ran { record, ..ran }
 }
 

@@ -15,6 +15,7 @@ mod fuzz_limits;
 mod fuzz_parser;
 mod fuzz_registry;
 mod golden;
+mod layers;
 mod manifest;
 mod misbehaving;
 mod network;

@@ -28,8 +28,7 @@ fn site(entries: fn(&str) -> Value, registry: Option<String>) -> Stub {
 }
 
 fn case<'a>(ran: &'a Ran, rule: &str) -> &'a Value {
-    let id = format!("publisher/{rule}");
-    ran.results().iter().find(|it| it["id"] == id).unwrap()
+    ran.case(&format!("publisher/{rule}"))
 }
 
 #[test]

@@ -3,18 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::stub::dead_url;
-use crate::support::{Ran, Reference, command, judge, judge_with, run};
-
-fn outcome<'a>(ran: &'a Ran, id: &str) -> &'a str {
-    let case = ran.results().iter().find(|case| case["id"] == id);
-    case.unwrap_or_else(|| panic!("no {id}"))["outcome"]
-        .as_str()
-        .unwrap()
-}
+use crate::support::{Ran, Reference, command, judge, judge_with, run, temp_file};
 
 fn file(content: impl AsRef<[u8]>) -> (tempfile::NamedTempFile, String) {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, content).unwrap();
+    let file = temp_file(content);
     let path = file.path().to_str().unwrap().to_owned();
     (file, path)
 }
@@ -149,8 +141,8 @@ fn a_crawl_proves_ingestion() {
     ]);
     assert_eq!(
         (
-            outcome(&ran, "ingest/well-known"),
-            outcome(&ran, "ingest/in-page")
+            ran.outcome("ingest/well-known"),
+            ran.outcome("ingest/in-page")
         ),
         ("pass", "pass")
     );
@@ -184,8 +176,8 @@ fn the_publisher_serves_https_under_the_authority_that_it_exports() {
     ]);
     assert_eq!(
         (
-            outcome(&ran, "ingest/well-known"),
-            outcome(&ran, "ingest/in-page")
+            ran.outcome("ingest/well-known"),
+            ran.outcome("ingest/in-page")
         ),
         ("pass", "inconclusive"),
         "{}",
@@ -217,8 +209,8 @@ fn serving_untrusted_entries_fails_only_a_registry_that_claims_to_verify() {
     let clean = judged(&[], &["--verifies"]);
     assert_eq!(
         (
-            outcome(&clean, "seeded/trust/misaligned"),
-            outcome(&clean, "seeded/trust/tampered")
+            clean.outcome("seeded/trust/misaligned"),
+            clean.outcome("seeded/trust/tampered")
         ),
         ("pass", "pass")
     );

@@ -74,13 +74,9 @@ fn sample(name: &str) -> String {
     fs::read_to_string(format!("vectors/spec/{name}")).unwrap()
 }
 
-fn case<'a>(ran: &'a Ran, id: &str) -> &'a Value {
-    ran.results().iter().find(|case| case["id"] == id).unwrap()
-}
-
 /// The severity and line of each finding of a case.
 fn lines<'a>(ran: &'a Ran, id: &str) -> Vec<(&'a str, u64)> {
-    let findings = case(ran, id)["findings"].as_array().unwrap().iter();
+    let findings = ran.case(id)["findings"].as_array().unwrap().iter();
     let line = |it: &Value| it["source"]["line"].as_u64().unwrap();
     findings
         .map(|it| (it["severity"].as_str().unwrap(), line(it)))
@@ -166,7 +162,7 @@ fn an_abridged_example_or_a_fragment_passes() {
         "POST /search\n\n{\"query\": {\"text\": \"tides\"}, \"pageSize\": 5}",
     ] {
         let ran = with_example(&format!("```json\n{json}\n```"));
-        assert_eq!(case(&ran, "spec/examples-fit")["outcome"], "pass", "{json}");
+        assert_eq!(ran.case("spec/examples-fit")["outcome"], "pass", "{json}");
     }
 }
 
@@ -203,7 +199,7 @@ fn a_member_that_is_never_checked_is_named_with_its_near_miss() {
     let flags = ["--spec", "0.91"];
     let sound = Folder::new().check(&flags);
     assert_eq!(
-        case(&sound, "spec/vectors/entry.tags-strings")["outcome"],
+        sound.case("spec/vectors/entry.tags-strings")["outcome"],
         "pass"
     );
     says(
@@ -223,7 +219,7 @@ fn a_member_that_is_never_checked_is_named_with_its_near_miss() {
 #[test]
 fn vectors_beyond_a_schema_or_left_open_fail_nothing() {
     let ran = Folder::new().check(&["--spec", "0.91"]);
-    let reason = |id| case(&ran, id)["reason"].as_str().unwrap();
+    let reason = |id| ran.case(id)["reason"].as_str().unwrap();
     assert!(reason("spec/vectors/jsonld.id-same-resource").starts_with("no schema can express"));
     assert!(reason("spec/vectors/trust.key-spelling").contains("open"));
     says(&ran, "The schema refuses the valid urn/segment/upper-case");
@@ -267,7 +263,7 @@ fn layout_is_no_change() {
     let new = new.edit(PROSE, "\n", "\r\n").edit(SCHEMA, "\n", "\r\n");
     let ran = new.against(&Folder::new(), &["--strict"]);
     assert_eq!((ran.code, &ran.record["changes"]), (0, &Value::Null));
-    assert_eq!(case(&ran, "spec/sections-kept")["outcome"], "pass");
+    assert_eq!(ran.case("spec/sections-kept")["outcome"], "pass");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Runs the real binary, and reads what it leaves behind.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ard-conformance");
 
@@ -52,9 +54,19 @@ pub fn judge_with(args: &[&str], stdin: &[u8], prepare: impl FnOnce(&mut Command
     let mut command = command(&args[..1]);
     prepare(command.arg("--json").arg(&path).args(&args[1..]));
     let ran = run(&mut command, stdin);
-    let record =
-        std::fs::read(&path).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap());
+    let record = read_json(&path);
     Ran { record, ..ran }
+}
+
+/// `Null` when there is no such file.
+pub fn read_json(path: &Path) -> Value {
+    std::fs::read(path).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
+}
+
+pub fn temp_file(content: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, content).unwrap();
+    file
 }
 
 impl Ran {
@@ -62,6 +74,15 @@ impl Ran {
         self.record["results"]
             .as_array()
             .unwrap_or_else(|| panic!("no record: {}", self.stderr))
+    }
+
+    pub fn case(&self, id: &str) -> &Value {
+        let case = self.results().iter().find(|case| case["id"] == id);
+        case.unwrap_or_else(|| panic!("no case {id}: {}", self.stdout))
+    }
+
+    pub fn outcome(&self, id: &str) -> &str {
+        self.case(id)["outcome"].as_str().unwrap()
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Value> {

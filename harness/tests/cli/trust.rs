@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use crate::stub::{Seen, Stub, response};
-use crate::support::{Ran, judge_with};
+use crate::support::{Ran, judge_with, temp_file};
 
 const RULE: &str = "trust.signature-verifies";
 const DID: &str = "did:web:example.com";
@@ -65,12 +65,6 @@ fn signed(mut manifest: Value) -> Value {
     with("trustManifest", manifest)
 }
 
-fn file(text: impl AsRef<[u8]>) -> NamedTempFile {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    file
-}
-
 fn keyless(entries: &[Value], flags: &[&str]) -> Ran {
     let manifest = serde_json::to_vec_pretty(&json!({ "entries": entries })).unwrap();
     let ran = judge_with(&[&["manifest", "-"], flags].concat(), &manifest, |_| {});
@@ -92,7 +86,7 @@ fn keyed(entries: &[Value], flags: &[&str]) -> Ran {
     let method = |id, jwk| json!({"id": id, "type": "JsonWebKey2020", "controller": DID, "publicKeyJwk": jwk});
     let methods = [method(&k1, ed25519()), method(&k2, p256)];
     let did = json!({"id": DID, "verificationMethod": methods, "assertionMethod": [k1, k2]});
-    let did = file(did.to_string());
+    let did = temp_file(did.to_string());
     let flag = format!(
         "--document=https://example.com/.well-known/did.json={}",
         did.path().display()
@@ -193,7 +187,7 @@ fn an_attestation_is_checked_against_a_document_whose_url_holds_an_equals_sign()
         json!({"identity": DID, "attestations": [attestation]}),
     )];
     for (text, matches) in [(r#"{"name":"demo","tools":[]}"#, true), ("other", false)] {
-        let report = file(text);
+        let report = temp_file(text);
         let document = format!("--document={uri}={}", report.path().display());
         let ran = keyed(&entries, &[&document, "--scheme", "manifest-basic"]);
         let warned = ran
@@ -213,7 +207,7 @@ fn the_html_report_shows_the_broken_link_and_neither_markup_nor_secrets() {
     let [(_, mut entry), _] = worked();
     entry["trustManifest"]["issuedAt"] = "2026-01-02T00:00:00Z".into();
     entry["identifier"] = "urn:air:example.com:<img src=x>header-secret".into();
-    let html = file("");
+    let html = temp_file("");
     let path = html.path().to_str().unwrap();
     let ran = keyed(
         &[entry],
@@ -247,7 +241,7 @@ impl KeyServer {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self {
             port: listener.local_addr().unwrap().port(),
-            authority: file(issued.cert.pem()),
+            authority: temp_file(issued.cert.pem()),
             seen: Arc::default(),
         };
         let log = server.seen.clone();
@@ -346,7 +340,7 @@ fn a_key_is_fetched_once_without_the_users_headers_unless_it_was_given() {
     assert_eq!(ran.record["exchanges"][0]["response"]["status"], 200);
     let seen = server.seen.lock().unwrap()[0].clone().unwrap();
     assert_eq!(seen.header("x-api-key"), None);
-    let keys = file(json!({"keys": [ed25519()]}).to_string());
+    let keys = temp_file(json!({"keys": [ed25519()]}).to_string());
     let given = format!(
         "--document=https://localhost:{}/keys={}",
         server.port,

@@ -35,13 +35,8 @@ fn returning(results: &str) -> String {
 
 /// Of the plain case, the filtered one and the one about REST.
 fn outcomes(ran: &Ran) -> [&str; 3] {
-    ["plain-search", "filtered-search", "rest-still-there"].map(|name| {
-        let case = ran
-            .results()
-            .iter()
-            .find(|case| case["id"] == format!("wrapper/{name}"));
-        case.unwrap()["outcome"].as_str().unwrap()
-    })
+    ["plain-search", "filtered-search", "rest-still-there"]
+        .map(|name| ran.outcome(&format!("wrapper/{name}")))
 }
 
 #[test]

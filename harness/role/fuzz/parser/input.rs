@@ -9,6 +9,7 @@ use crate::generate::{Kind, draft, hostile};
 use crate::role::parser::{Expect, Vector};
 use crate::rules::{json, urn};
 use crate::spec::Edition;
+use crate::spec::fixtures::spelled;
 use crate::target::adapter::Operation;
 
 const IDENTITY_FORMS: [&str; 3] = ["https://", "spiffe://", "did:web:"];
@@ -85,13 +86,8 @@ impl Input {
 
 /// A manifest of one entry that every edition accepts, with no optional member.
 pub fn bare_manifest(edition: Edition) -> Value {
-    let scheme = if edition == Edition::Launch {
-        "ai"
-    } else {
-        "air"
-    };
     json!({"specVersion": "1.0", "entries": [{
-        "identifier": format!("urn:{scheme}:harbour.example:tides"),
+        "identifier": spelled("urn:air:harbour.example:tides", edition),
         "displayName": "Tides",
         "type": "application/a2a-agent-card+json",
         "url": "https://harbour.example/tides.json",

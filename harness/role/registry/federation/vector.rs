@@ -11,7 +11,7 @@ use crate::spec::{Edition, Req, data, req};
 use crate::stage::peer::Behaviour;
 
 const SCHEMA: &str = "vectors/federation.schema.json";
-pub const CANARY: &str = "${canary}";
+const CANARY: &str = "${canary}";
 /// Stands for a text that finds something in the registry itself.
 pub const TEXT: &str = "${text}";
 

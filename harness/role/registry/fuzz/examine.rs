@@ -20,7 +20,7 @@ pub const NO_5XX: Req = req!("error.no-5xx-on-bad-input");
 pub const OBEYS: Req = req!("filter.and-with-text");
 pub const SCALAR: Req = req!("filter.scalar");
 pub const CONTEXT: Req = req!("search.context-accepted");
-pub const STATUS_400: Req = req!("error.status-400");
+const STATUS_400: Req = req!("error.status-400");
 pub const OBEYS_HINT: &str =
     "apply every filter key on top of the text, or refuse the key with 400";
 pub const SCALAR_HINT: &str = "wrap a bare string in an array before matching";
