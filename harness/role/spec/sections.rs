@@ -24,6 +24,14 @@ struct Section {
     start: usize,
 }
 
+impl Section {
+    /// Where an edition gives two sections one number, a citation adds the start of the title.
+    fn is(&self, cited: &str) -> bool {
+        let (number, title) = cited.split_once(' ').unwrap_or((cited, ""));
+        self.number == number && self.title.starts_with(title)
+    }
+}
+
 /// `edition` is the one whose numbers the old prose has.
 pub fn compare(
     old: &Checkout,
@@ -41,9 +49,9 @@ pub fn compare(
     ));
     let renumbered = renumbered(&old, &new);
     let (mut changes, mut absent) = (Vec::new(), Vec::new());
-    for (number, requirements) in citations(edition) {
-        let Some(before) = old.iter().find(|section| section.number == number) else {
-            absent.push(number.to_owned());
+    for (cited, requirements) in citations(edition) {
+        let Some(before) = old.iter().find(|section| section.is(cited)) else {
+            absent.push(cited.to_owned());
             continue;
         };
         j.saw(req!("spec.sections-kept"));
@@ -51,7 +59,7 @@ pub fn compare(
         let Some((kind, detail)) = difference(before, after, &renumbered) else {
             continue;
         };
-        let subject = format!("§{number} {}", before.title);
+        let subject = format!("§{} {}", before.number, before.title);
         let message = format!(
             "{subject} {detail}. It is cited by {}",
             listed(&requirements)
@@ -96,7 +104,7 @@ fn citations(edition: Edition) -> BTreeMap<&'static str, Vec<String>> {
         for number in sections
             .unwrap_or_default()
             .split(", ")
-            .filter(|it| is_number(it))
+            .filter(|it| it.split(' ').next().is_some_and(is_number))
         {
             cited
                 .entry(number)
@@ -254,4 +262,19 @@ fn is_number(text: &str) -> bool {
     let is_digits = |part: &str| part.parse::<u8>().is_ok();
     let is_first = |part: &str| is_digits(part) || matches!(part.as_bytes(), [b'A'..=b'Z']);
     parts.next().is_some_and(is_first) && parts.all(is_digits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_tells_apart_two_sections_with_one_number() {
+        let found = sections("### 7.3 Explore\n\n### 7.3 Protocol Wrappers (Optional)\n");
+        let at = |cited| found.iter().position(|section| section.is(cited));
+        assert_eq!(at("7.3"), Some(0));
+        assert_eq!(at("7.3 Protocol Wrappers"), Some(1));
+        assert_eq!(at("7.5"), None);
+        assert!(citations(Edition::Launch).contains_key("7.3 Protocol Wrappers"));
+    }
 }
