@@ -14,6 +14,9 @@ use crate::target::adapter::{Adapter, Answer, Hello, Reply};
 const MAX_BREAKDOWNS: usize = 60;
 const MAX_HANGS: usize = 5;
 
+/// How the record words a verdict of `valid`.
+pub const ACCEPTED: &str = "accepted";
+
 pub struct Examiner<'a> {
     adapter: &'a mut dyn Adapter,
     pub hello: Hello,
@@ -88,7 +91,7 @@ impl<'a> Examiner<'a> {
             &mut trial.judgement,
         );
         trial.answer = match answer.verdict {
-            Reply::Valid => Some("accepted"),
+            Reply::Valid => Some(ACCEPTED),
             Reply::Invalid => Some("rejected"),
             Reply::Unsupported => None,
         };

@@ -47,10 +47,7 @@ pub fn judge(
             j.breach(wrong("", &refusal(), "accept this input: ARD allows it"))
         }
         (Expect::Valid { parsed } | Expect::Either { parsed, .. }, Reply::Valid) => {
-            // Invalid vectors keep a validator honest. Nothing else would do that for these,
-            // and a verifier has to say that it verified, not merely that it read the entry.
-            let owed = hello.role == AdapterRole::Consumer
-                || matches!(vector.operation, Operation::Term | Operation::Verify);
+            let owed = owes_parsed(vector, hello);
             if let Some(fault) = parsed
                 .as_ref()
                 .and_then(|due| misreading(due, answer.parsed.as_ref(), owed))
@@ -93,6 +90,21 @@ pub fn judge(
         ));
     }
     None
+}
+
+/// Whether ARD leaves the vector open, and nothing else bound this parser's answer to it.
+pub fn binds_nothing(vector: &Vector, hello: &Hello, accepted: bool) -> bool {
+    let Expect::Either { parsed, .. } = &vector.expect else {
+        return false;
+    };
+    !(hello.exact || accepted && parsed.is_some() && owes_parsed(vector, hello))
+}
+
+/// Invalid vectors keep a validator honest. Nothing else would do that for these, and a verifier
+/// has to say that it verified, not merely that it read the entry.
+fn owes_parsed(vector: &Vector, hello: &Hello) -> bool {
+    hello.role == AdapterRole::Consumer
+        || matches!(vector.operation, Operation::Term | Operation::Verify)
 }
 
 fn misreading(due: &Map<String, Value>, parsed: Option<&Value>, owed: bool) -> Option<String> {

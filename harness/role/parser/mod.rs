@@ -14,12 +14,16 @@ use std::time::Instant;
 use anyhow::Result;
 
 pub use self::cargo_test::test_vectors;
+use self::examiner::ACCEPTED;
 pub use self::examiner::Examiner;
+use self::judge::binds_nothing;
 pub use self::judge::shown;
 pub use self::vector::{Expect, Vector};
 use crate::record::{Profile, Record, Stop};
 use crate::run::{Case, Run, Scope, Trial};
 use crate::target::adapter::Adapter;
+
+const ONLY_OPEN: &str = "only vectors that ARD leaves open were judged, so the parser could not have failed; widen --only or --skip";
 
 /// `command` names the parser until its handshake has.
 pub fn run(
@@ -43,6 +47,7 @@ pub fn run(
         }
     };
     run.plan.progress.inc_length(cases.len() as u64);
+    let (mut any_open, mut any_firm) = (false, false);
     for (vector, case) in &cases {
         run.plan.progress.inc(1);
         if !run.plan.selection.includes(&case.id) {
@@ -57,7 +62,16 @@ pub fn run(
                 ..Trial::new(run.judgement())
             },
         };
+        if let (Ok(Examiner { hello, .. }), None) = (&examiner, &trial.stop) {
+            let is_open = binds_nothing(vector, hello, trial.answer == Some(ACCEPTED))
+                && trial.judgement.findings().is_empty();
+            any_open |= is_open;
+            any_firm |= !is_open;
+        }
         run.conclude(case, trial, started.elapsed());
+    }
+    if any_open && !any_firm {
+        run.gap(ONLY_OPEN);
     }
     let mut target = command.to_owned();
     let mut missing_core = None;

@@ -126,6 +126,23 @@ fn a_parser_that_does_not_read_its_input_fails() {
 }
 
 #[test]
+fn open_vectors_alone_give_no_verdict() {
+    let open = [
+        "parser",
+        "--exit-code",
+        "--only",
+        "manifest/entry/display-name-empty",
+    ];
+    for blind in ["true", "false"] {
+        let ran = judge(&[&open[..], &["--", blind]].concat());
+        assert_eq!((ran.code, count(&ran, "pass")), (3, 1), "{}", ran.stdout);
+        assert!(ran.stdout.contains("leaves open"), "{}", ran.stdout);
+    }
+    let firm = ["--only", "manifest/root/only-entries", "--", "true"];
+    assert_eq!(judge(&[&open[..], &firm].concat()).code, 0);
+}
+
+#[test]
 fn a_verifier_that_always_says_verified_fails() {
     let honest = judge(&["parser", "--only", "trust", "--", BINARY, "adapter"]);
     assert_eq!((honest.code, count(&honest, "fail")), (0, 0));
