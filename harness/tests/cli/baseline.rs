@@ -117,3 +117,13 @@ fn a_later_format_is_refused_by_name() {
         ran.stderr
     );
 }
+
+#[test]
+fn a_baseline_may_come_through_a_pipe() {
+    let file = crate::support::temp_file(r#"{"entries": []}"#);
+    let path = file.path().to_str().unwrap();
+    let args = ["manifest", path, "--baseline", "/dev/stdin"];
+    let ran = judge_with(&args, br#"{"format": 1, "failures": []}"#, |_| {});
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert_eq!(ran.record["baseline"]["exitCode"], 0);
+}
