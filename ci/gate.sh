@@ -1,16 +1,20 @@
 #!/usr/bin/env bash
-# Follows docs/gating.md as a new user would, with agentic-ard-kit as their registry: red, green
-# with a baseline, and red again on a new fault. The config file and the commands are the page's.
+# Follows docs/implementing.md as a new user would, with agentic-ard-kit as their registry: red,
+# green with a baseline, and red again on a new fault. The config file and commands are the page's.
 # shellcheck source=ci/lib/registries.sh
 source "$(dirname "$0")/lib/registries.sh"
 need jq
 
-# block LANGUAGE: the code blocks of the page's first section.
+# block LANGUAGE: the code blocks of the section "From red to green".
 block() {
-  awk -v fence='```'"$1" '/^## / && seen++ { exit } /^```/ { inside = $0 == fence; next } inside' docs/gating.md
+  awk -v fence='```'"$1" '
+    /^## / { wanted = $0 == "## From red to green" }
+    /^```/ { inside = wanted && $0 == fence; next }
+    inside
+  ' docs/implementing.md
 }
 mapfile -t commands < <(block sh)
-((${#commands[@]} == 5)) || die "docs/gating.md has other commands than this script expects."
+((${#commands[@]} == 5)) || die "docs/implementing.md has other commands than this script expects."
 port=$(free_port)
 config=$(block toml)
 

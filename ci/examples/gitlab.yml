@@ -1,5 +1,5 @@
 # Gates a registry on GitLab CI. Copy it into .gitlab-ci.yml in your repository, which has this
-# suite as a submodule at ard-conformance/ and the ard.toml of docs/gating.md.
+# suite as a submodule at ard-conformance/ and the ard.toml of docs/implementing.md.
 # Put credentials in a masked variable named ARD_HEADERS.
 ard-conformance:
   stage: test

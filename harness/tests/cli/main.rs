@@ -8,6 +8,7 @@ mod completions;
 mod config;
 mod coverage;
 mod diff;
+mod docs;
 mod faults;
 mod federation;
 mod formats;
