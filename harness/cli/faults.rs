@@ -40,7 +40,8 @@ type Caught = BTreeSet<(String, Severity)>;
 
 /// Prints a row for each fault, with tabs between its columns. Exits 1 if one was missed.
 pub fn run(args: &Args) -> Result<u8> {
-    let cases = Suite::proposals()?.registry()?.cases()?;
+    let built_in = Suite::default().registry()?.cases()?;
+    let with_proposals = Suite::proposals()?.registry()?.cases()?;
     let wanted = WildMatch::new(&args.name);
     let planted: Vec<Planted> = all()
         .filter(|planted| wanted.matches(planted.name))
@@ -66,7 +67,11 @@ pub fn run(args: &Args) -> Result<u8> {
         for _ in 0..THREADS {
             scope.spawn(|| {
                 while let Some((order, planted)) = take() {
-                    let caught = runtime.block_on(planted.catch(&cases));
+                    let cases = match planted.breaks.get().opt_in {
+                        true => &with_proposals,
+                        false => &built_in,
+                    };
+                    let caught = runtime.block_on(planted.catch(cases));
                     done.lock()
                         .unwrap_or_else(PoisonError::into_inner)
                         .insert(order, caught);
