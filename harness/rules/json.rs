@@ -44,14 +44,21 @@ pub fn parse(bytes: &[u8]) -> Result<Value, JsonError> {
 /// Like `parse`, for a file of the user's, where a fault is best told by its line.
 pub fn parse_file(bytes: &[u8]) -> anyhow::Result<Value> {
     parse(bytes).map_err(|error| match error {
+        _ if without_bom(bytes).trim_ascii().is_empty() => {
+            anyhow::anyhow!("it is empty, and so not JSON")
+        }
         JsonError::Malformed { offset, message } => {
-            let line = bytes
-                .iter()
-                .take(offset)
-                .filter(|byte| **byte == b'\n')
-                .count()
-                + 1;
-            anyhow::anyhow!("it is not JSON: {message} on line {line}")
+            let (before, rest) = bytes.split_at_checked(offset).unwrap_or((bytes, &[]));
+            let cause = match rest {
+                [b'/', b'/' | b'*', ..] | [b'#', ..] => "a comment",
+                [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => "a trailing comma",
+                [b'`', b'`', ..] => "a Markdown fence",
+                [0xC2, 0xA0, ..] => "a no-break space",
+                [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => "NaN or Infinity",
+                _ => &message,
+            };
+            let line = before.iter().filter(|byte| **byte == b'\n').count() + 1;
+            anyhow::anyhow!("it is not JSON: {cause} on line {line}")
         }
         error => error.into(),
     })

@@ -6,7 +6,7 @@ use std::io::{self, Read as _};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail, ensure};
 use include_dir::{Dir, include_dir};
 use ring::digest::{Context, Digest, SHA256};
 use serde::de::DeserializeOwned;
@@ -60,11 +60,26 @@ pub fn read_within(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
 /// Reads YAML in which only `true` and `false` are booleans.
 pub fn yaml(bytes: &[u8]) -> Result<Value> {
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    Ok(serde_saphyr::from_slice_with_options(bytes, options)?)
+    let read = serde_saphyr::from_slice_with_options(bytes, options);
+    read.map_err(|error| anyhow!("{error}{}", pasted(&String::from_utf8_lossy(bytes))))
+}
+
+/// To end a syntax error with: what pasting from a web page has left in the text, if anything.
+pub fn pasted(text: &str) -> String {
+    let found = text.lines().zip(1..).find_map(|(line, number)| {
+        let fence = line.starts_with("```").then_some("a Markdown fence");
+        let what = fence.or(line.contains('\u{a0}').then_some("a no-break space"))?;
+        Some(format!("; line {number} has {what}"))
+    });
+    found.unwrap_or_default()
 }
 
 /// Holds a data file against the built-in schema of its format, and names the first fault.
 pub fn conform(file: &Value, schema: &str) -> Result<()> {
+    ensure!(!file.is_null(), "it is empty");
+    if let Some(format) = file.get("format").filter(|format| !format.is_u64()) {
+        bail!("`format` has to be a whole number without quotes or a point, not {format}");
+    }
     let validator = jsonschema::validator_for(&json(schema))?;
     validator.validate(file).map_err(|error| {
         let (at, fault) = (

@@ -22,14 +22,15 @@ pub fn read(path: &Path, root: &Command) -> Result<Table> {
     let mut top: Table = toml::from_str(text).map_err(|error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let line = before.filter(|byte| *byte == b'\n').count() + 1;
-        anyhow!("line {line} is not valid TOML: {}", error.message())
+        let (message, cause) = (error.message(), data::pasted(text));
+        anyhow!("line {line} is not valid TOML: {message}{cause}")
     })?;
     match top.remove("format") {
         None | Some(Value::Integer(FORMAT)) => {}
         Some(Value::Integer(newer)) if newer > FORMAT => bail!(
             "`format` is {newer}, and this version reads format {FORMAT}; upgrade ard-conformance"
         ),
-        Some(_) => bail!("`format` has to be the number {FORMAT}"),
+        Some(_) => bail!("`format` has to be the number {FORMAT}, without quotes"),
     }
     check(&top, root, "", root)?;
     Ok(top)
