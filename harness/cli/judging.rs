@@ -60,12 +60,12 @@ pub struct Settings(BTreeMap<String, Vec<String>>);
 
 impl Judging {
     pub fn start(&self, mut settings: Settings) -> Result<Run> {
+        interrupt::listen()?;
         self.output.check_paths()?;
         self.write_baseline
             .iter()
             .try_for_each(|path| check_path(path))?;
         self.baselines()?;
-        interrupt::listen()?;
         settings.add("baseline", self.baseline.iter().map(|path| path.display()));
         settings.add("only", &self.only);
         settings.add("skip", &self.skip);

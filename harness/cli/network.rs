@@ -1,6 +1,7 @@
 //! The flags of the commands that speak HTTP.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -9,10 +10,14 @@ use url::Url;
 
 use super::judging::Settings;
 use super::wait::Wait;
-use crate::target::{Credentials, HttpOptions};
+use crate::target::{Allowance, Credentials, HttpOptions, MAX_REDIRECTS};
 
 /// Holds headers, one a line, so that a secret need not stand on a command line.
 const HEADERS_VARIABLE: &str = "ARD_HEADERS";
+/// A case may hold a second copy of an answer, so this keeps a run under 1 GB.
+const MEMORY_MEBIBYTES: u32 = 384;
+/// Whoever raises --max-size expects answers that large to be read.
+const MEMORY_PER_SIZE: u32 = 24;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Network")]
@@ -32,6 +37,15 @@ pub struct Network {
     /// Sit out a Retry-After of at most this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     max_wait: Duration,
+    /// Follow at most this many redirects of one request
+    #[arg(long, value_name = "N", default_value_t = MAX_REDIRECTS)]
+    max_redirects: usize,
+    /// Stop sending once the run has waited this long for answers
+    #[arg(long, value_name = "SECONDS", default_value = "3600", value_parser = seconds)]
+    max_time: Duration,
+    /// Stop sending once the answers need this much memory [default: 24 times --max-size, and at least 384]
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<u32>,
     #[command(flatten)]
     pub startup: Wait,
 }
@@ -45,6 +59,7 @@ impl Network {
         settings: &mut Settings,
     ) -> Result<HttpOptions> {
         ensure!(!self.timeout.is_zero(), "--timeout must be more than 0");
+        ensure!(!self.max_time.is_zero(), "--max-time must be more than 0");
         let mut credentials = Credentials::default();
         for header in &self.header {
             credentials.add_header(header).context("--header")?;
@@ -65,13 +80,21 @@ impl Network {
         settings.add("timeout", [self.timeout.as_secs_f64()]);
         settings.add("max-size", [max_mebibytes]);
         settings.add("max-wait", [self.max_wait.as_secs_f64()]);
+        settings.add("max-redirects", [self.max_redirects]);
+        settings.add("max-time", [self.max_time.as_secs_f64()]);
+        let usual = MEMORY_MEBIBYTES.max(max_mebibytes.saturating_mul(MEMORY_PER_SIZE));
+        let memory = self.max_memory.unwrap_or(usual);
+        settings.add("max-memory", [memory]);
+        let bytes = |mebibytes: u32| (mebibytes as usize).saturating_mul(1 << 20);
         Ok(HttpOptions {
             credentials,
             authorities: read_authorities(&self.ca_cert)?,
             resolve: Vec::new(),
             timeout: self.timeout,
             max_wait: self.max_wait,
-            max_body: (max_mebibytes as usize).saturating_mul(1 << 20),
+            max_body: bytes(max_mebibytes),
+            max_redirects: self.max_redirects,
+            allowance: Arc::new(Allowance::new(bytes(memory), self.max_time)),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Where a run's reports go.
 
-use std::io::{ErrorKind, Write as _};
+use std::fs::File;
+use std::io::{BufWriter, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -52,8 +53,12 @@ impl Output {
     }
 
     pub fn write(&self, record: &Record) -> Result<()> {
-        let file = self.json.as_ref().map(|path| self.seal.store(record, path));
-        self.seal.publish(record, file.transpose()?.as_deref())?;
+        let file = match &self.json {
+            Some(path) if self.seal.is_asked() => Some(self.seal.store(record, path)?),
+            Some(path) => write_json(path, record).map(|()| None)?,
+            None => None,
+        };
+        self.seal.publish(record, file.as_deref())?;
         if let Some(path) = &self.junit {
             write_file(path, &report::junit::render(record)?)?;
         }
@@ -79,14 +84,26 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn check_path(path: &Path) -> Result<()> {
-    if !is_device(path) {
-        draft_beside(path).with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
+    let check = || -> Result<()> {
+        if !is_device(path) {
+            draft_beside(path)?;
+        } else if path.is_file() || path.is_dir() || !path.exists() {
+            // A link. A pipe is not tried, since its reader would take that for the end.
+            File::options().append(true).create(true).open(path)?;
+        }
+        Ok(())
+    };
+    check().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// The text is never whole in memory: escapes can make it six times the size of a record.
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    write_file(path, &pretty(value)?)
+    replace(path, |file| {
+        let mut out = BufWriter::new(file);
+        serde_json::to_writer_pretty(&mut out, value)?;
+        out.write_all(b"\n")?;
+        out.flush()
+    })
 }
 
 pub fn pretty(value: &impl serde::Serialize) -> Result<Vec<u8>> {
@@ -95,14 +112,18 @@ pub fn pretty(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Replaces a file in one step, so that nobody ever reads half a report.
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, |mut file| file.write_all(bytes))
+}
+
+/// Replaces a file in one step, so that nobody ever reads half a report.
+fn replace(path: &Path, fill: impl FnOnce(&File) -> std::io::Result<()>) -> Result<()> {
     let write = || -> Result<()> {
         if is_device(path) {
-            return Ok(std::fs::write(path, bytes)?);
+            return Ok(fill(&File::create(path)?)?);
         }
-        let mut draft = draft_beside(path)?;
-        draft.write_all(bytes)?;
+        let draft = draft_beside(path)?;
+        fill(draft.as_file())?;
         draft.persist(path)?;
         Ok(())
     };
@@ -116,11 +137,14 @@ fn is_device(path: &Path) -> bool {
 }
 
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
-    ensure!(!path.is_dir(), "it is a folder");
+    let ends_in_slash = path.to_string_lossy().ends_with('/');
+    ensure!(!path.is_dir() && !ends_in_slash, "it is a folder");
     let folder = path
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
     let folder = folder.unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
-    Ok(tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?)
+    // A name that the file system cannot hold would otherwise show only at the renaming.
+    path.try_exists()?;
+    Ok(tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?)
 }

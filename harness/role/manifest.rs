@@ -9,8 +9,8 @@ use super::trust::{self, Verifier};
 use crate::record::{Body, Profile, Record, Request, Stop};
 use crate::rules;
 use crate::run::{Case, Run, Scope};
-use crate::spec::{Req, Role, data};
-use crate::target::{Caller, Transport};
+use crate::spec::{Req, Role, data, req};
+use crate::target::{Caller, Transport, interrupt};
 
 /// The name under which a record lists its documents.
 pub const DOCUMENTS: &str = "documents";
@@ -124,12 +124,16 @@ pub async fn run(
             ),
         };
         let mut found = run.judgement();
-        let judged = bytes.and_then(|bytes| {
-            let summary = rules::manifest::judge(&bytes, &name, &mut found);
-            Ok((summary.map_err(|error| error.to_string())?, bytes))
-        });
-        match judged {
-            Ok((summary, bytes)) => {
+        let (file, point) = (name.clone(), format!("interrupted in document {number}"));
+        let judge = move || {
+            let bytes = bytes?;
+            let summary = rules::manifest::judge(&bytes, &file, &mut found);
+            Ok((summary.map_err(|error| error.to_string())?, bytes, found))
+        };
+        let judged = run.witness.unless_interrupted(&point, judge).await?;
+        match judged.unwrap_or_else(|| Err(interrupt::MESSAGE.to_owned())) {
+            Ok((summary, bytes, found)) => {
+                let is_json = found.exercised().any(|rule| rule != req!("manifest.json"));
                 seen.merge(found);
                 seen.merge(verifier.judge(&run, &bytes, &name, &summary).await);
                 let noun = if summary.entries == 1 {
@@ -137,7 +141,9 @@ pub async fn run(
                 } else {
                     "entries"
                 };
-                run.observe(format!("{name} holds {} {noun}.", summary.entries));
+                if is_json {
+                    run.observe(format!("{name} holds {} {noun}.", summary.entries));
+                }
                 if !summary.nested_urls.is_empty() {
                     let count = summary.nested_urls.len();
                     run.observe(format!(

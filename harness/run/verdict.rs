@@ -7,6 +7,7 @@ use time::format_description::well_known::Rfc3339;
 use super::Run;
 use crate::record::{FORMAT, Outcome, Profile, Record, RequirementInfo, Tool, Verdict};
 use crate::spec::{Req, Severity, catalogue, data};
+use crate::target::interrupt;
 
 /// What a run was about.
 pub struct Scope<'a> {
@@ -21,6 +22,9 @@ pub struct Scope<'a> {
 impl Run {
     pub fn finish(mut self, scope: Scope<'_>) -> Record {
         self.plan.progress.finish_and_clear();
+        if self.witness.is_interrupted("interrupted") {
+            self.gap(interrupt::MESSAGE);
+        }
         let any = |run: &Self, outcome| run.results.iter().any(|case| case.outcome == outcome);
         // A narrowed run goes by its own cases, so it misses the core only if they do.
         let core_counts = !self.partial || any(&self, Outcome::Inconclusive);

@@ -13,11 +13,11 @@ use url::Url;
 use super::address::PublicOnly;
 use super::fetch::Guard;
 use super::patience::Patience;
-use super::{Attempts, Caller, Credentials, Transport, interrupt};
+use super::{Allowance, Attempts, Caller, Credentials, Transport, interrupt};
 use crate::record::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 use crate::rules::address::{is_public, names_private_address};
 
-const MAX_REDIRECTS: usize = 10;
+pub const MAX_REDIRECTS: usize = 10;
 const USER_AGENT: &str = concat!("ard-conformance/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone)]
@@ -33,6 +33,9 @@ pub struct HttpOptions {
     pub max_wait: Duration,
     /// In bytes, after decompression.
     pub max_body: usize,
+    pub max_redirects: usize,
+    /// Shared by every transport that is made from these options.
+    pub allowance: Arc<Allowance>,
 }
 
 impl Default for HttpOptions {
@@ -45,6 +48,8 @@ impl Default for HttpOptions {
             timeout: Duration::from_secs(30),
             max_wait: Duration::ZERO,
             max_body: 16 << 20,
+            max_redirects: MAX_REDIRECTS,
+            allowance: Arc::new(Allowance::unlimited()),
         }
     }
 }
@@ -142,9 +147,14 @@ impl Http {
 
     pub(super) async fn attempt(&self, id: &str, request: &Request, caller: Caller) -> Exchange {
         let mut redirects = Vec::new();
-        let mut started = Instant::now();
-        let timeout = self.options.timeout;
+        let queued = Instant::now();
+        let mut started = queued;
+        let (timeout, allowance) = (self.options.timeout, &self.options.allowance);
         let sending = async {
+            // What we send may be made of earlier answers, and the record keeps it too.
+            let size = request.url.len() + request.body.as_ref().map_or(0, |body| body.0.len());
+            let paid = allowance.take(size);
+            paid.map_err(|cause| failure(FailureKind::NotSent, cause))?;
             let turn = self.patience.turn().await;
             turn.map_err(|cause| failure(FailureKind::NotSent, cause))?;
             started = Instant::now();
@@ -157,6 +167,7 @@ impl Http {
                 })?
         };
         let answer = interrupt::unless_raised(sending).await;
+        allowance.waited_since(queued);
         let answer = answer
             .unwrap_or_else(|| Err(failure(FailureKind::NotSent, interrupt::MESSAGE.to_owned())));
         let mut request = request.clone();
@@ -222,9 +233,11 @@ impl Http {
                 return Err(limit(format!("a redirect leads off the target, to {url}")));
             }
             redirects.push(url.to_string());
-            if redirects.len() > MAX_REDIRECTS {
+            let (most, allowance) = (self.options.max_redirects, &self.options.allowance);
+            allowance.take(url.as_str().len()).map_err(limit)?;
+            if redirects.len() > most {
                 return Err(limit(format!(
-                    "a redirect loop, or over {MAX_REDIRECTS} redirects"
+                    "a redirect loop, or over {most} redirects (see --max-redirects)"
                 )));
             }
             // Browsers also turn a POST into a GET on 301 and 302. That would lose the query.
@@ -235,6 +248,11 @@ impl Http {
     }
 
     async fn read(&self, mut response: reqwest::Response) -> Result<Response, Failure> {
+        let mut bill = self.options.allowance.bill();
+        for (name, value) in response.headers() {
+            bill.add(name.as_ref()).map_err(limit)?;
+            bill.add(value.as_bytes()).map_err(limit)?;
+        }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(explain)? {
             if body.len() + chunk.len() > self.options.max_body {
@@ -244,8 +262,11 @@ impl Http {
                     "the body is over {mebibytes} MiB (see {flag})"
                 )));
             }
+            bill.add(&chunk).map_err(limit)?;
             body.extend_from_slice(&chunk);
         }
+        body.shrink_to_fit();
+        bill.settle();
         Ok(Response {
             status: response.status().as_u16(),
             headers: shown(response.headers()),

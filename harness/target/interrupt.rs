@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::oneshot;
 use tokio::sync::watch::Sender;
 
 pub const MESSAGE: &str = "the run was interrupted";
@@ -44,4 +45,16 @@ pub async fn unless_raised<T>(work: impl Future<Output = T>) -> Option<T> {
         _ = raised.wait_for(|raised| *raised) => None,
         done = work => Some(done),
     }
+}
+
+/// Like [`unless_raised`], for work that never waits. A signal leaves it behind on its own thread.
+pub(super) async fn abandoning<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> anyhow::Result<Option<T>> {
+    let (done, result) = oneshot::channel();
+    let working = async {
+        std::thread::Builder::new().spawn(move || drop(done.send(work())))?;
+        Ok(result.await?)
+    };
+    unless_raised(working).await.transpose()
 }

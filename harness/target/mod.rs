@@ -2,6 +2,7 @@
 
 pub mod adapter;
 mod address;
+mod allowance;
 mod credentials;
 mod fetch;
 mod http;
@@ -15,9 +16,10 @@ mod witness;
 
 use futures_util::future::BoxFuture;
 
+pub use allowance::Allowance;
 pub use credentials::Credentials;
 pub use fetch::Fetcher;
-pub use http::{Http, HttpOptions};
+pub use http::{Http, HttpOptions, MAX_REDIRECTS};
 pub use playback::Playback;
 pub use witness::Witness;
 

@@ -11,6 +11,9 @@ use crate::record::{Exchange, FailureKind, Response};
 const RETRIES: usize = 5;
 /// How many requests in a row may come to nothing before we stop sending.
 const DEAD_ENDS: usize = 4;
+/// The same for broken connections. It is higher, since a registry that is well may break the
+/// connection on a whole family of requests, and that is a finding.
+const DROPS: usize = 40;
 /// The pause after a 429 that does not say how long to wait.
 const UNSTATED_WAIT: Duration = Duration::from_secs(1);
 
@@ -25,6 +28,7 @@ pub struct Patience {
 struct State {
     resume: Instant,
     dead_ends: usize,
+    drops: usize,
     cause: String,
 }
 
@@ -33,6 +37,7 @@ impl Patience {
         let state = State {
             resume: Instant::now(),
             dead_ends: 0,
+            drops: 0,
             cause: String::new(),
         };
         Self {
@@ -58,12 +63,12 @@ impl Patience {
             tokio::time::sleep_until(resume).await;
         }
         let state = self.state();
-        if state.dead_ends < DEAD_ENDS {
+        let Some(count) = state.gave_up_after() else {
             return Ok(());
-        }
+        };
         let cause = &state.cause;
         Err(format!(
-            "not sent, after {DEAD_ENDS} requests in a row ended with: {cause}"
+            "not sent, after {count} requests in a row ended with: {cause}"
         ))
     }
 
@@ -81,12 +86,18 @@ impl Patience {
                 }
                 format!("status {}", response.status)
             }
-            // A server may close an idle connection just as we reuse it. That is no fault.
-            (_, Some(failure)) if failure.kind == FailureKind::Dropped => return retries == 0,
+            (_, Some(failure)) if failure.kind == FailureKind::Dropped => {
+                // A server may close an idle connection just as we reuse it. That is no fault.
+                if retries > 0 && state.gave_up_after().is_none() {
+                    state.drops += 1;
+                    state.cause.clone_from(&failure.message);
+                }
+                return retries == 0;
+            }
             (_, Some(failure)) if failure.kind == FailureKind::NotSent => return false,
             (_, Some(failure)) => failure.message.clone(),
             _ => {
-                state.dead_ends = 0;
+                (state.dead_ends, state.drops) = (0, 0);
                 return false;
             }
         };
@@ -98,13 +109,21 @@ impl Patience {
     pub fn forgive(&self) {
         let mut state = self.state();
         // Once we have given up, other requests were the cause.
-        if state.dead_ends < DEAD_ENDS {
-            state.dead_ends = 0;
+        if state.gave_up_after().is_none() {
+            (state.dead_ends, state.drops) = (0, 0);
         }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    /// The number of requests in a row that made us stop, once one has.
+    fn gave_up_after(&self) -> Option<usize> {
+        let dead = (self.dead_ends >= DEAD_ENDS).then_some(DEAD_ENDS);
+        dead.or((self.drops >= DROPS).then_some(DROPS))
     }
 }
 

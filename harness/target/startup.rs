@@ -3,9 +3,10 @@
 //! The probes have a client of their own, so they neither enter a record nor use up the run's
 //! patience.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Caller, Http, HttpOptions};
+use super::{Allowance, Caller, Http, HttpOptions};
 use crate::record::{Exchange, FailureKind, Request};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
@@ -21,6 +22,7 @@ pub async fn wait(
 ) -> Result<(), String> {
     let options = HttpOptions {
         max_body: MAX_BODY,
+        allowance: Arc::new(Allowance::unlimited()),
         ..options.clone()
     };
     let http = Http::confined(options, Duration::ZERO);

@@ -47,6 +47,32 @@ impl Witness {
         }
     }
 
+    /// Whether a signal has come by the point of the run that `name` stands for.
+    pub fn is_interrupted(&self, name: &str) -> bool {
+        let raised = match &self.earlier {
+            Some(earlier) => earlier.contains_key(name),
+            None => interrupt::is_raised(),
+        };
+        // Only a signal is noted, so a record without the sighting is of an undisturbed run.
+        raised && self.see(name, || true)
+    }
+
+    /// The result of a long computation, or `None` if a signal comes first.
+    pub async fn unless_interrupted<T: Send + 'static>(
+        &self,
+        name: &str,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> anyhow::Result<Option<T>> {
+        if self.is_replay() {
+            return Ok((!self.is_interrupted(name)).then(work));
+        }
+        let done = interrupt::abandoning(work).await?;
+        if done.is_none() {
+            self.see(name, || true);
+        }
+        Ok(done)
+    }
+
     pub fn take(&self) -> Witnessed {
         std::mem::take(&mut self.lock())
     }

@@ -17,6 +17,8 @@ use crate::target::Http;
 
 /// Requests a second, off loopback.
 const REMOTE_RATE: u32 = 5;
+/// --max-memory and --max-time hold for each so many requests, since old answers are let go.
+const RENEWAL: usize = 128;
 
 #[derive(clap::Args)]
 // Every hang costs the whole timeout, and shrinking one takes several.
@@ -40,9 +42,10 @@ pub async fn run(args: Args) -> Result<u8> {
     let (mut base, mut settings) = args.target.read()?;
     let rate = admit(&base, args.allow_remote, args.rate)?;
     settings.add("rate", rate);
-    let http = args
+    let mut http = args
         .network
         .options([&mut base], args.target.max_size, &mut settings)?;
+    http.allowance = http.allowance.renewed(RENEWAL).into();
     let (mut run, budget) = args.campaign.start(settings)?;
     let probes = [wait::search(&base)];
     args.network

@@ -22,6 +22,7 @@ use super::parser::Vector;
 use crate::record::{Breach, Judgement, Profile, Record, Source, Stop};
 use crate::run::{Case, Run, Scope, Trial};
 use crate::spec::{Req, Role, req};
+use crate::target::interrupt;
 
 /// How many names a sentence lists.
 const LISTED: usize = 12;
@@ -101,7 +102,11 @@ pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record
         no_prose = "it needs prose with numbered sections in both checkouts";
     }
     let old_schemas = old.as_ref().map(|(_, schemas)| schemas);
-    for manifest in &options.manifests {
+    for manifest in options
+        .manifests
+        .iter()
+        .take_while(|_| !interrupt::is_raised())
+    {
         match flips::manifest(manifest, old_schemas, &schemas, &mut seen) {
             Ok(flip) => drop(changes.splice(..0, flip)),
             Err(why) => run.gap(&format!("{} was not judged: {why}", manifest.name)),

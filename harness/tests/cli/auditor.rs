@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::support::{Ran, command, run};
 
 /// Holds `key.pem`, `public.pem`, and the manifests `good.json` and `bad.json`.
-pub struct Auditor(TempDir);
+pub struct Auditor(pub TempDir);
 
 impl Auditor {
     pub fn new() -> Self {

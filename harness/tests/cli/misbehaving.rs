@@ -1,30 +1,14 @@
 //! Registries that break down or answer nonsense, and runs that would pass without evidence.
 
-use std::io::Write as _;
-use std::net::TcpStream;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::stub::{Seen, Stub, response};
 use crate::support::{Reference, judge};
 
-type Behaviour = fn(&Seen, &mut TcpStream);
-
-fn send(stream: &mut TcpStream, bytes: &[u8]) {
-    let _ = stream.write_all(bytes);
-}
-
-fn never_end(stream: &mut TcpStream, chunk: usize, pause: Duration) {
-    send(stream, b"HTTP/1.1 200 X\r\n\r\n");
-    while stream.write_all(&vec![b' '; chunk]).is_ok() {
-        std::thread::sleep(pause);
-    }
-}
-
 /// Passes requests on to the reference, except those for which `instead` has an answer.
-fn in_front_of(
+pub fn in_front_of(
     reference: &Reference,
     instead: impl Fn(usize, &Seen) -> Option<Vec<u8>> + Send + Sync + 'static,
 ) -> Stub {
@@ -34,30 +18,20 @@ fn in_front_of(
     })
 }
 
-fn body_of(seen: &Seen) -> Value {
+pub fn body_of(seen: &Seen) -> Value {
     serde_json::from_slice(&seen.body).unwrap_or_default()
 }
 
 #[test]
-fn nonsense_gets_a_verdict_that_names_its_cause() {
-    #[rustfmt::skip]
-    let table: [(Behaviour, &[&str], i32, &str); 10] = [
-        (|_, to| never_end(to, 1 << 16, Duration::ZERO), &["--max-size", "1"], 3, "--max-size"),
-        (|_, to| never_end(to, 1, Duration::from_millis(50)), &["--timeout", "1"], 3, "--timeout"),
-        (|_, to| send(to, &response(307, "location: /search\r\n", "")), &[], 3, "redirect loop"),
-        (|_, to| send(to, b"HTTP/1.1 200 X\r\ncontent-length: 99\r\n\r\n{"), &[], 3, "connection broke"),
-        (|_, to| send(to, b"SSH-2.0\r\n"), &[], 3, "connection broke"),
-        (|_, to| send(to, &response(200, "content-encoding: gzip\r\n", "not compressed")), &[], 3, "gzip"),
-        (|_, to| send(to, &response(200, "", "[".repeat(100_000) + &"]".repeat(100_000))), &[], 3, "levels deep"),
-        (|_, to| send(to, &response(429, "retry-after: 18446744073709551615\r\n", "")), &[], 3, "--max-wait"),
-        (|_, to| send(to, &response(200, "", HUGE_NUMBERS)), &[], 1, "search.score-range"),
-        (|_, to| send(to, &response(200, "", WRONG_TYPES)), &[], 1, "search.results-array"),
-    ];
-    for (behaviour, flags, code, cause) in table {
-        let stub = Stub::start(behaviour);
-        let ran = judge(&[&["registry", &stub.url], flags].concat());
-        assert_eq!((ran.code, ran.stderr.as_str()), (code, ""), "{cause}");
-        assert!(ran.stdout.contains(cause), "{cause}: {}", ran.stdout);
+fn nonsense_in_well_formed_json_fails() {
+    for (body, broken) in [
+        (HUGE_NUMBERS, "search.score-range"),
+        (WRONG_TYPES, "search.results-array"),
+    ] {
+        let stub = Stub::answering(move |_| response(200, "", body));
+        let ran = judge(&["registry", &stub.url]);
+        assert_eq!((ran.code, ran.stderr.as_str()), (1, ""), "{broken}");
+        assert!(ran.stdout.contains(broken), "{broken}: {}", ran.stdout);
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::json;
 
 use crate::stub::{Seen, Stub, response};
-use crate::support::{Reference, judge, judge_with};
+use crate::support::{Reference, judge, judge_capped, judge_with};
 
 const EMPTY: &str = r#"{"entries":[]}"#;
 
@@ -94,7 +94,7 @@ fn a_redirect_keeps_the_query_but_not_the_headers_across_origins() {
             "",
         )
     });
-    let ran = judge(&[
+    let ran = judge_capped(&[
         "registry",
         &front.url,
         "--header",
@@ -144,7 +144,7 @@ fn throttling_past_the_bound_is_incomplete_and_stops_the_traffic() {
             r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":""}"#,
         ),
     });
-    let ran = judge(&["registry", &stub.url]);
+    let ran = judge_capped(&["registry", &stub.url]);
     assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
     assert!(ran.stdout.contains("throttled"));
     assert!(stub.seen().len() < 90, "{} requests", stub.seen().len());
@@ -174,7 +174,10 @@ fn a_private_authority_is_trusted_only_when_named() {
             }
         }
     });
-    let refused = judge(&["manifest", &url]);
+    let refused = judge_capped(&["manifest", &url]);
+    assert_eq!(refused.code, 3);
+    assert!(refused.stdout.contains("certificate"), "{}", refused.stdout);
+    let refused = judge_capped(&["registry", &url]);
     assert_eq!(refused.code, 3);
     assert!(refused.stdout.contains("certificate"), "{}", refused.stdout);
     let file = tempfile::NamedTempFile::new().unwrap();

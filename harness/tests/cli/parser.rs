@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Ran, Reference, command, judge};
+use crate::support::{BINARY, Ran, Reference, command, judge, judge_capped};
 
 const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
 const SUITE: &str = "harness/tests/data/suite-1";
@@ -30,7 +30,7 @@ fn faulty(fault: &str, options: &[&str]) -> Ran {
 
 /// Runs a shell script as the adapter, on the two vectors of the sample suite.
 fn script(script: &str) -> Ran {
-    judge(&[
+    judge_capped(&[
         "parser",
         "--suite",
         SUITE,
@@ -53,7 +53,7 @@ pub fn wait_until(what: &str, done: impl Fn() -> bool) {
     }
 }
 
-fn assert_ends(pid_file: &std::path::Path) {
+pub fn assert_ends(pid_file: &std::path::Path) {
     let pid = std::fs::read_to_string(pid_file).unwrap();
     wait_until("a grandchild is left running", || {
         let state = std::process::Command::new("ps")

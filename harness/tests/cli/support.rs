@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -69,6 +70,53 @@ pub fn temp_file(content: impl AsRef<[u8]>) -> NamedTempFile {
     file
 }
 
+/// Like [`judge`], with 1 GB of memory and a deadline. It insists on a record with the verdict.
+pub fn judge_capped(args: &[&str]) -> Ran {
+    const DEADLINE: Duration = Duration::from_secs(300);
+    let folder = tempfile::tempdir().unwrap();
+    let [record, stdout, stderr] = ["record", "out", "err"].map(|name| folder.path().join(name));
+    let mut child = Command::new("sh")
+        .args([
+            "-c",
+            r#"ulimit -d 976562 && exec "$@""#,
+            "sh",
+            BINARY,
+            args[0],
+            "--json",
+        ])
+        .arg(&record)
+        .args(&args[1..])
+        .env_remove("ARD_HEADERS")
+        .env_remove("CLICOLOR_FORCE")
+        // Each thread's stack counts toward the cap, so it must not depend on the machine.
+        .env("TOKIO_WORKER_THREADS", "2")
+        .stdout(std::fs::File::create(&stdout).unwrap())
+        .stderr(std::fs::File::create(&stderr).unwrap())
+        .spawn()
+        .unwrap();
+    let started = Instant::now();
+    while child.try_wait().unwrap().is_none() {
+        if started.elapsed() > DEADLINE {
+            child.kill().unwrap();
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    let status = child.wait().unwrap();
+    let [stdout, stderr] = [stdout, stderr].map(|path| std::fs::read_to_string(path).unwrap());
+    let (Some(code), Ok(record)) = (status.code(), std::fs::read(record)) else {
+        panic!("{args:?} left no record, with {status}: {stderr}");
+    };
+    let record: Value = serde_json::from_slice(&record).unwrap();
+    let verdict = ["conformant", "not-conformant", "", "incomplete"][code as usize];
+    assert_eq!(record["verdict"], verdict, "{args:?}: {stderr}");
+    Ran {
+        code,
+        stdout,
+        stderr,
+        record,
+    }
+}
+
 impl Ran {
     pub fn results(&self) -> &[Value] {
         self.record["results"]
@@ -118,16 +166,21 @@ impl Reference {
 
     /// Any command that serves. `url` is its first line.
     pub fn spawn(args: &[&str]) -> Self {
+        let complaints = tempfile::NamedTempFile::new().unwrap();
         let mut child = command(args)
             .stdout(Stdio::piped())
-            .stderr(Stdio::null())
+            .stderr(complaints.reopen().unwrap())
             .spawn()
             .unwrap();
         let mut url = String::new();
         BufReader::new(child.stdout.as_mut().unwrap())
             .read_line(&mut url)
             .unwrap();
-        assert!(url.starts_with("http"), "{args:?} did not start");
+        if !url.starts_with("http") {
+            let _ = child.kill();
+            let (status, said) = (child.wait(), std::fs::read_to_string(complaints));
+            panic!("{args:?} did not start: {url:?}, {status:?}, {said:?}");
+        }
         Self {
             child,
             url: url.trim().to_owned(),

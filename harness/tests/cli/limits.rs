@@ -1,0 +1,197 @@
+//! Targets that would take all our memory or time. Every run here has 1 GB and a deadline.
+//!
+//! A bad certificate and a redirect to another origin are in `network`, and adapters in `parser`.
+
+use std::io::Write as _;
+use std::net::TcpStream;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::json;
+
+use crate::misbehaving::{body_of, in_front_of};
+use crate::stub::{Stub, response};
+use crate::support::{Ran, Reference, judge_capped};
+
+const MIB: usize = 1 << 20;
+const GZIP: &str = "content-encoding: gzip\r\n";
+
+fn send(stream: &mut TcpStream, bytes: &[u8]) {
+    let _ = stream.write_all(bytes);
+}
+
+fn never_end(stream: &mut TcpStream, chunk: usize, pause: Duration) {
+    send(stream, b"HTTP/1.1 200 X\r\n\r\n");
+    while stream.write_all(&vec![b' '; chunk]).is_ok() {
+        std::thread::sleep(pause);
+    }
+}
+
+/// A socket that is closed with no time to linger sends a reset.
+fn reset_in_mid_body(stream: &mut TcpStream) {
+    send(stream, b"HTTP/1.1 200 X\r\ncontent-length: 99\r\n\r\n{");
+    let socket = tokio::net::TcpSocket::from_std_stream(stream.try_clone().unwrap());
+    socket.set_zero_linger().unwrap();
+}
+
+fn always(answer: Vec<u8>) -> Stub {
+    Stub::start(move |_, to| send(to, &answer))
+}
+
+/// A gzip stream of so many mebibytes of one byte, which lacks only its end.
+fn bomb(mebibytes: usize) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    let mut block = || {
+        encoder.write_all(&vec![b' '; MIB]).unwrap();
+        encoder.flush().unwrap();
+        std::mem::take(encoder.get_mut())
+    };
+    // Each later block is whole bytes and refers back to nothing but spaces, so it can be repeated.
+    [block(), block().repeat(mebibytes - 1)].concat()
+}
+
+fn assert_names(ran: &Ran, cause: &str) {
+    assert_eq!(ran.stderr, "", "{cause}");
+    assert!(ran.stdout.contains(cause), "{cause}: {}", ran.stdout);
+    assert!(ran.record["gaps"].to_string().contains(cause), "{cause}");
+}
+
+#[test]
+fn an_answer_that_cannot_be_read_is_incomplete_and_ends_the_traffic() {
+    let nested = "[".repeat(100_000) + &"]".repeat(100_000);
+    #[rustfmt::skip]
+    let table: [(Stub, &[&str], &str); 11] = [
+        (Stub::start(|_, to| never_end(to, 1 << 16, Duration::ZERO)), &["--timeout", "200"], "--max-size"),
+        (always(response(200, GZIP, bomb(4096))), &["--timeout", "200"], "--max-size"),
+        (Stub::start(|_, to| never_end(to, 1, Duration::from_millis(50))), &["--timeout", "1"], "--timeout"),
+        (always(response(307, "location: /search\r\n", "")), &[], "redirect loop"),
+        (Stub::start(|_, to| reset_in_mid_body(to)), &[], "reset"),
+        (always(b"HTTP/1.1 200 X\r\ncontent-length: 99\r\n\r\n{".into()), &[], "connection broke"),
+        (always(b"SSH-2.0\r\n".into()), &[], "connection broke"),
+        (always(response(200, GZIP, "not compressed")), &[], "gzip"),
+        (always(response(200, "", nested)), &[], "levels"),
+        (always(response(429, "retry-after: 31536000\r\n", "")), &[], "429"),
+        (always(response(429, "retry-after: 18446744073709551615\r\n", "")), &[], "429"),
+    ];
+    for (stub, flags, cause) in table {
+        for role in ["registry", "manifest"] {
+            let ran = judge_capped(&[&[role, &stub.url], flags].concat());
+            assert_eq!(ran.code, 3, "{role}, {cause}: {}", ran.stdout);
+            assert_names(&ran, cause);
+            if (role, cause) == ("registry", "429") {
+                assert_names(&ran, "--max-wait");
+            }
+        }
+        assert!(stub.seen().len() <= 22, "{cause}: {}", stub.seen().len());
+    }
+}
+
+/// Every search brings `size` new entries and another token.
+fn endless_pages(description: usize, size: fn(u64) -> u64) -> Stub {
+    let next = AtomicUsize::new(0);
+    Stub::answering(move |seen| {
+        if seen.path() != "/search" {
+            return response(501, "", "");
+        }
+        let fresh = || next.fetch_add(1, Ordering::SeqCst);
+        let result = |_| {
+            let identifier = format!("urn:air:a.example:n{}", fresh());
+            json!({"identifier": identifier, "description": "x".repeat(description)})
+        };
+        let asked = body_of(seen)["pageSize"].as_u64().unwrap_or(10).min(100);
+        let results = Vec::from_iter((0..size(asked)).map(result));
+        let page = json!({"results": results, "pageToken": fresh().to_string()});
+        response(200, "", page.to_string())
+    })
+}
+
+#[test]
+fn endless_pages_are_followed_only_so_far() {
+    let empty = endless_pages(0, |asked| u64::from(asked == 100));
+    let ran = judge_capped(&["registry", &empty.url, "--only", "search/paging"]);
+    let cause = "pages in a row brought a token and no new entry";
+    assert!(ran.stdout.contains(cause), "{}", ran.stdout);
+
+    let full = endless_pages(1000, |asked| asked);
+    let ran = judge_capped(&["registry", &full.url]);
+    // A large registry looks the same, so it is neither blamed nor cut off.
+    assert_eq!(ran.record["gaps"], json!([]));
+    assert!(!ran.breached(&["fail", "warn"]).contains(&"paging.ends"));
+    assert!(full.seen().len() <= 400, "{}", full.seen().len());
+
+    let heavy = endless_pages(100_000, |asked| asked);
+    assert_names(&judge_capped(&["registry", &heavy.url]), "--max-memory");
+}
+
+#[test]
+fn answers_just_under_the_size_limit_do_not_add_up_past_the_cap() {
+    let entry = r#"{"results":[{"identifier":"urn:air:a.example:b","data":[0"#;
+    let fill = |piece: &str, size: usize| {
+        let pieces = piece.repeat((size - 100) / piece.len());
+        format!("{entry}{pieces}]}}]}}")
+    };
+    for body in [
+        fill(" ", 16 * MIB),
+        // The record spells each of these with six characters.
+        fill("\0", 16 * MIB),
+        // As values, these take 16 and 80 times their size.
+        fill(",0", MIB),
+        fill(r#",{"a":0}"#, 16 * MIB),
+        fill(r#",{"a":0}"#, 2 * MIB),
+        fill(r#",{"a":0}"#, MIB / 2),
+    ] {
+        let stub = always(response(200, "", body));
+        assert_names(&judge_capped(&["registry", &stub.url]), "--max-memory");
+    }
+}
+
+#[test]
+fn the_limits_on_a_whole_run_and_on_redirects_can_be_moved() {
+    let reference = Reference::start(&[]);
+    let slow = in_front_of(&reference, |_, _| {
+        std::thread::sleep(Duration::from_millis(100));
+        None
+    });
+    let ran = judge_capped(&["registry", &slow.url, "--max-time", "0.5"]);
+    assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
+    assert_names(&ran, "--max-time");
+
+    let ran = judge_capped(&["registry", &reference.url, "--max-memory", "1"]);
+    assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
+    assert_names(&ran, "--max-memory");
+
+    let chain = Stub::answering(|seen| match seen.path().len() {
+        ..13 => response(307, &format!("location: {}x\r\n", seen.path()), ""),
+        _ => response(200, "", r#"{"entries":[]}"#),
+    });
+    let limited = |most| judge_capped(&["manifest", &chain.url, "--max-redirects", most]);
+    assert_names(&limited("11"), "--max-redirects");
+    assert_eq!(limited("12").code, 0);
+}
+
+#[test]
+fn a_registry_that_breaks_every_connection_is_left_alone() {
+    let reference = Reference::start(&[]);
+    let stub = in_front_of(&reference, |count, _| (count >= 60).then(Vec::new));
+    let ran = judge_capped(&["registry", &stub.url]);
+    assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
+    assert_names(&ran, "in a row ended with: the connection broke");
+    // Each of 40 requests is tried twice, and up to 8 more were under way.
+    assert!(stub.seen().len() <= 60 + 2 * 48, "{}", stub.seen().len());
+}
+
+#[test]
+fn a_registry_that_breaks_the_connection_on_each_filter_is_still_judged() {
+    let reference = Reference::start(&[]);
+    let stub = in_front_of(&reference, |_, seen| {
+        (!body_of(seen)["query"]["filter"].is_null()).then(Vec::new)
+    });
+    let ran = judge_capped(&["registry", &stub.url]);
+    assert!(!ran.record["gaps"].to_string().contains("not sent"));
+    assert!(
+        ran.breached(&["fail", "warn"])
+            .contains(&"filter.value-types")
+    );
+}
