@@ -1,6 +1,6 @@
 //! For each filter key: values that this registry's entries have, and whether the key works.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -78,11 +78,11 @@ impl Term {
     /// `held` has the values of each result of `text`.
     fn choose_values(&mut self, text: &str, held: &[Vec<&str>]) {
         let values = ranked(held);
-        let leads = |value: &&&str| held.iter().any(|values| values.first() == Some(value));
-        let follows = |value: &&&str| {
-            held.iter()
-                .any(|values| values.iter().skip(1).any(|v| v == *value))
-        };
+        let split = held.iter().filter_map(|values| values.split_first());
+        let (first, rest): (HashSet<&&str>, Vec<&[&str]>) = split.unzip();
+        let later: HashSet<&&str> = rest.into_iter().flatten().collect();
+        let leads = |value: &&&str| first.contains(*value);
+        let follows = |value: &&&str| later.contains(*value);
         let Some(value) = values.iter().find(leads) else {
             return;
         };
