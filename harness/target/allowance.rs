@@ -121,15 +121,16 @@ impl Drop for Bill<'_> {
     }
 }
 
-/// About how much memory a piece of JSON needs: as it came, as a value and in the record's text.
+/// About how much memory a piece of JSON or HTML needs: as it came, as a value and in the record's text.
 ///
-/// Size alone says little, since `{"a":0}` becomes a tree node of over 600 bytes.
+/// Size alone says little, since `{"a":0}` becomes a tree node of over 600 bytes. A tag
+/// and its text come to about as much.
 fn price(mut bytes: &[u8]) -> usize {
     let mut sum = 0;
     // An iterator here would slow a debug build down enough to make large answers time out.
     while let [byte, rest @ ..] = bytes {
         sum += match *byte {
-            b'{' => 640,
+            b'{' | b'<' => 640,
             b'[' => 128,
             b',' => 64,
             b'\t' | b'\n' | b'\r' | b' '.. => 3,

@@ -12,7 +12,7 @@ use flate2::write::GzEncoder;
 use serde_json::json;
 
 use crate::misbehaving::{body_of, in_front_of};
-use crate::stub::{Stub, response};
+use crate::stub::{Stub, dead_url, response};
 use crate::support::{Ran, Reference, judge_capped};
 
 const MIB: usize = 1 << 20;
@@ -144,6 +144,20 @@ fn answers_just_under_the_size_limit_do_not_add_up_past_the_cap() {
     ] {
         let stub = always(response(200, "", body));
         assert_names(&judge_capped(&["registry", &stub.url]), "--max-memory");
+    }
+}
+
+#[test]
+fn a_site_cannot_fill_the_memory_with_tags_or_tiny_objects() {
+    let dns = dead_url().replace("http://", "--dns-server=");
+    let page = format!("<html>{}", "<a>x".repeat(3 * MIB));
+    let manifest = format!(r#"{{"entries":[[0{}]]}}"#, r#",{"a":0}"#.repeat(MIB));
+    for body in [page, manifest] {
+        let stub = always(response(200, "", body));
+        for role in [["publisher", &dns], ["manifest", "--max-size=16"]] {
+            let ran = judge_capped(&[&role[..], &[&stub.url]].concat());
+            assert_names(&ran, "--max-memory");
+        }
     }
 }
 
