@@ -19,6 +19,7 @@ static TERMS: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json#/$defs/terms"));
 
 pub const CATALOG_TYPE: &str = "application/ai-catalog+json";
+const QUERIES: &str = "representativeQueries";
 const OLD_MCP_TYPE: &str = "application/mcp-server+json";
 const KNOWN_TYPES: [&str; 13] = [
     CATALOG_TYPE,
@@ -37,10 +38,40 @@ const KNOWN_TYPES: [&str; 13] = [
 ];
 const OTHER_SKILL_TYPES: [&str; 2] = ["application/ai-skill", "application/ai-skill+md"];
 
+/// The members that have rules here. One pass finds them much sooner than a look-up for each.
+#[derive(Default)]
+struct Members<'a> {
+    identifier: Option<&'a str>,
+    media_type: Option<&'a str>,
+    url: Option<&'a Value>,
+    data: Option<&'a Value>,
+    has_queries: bool,
+    updated_at: Option<&'a str>,
+}
+
+impl<'a> Members<'a> {
+    fn of(entry: &'a Value) -> Self {
+        let mut found = Self::default();
+        for (key, value) in entry.as_object().into_iter().flatten() {
+            match key.as_str() {
+                "identifier" => found.identifier = value.as_str(),
+                "type" => found.media_type = value.as_str(),
+                "url" => found.url = Some(value),
+                "data" => found.data = Some(value),
+                QUERIES => found.has_queries = true,
+                "updatedAt" => found.updated_at = value.as_str(),
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
 /// Applies every rule for a whole entry.
 pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
+    let found = Members::of(entry);
     // With both keys there, the null one is the same mistake as having both.
-    let both = entry.get("url").is_some() && entry.get("data").is_some();
+    let both = found.url.is_some() && found.data.is_some();
     let is_spare = |breach: &Breach| {
         both && (breach.requirement == req!("entry.url-string") && entry["url"].is_null()
             || breach.requirement == req!("entry.data-object") && entry["data"].is_null())
@@ -53,18 +84,18 @@ pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
     let Some(members) = entry.as_object() else {
         return;
     };
-    let urn = entry["identifier"]
-        .as_str()
+    let urn = found
+        .identifier
         .and_then(|id| urn::judge(id, &child(pointer, "identifier"), j));
-    if let Some(media_type) = entry["type"].as_str().filter(|text| !text.is_empty()) {
+    if let Some(media_type) = found.media_type.filter(|text| !text.is_empty()) {
         judge_type(media_type, pointer, j);
     }
-    judge_artifact(entry, pointer, j);
-    if let Some(url) = entry["url"].as_str() {
+    judge_artifact(entry, &found, pointer, j);
+    if let Some(url) = found.url.and_then(Value::as_str) {
         judge_url(url, pointer, j);
     }
-    judge_queries(entry, pointer, j);
-    if let Some(time) = entry["updatedAt"].as_str() {
+    judge_queries(entry, &found, pointer, j);
+    if let Some(time) = found.updated_at {
         judge_time(time, pointer, j);
     }
     jsonld::judge(members, pointer, j);
@@ -97,8 +128,11 @@ pub(super) fn requirements() -> Vec<Req> {
 
 /// Whether a media type is `wanted`, whatever its case and parameters.
 pub fn is_type(media_type: &str, wanted: &str) -> bool {
-    let essence = media_type.split(';').next().unwrap_or_default();
-    essence.trim_ascii_end().eq_ignore_ascii_case(wanted)
+    let split = media_type.split_at_checked(wanted.len());
+    split.is_some_and(|(head, rest)| {
+        matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])
+            && head.eq_ignore_ascii_case(wanted)
+    })
 }
 
 fn has_key_like(entry: &Value, name: &str) -> bool {
@@ -146,9 +180,9 @@ fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
     }
 }
 
-fn judge_artifact(entry: &Value, pointer: &str, j: &mut Judgement) {
+fn judge_artifact(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Judgement) {
     j.saw(req!("entry.url-xor-data"));
-    let (message, hint) = match (entry.get("url"), entry.get("data")) {
+    let (message, hint) = match (found.url, found.data) {
         (Some(url), Some(_)) => (
             format!("the entry has both `url` ({}) and `data`", quote(url)),
             "Remove one of the two keys. A key counts even when its value is null.",
@@ -190,13 +224,12 @@ fn judge_url(url: &str, pointer: &str, j: &mut Judgement) {
     }
 }
 
-fn judge_queries(entry: &Value, pointer: &str, j: &mut Judgement) {
-    const TERM: &str = "representativeQueries";
+fn judge_queries(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Judgement) {
     j.saw(req!("entry.queries-present"));
-    if entry.get(TERM).is_some() {
+    if found.has_queries {
         return;
     }
-    let hint = if has_key_like(entry, TERM) || has_key_like(entry, "representative_queries") {
+    let hint = if has_key_like(entry, QUERIES) || has_key_like(entry, "representative_queries") {
         "Spell the member exactly `representativeQueries`."
     } else {
         "Add 2 to 5 requests that this resource would answer. Registries search by them."
@@ -204,7 +237,7 @@ fn judge_queries(entry: &Value, pointer: &str, j: &mut Judgement) {
     j.breach(
         Breach::new(
             req!("entry.queries-present"),
-            child(pointer, TERM),
+            child(pointer, QUERIES),
             "`representativeQueries` is missing",
         )
         .hint(hint),

@@ -3,13 +3,15 @@
 //! `serde_json::Value` is not that reader: it refuses `1e999` and lone surrogates, hides repeated
 //! keys, and gives one key a private meaning. So serde_json scans, and we build the value.
 
-use std::borrow::Cow;
-use std::fmt::{self, Display};
+mod split;
 
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use std::fmt::{self, Display, Write};
+
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
-use serde_json::value::RawValue;
 use serde_json::{Map, Value};
+
+pub(super) use split::Splitter;
 
 /// How many arrays and objects may lie inside each other.
 pub const MAX_DEPTH: usize = 120;
@@ -84,8 +86,22 @@ pub fn parse_unambiguous(bytes: &[u8]) -> anyhow::Result<Value> {
 
 /// The pointer to a member or an element of the value at `pointer`.
 pub fn child(pointer: &str, key: impl Display) -> String {
-    let key = key.to_string().replace('~', "~0").replace('/', "~1");
-    format!("{pointer}/{key}")
+    struct Escaped(String);
+    impl Write for Escaped {
+        fn write_str(&mut self, key: &str) -> fmt::Result {
+            if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+                self.0 += &key.replace('~', "~0").replace('/', "~1");
+            } else {
+                self.0 += key;
+            }
+            Ok(())
+        }
+    }
+    let mut child = Escaped(String::with_capacity(pointer.len() + 24));
+    child.0.extend([pointer, "/"]);
+    // Writing to a string cannot fail.
+    let _ = write!(child, "{key}");
+    child.0
 }
 
 pub fn looks_like_html(bytes: &[u8]) -> bool {
@@ -108,8 +124,7 @@ pub(super) fn well_formed(bytes: &[u8]) -> Result<&str, JsonError> {
         message: message.to_owned(),
     };
     let text = str::from_utf8(body).map_err(|e| malformed(e.valid_up_to(), "invalid UTF-8"))?;
-    let scanned = masked(text);
-    let document = serde_json::from_str(&scanned).map(|part| original(text, &scanned, part));
+    let document = serde_json::from_str(text).map(|IgnoredAny| trim(text));
     document.map_err(|error| {
         let before = text
             .split_inclusive('\n')
@@ -123,6 +138,11 @@ pub(super) fn well_formed(bytes: &[u8]) -> Result<&str, JsonError> {
     })
 }
 
+/// A text without the white space that JSON allows round a value.
+pub(super) fn trim(text: &str) -> &str {
+    text.trim_matches(split::WHITESPACE)
+}
+
 /// Builds the value that lies at `pointer` in its document, and adds its repeated keys.
 pub(super) fn read(
     raw: &str,
@@ -131,7 +151,7 @@ pub(super) fn read(
 ) -> Result<Value, JsonError> {
     let reader = Reader {
         path: &Path::Root(pointer),
-        depth: pointer.matches('/').count(),
+        depth: pointer.bytes().filter(|byte| *byte == b'/').count(),
         duplicates,
     };
     reader.read(raw)
@@ -139,35 +159,20 @@ pub(super) fn read(
 
 /// The keys and values of an object, in order and with repeats. Empty for anything else.
 pub(super) fn members(raw: &str) -> Vec<(&str, &str)> {
-    struct Members;
-    impl<'de> Visitor<'de> for Members {
-        type Value = Vec<(&'de RawValue, &'de RawValue)>;
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            std::iter::from_fn(|| map.next_entry().transpose()).collect()
-        }
-    }
-    let scanned = masked(raw);
-    let members = scanner(&scanned)
-        .deserialize_map(Members)
-        .unwrap_or_default();
-    let back = |part| original(raw, &scanned, part);
+    let mut splitter = Splitter::new(raw);
+    let mut members = splitter.members(|_, splitter| {
+        splitter.value();
+    });
+    members.retain(|_| splitter.is_done());
     members
-        .into_iter()
-        .map(|(key, value)| (back(key), back(value)))
-        .collect()
 }
 
 /// The elements of an array. Empty for anything else.
 pub(super) fn elements(raw: &str) -> Vec<&str> {
-    let scanned = masked(raw);
-    let elements: Vec<&RawValue> = serde_json::from_str(&scanned).unwrap_or_default();
+    let mut splitter = Splitter::new(raw);
+    let mut elements = Vec::from_iter(splitter.elements());
+    elements.retain(|_| splitter.is_done());
     elements
-        .into_iter()
-        .map(|part| original(raw, &scanned, part))
-        .collect()
 }
 
 /// The text of a string, with U+FFFD for each lone surrogate.
@@ -195,23 +200,6 @@ pub(super) fn string(raw: &str) -> String {
 
 fn scanner(text: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> {
     serde_json::Deserializer::from_str(text)
-}
-
-/// A text of the same length and shape, without the private key that `RawValue` refuses.
-fn masked(text: &str) -> Cow<'_, str> {
-    const PRIVATE: &str = "$serde_json::private::";
-    if text.contains(PRIVATE) {
-        text.replace(PRIVATE, &PRIVATE.replace('$', "_")).into()
-    } else {
-        text.into()
-    }
-}
-
-/// The slice of `text` that lies where `part` does in its masked form.
-fn original<'a>(text: &'a str, scanned: &str, part: &RawValue) -> &'a str {
-    let start = part.get().as_ptr().addr() - scanned.as_ptr().addr();
-    text.get(start..start + part.get().len())
-        .unwrap_or_default()
 }
 
 /// A pointer that costs nothing until it is needed.

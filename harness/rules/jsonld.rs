@@ -31,6 +31,10 @@ const EXPECTED: [&str; 6] = [
 type Node = Map<String, Value>;
 
 pub fn judge(entry: &Node, pointer: &str, j: &mut Judgement) {
+    // Most entries have core terms alone, and so nothing to expand.
+    if entry.keys().all(|key| is_core(key)) {
+        return j.saw(ONCE);
+    }
     judge_id(entry, pointer, j);
     let shaped = |local: &&Value| local.is_string() || local.is_object() || local.is_array();
     let local = entry
@@ -106,6 +110,7 @@ fn judge_base(context: &Context, pointer: &str, j: &mut Judgement) {
     let rebound = CORE_TERMS
         .into_iter()
         .map(|(term, _)| term)
+        .filter(|term| !context.inherits(term))
         .find(|term| context.expand(term) != Context::base().expand(term));
     let (message, hint) = if !context.defines("ard") {
         (

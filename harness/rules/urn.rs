@@ -104,11 +104,15 @@ fn split_prefix(identifier: &str) -> Option<(&str, &str)> {
 }
 
 fn in_domain(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b".-".contains(&byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-')
 }
 
 fn fits_dns(name: &str) -> bool {
-    name.len() <= 253 && name.split('.').all(|label| (1..=63).contains(&label.len()))
+    name.len() <= 253 && labels(name).all(|label| (1..=63).contains(&label.len()))
+}
+
+fn labels(name: &str) -> impl Iterator<Item = &[u8]> {
+    name.as_bytes().split(|byte| *byte == b'.')
 }
 
 fn is_qualified(name: &str) -> bool {
@@ -211,10 +215,7 @@ impl<'a> Check<'a, '_> {
                 "Remove the dot: identifiers are compared exactly.",
             );
         }
-        if name
-            .split('.')
-            .any(|label| label.starts_with('-') || label.ends_with('-'))
-        {
+        if labels(name).any(|label| matches!(label, [b'-', ..] | [.., b'-'])) {
             self.remark(
                 syntax,
                 "edge-hyphen",
@@ -242,8 +243,8 @@ impl<'a> Check<'a, '_> {
 
     fn segments(&mut self, segments: &[&str]) {
         let only = |marks: &[u8]| {
-            let mut bytes = segments.iter().flat_map(|segment| segment.bytes());
-            bytes.all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
+            let fits = |byte: u8| byte.is_ascii_alphanumeric() || marks.contains(&byte);
+            segments.iter().all(|segment| segment.bytes().all(fits))
         };
         let escapes = || {
             let tails = segments

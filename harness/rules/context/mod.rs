@@ -5,7 +5,7 @@
 
 mod define;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
@@ -70,7 +70,7 @@ static BASE_DEFINITIONS: LazyLock<Map<String, Value>> = LazyLock::new(|| {
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     /// The newest is last. `None` hides an older definition.
-    layers: Vec<Arc<HashMap<String, Option<Term>>>>,
+    layers: Vec<Arc<BTreeMap<String, Option<Term>>>>,
     vocab: Option<Arc<str>>,
     base_iri: Option<Arc<str>>,
     remote: Option<Arc<str>>,
@@ -142,6 +142,15 @@ impl Context {
         self.term(term).is_some()
     }
 
+    /// Whether nothing has been laid over the base context's definition of this term.
+    pub(super) fn inherits(&self, term: &str) -> bool {
+        let mut layers = self.layers.iter().rev();
+        let defining = layers.find(|layer| layer.contains_key(term));
+        defining
+            .zip(Self::base().layers.first())
+            .is_some_and(|(layer, base)| Arc::ptr_eq(layer, base))
+    }
+
     pub fn is_prefix(&self, term: &str) -> bool {
         self.term(term).is_some_and(|term| term.prefix)
     }
@@ -174,14 +183,14 @@ impl Context {
                 ..
             }) = self.term(prefix)
         {
-            return Some(format!("{iri}{suffix}"));
+            return Some([iri, suffix].concat());
         }
         let whole = is_iri_or_blank(value)
             || value
                 .split_once(':')
                 .is_some_and(|(p, s)| !p.is_empty() && s.starts_with("//"));
         let vocab = self.vocab().filter(|_| !whole);
-        Some(format!("{}{value}", vocab.unwrap_or_default()))
+        Some([vocab.unwrap_or_default(), value].concat())
     }
 }
 

@@ -1,10 +1,11 @@
-//! A list of entries: each one, the catalogs nested in them (A18), and repeated identifiers (A06).
+//! A list of entries: each one, on every core, and the catalogs nested in them (A18).
 
-use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
 
 use serde_json::Value;
 
+use super::names::{self, Name, Print};
 use super::{Summary, root, syntax};
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::entry;
@@ -13,59 +14,89 @@ use crate::spec::{Severity, req};
 
 /// How many catalogs may lie inside each other below the manifest.
 const MAX_NESTING: usize = 4;
-/// Fewer entries than this are not worth a thread.
-const MIN_CHUNK: usize = 1000;
-
-/// What tells one entry from another.
-struct Name {
-    index: usize,
-    identifier: String,
-    version: Option<String>,
-}
+/// How many entries a thread takes at a time. Fewer are not worth a thread.
+const BATCH: usize = 500;
 
 /// The outcome of a run of neighbouring entries.
 struct Part<'a> {
     file: &'a str,
     j: Judgement,
-    names: Vec<Name>,
+    prints: Vec<Print>,
     nested_urls: Vec<String>,
     signed: Vec<String>,
 }
 
-/// Judges the manifest's own entries.
-pub fn judge(entries: &[&str], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let size = entries.len().div_ceil(cores).max(MIN_CHUNK);
-    let mut whole = Part::new(file, j.fork());
-    let blank = &*j;
-    let run = move |(first, chunk)| Part::new(file, blank.fork()).read(first, chunk);
-    let parts: Vec<_> = thread::scope(|scope| {
-        let mut chunks = (0..).step_by(size).zip(entries.chunks(size));
-        let ours = chunks.next();
-        let threads: Vec<_> = chunks
-            .map(|chunk| scope.spawn(move || run(chunk)))
-            .collect();
-        let joined = threads.into_iter().map(|thread| {
-            thread
-                .join()
-                .unwrap_or_else(|cause| panic::resume_unwind(cause))
+/// The manifest's own entries, each judged by itself.
+#[derive(Default)]
+pub struct Entries<'a> {
+    pub texts: Vec<&'a str>,
+    parts: Vec<Result<Part<'a>, JsonError>>,
+}
+
+impl<'a> Entries<'a> {
+    /// The threads take turns to draw from `source`, so one scans the text while the others judge.
+    pub fn read(
+        source: impl Iterator<Item = &'a str> + Send,
+        file: &'a str,
+        blank: &Judgement,
+    ) -> Self {
+        let shared = Mutex::new((source, Vec::new()));
+        let draw = || {
+            let (source, texts) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let (first, batch) = (texts.len(), Vec::from_iter(source.take(BATCH)));
+            texts.extend_from_slice(&batch);
+            (!batch.is_empty()).then_some((first, batch))
+        };
+        let judge = |(first, batch): (usize, Vec<&str>)| {
+            (first, Part::new(file, blank.fork()).read(first, &batch))
+        };
+        let work = || Vec::from_iter(std::iter::from_fn(draw).map(judge));
+        let mut parts = thread::scope(|scope| {
+            let opening = draw();
+            let cores = match &opening {
+                Some((_, batch)) if batch.len() == BATCH => {
+                    thread::available_parallelism().map_or(1, usize::from)
+                }
+                _ => 1,
+            };
+            // A thread that the system refuses leaves its share to the others.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+            let threads: Vec<_> = (1..cores).filter_map(spawn).collect();
+            let mut parts = Vec::from_iter(opening.map(judge));
+            parts.extend(work());
+            for thread in threads {
+                let joined = thread.join();
+                parts.extend(joined.unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            }
+            parts
         });
-        ours.map(run).into_iter().chain(joined).collect()
-    });
-    for part in parts {
-        let part = part?;
-        whole.j.merge(part.j);
-        whole.names.extend(part.names);
-        whole.nested_urls.extend(part.nested_urls);
-        whole.signed.extend(part.signed);
+        parts.sort_by_key(|(first, _)| *first);
+        let (_, texts) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let parts = parts.into_iter().map(|(_, part)| part).collect();
+        Self { texts, parts }
     }
-    j.merge(whole.j);
-    judge_names(&whole.names, "/entries", j);
-    Ok(Summary {
-        entries: entries.len(),
-        nested_urls: whole.nested_urls,
-        signed: whole.signed,
-    })
+
+    /// Adds what was found to `j`, in the order of the document, and compares the identifiers.
+    pub fn conclude(&mut self, j: &mut Judgement) -> Result<Summary, JsonError> {
+        let parts: Result<Vec<_>, _> = self.parts.drain(..).collect();
+        let mut prints = Vec::with_capacity(self.texts.len());
+        let mut summary = Summary {
+            entries: self.texts.len(),
+            ..Summary::default()
+        };
+        for part in parts? {
+            j.merge(part.j);
+            prints.extend(part.prints);
+            summary.nested_urls.extend(part.nested_urls);
+            summary.signed.extend(part.signed);
+        }
+        let name = |index| {
+            let text: &&str = self.texts.get(index)?;
+            Name::of(index, &json::read(text, "", &mut Vec::new()).ok()?)
+        };
+        names::judge(prints, name, "/entries", j);
+        Ok(summary)
+    }
 }
 
 impl<'a> Part<'a> {
@@ -73,15 +104,15 @@ impl<'a> Part<'a> {
         Self {
             file,
             j,
-            names: Vec::new(),
+            prints: Vec::new(),
             nested_urls: Vec::new(),
             signed: Vec::new(),
         }
     }
 
-    fn read(mut self, first: usize, chunk: &[&str]) -> Result<Self, JsonError> {
-        for (index, raw) in (first..).zip(chunk) {
-            let (pointer, mut duplicates) = (format!("/entries/{index}"), Vec::new());
+    fn read(mut self, first: usize, batch: &[&str]) -> Result<Self, JsonError> {
+        for (index, raw) in (first..).zip(batch) {
+            let (pointer, mut duplicates) = (child("/entries", index), Vec::new());
             let entry = json::read(raw, &pointer, &mut duplicates)?;
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
@@ -92,7 +123,7 @@ impl<'a> Part<'a> {
                 ));
             }
             self.descend(&entry, &pointer, 1);
-            self.names.extend(name((index, &entry)));
+            self.prints.extend(Print::of(index, &entry));
         }
         Ok(self)
     }
@@ -178,59 +209,7 @@ fn judge_catalog(catalog: &Value, pointer: &str, j: &mut Judgement) {
     for (index, entry) in listed(catalog) {
         entry::judge(entry, &child(&list, index), j);
     }
-    judge_names(
-        &listed(catalog).filter_map(name).collect::<Vec<_>>(),
-        &list,
-        j,
-    );
-}
-
-fn name((index, entry): (usize, &Value)) -> Option<Name> {
-    Some(Name {
-        index,
-        identifier: entry["identifier"].as_str()?.to_owned(),
-        version: entry["version"].as_str().map(str::to_owned),
-    })
-}
-
-fn judge_names(names: &[Name], list: &str, j: &mut Judgement) {
-    let unique = req!("entry.identifier-unique");
-    if names.len() > 1 {
-        j.saw(unique);
-    }
-    let mut firsts = HashMap::with_capacity(names.len());
-    // The versions of each identifier that repeats.
-    let mut versions: HashMap<&str, HashSet<Option<&str>>> = HashMap::new();
-    for name in names {
-        let first = *firsts
-            .entry(name.identifier.to_ascii_lowercase())
-            .or_insert(name);
-        if first.index == name.index {
-            continue;
-        }
-        let breach = |fault| {
-            let message = format!("{} {fault} {list}/{}", quote(&name.identifier), first.index);
-            Breach::new(unique, format!("{list}/{}/identifier", name.index), message)
-        };
-        if first.identifier != name.identifier {
-            j.breach(
-                breach("differs only by case from the identifier of")
-                    .hint("Give each entry a clearly different identifier."),
-            );
-            continue;
-        }
-        let known = versions
-            .entry(&name.identifier)
-            .or_insert_with(|| HashSet::from([first.version.as_deref()]));
-        j.breach(
-            if known.insert(name.version.as_deref()) && !known.contains(&None) {
-                breach("is another version of")
-                    .when("versions-differ")
-                    .hint("A registry may keep only one of the versions.")
-            } else {
-                breach("is already the identifier of")
-                    .hint("Give each entry its own identifier, or remove the repeat.")
-            },
-        );
-    }
+    let prints = listed(catalog).filter_map(|(index, entry)| Print::of(index, entry));
+    let name = |index| Name::of(index, &catalog["entries"][index]);
+    names::judge(prints.collect(), name, &list, j);
 }

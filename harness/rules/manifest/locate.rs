@@ -1,10 +1,11 @@
 //! Turns the pointers of findings into lines, columns and snippets.
 //!
-//! Each container on the way to a finding is scanned once, and the lines are counted once.
+//! Each container on the way to a finding is scanned once at most, and the lines are counted once.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::outline::Outline;
 use crate::record::{Judgement, Source};
 use crate::rules::json;
 
@@ -14,9 +15,21 @@ const AFTER: usize = 110;
 
 /// Gives every place of the judgement its source. `document` is a slice of `bytes`.
 pub fn places(bytes: &[u8], document: &str, file: &str, j: &mut Judgement) {
+    places_in(&Outline::default(), bytes, document, file, j);
+}
+
+/// Like [`places`], and quicker by what the outline knows.
+pub(super) fn places_in<'a>(
+    outline: &Outline<'a>,
+    bytes: &[u8],
+    document: &'a str,
+    file: &str,
+    j: &mut Judgement,
+) {
     let body = json::without_bom(bytes);
     let mut places: Vec<_> = j.places_mut().collect();
-    let found = texts(document, places.iter().map(|place| place.pointer.as_str()));
+    let pointers = places.iter().map(|place| place.pointer.as_str());
+    let found = texts_in(outline, document, pointers);
     let mut cursor = Cursor::new(body, file);
     for (index, text) in found {
         let start = text.as_ptr().addr().saturating_sub(body.as_ptr().addr());
@@ -31,9 +44,18 @@ pub fn texts<'a, 'p>(
     document: &'a str,
     pointers: impl Iterator<Item = &'p str>,
 ) -> Vec<(usize, &'a str)> {
+    texts_in(&Outline::default(), document, pointers)
+}
+
+fn texts_in<'a, 'p>(
+    outline: &Outline<'a>,
+    document: &'a str,
+    pointers: impl Iterator<Item = &'p str>,
+) -> Vec<(usize, &'a str)> {
     let paths: Vec<Vec<_>> = pointers.map(|pointer| steps(pointer).collect()).collect();
     let mut found = Vec::new();
     find(
+        outline,
         document,
         paths.iter().map(Vec::as_slice).enumerate().collect(),
         &mut found,
@@ -51,7 +73,12 @@ pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
 }
 
 /// Finds the text at each numbered path: the value, or the brace of the parent that lacks it.
-fn find<'a>(raw: &'a str, wanted: Vec<(usize, &[String])>, found: &mut Vec<(usize, &'a str)>) {
+fn find<'a>(
+    outline: &Outline<'a>,
+    raw: &'a str,
+    wanted: Vec<(usize, &[String])>,
+    found: &mut Vec<(usize, &'a str)>,
+) {
     let mut below: HashMap<&str, Vec<_>> = HashMap::new();
     for (index, path) in wanted {
         match path.split_first() {
@@ -63,19 +90,19 @@ fn find<'a>(raw: &'a str, wanted: Vec<(usize, &[String])>, found: &mut Vec<(usiz
         return;
     }
     // Backwards, because of a repeated key it is the last that was judged.
-    let members = json::members(raw)
-        .into_iter()
-        .rev()
-        .map(|(key, value)| (json::string(key), value));
-    let elements = json::elements(raw)
-        .into_iter()
-        .enumerate()
-        .map(|(index, value)| (index.to_string(), value));
-    for (step, value) in members.chain(elements) {
-        if let Some(wanted) = below.remove(step.as_str()) {
-            find(value, wanted, found);
+    for (key, value) in outline.members_of(raw).iter().rev() {
+        if let Some(wanted) = below.remove(json::string(key).as_str()) {
+            find(outline, value, wanted, found);
         }
     }
+    let elements = outline.elements_of(raw);
+    below.retain(|step, wanted| {
+        let element = step.parse().ok().and_then(|at: usize| elements.get(at));
+        if let Some(element) = element {
+            find(outline, element, std::mem::take(wanted), found);
+        }
+        element.is_none()
+    });
     let brace = raw.get(..1).unwrap_or_default();
     found.extend(
         below
@@ -107,19 +134,14 @@ impl<'a> Cursor<'a> {
 
     pub fn source(&mut self, span: Range<usize>) -> Source {
         let starts_char = |byte: &&u8| **byte & 0xC0 != 0x80;
-        for byte in self
-            .text
-            .get(self.offset..span.start)
-            .unwrap_or_default()
-            .iter()
-            .filter(starts_char)
-        {
-            (self.line, self.column) = if *byte == b'\n' {
-                (self.line + 1, 1)
-            } else {
-                (self.line, self.column + 1)
-            };
+        let passed = self.text.get(self.offset..span.start).unwrap_or_default();
+        let newline = passed.iter().rposition(|byte| *byte == b'\n');
+        let (lines, on_line) = passed.split_at(newline.map_or(0, |at| at + 1));
+        if !lines.is_empty() {
+            self.line += lines.iter().filter(|byte| **byte == b'\n').count();
+            self.column = 1;
         }
+        self.column += on_line.iter().filter(starts_char).count();
         self.offset = span.start;
 
         let boundary = |at: usize| {

@@ -4,6 +4,8 @@
 
 mod entries;
 pub mod locate;
+mod names;
+mod outline;
 mod root;
 mod syntax;
 
@@ -13,6 +15,7 @@ use super::entry;
 use super::json::{self, JsonError, child};
 use crate::record::Judgement;
 use crate::spec::{Req, req};
+use outline::Outline;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -28,11 +31,17 @@ pub struct Summary {
 ///
 /// The only error is [`JsonError::TooDeep`]: malformed JSON is a finding.
 pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
-    let Some(document) = syntax::judge(bytes, file, j)? else {
+    let outline = Outline::read(bytes, file, j);
+    let checked = match &outline {
+        Some(outline) => Ok(outline.document),
+        None => json::well_formed(bytes),
+    };
+    let Some(document) = syntax::judge(bytes, checked, file, j)? else {
         return Ok(Summary::default());
     };
-    let summary = judge_document(document, file, j);
-    locate::places(bytes, document, file, j);
+    let mut outline = outline.unwrap_or_default();
+    let summary = judge_document(document, &mut outline, j);
+    locate::places_in(&outline, bytes, document, file, j);
     summary
 }
 
@@ -72,15 +81,16 @@ pub fn requirements() -> Vec<Req> {
     all
 }
 
-fn judge_document(document: &str, file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
-    let (mut members, mut listed, mut duplicates) = (Map::new(), Vec::new(), Vec::new());
-    for (key, raw) in json::members(document) {
+fn judge_document(
+    document: &str,
+    outline: &mut Outline<'_>,
+    j: &mut Judgement,
+) -> Result<Summary, JsonError> {
+    let (mut members, mut duplicates) = (Map::new(), Vec::new());
+    for (key, raw) in &outline.members {
         let key = json::string(key);
         let pointer = child("", &key);
-        if key == "entries" {
-            listed = json::elements(raw);
-        }
-        let value = if key == "entries" && !listed.is_empty() {
+        let value = if key == "entries" && raw.starts_with('[') {
             Value::Array(Vec::new())
         } else {
             json::read(raw, &pointer, &mut duplicates)?
@@ -96,10 +106,10 @@ fn judge_document(document: &str, file: &str, j: &mut Judgement) -> Result<Summa
     };
     root::judge(&root, "", j);
     syntax::judge_duplicates(duplicates, j);
-    if listed.is_empty() && root["entries"].is_array() {
+    if outline.entries.texts.is_empty() && root["entries"].is_array() {
         j.saw(req!("manifest.entries-may-be-empty"));
     }
-    entries::judge(&listed, file, j)
+    outline.entries.conclude(j)
 }
 
 #[cfg(test)]

@@ -5,9 +5,11 @@ use crate::record::{Breach, Judgement, quote};
 use crate::rules::json::{self, JsonError};
 use crate::spec::req;
 
-/// Gives the document if it is well-formed. If not, the findings are already located.
+/// Gives the document if `checked` says that it is well-formed. If not, the findings are already
+/// located.
 pub fn judge<'a>(
-    bytes: &'a [u8],
+    bytes: &[u8],
+    checked: Result<&'a str, JsonError>,
     file: &str,
     j: &mut Judgement,
 ) -> Result<Option<&'a str>, JsonError> {
@@ -15,7 +17,7 @@ pub fn judge<'a>(
     j.saw(requirement);
     let body = json::without_bom(bytes);
     let mark = bytes.len() - body.len();
-    match json::well_formed(bytes) {
+    match checked {
         Ok(document) => {
             if mark > 0 {
                 j.breach(

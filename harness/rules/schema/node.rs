@@ -25,6 +25,10 @@ const ASSERTIONS: [&str; 10] = [
     "type",
 ];
 
+type Applies = fn(&Value) -> bool;
+
+const ALWAYS: Applies = |_| true;
+
 pub struct Node {
     location: String,
     /// The requirement of a plain `x-requirement` on this very subschema.
@@ -32,6 +36,8 @@ pub struct Node {
     /// The requirement of every keyword that `by_keyword` leaves out.
     default: Option<Req>,
     by_keyword: BTreeMap<String, Req>,
+    /// Each requirement named here, with a test for the values that exercise it.
+    exercises: Vec<(Applies, Req)>,
     pub hint: Option<String>,
     /// The allowed types, in words.
     pub types: String,
@@ -105,7 +111,9 @@ impl Node {
                 "array" | "integer" | "object" => format!("an {name}"),
                 _ => format!("a {name}"),
             });
+        let keywords = by_keyword.iter().map(|(key, req)| (applies(key), *req));
         let node = Self {
+            exercises: keywords.chain(own.map(|own| (ALWAYS, own))).collect(),
             hint: schema["x-hint"].as_str().map(str::to_owned),
             types: types.collect::<Vec<_>>().join(" or "),
             mistaken: strings(&schema["x-mistaken"]),
@@ -140,26 +148,26 @@ impl Node {
 
     /// Records the requirements of the subschemas that `value` reaches.
     pub fn reach(&self, value: &Value, j: &mut Judgement) {
-        let keywords = self
-            .by_keyword
-            .iter()
-            .filter(|(keyword, _)| applies(keyword, value));
-        for requirement in keywords
-            .map(|(_, requirement)| requirement)
-            .chain(&self.own)
-        {
-            j.saw(*requirement);
+        for (applies, requirement) in &self.exercises {
+            if applies(value) {
+                j.saw(*requirement);
+            }
         }
         for part in &self.all_of {
             part.reach(value, j);
         }
-        if let (Some(items), Value::Array(array)) = (&self.items, value) {
-            array.iter().for_each(|element| items.reach(element, j));
-        }
-        for (key, member) in value.as_object().into_iter().flatten() {
-            if let Some(node) = self.property(key).or(self.additional.as_deref()) {
-                node.reach(member, j);
+        match (value, &self.items) {
+            (Value::Array(array), Some(items)) => {
+                array.iter().for_each(|element| items.reach(element, j));
             }
+            (Value::Object(members), _) => {
+                for (key, member) in members {
+                    if let Some(node) = self.property(key).or(self.additional.as_deref()) {
+                        node.reach(member, j);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 
@@ -232,13 +240,13 @@ impl Node {
 }
 
 /// Whether a keyword says anything about a value of this type.
-fn applies(keyword: &str, value: &Value) -> bool {
+fn applies(keyword: &str) -> Applies {
     match keyword {
-        "required" | "additionalProperties" => value.is_object(),
-        "minItems" | "maxItems" | "uniqueItems" => value.is_array(),
-        "minLength" | "maxLength" | "pattern" => value.is_string(),
-        "minimum" | "maximum" | "multipleOf" => value.is_number(),
-        _ => true,
+        "required" | "additionalProperties" => Value::is_object,
+        "minItems" | "maxItems" | "uniqueItems" => Value::is_array,
+        "minLength" | "maxLength" | "pattern" => Value::is_string,
+        "minimum" | "maximum" | "multipleOf" => Value::is_number,
+        _ => ALWAYS,
     }
 }
 
