@@ -189,11 +189,12 @@ fn the_limits_on_a_whole_run_and_on_redirects_can_be_moved() {
 fn a_registry_that_breaks_every_connection_is_left_alone() {
     let reference = Reference::start(&[]);
     let stub = in_front_of(&reference, |count, _| (count >= 60).then(Vec::new));
-    let ran = judge_capped(&["registry", &stub.url]);
+    // In turn, since a good answer that arrives late starts the count again.
+    let ran = judge_capped(&["registry", &stub.url, "--concurrency", "1"]);
     assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
     assert_names(&ran, "in a row ended with: the connection broke");
-    // Each of 40 requests is tried twice, and up to 8 more were under way.
-    assert!(stub.seen().len() <= 60 + 2 * 48, "{}", stub.seen().len());
+    // Each of 40 requests is tried twice.
+    assert_eq!(stub.seen().len(), 60 + 2 * 40);
 }
 
 #[test]
