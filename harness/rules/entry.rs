@@ -151,6 +151,9 @@ fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
     };
     let among = |types: &[&str]| types.iter().any(|known| is_type(text, known));
     j.saw(form);
+    if KNOWN_TYPES.contains(&text) {
+        return j.saw(req!("entry.type-mcp-name"));
+    }
     // The parser also takes the ranges of an Accept header, which name no type.
     if !MediaType::parse(text).is_ok_and(|parsed| parsed.ty != "*" && parsed.subty != "*") {
         let hint = "Write type, slash and subtype, as in `application/mcp-server-card+json`.";

@@ -33,15 +33,15 @@ pub fn process(active: &Context, local: &Value, depth: usize) -> Outcome<Context
     if depth > MAX_CHAIN {
         return Err(ContextError::TooComplex);
     }
-    if local == BASE_URL && std::ptr::eq(active, Context::base()) {
-        return Ok(active.clone());
-    }
     let mut result = active.clone();
     result.layers.push(Arc::default());
     let parts = local
         .as_array()
         .map_or(std::slice::from_ref(local), Vec::as_slice);
-    for part in parts {
+    // Defining the base context's terms again, straight over themselves, changes nothing.
+    let repeats_base =
+        parts.first().is_some_and(|part| part == BASE_URL) && std::ptr::eq(active, Context::base());
+    for part in parts.iter().skip(usize::from(repeats_base)) {
         match part {
             Value::Null if result.has_protected && depth == 0 => {
                 return Err(invalid("invalid context nullification", part));

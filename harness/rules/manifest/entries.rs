@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 use std::{panic, thread};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::names::{self, Name, Print};
 use super::{Summary, root, syntax};
@@ -116,7 +116,7 @@ impl<'a> Part<'a> {
             let entry = json::read(raw, &pointer, &mut duplicates)?;
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
-            if entry.get("trustManifests").is_some() && entry.get("trustManifest").is_none() {
+            if has_trust(&entry) && entry.get("trustManifest").is_none() {
                 self.j.breach(root::looks_like_ai_catalog(
                     child(&pointer, "trustManifests"),
                     "the entry has `trustManifests`",
@@ -130,7 +130,7 @@ impl<'a> Part<'a> {
 
     /// Notes a signed entry, and follows one that is itself a catalog, at `level` below the manifest.
     fn descend(&mut self, entry: &Value, pointer: &str, level: usize) {
-        if is_signed(entry) {
+        if has_trust(entry) && is_signed(entry) {
             self.signed.push(pointer.to_owned());
         }
         if !entry["type"]
@@ -187,6 +187,11 @@ impl<'a> Part<'a> {
             self.descend(entry, &format!("{pointer}/entries/{index}"), level + 1);
         }
     }
+}
+
+fn has_trust(entry: &Value) -> bool {
+    let mut keys = entry.as_object().into_iter().flat_map(Map::keys);
+    keys.any(|key| matches!(key.as_str(), "trustManifest" | "trustManifests"))
 }
 
 fn is_signed(entry: &Value) -> bool {

@@ -85,6 +85,38 @@ fn one_fault_in_many_entries_is_one_finding_in_order() {
     assert!(found[0].also[8].source.as_ref().unwrap().snippet.len() <= 160);
 }
 
+/// Enough valid entries to be shared among threads.
+fn long_list() -> String {
+    let entry = |n| ENTRY.replace(":tides", &format!(":n{n}"));
+    Vec::from_iter((0..2500).map(entry)).join(",\n")
+}
+
+#[test]
+fn a_repeat_is_found_however_far_from_the_first() {
+    let found = findings(manifest(&long_list().replace(":n2400", ":N7")));
+    assert_eq!(found.len(), 1);
+    assert_eq!(found[0].place.pointer, "/entries/2400/identifier");
+    assert!(found[0].place.message.ends_with(" /entries/7"));
+    assert_eq!(position(&found[0]), (2402, 16, "\"urn:air:ard.arpa:N7\""));
+}
+
+#[test]
+fn entries_that_turn_out_not_to_count_leave_no_finding() {
+    let faulty = long_list().replace("displayName", "name");
+    for (text, only) in [
+        (manifest(&format!("{faulty},")), "manifest.json"),
+        (manifest(&faulty) + "}", "manifest.json"),
+        (manifest(&faulty) + "\u{c}", "manifest.json"),
+        (
+            format!("{{\"entries\": [{faulty}], \"\\u0065ntries\": [{ENTRY}]}}"),
+            "manifest.no-duplicate-keys",
+        ),
+    ] {
+        let found = findings(text);
+        assert_eq!((found.len(), found[0].requirement.as_str()), (1, only));
+    }
+}
+
 #[test]
 fn a_nested_fault_only_warns() {
     let outer = ENTRY.replace("text/markdown", entry::CATALOG_TYPE);
