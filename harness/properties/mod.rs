@@ -37,7 +37,8 @@ pub struct Target {
 
 macro_rules! targets {
     ($($constant:ident = $module:ident),+ $(,)?) => {
-        $(pub const $constant: Target = Target {
+        $(#[doc = concat!("The target `", stringify!($module), "`.")]
+        pub const $constant: Target = Target {
             name: stringify!($module),
             raw: $module::raw,
             generated: $module::generated,

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::{Finding, Place};
+use super::{Finding, Place, cut};
 use crate::spec::{Edition, REQUIREMENT_COUNT, Req, Severity, catalogue};
 
 /// How many places a finding keeps beside its first.
@@ -178,10 +178,8 @@ impl Judgement {
 
 /// A target's value as JSON, cut short, for use in a message.
 pub fn quote(value: &(impl serde::Serialize + ?Sized)) -> String {
-    let mut text = serde_json::to_string(value).unwrap_or_default();
-    if let Some((cut, _)) = text.char_indices().nth(QUOTED_CHARS) {
-        text.truncate(cut);
-        text.push('…');
-    }
-    text
+    cut(
+        &serde_json::to_string(value).unwrap_or_default(),
+        QUOTED_CHARS,
+    )
 }

@@ -1,7 +1,6 @@
 //! Judges manifests: one case for each rule, over all the documents given.
 
 use anyhow::{Result, ensure};
-use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -52,7 +51,7 @@ impl Kept {
         match document {
             Document::Read { name, bytes } => Self::Read {
                 name: name.clone(),
-                digest: signed.then(|| data::label(digest(&SHA256, bytes))),
+                digest: signed.then(|| data::sha256(bytes)),
                 bytes: (signed && bytes.len() <= MAX_KEPT).then(|| Body(bytes.clone())),
             },
             Document::Unread { name, reason } => Self::Unread {
@@ -85,7 +84,7 @@ impl Kept {
                 bytes,
             } => {
                 let bytes = bytes.unwrap_or_default().0;
-                let found = data::label(digest(&SHA256, &bytes));
+                let found = data::sha256(&bytes);
                 ensure!(said == Some(found), "its copy of {name} has another digest");
                 Document::Read { name, bytes }
             }

@@ -8,6 +8,7 @@ pub mod load;
 mod tests;
 mod vector;
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::time::Instant;
 
@@ -24,6 +25,7 @@ use crate::run::{Case, Run, Scope, Trial};
 use crate::target::adapter::Adapter;
 
 const ONLY_OPEN: &str = "only vectors that ARD leaves open were judged, so the parser could not have failed; widen --only or --skip";
+const LEFT_OPEN: &str = "ARD leaves this open, so either answer is right";
 
 /// `command` names the parser until its handshake has.
 pub fn run(
@@ -47,7 +49,7 @@ pub fn run(
         }
     };
     run.plan.progress.inc_length(cases.len() as u64);
-    let (mut any_open, mut any_firm) = (false, false);
+    let (mut trials, mut firm) = (Vec::new(), BTreeSet::new());
     for (vector, case) in &cases {
         run.plan.progress.inc(1);
         if !run.plan.selection.includes(&case.id) {
@@ -62,16 +64,25 @@ pub fn run(
                 ..Trial::new(run.judgement())
             },
         };
+        let mut is_open = false;
         if let (Ok(Examiner { hello, .. }), None) = (&examiner, &trial.stop) {
-            let is_open = binds_nothing(vector, hello, trial.answer == Some(ACCEPTED))
+            is_open = binds_nothing(vector, hello, trial.answer == Some(ACCEPTED))
                 && trial.judgement.findings().is_empty();
-            any_open |= is_open;
-            any_firm |= !is_open;
+            firm.extend((!is_open).then_some(vector.requirement));
         }
-        run.conclude(case, trial, started.elapsed());
+        let open = is_open.then_some(vector.requirement);
+        trials.push((case, trial, started.elapsed(), open));
     }
-    if any_open && !any_firm {
+    if firm.is_empty() && trials.iter().any(|(.., open)| open.is_some()) {
         run.gap(ONLY_OPEN);
+    }
+    for (case, mut trial, time, open) in trials {
+        // Any answer would have passed, so this alone must not make the requirement count as met.
+        if open.is_some_and(|requirement| !firm.contains(&requirement)) {
+            trial.judgement = run.judgement();
+            trial.stop = Some(Stop::Skipped(LEFT_OPEN.to_owned()));
+        }
+        run.conclude(case, trial, time);
     }
     let mut target = command.to_owned();
     let mut missing_core = None;

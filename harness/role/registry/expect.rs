@@ -8,6 +8,8 @@ use crate::rules::response::Endpoint;
 use crate::spec::{Req, req};
 use crate::target::Caller;
 
+const NO_MATCH: Req = req!("search.no-match-is-200");
+
 /// Says whether the step's checks have an answer to look at. `Err` ends the case.
 pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Result<bool, Stop> {
     let page = &answer.first;
@@ -29,6 +31,13 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
     };
     let ended = || Err(Stop::Inconclusive(format!("a valid request got {status}")));
     match expect {
+        Expect::Accepted(requirement)
+            if *requirement == NO_MATCH && status == 200 && answer.items().next().is_some() =>
+        {
+            return Err(Stop::Inconclusive(
+                "the registry found results even for this, so no empty answer was seen".to_owned(),
+            ));
+        }
         Expect::Accepted(requirement) | Expect::Optional(Some(requirement)) if status == 200 => {
             evidence.judgement.saw(*requirement);
         }
@@ -53,10 +62,9 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         }
         Expect::Optional(_) => {
             match (answer.call.endpoint, status) {
-                (Endpoint::Search, 404) => evidence.blame(
-                    page,
-                    breach(req!("search.no-match-is-200"), "200").hint(hint_for_valid(answer)),
-                ),
+                (Endpoint::Search, 404) => {
+                    evidence.blame(page, breach(NO_MATCH, "200").hint(hint_for_valid(answer)))
+                }
                 (Endpoint::List | Endpoint::Other, ..500) => {}
                 (endpoint, _) => evidence.blame(
                     page,

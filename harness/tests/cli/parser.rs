@@ -135,11 +135,21 @@ fn open_vectors_alone_give_no_verdict() {
     ];
     for blind in ["true", "false"] {
         let ran = judge(&[&open[..], &["--", blind]].concat());
-        assert_eq!((ran.code, count(&ran, "pass")), (3, 1), "{}", ran.stdout);
+        assert_eq!((ran.code, count(&ran, "pass")), (3, 0), "{}", ran.stdout);
         assert!(ran.stdout.contains("leaves open"), "{}", ran.stdout);
     }
     let firm = ["--only", "manifest/root/only-entries", "--", "true"];
-    assert_eq!(judge(&[&open[..], &firm].concat()).code, 0);
+    let ran = judge(&[&open[..], &firm].concat());
+    assert_eq!((ran.code, count(&ran, "pass")), (0, 1));
+    let requirements = ran.record["requirements"].as_array().unwrap();
+    let open = requirements
+        .iter()
+        .find(|row| row["id"] == "entry.required-not-empty");
+    assert!(
+        open.unwrap()["untested"]
+            .to_string()
+            .contains("leaves this open")
+    );
 }
 
 #[test]

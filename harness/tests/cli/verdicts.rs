@@ -103,6 +103,18 @@ fn a_registry_of_one_entry_conforms() {
 }
 
 #[test]
+fn a_registry_that_matches_every_text_shows_nothing_about_no_match() {
+    for (flags, outcome) in [
+        (&[][..], "pass"),
+        (&["--variation=no-cutoff"], "inconclusive"),
+    ] {
+        let reference = Reference::start(flags);
+        let ran = judge(&["registry", &reference.url, "--only=search/request/no-match"]);
+        assert_eq!(ran.results()[0]["outcome"], outcome);
+    }
+}
+
+#[test]
 fn empty_results_for_everything_fail() {
     let stub = Stub::answering(|_| response(200, "", r#"{"results":[]}"#));
     let ran = judge(&["registry", &stub.url]);
