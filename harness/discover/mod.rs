@@ -1,6 +1,7 @@
 //! Resolves a site to its entries (ARD 0.91 §5.1).
 
 mod dns;
+mod html;
 pub mod lines;
 pub mod page;
 mod reach;
@@ -53,9 +54,9 @@ pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> F
     }
     if edition.is_091()
         && let Some(body) = fetch(page, transport).await
+        && let Ok(page) = page::read(&String::from_utf8_lossy(&body))
     {
-        let embedded = page::read(&String::from_utf8_lossy(&body)).embedded;
-        found.in_page = embedded.into_iter().map(|node| node.entry).collect();
+        found.in_page = page.embedded.into_iter().map(|node| node.entry).collect();
     }
     found
 }

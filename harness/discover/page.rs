@@ -1,13 +1,15 @@
 //! What a web page advertises: its links (ruling A26) and the entries that it embeds (A29).
 
-use scraper::{ElementRef, Html};
+use scraper::ElementRef;
 use serde_json::Value;
 
+use super::html;
 use crate::rules::context::BASE_URL;
 use crate::rules::{json, urn};
 
-/// In bytes. Each node of a graph gets a copy, so of a larger context only the base is handed down.
-const MAX_SHARED_CONTEXT: usize = 2048;
+/// Each entry in a graph gets a copy of its context. Past this many bytes of copies in one page,
+/// only the base context is handed down.
+const MAX_COPIED: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Page {
@@ -15,6 +17,8 @@ pub struct Page {
     pub base: Option<String>,
     pub links: Vec<Link>,
     pub embedded: Vec<Embedded>,
+    /// How much of [`MAX_COPIED`] is spent.
+    copied: usize,
 }
 
 pub struct Link {
@@ -32,6 +36,24 @@ pub struct Embedded {
     pub pointer: String,
 }
 
+/// The context round a node.
+#[derive(Clone, Copy)]
+struct Outer<'a> {
+    context: &'a Value,
+    bytes: usize,
+    names_base: bool,
+}
+
+impl<'a> Outer<'a> {
+    fn of(context: &'a Value) -> Self {
+        Self {
+            context,
+            bytes: context.to_string().len(),
+            names_base: names_base(context),
+        }
+    }
+}
+
 impl Link {
     pub fn has(&self, relation: &str) -> bool {
         let mut tokens = self.rel.split_ascii_whitespace();
@@ -39,8 +61,9 @@ impl Link {
     }
 }
 
-pub fn read(html: &str) -> Page {
-    let document = Html::parse_document(html.trim_start_matches('\u{feff}'));
+/// An error names the limit that the page is past.
+pub fn read(text: &str) -> Result<Page, String> {
+    let document = html::parse(text)?;
     let (mut page, mut scripts) = (Page::default(), 0);
     let mut open = vec![(document.root_element(), false)];
     while let Some((element, in_head)) = open.pop() {
@@ -57,7 +80,7 @@ pub fn read(html: &str) -> Page {
             ("script", ..) if is_json_ld(&element) => {
                 scripts += 1;
                 if let Ok(node) = json::parse(element.text().collect::<String>().as_bytes()) {
-                    page.collect(&node, &Value::Null, scripts, String::new());
+                    page.collect(&node, Outer::of(&Value::Null), scripts, String::new());
                 }
             }
             _ => {}
@@ -65,14 +88,23 @@ pub fn read(html: &str) -> Page {
         let children = element.children().rev().filter_map(ElementRef::wrap);
         open.extend(children.map(|child| (child, in_head || name == "head")));
     }
-    page
+    Ok(page)
 }
 
 impl Page {
     /// Other JSON-LD on the page is none of our business.
-    fn collect(&mut self, node: &Value, outer: &Value, script: usize, pointer: String) {
-        let context = node.get("@context").unwrap_or(outer);
+    fn collect(&mut self, node: &Value, outer: Outer<'_>, script: usize, pointer: String) {
+        let own = node.get("@context").map(Outer::of);
+        let around = own.unwrap_or(outer);
         let identifier = node["identifier"].as_str();
+        // Another vocabulary, such as schema.org's, may well give an ARD identifier to its node.
+        let is_entry = own.is_some_and(|own| own.names_base)
+            || match (node.get("displayName"), identifier.and_then(urn::publisher)) {
+                (Some(_), Some(_)) => true,
+                (Some(_), None) => around.names_base,
+                (None, Some(_)) => around.names_base || around.context.is_null(),
+                (None, None) => false,
+            };
         let inner = ["@graph", "entries"].into_iter();
         let mut inner = inner.filter_map(|key| Some((key, node.get(key)?)));
         if let Some(nodes) = node.as_array() {
@@ -80,17 +112,16 @@ impl Page {
                 self.collect(node, outer, script, json::child(&pointer, index));
             }
         } else if let (None, Some((key, nodes))) = (identifier, inner.next()) {
-            let base = Value::from(names_base(context).then_some(BASE_URL));
-            let small = context.to_string().len() <= MAX_SHARED_CONTEXT;
-            let context = if small { context } else { &base };
-            self.collect(nodes, context, script, json::child(&pointer, key));
-        } else if names_base(&node["@context"])
-            || identifier.and_then(urn::publisher).is_some()
-            || names_base(context) && node.get("displayName").is_some()
-        {
+            self.collect(nodes, around, script, json::child(&pointer, key));
+        } else if is_entry {
             let mut entry = node.clone();
-            if let Some(members) = entry.as_object_mut().filter(|_| !context.is_null()) {
-                members.insert("@context".to_owned(), context.clone());
+            if let (Some(members), None) = (entry.as_object_mut(), own) {
+                self.copied = self.copied.saturating_add(outer.bytes);
+                let context = match self.copied {
+                    ..=MAX_COPIED => outer.context.clone(),
+                    _ => outer.names_base.then_some(BASE_URL).into(),
+                };
+                members.extend((!context.is_null()).then(|| ("@context".to_owned(), context)));
             }
             self.embedded.push(Embedded {
                 entry,
@@ -120,8 +151,9 @@ mod tests {
         let html = r#"<!-- <script type="application/ld+json">{"identifier":"urn:air:a.example:x"}</script> -->
             <script>{"identifier":"urn:air:a.example:y"}</script>
             <script type="application/ld+json">{"@context":"https://schema.org","identifier":"7"}</script>
+            <script type="application/ld+json">{"@context":"https://schema.org","identifier":"urn:air:a.example:w"}</script>
             <SCRIPT TYPE='Application/LD+JSON; charset=utf-8'>{"identifier":"urn:air:a.example:z&amp;"}</SCRIPT>"#;
-        let embedded = super::read(html).embedded.into_iter();
+        let embedded = super::read(html).unwrap().embedded.into_iter();
         assert_eq!(
             embedded.map(|node| node.entry).collect::<Vec<_>>(),
             [serde_json::json!({"identifier": "urn:air:a.example:z&amp;"})]

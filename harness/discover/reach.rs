@@ -1,6 +1,9 @@
 //! Which addresses belong to the site, and how the others are reached.
 
-use url::Url;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use url::{Origin, Url};
 
 use crate::record::{Exchange, Request};
 use crate::target::{Caller, Http, HttpOptions, Transport};
@@ -15,28 +18,42 @@ pub struct Follow {
 
 pub struct Reach<'a> {
     pub transport: &'a dyn Transport,
-    pub follow: Option<&'a Follow>,
+    follow: Option<&'a Follow>,
     /// The address that the user named, and the one to which its page redirects.
     pub homes: Vec<Url>,
+    /// Kept, so that we give up on a host that does not answer, and on that host alone.
+    strangers: Mutex<HashMap<Origin, Arc<Http>>>,
 }
 
-impl Reach<'_> {
+impl<'a> Reach<'a> {
+    pub fn new(transport: &'a dyn Transport, follow: Option<&'a Follow>, homes: Vec<Url>) -> Self {
+        Self {
+            transport,
+            follow,
+            homes,
+            strangers: Mutex::default(),
+        }
+    }
+
     /// `None` for the site itself. A stranger gets a transport of its own, with a guard and none
     /// of the user's headers. The error says why we may not go there.
-    pub fn stranger(&self, url: &Url) -> Result<Option<Http>, String> {
+    pub fn stranger(&self, url: &Url) -> Result<Option<Arc<Http>>, String> {
         let serves = |home: &Url| home.host() == url.host() && home.port() == url.port();
         if self.homes.iter().any(serves) {
             return Ok(None);
         }
         let follow = self.follow.ok_or("it is on another host (see --follow)")?;
-        let wary = |http| Http::wary(http, follow.allow_private);
-        Ok(follow.http.as_ref().map(wary))
+        let mut strangers = (self.strangers.lock()).unwrap_or_else(PoisonError::into_inner);
+        Ok(follow.http.as_ref().map(|options| {
+            let wary = || Arc::new(Http::wary(options, follow.allow_private));
+            Arc::clone(strangers.entry(url.origin()).or_insert_with(wary))
+        }))
     }
 
     /// Every attempt, the one that counts last.
     pub async fn send(&self, id: String, url: &Url, accept: &str) -> Result<Vec<Exchange>, String> {
         let stranger = self.stranger(url)?;
-        let transport = stranger.as_ref().map_or(self.transport, |http| http);
+        let transport = stranger.as_deref().map_or(self.transport, |http| http);
         let request = Request {
             headers: vec![("accept".to_owned(), format!("{accept}, */*;q=0.1"))],
             ..Request::get(url.as_str())

@@ -1,6 +1,6 @@
 //! What resolving a site comes to.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde_json::Value;
@@ -9,6 +9,10 @@ use url::Url;
 use super::Mechanism;
 use super::page::Page;
 use crate::record::{Exchange, Response};
+use crate::rules::entry;
+
+/// How many catalogs may lie inside each other (ruling A18).
+pub(super) const MAX_LEVEL: usize = 4;
 
 #[derive(Default)]
 pub struct Resolution {
@@ -19,6 +23,8 @@ pub struct Resolution {
     /// The addresses that count as the site itself.
     pub homes: Vec<Url>,
     pub exchanges: Vec<Exchange>,
+    /// The JSON that an exchange brought, by its index. Many sources may share one.
+    pub(super) manifests: HashMap<usize, Value>,
 }
 
 pub struct Source {
@@ -27,8 +33,6 @@ pub struct Source {
     /// The address as the site wrote it. `None` where we looked of our own accord.
     pub written: Option<String>,
     pub outcome: Outcome,
-    /// Those of its inline catalogs too.
-    pub entries: Vec<Value>,
     /// An index into the resolution's exchanges.
     pub exchange: Option<usize>,
 }
@@ -48,11 +52,32 @@ pub enum Outcome {
 
 impl Resolution {
     /// One entry for each identifier, from the first source that has it.
-    pub fn entries(&self) -> Vec<Value> {
+    pub fn entries(&self) -> Vec<&Value> {
         let mut known = HashSet::new();
-        let all = self.sources.iter().flat_map(|source| &source.entries);
-        let firsts = all.filter(|it| it["identifier"].as_str().is_none_or(|id| known.insert(id)));
-        firsts.cloned().collect()
+        let all = self.sources.iter().flat_map(|it| self.entries_of(it));
+        all.filter(|it| it["identifier"].as_str().is_none_or(|id| known.insert(id)))
+            .collect()
+    }
+
+    /// Those of its inline catalogs too.
+    pub fn entries_of(&self, source: &Source) -> Vec<&Value> {
+        let listed = self.listed(source, 1).into_iter();
+        listed.map(|(entry, _)| entry).collect()
+    }
+
+    /// The same, each with the level that it would have as a catalog.
+    pub(super) fn listed(&self, source: &Source, level: usize) -> Vec<(&Value, usize)> {
+        let mut all = Vec::new();
+        if source.outcome != Outcome::Read {
+            return all;
+        }
+        if source.mechanism == Mechanism::InPage {
+            let embedded = self.page.iter().flat_map(|page| &page.embedded);
+            embedded.for_each(|node| list(&node.entry, level, &mut all));
+        } else if let Some(root) = source.exchange.and_then(|at| self.manifests.get(&at)) {
+            members(root).for_each(|entry| list(entry, level, &mut all));
+        }
+        all
     }
 
     pub fn exchange(&self, source: &Source) -> Option<&Exchange> {
@@ -77,10 +102,25 @@ impl Source {
             url: url.to_owned(),
             written: None,
             outcome,
-            entries: Vec::new(),
             exchange: None,
         }
     }
+}
+
+fn members(manifest: &Value) -> impl Iterator<Item = &Value> {
+    manifest["entries"].as_array().into_iter().flatten()
+}
+
+fn list<'a>(entry: &'a Value, level: usize, all: &mut Vec<(&'a Value, usize)>) {
+    all.push((entry, level));
+    if is_catalog(entry) && level <= MAX_LEVEL {
+        members(&entry["data"]).for_each(|inner| list(inner, level + 1, all));
+    }
+}
+
+pub(super) fn is_catalog(entry: &Value) -> bool {
+    let label = entry["type"].as_str();
+    label.is_some_and(|label| entry::is_type(label, entry::CATALOG_TYPE))
 }
 
 /// Whether a status says nothing about what is at the address.
@@ -89,11 +129,12 @@ pub fn is_blocked(status: u16) -> bool {
 }
 
 const LOOP: &str = "a redirect loop";
+pub(super) const QUERY_FAILED: &str = "the query failed";
 
 impl Outcome {
     /// Whether it is certain that no manifest is there. A bot filter may loop a client without cookies.
     pub fn is_surely_absent(&self) -> bool {
-        matches!(self, Self::Absent(why) if why != LOOP)
+        matches!(self, Self::Absent(why) if why != LOOP && !why.starts_with(QUERY_FAILED))
     }
 
     pub fn of(exchange: &Exchange) -> Self {

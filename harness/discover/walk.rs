@@ -2,19 +2,19 @@
 
 mod nested;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::net::SocketAddr;
 
 use url::Url;
 
-use self::nested::listed;
 use super::page::{self, Link};
+use super::source::QUERY_FAILED;
 use super::{Follow, Mechanism, Outcome, Reach, Resolution, Source};
 use super::{dns, lines, relation, well_known_path};
 use crate::record::Response;
 use crate::rules::{entry, json};
 use crate::spec::Edition;
-use crate::target::{Transport, Witness};
+use crate::target::{Transport, Witness, interrupt};
 
 /// How many advertised addresses one site may send us to.
 const MAX_SOURCES: usize = 100;
@@ -47,11 +47,7 @@ pub async fn resolve(
 ) -> Resolution {
     let mut walk = Walk {
         edition,
-        reach: Reach {
-            transport,
-            follow: options.follow.as_ref(),
-            homes: vec![start.clone()],
-        },
+        reach: Reach::new(transport, options.follow.as_ref(), vec![start.clone()]),
         found: Resolution::default(),
         fetched: HashMap::new(),
         advertised: 0,
@@ -68,7 +64,7 @@ pub async fn resolve(
             walk.found.sources.push(source);
         }
     }
-    walk.page(start).await;
+    walk.page(start, &options.witness).await;
     walk.robots(start).await;
     if options.dns {
         walk.dns(start, options).await;
@@ -106,14 +102,11 @@ impl Walk<'_> {
 
     async fn manifest(&mut self, mechanism: Mechanism, url: &Url) -> Source {
         let mut source = self.fetch(mechanism, url, "application/json").await;
-        if let Some((response, _)) = self.answer(&source) {
+        if let (Some((response, _)), Some(at)) = (self.answer(&source), source.exchange)
+            && !self.found.manifests.contains_key(&at)
+        {
             match json::parse(&response.body.0) {
-                Ok(root) => {
-                    source.entries = listed(&root, 1)
-                        .into_iter()
-                        .map(|(it, _)| it.clone())
-                        .collect()
-                }
+                Ok(root) => drop(self.found.manifests.insert(at, root)),
                 Err(_) if is_html(response) && !opens_as_json(response) => {
                     source.outcome = Outcome::Absent("an HTML page answers".to_owned());
                 }
@@ -142,25 +135,29 @@ impl Walk<'_> {
             (Some(url), None) => self.manifest(mechanism, url).await,
             (None, None) => ended(Outcome::Absent("it is not an HTTP address".to_owned())),
         };
-        let hops = self.found.exchange(&source).map(|it| &it.redirects);
-        if matches!(source.outcome, Outcome::Blocked(_))
-            && hops.is_some_and(|hops| 2 * HashSet::<&String>::from_iter(hops).len() < hops.len())
-        {
-            source.outcome = Outcome::Absent("it redirects in a circle".to_owned());
-        }
         source.written = Some(written.to_owned());
         self.found.sources.push(source);
     }
 
-    async fn page(&mut self, start: &Url) {
+    async fn page(&mut self, start: &Url, witness: &Witness) {
         let mut source = self.fetch(Mechanism::InPage, start, "text/html").await;
         let Some((response, address)) = self.answer(&source) else {
             return self.found.sources.push(source);
         };
-        let mut page = page::Page::default();
-        if is_html(response) {
-            page = page::read(&String::from_utf8_lossy(&response.body.0));
-        }
+        let html =
+            is_html(response).then(|| String::from_utf8_lossy(&response.body.0).into_owned());
+        let read = move || page::read(&html.unwrap_or_default());
+        let read = match witness
+            .unless_interrupted("interrupted in the page", read)
+            .await
+        {
+            Ok(read) => read.unwrap_or_else(|| Err(interrupt::MESSAGE.to_owned())),
+            Err(error) => Err(error.to_string()),
+        };
+        let page = read.unwrap_or_else(|why| {
+            source.outcome = Outcome::Blocked(why);
+            page::Page::default()
+        });
         let headers = response.headers.iter().filter(|(name, _)| name == "link");
         let headers: Vec<Link> = headers
             .flat_map(|(_, it)| lines::header_links(it))
@@ -182,11 +179,11 @@ impl Walk<'_> {
             self.advertised(Mechanism::LinkHeader, &address, &link.href, None)
                 .await;
         }
-        if self.edition.is_091() {
-            source.entries = page.embedded.iter().map(|it| it.entry.clone()).collect();
-            if source.entries.is_empty() {
-                source.outcome = Outcome::Absent("the page embeds no entry".to_owned());
-            }
+        let was_read = source.outcome == Outcome::Read;
+        if was_read && page.embedded.is_empty() {
+            source.outcome = Outcome::Absent("the page embeds no entry".to_owned());
+        }
+        if self.edition.is_091() || !was_read {
             self.found.sources.push(source);
         }
         self.found.page = Some(page);
@@ -223,7 +220,7 @@ impl Walk<'_> {
             if urls.is_empty() {
                 let why = match answer.urls {
                     Ok(_) => "no SVCB or TXT record gives an address".to_owned(),
-                    Err(failure) => format!("the query failed ({failure})"),
+                    Err(failure) => format!("{QUERY_FAILED} ({failure})"),
                 };
                 let name = format!("dns:{}", answer.name);
                 let source = Source::new(Mechanism::Dns, &name, Outcome::Absent(why));

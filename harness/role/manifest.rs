@@ -134,7 +134,11 @@ pub async fn run(
             Ok((summary, bytes, found)) => {
                 let is_json = found.exercised().any(|rule| rule != req!("manifest.json"));
                 seen.merge(found);
-                seen.merge(verifier.judge(&run, &bytes, &name, &summary).await);
+                seen.merge(
+                    verifier
+                        .judge(&run, run.judgement(), &bytes, &name, &summary)
+                        .await,
+                );
                 let noun = if summary.entries == 1 {
                     "entry"
                 } else {

@@ -12,6 +12,15 @@ pub fn is_public(address: IpAddr) -> bool {
     }
 }
 
+/// No name is looked up: one that leads to loopback now may lead elsewhere a moment later.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
 fn is_public_v4(address: Ipv4Addr) -> bool {
     let reserved = matches!(
         address.octets(),

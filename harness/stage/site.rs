@@ -19,6 +19,9 @@ use tokio::task::{JoinHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
+/// How many paths are noted, besides those of the pages.
+const MAX_PATHS: usize = 1000;
+
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Page {
@@ -83,6 +86,14 @@ impl Shared {
     fn requests(&self) -> MutexGuard<'_, Vec<String>> {
         self.requests.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    fn note(&self, path: &str) {
+        let mut requests = self.requests();
+        let has_room = requests.len() < MAX_PATHS || self.pages.contains_key(path);
+        if has_room && !requests.iter().any(|known| known == path) {
+            requests.push(path.to_owned());
+        }
+    }
 }
 
 impl Site {
@@ -105,7 +116,7 @@ impl Site {
         Self { shared, serving }
     }
 
-    /// The paths asked for so far, in order.
+    /// The paths asked for so far, in order and each once.
     pub fn requests(&self) -> Vec<String> {
         self.shared.requests().clone()
     }
@@ -140,7 +151,7 @@ pub(super) fn serve(
 }
 
 async fn handle(State(shared): State<Arc<Shared>>, uri: Uri) -> Result<Response, StatusCode> {
-    shared.requests().push(uri.path().to_owned());
+    shared.note(uri.path());
     let page = shared.pages.get(uri.path()).or(shared.fallback.as_ref());
     page.ok_or(StatusCode::NOT_FOUND)?
         .response()

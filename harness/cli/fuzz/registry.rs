@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use url::{Host, Url};
+use url::Url;
 
 use super::Campaign;
 use crate::cli::network::Network;
@@ -77,14 +77,8 @@ pub async fn run(args: Args) -> Result<u8> {
 }
 
 /// The rate at which this registry may be fuzzed, if it needs a limit.
-///
-/// No name is looked up: one that leads to loopback now may lead elsewhere a moment later.
 fn admit(base: &Url, allow_remote: bool, rate: Option<u32>) -> Result<Option<u32>> {
-    let is_loopback = match base.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
+    let is_loopback = crate::rules::address::is_loopback(base);
     ensure!(
         is_loopback || allow_remote,
         "the registry is not on loopback, and fuzzing can bring it down; if it is yours, pass --allow-remote"

@@ -2,14 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
 use url::Url;
 
 use super::{MAX_SOURCES, Walk, locate};
+use crate::discover::source::{MAX_LEVEL, is_catalog};
 use crate::discover::{Mechanism, Outcome};
-use crate::rules::{entry, json};
-
-const MAX_LEVEL: usize = 4;
 
 impl Walk<'_> {
     /// Depth first, since only then is every cycle met on the path that we are on.
@@ -40,53 +37,24 @@ impl Walk<'_> {
         opened: &mut HashSet<Url>,
     ) -> Vec<(String, usize, Vec<Url>)> {
         let source = self.found.sources.get(index);
-        let Some((source, (response, address))) =
-            source.and_then(|it| Some((it, self.answer(it)?)))
-        else {
+        let Some((_, address)) = source.and_then(|it| self.answer(it)) else {
             return Vec::new();
         };
-        let root = match source.mechanism {
-            Mechanism::InPage => serde_json::json!({"entries": source.entries}),
-            _ => json::parse(&response.body.0).unwrap_or_default(),
-        };
+        let source = &mut self.found.sources[index];
         // A redirect can close a cycle too.
-        if let Some(source) = self
-            .found
-            .sources
-            .get_mut(index)
-            .filter(|_| above.contains(&address))
-        {
-            (source.outcome, source.entries) = (Outcome::Cycle, Vec::new());
+        if above.contains(&address) {
+            source.outcome = Outcome::Cycle;
         }
         if !opened.insert(address.clone()) {
             return Vec::new();
         }
         let path = [above, &[address]].concat();
-        let catalogs = listed(&root, level)
-            .into_iter()
-            .filter(|(it, _)| is_catalog(it));
+        let listed = self.found.listed(&self.found.sources[index], level);
+        let catalogs = listed.into_iter().filter(|(it, _)| is_catalog(it));
         let named = catalogs
             .filter_map(|(it, level)| Some((it["url"].as_str()?.to_owned(), level, path.clone())));
         let mut named: Vec<_> = named.take(MAX_SOURCES + 1).collect();
         named.reverse();
         named
     }
-}
-
-/// A manifest's entries and those of its inline catalogs, each with the level that it would have
-/// as a catalog.
-pub fn listed(root: &Value, level: usize) -> Vec<(&Value, usize)> {
-    let mut all = Vec::new();
-    for entry in root["entries"].as_array().into_iter().flatten() {
-        all.push((entry, level));
-        if is_catalog(entry) && level <= MAX_LEVEL {
-            all.extend(listed(&entry["data"], level + 1));
-        }
-    }
-    all
-}
-
-fn is_catalog(entry: &Value) -> bool {
-    let label = entry["type"].as_str();
-    label.is_some_and(|label| entry::is_type(label, entry::CATALOG_TYPE))
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use url::{Host, Url};
+use url::Url;
 
 use crate::discover::page::{Embedded, names_base};
 use crate::discover::{Mechanism, Outcome, Resolution};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::role::trust::Verifier;
+use crate::rules::address::is_loopback;
 use crate::rules::{entry, manifest};
 use crate::run::Run;
 use crate::spec::{Severity, req};
@@ -45,13 +46,15 @@ pub async fn judge<'a>(
             }
         };
         valid.insert(address, found.worst() < Severity::Fail);
+        let mut blank = run.judgement();
         if source.mechanism == Mechanism::Nested {
-            found = run.judgement().under("nested");
+            blank = blank.under("nested");
+            found = blank.fork();
             // It was read without error a moment ago.
             let _ = manifest::judge(bytes, address, &mut found);
         }
         seen.merge(found);
-        seen.merge(verifier.judge(run, bytes, address, &summary).await);
+        seen.merge(verifier.judge(run, blank, bytes, address, &summary).await);
         let mut serving = run.judgement();
         judge_serving(address, response, &mut serving);
         for place in serving.places_mut() {
@@ -95,14 +98,6 @@ fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
         "cannot be read by a script of another origin",
         "Send `Access-Control-Allow-Origin: *`.",
     );
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 /// Ruling A29.

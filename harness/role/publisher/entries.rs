@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::Url;
 
 use super::ARTIFACT;
@@ -18,12 +18,12 @@ pub fn judge_agreement(site: &Resolution, j: &mut Judgement) {
     let agree = req!("discovery.sources-agree");
     let mut firsts: HashMap<&str, (&str, &Value)> = HashMap::new();
     let (mut addresses, mut contents) = (HashSet::new(), HashSet::new());
-    for source in site.sources.iter().filter(|it| !it.entries.is_empty()) {
-        let address = site.address(source);
-        if !addresses.insert(address) {
+    for source in &site.sources {
+        let (address, entries) = (site.address(source), site.entries_of(source));
+        if entries.is_empty() || !addresses.insert(address) {
             continue;
         }
-        for entry in &source.entries {
+        for entry in entries {
             let Some(identifier) = entry["identifier"].as_str() else {
                 continue;
             };
@@ -34,11 +34,9 @@ pub fn judge_agreement(site: &Resolution, j: &mut Judgement) {
             }
             j.saw(agree);
             if !contents.contains(&content(entry)) {
-                let keys = [first, entry].map(content).concat();
-                let key = keys
-                    .iter()
-                    .map(|(key, _)| key)
-                    .find(|key| first.get(key) != entry.get(key));
+                let members = [first, entry].into_iter().filter_map(Value::as_object);
+                let mut keys = members.flat_map(Map::keys);
+                let key = keys.find(|key| *key != "@context" && first.get(key) != entry.get(key));
                 let (identifier, key) = (quote(identifier), quote(&key));
                 let message =
                     format!("{identifier} differs in {key} between {there} and {address}");
@@ -59,7 +57,7 @@ fn content(entry: &Value) -> Vec<(&String, &Value)> {
     members
 }
 
-pub async fn check_urls(run: &mut Run, entries: &[Value], reach: &Reach<'_>, j: &mut Judgement) {
+pub async fn check_urls(run: &mut Run, entries: &[&Value], reach: &Reach<'_>, j: &mut Judgement) {
     let mut known = HashSet::new();
     // A registry's base URL is no document.
     let artifacts = entries

@@ -46,7 +46,11 @@ fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
 }
 
 fn judge_found(site: &Resolution, j: &mut Judgement) {
-    if site.sources.iter().any(|it| !it.entries.is_empty()) {
+    if site
+        .sources
+        .iter()
+        .any(|it| !site.entries_of(it).is_empty())
+    {
         j.saw(req!("discovery.some-source"));
     }
     let (known, legacy) = (

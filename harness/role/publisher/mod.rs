@@ -61,24 +61,20 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         dns: true,
         dns_server: options.dns_server,
     };
-    let site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
+    let mut site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
     let mut seen = run.judgement();
     let valid = documents::judge(&mut run, &site, &mut options.verifier, &mut seen).await;
     mechanisms::judge(&mut run, &site, &valid, &mut seen);
     entries::judge_agreement(&site, &mut seen);
-    let reach = Reach {
-        transport,
-        follow: how.follow.as_ref(),
-        homes: site.homes.clone(),
-    };
-    let listed = site.entries();
-    let bases = registries::judge_entries(&listed, &options.origin, &mut seen);
-    let sources = site.sources.iter().map(|it| lead(&site, it)).collect();
+    let reach = Reach::new(transport, how.follow.as_ref(), site.homes.clone());
+    let sources = leads(&site);
     let blocked = site
         .sources
         .iter()
         .any(|it| matches!(it.outcome, Outcome::Blocked(_)));
-    run.keep(site.exchanges);
+    run.keep(std::mem::take(&mut site.exchanges));
+    let listed = site.entries();
+    let bases = registries::judge_entries(&listed, &options.origin, &mut seen);
     if options.check_urls {
         entries::check_urls(&mut run, &listed, &reach, &mut seen).await;
     }
@@ -117,11 +113,22 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     })
 }
 
-fn lead(site: &Resolution, source: &Source) -> Lead {
-    let identifiers = source
-        .entries
-        .iter()
-        .filter_map(|it| it["identifier"].as_str());
+/// A document that one mechanism names again and again has its identifiers listed once.
+fn leads(site: &Resolution) -> Vec<Lead> {
+    let mut known = Vec::new();
+    let lead = |source: &Source| {
+        let way = (source.mechanism, source.exchange);
+        let is_new = !known.contains(&way);
+        known.push(way);
+        lead(site, source, is_new)
+    };
+    site.sources.iter().map(lead).collect()
+}
+
+fn lead(site: &Resolution, source: &Source, is_new: bool) -> Lead {
+    let entries = site.entries_of(source);
+    let listed = entries.iter().filter(|_| is_new);
+    let identifiers = listed.filter_map(|it| it["identifier"].as_str());
     Lead {
         mechanism: source.mechanism,
         url: source.url.clone(),
@@ -129,7 +136,7 @@ fn lead(site: &Resolution, source: &Source) -> Lead {
             .exchange(source)
             .map(|it| it.redirects.clone())
             .unwrap_or_default(),
-        outcome: match (&source.outcome, source.entries.len()) {
+        outcome: match (&source.outcome, entries.len()) {
             (Outcome::Read, 1) => "1 entry".to_owned(),
             (Outcome::Read, count) => format!("{count} entries"),
             (outcome, _) => outcome.to_string(),

@@ -24,7 +24,7 @@ pub fn is_registry(entry: &Value) -> bool {
 }
 
 /// Judges what the entries alone show, and gives the base URLs that are worth a visit.
-pub fn judge_entries(entries: &[Value], origin: &Url, j: &mut Judgement) -> BTreeSet<Url> {
+pub fn judge_entries(entries: &[&Value], origin: &Url, j: &mut Judgement) -> BTreeSet<Url> {
     let typed = req!("discovery.registry-entry-type");
     let mut bases = BTreeSet::new();
     for entry in entries.iter().filter(|it| is_registry(it)) {
@@ -75,7 +75,7 @@ pub async fn examine(
             concurrency: CONCURRENCY,
             ..registry::Options::new(base, Suite::default().registry()?)
         };
-        let transport = stranger.as_ref().map_or(reach.transport, |http| http);
+        let transport = stranger.as_deref().map_or(reach.transport, |http| http);
         let record = registry::run(Run::new(plan), options, transport).await?;
         judge_base(&record, j);
         run.observe(verdict_line(&record));

@@ -75,15 +75,16 @@ impl Verifier {
         Self { scheme, ..self }
     }
 
-    /// Verifies one manifest, which is read again only if there is something to report.
+    /// Verifies one manifest, which is read again only if there is something to report. `j` has
+    /// to be fresh.
     pub async fn judge(
         &mut self,
         run: &Run,
+        mut j: Judgement,
         bytes: &[u8],
         file: &str,
         summary: &Summary,
     ) -> Judgement {
-        let mut j = run.judgement();
         if summary.signed.is_empty() && self.scheme.is_none() {
             return j;
         }

@@ -161,6 +161,52 @@ fn a_site_cannot_fill_the_memory_with_tags_or_tiny_objects() {
     }
 }
 
+/// A site with these three files, and nothing else.
+fn site(manifest: &str, page: &str, robots: &str) -> Stub {
+    let [manifest, page, robots] = [manifest, page, robots].map(|body| response(200, "", body));
+    Stub::answering(move |seen| match seen.path() {
+        "/.well-known/ard.json" => manifest.clone(),
+        "/" => page.clone(),
+        "/robots.txt" => robots.clone(),
+        _ => response(404, "", ""),
+    })
+}
+
+#[test]
+fn a_small_site_cannot_multiply_what_it_holds() {
+    let heavy = |count| Vec::from_iter((0..count).map(|_| json!({"a": null})));
+    let manifest = json!({"entries": [{"identifier": "urn:air:a.example:b", "x": heavy(30_000)}]});
+    let robots = "Agentmap: /.well-known/ard.json\n".repeat(100);
+    let graph = Vec::from_iter((0..6000).map(|_| json!({"displayName": 0})));
+    let mut context = heavy(170);
+    context.push(json!("https://agenticresourcediscovery.org/context/v1"));
+    let script = json!({"@context": context, "@graph": graph});
+    let page = format!("<html><script type=application/ld+json>{script}</script>");
+    let ran = judge_capped(&[
+        "publisher",
+        &site(&manifest.to_string(), &page, &robots).url,
+    ]);
+    let sources = ran.record["sources"].as_array().unwrap();
+    let held = |count: &str| sources.iter().filter(|it| it["outcome"] == count).count();
+    assert_eq!((held("1 entry"), held("6000 entries")), (101, 1));
+}
+
+#[test]
+fn a_page_that_is_costly_to_parse_is_refused() {
+    let names = String::from_iter((0..2000).map(|number| format!(" a{number}")));
+    for (page, cause) in [
+        ("<div>".repeat(100_000), "nests over 4096"),
+        // Each paragraph gets a copy of the unclosed tag.
+        (
+            format!("<p><b{names}>{}", "<p>x".repeat(100_000)),
+            "attributes",
+        ),
+    ] {
+        let site = site("<html>", &format!("<html>{page}"), "");
+        assert_names(&judge_capped(&["publisher", &site.url]), cause);
+    }
+}
+
 #[test]
 fn the_limits_on_a_whole_run_and_on_redirects_can_be_moved() {
     let reference = Reference::start(&[]);
