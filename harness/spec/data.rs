@@ -51,9 +51,21 @@ pub fn once<T>(cell: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&
 
 /// A file of the user's, which may be a pipe. `None` when it has more than `limit` bytes.
 pub fn read_within(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
     let file = std::fs::File::open(path)?;
-    file.take(limit + 1).read_to_end(&mut bytes)?;
+    take_within(&file, file.metadata()?.len(), limit)
+}
+
+/// The same for any source, of which `expected` bytes are known to come.
+pub fn take_within(
+    source: impl io::Read,
+    expected: u64,
+    limit: u64,
+) -> io::Result<Option<Vec<u8>>> {
+    if expected > limit {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    source.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
@@ -61,7 +73,7 @@ pub fn read_within(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
 pub fn yaml(bytes: &[u8]) -> Result<Value> {
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     let read = serde_saphyr::from_slice_with_options(bytes, options);
-    read.map_err(|error| anyhow!("{error}{}", pasted(&String::from_utf8_lossy(bytes))))
+    Ok(read?)
 }
 
 /// To end a syntax error with: what pasting from a web page has left in the text, if anything.

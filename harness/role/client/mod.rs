@@ -91,8 +91,7 @@ pub async fn run(
         outside: &outside,
     };
     if let Ok(Client { hello, .. }) = &client {
-        let name = format!("{} {}", hello.name, hello.version);
-        name.trim().clone_into(&mut scope.target);
+        scope.target = hello.title();
         if !hello.supports(Operation::Resolve) && !hello.supports(Operation::Browse) {
             let missing = "the adapter supports neither `resolve` nor `browse`";
             scope.missing_core = Some(missing.to_owned());

@@ -2,6 +2,7 @@
 
 use super::answer::Page;
 use crate::record::{Breach, Judgement};
+use crate::spec::Req;
 
 pub struct Evidence {
     pub judgement: Judgement,
@@ -10,6 +11,22 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Takes in what a check of this requirement came to.
+    pub fn note(&mut self, requirement: Req, checked: Checked<'_>, hint: Option<&str>) {
+        match checked {
+            Checked::Held => self.judgement.saw(requirement),
+            Checked::Unproven(doubt) => self.doubt = Some(doubt.to_owned()),
+            Checked::Broken(faults) => {
+                for fault in faults {
+                    let mut breach = Breach::new(requirement, fault.pointer, fault.message);
+                    breach.conditions.extend(fault.condition);
+                    breach.hint = hint.map(|hint| hint.to_owned().into());
+                    self.blame(fault.page, breach);
+                }
+            }
+        }
+    }
+
     pub fn blame(&mut self, page: &Page, breach: Breach) {
         self.blame_exchange(&page.exchange, breach);
     }

@@ -22,7 +22,8 @@ pub fn built_in() -> Result<Vec<Scenario>> {
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Vec<Scenario>> {
-    let file = data::yaml(bytes)?;
+    let pasted = || data::pasted(&String::from_utf8_lossy(bytes));
+    let file = data::yaml(bytes).map_err(|error| anyhow::anyhow!("{error}{}", pasted()))?;
     data::conform(&file, "suites/formats/scenarios.schema.json")?;
     let mut scenarios = Vec::new();
     for written in file["scenarios"].as_array().into_iter().flatten() {

@@ -16,7 +16,7 @@ use super::facts::Facts;
 use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
 use super::survey::Survey;
-use crate::record::{Breach, Stop};
+use crate::record::Stop;
 use crate::target::Caller;
 
 /// What every scenario of a run shares.
@@ -202,23 +202,16 @@ impl<'a> Player<'a> {
             facts: self.facts,
             live: self.setting.live,
         };
-        match check::judge(&check.kind, looking)? {
-            Checked::Held => self.evidence.judgement.saw(check.requirement),
-            Checked::Unproven(_) if check.spare => {}
-            Checked::Unproven(doubt) => self.evidence.doubt = Some(doubt.to_owned()),
-            Checked::Broken(faults) => {
-                if self.setting.live && check.kind.spans_requests() {
-                    compared.push((answer.clone(), pages));
-                    self.confirm_unchanged(&compared).await?;
-                }
-                for fault in faults {
-                    let mut breach = Breach::new(check.requirement, fault.pointer, fault.message);
-                    breach.conditions.extend(fault.condition);
-                    breach.hint = check.hint.clone().map(Into::into);
-                    self.evidence.blame(fault.page, breach);
-                }
+        let checked = check::judge(&check.kind, looking)?;
+        match checked {
+            Checked::Unproven(_) if check.spare => return Ok(()),
+            Checked::Broken(_) if self.setting.live && check.kind.spans_requests() => {
+                compared.push((answer.clone(), pages));
+                self.confirm_unchanged(&compared).await?;
             }
+            _ => {}
         }
+        (self.evidence).note(check.requirement, checked, check.hint.as_deref());
         Ok(())
     }
 

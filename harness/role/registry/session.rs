@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::answer::{Answer, Page};
+use super::answer::{Answer, Item, Page};
 use super::call::Call;
 use crate::record::{Exchange, FailureKind, Judgement, Stop};
 use crate::rules::json::MAX_DEPTH;
@@ -51,11 +51,11 @@ impl<'a> Session<'a> {
             later: Vec::new(),
             barren: false,
         };
-        let mut seen: HashSet<String> = answer
-            .identifiers()
-            .into_iter()
-            .map(str::to_owned)
-            .collect();
+        let key = |item: Item<'_>| {
+            let key = item.key().map(|term| term.map(str::to_owned));
+            item.identifier().map(|_| key)
+        };
+        let mut seen: HashSet<_> = answer.items().filter_map(key).collect();
         let mut barren = 0;
         while answer.later.len() + 1 < pages && answer.last().status == 200 && !answer.barren {
             let Some(token) = answer.last().token() else {
@@ -66,17 +66,17 @@ impl<'a> Session<'a> {
                 return Err(obstacle);
             }
             let before = seen.len();
-            let items = page.items(answer.call.endpoint);
-            seen.extend(
-                items
-                    .filter_map(|item| item.identifier())
-                    .map(str::to_owned),
-            );
+            seen.extend(page.items(answer.call.endpoint).filter_map(key));
             barren = if seen.len() == before { barren + 1 } else { 0 };
             answer.barren = barren >= BARREN_PAGES && page.token().is_some();
             answer.later.push(page);
         }
         Ok(answer)
+    }
+
+    /// Keeps the requests that have just come to nothing from ending the run's traffic.
+    pub fn forgive(&self) {
+        self.registry.transport.forgive();
     }
 
     pub async fn send(&mut self, call: &Call) -> Result<Page, Stop> {

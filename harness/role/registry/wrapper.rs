@@ -208,12 +208,11 @@ impl Wrapper {
         let greeted = wrapper.call("wrapper/hello", |adapter| {
             let hello = adapter.hello(bench.run.plan.edition);
             let hello = hello.map_err(|error| error.to_string())?;
-            let name = format!("{} {}", hello.name, hello.version);
-            Ok((name, hello.supports(Operation::Search)))
+            Ok((hello.title(), hello.supports(Operation::Search)))
         });
         let (name, searches) = greeted
             .map_err(|error| Stop::Blocked(format!("the --wrapper handshake failed: {error}")))?;
-        let name = quote(name.trim());
+        let name = quote(&name);
         bench
             .run
             .observe(format!("The wrapper's adapter is {name}."));

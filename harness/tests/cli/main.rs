@@ -36,6 +36,7 @@ mod statement;
 mod stub;
 mod support;
 mod trust;
+mod unusual;
 mod usage;
 mod verdicts;
 mod wait;

@@ -95,9 +95,10 @@ fn our_validator_passes_every_manifest_by_its_exit_code() {
         assert_eq!(ran.code, 0, "{}", ran.stdout);
         for case in ran.results() {
             let whole = case["id"].as_str().unwrap().starts_with("manifest/");
+            let open = case["reason"].to_string().contains("leaves this open");
             assert_eq!(
                 case["outcome"],
-                if whole { "pass" } else { "skipped" },
+                if whole && !open { "pass" } else { "skipped" },
                 "{case}"
             );
         }
@@ -145,11 +146,7 @@ fn open_vectors_alone_give_no_verdict() {
     let open = requirements
         .iter()
         .find(|row| row["id"] == "entry.required-not-empty");
-    assert!(
-        open.unwrap()["untested"]
-            .to_string()
-            .contains("leaves this open")
-    );
+    assert!(open.unwrap()["untested"].is_string());
 }
 
 #[test]

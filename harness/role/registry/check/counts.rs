@@ -77,6 +77,11 @@ pub fn covers<'a>(
         entries.identifiers().len() as u64,
         entries.items().count() as u64,
     );
+    // A registry may cap its buckets without saying so, unless a longer facet has been seen.
+    let mut facets = index.facets.values();
+    if total < least && facet.other.is_none() && !facets.any(|all| all.len() > facet.buckets) {
+        return Checked::Unproven("the facet may have been cut short");
+    }
     if total < least || (exactly && total > most && index.is_whole(entries)) {
         let message =
             format!("the counts add up to {total}, but the registry returned {most} entries");

@@ -12,7 +12,7 @@ use crate::role::registry::check::advances;
 use crate::role::registry::evidence::{Checked, Evidence, Fault};
 use crate::role::registry::index::Index;
 use crate::rules::schema::Schema;
-use crate::spec::{Req, req};
+use crate::spec::req;
 use crate::stage::peer::{Behaviour, Heard, MAX_ECHOES};
 
 static REQUEST: LazyLock<Schema> =
@@ -60,7 +60,7 @@ impl<'a> Seen<'a> {
             )));
         }
 
-        let mut note = |requirement, checked, hint| note(evidence, requirement, checked, hint);
+        let mut note = |requirement, checked, hint| evidence.note(requirement, checked, Some(hint));
         if expect.asked == Some(false) {
             note(mode, Checked::Held, "");
         } else if expect.referral || expect.referral_searches {
@@ -268,17 +268,4 @@ pub fn survival(
     };
     evidence.blame_exchange(last.map_or("", |last| &last.id), breach);
     Ok(())
-}
-
-fn note(evidence: &mut Evidence, requirement: Req, checked: Checked<'_>, hint: &'static str) {
-    match checked {
-        Checked::Held => evidence.judgement.saw(requirement),
-        Checked::Unproven(doubt) => evidence.doubt = Some(doubt.to_owned()),
-        Checked::Broken(faults) => {
-            for fault in faults {
-                let breach = Breach::new(requirement, fault.pointer, fault.message);
-                evidence.blame(fault.page, breach.hint(hint));
-            }
-        }
-    }
 }

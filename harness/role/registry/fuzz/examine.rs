@@ -238,13 +238,7 @@ impl<'a> Examiner<'a> {
         };
         match check::judge(kind, looking) {
             Ok(Checked::Held) if answer.first.status == 200 => evidence.judgement.saw(requirement),
-            Ok(Checked::Broken(faults)) => {
-                for fault in faults {
-                    let mut breach = Breach::new(requirement, fault.pointer, fault.message);
-                    breach.conditions.extend(fault.condition);
-                    evidence.blame(fault.page, breach.hint(hint));
-                }
-            }
+            Ok(broken @ Checked::Broken(_)) => evidence.note(requirement, broken, Some(hint)),
             _ => {}
         }
     }

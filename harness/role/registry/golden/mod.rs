@@ -204,17 +204,7 @@ fn unless_unsupported(
 }
 
 fn record(evidence: &mut Evidence, vector: &Vector, requirement: Req, checked: Checked<'_>) {
-    match checked {
-        Checked::Held => evidence.judgement.saw(requirement),
-        Checked::Unproven(doubt) => evidence.doubt = Some(doubt.to_owned()),
-        Checked::Broken(faults) => {
-            let hint = vector.hint.as_ref();
-            let hint = hint.filter(|_| requirement == vector.requirement);
-            for fault in faults {
-                let mut breach = Breach::new(requirement, fault.pointer, fault.message);
-                breach.hint = hint.cloned().map(Into::into);
-                evidence.blame(fault.page, breach);
-            }
-        }
-    }
+    let hint = vector.hint.as_deref();
+    let hint = hint.filter(|_| requirement == vector.requirement);
+    evidence.note(requirement, checked, hint);
 }

@@ -17,7 +17,7 @@ use serde_json::Value;
 use self::command::SeedCommand;
 pub use self::publisher::Stand;
 use self::publisher::{Canaries, PAGE};
-use self::sentinel::Deadline;
+use self::sentinel::{Deadline, Sighting};
 use super::known::Known;
 use super::queries;
 use super::session::Session;
@@ -83,7 +83,6 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
         trust::add_entries(&mut entries, edition);
     }
     let canaries = Canaries::new(&queries::made_up(!run.plan.seed), edition);
-    let crawled = seeding.crawls.then_some(&canaries);
     if seeding.crawls {
         let before_sentinel = entries.len().saturating_sub(1);
         entries.insert(before_sentinel, canaries.in_manifest.clone());
@@ -104,9 +103,18 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
         at: Instant::now() + seeding.timeout,
         witness,
     };
-    let mut shown = match failure {
-        None => wait(&entries, crawled, session, deadline).await,
+    let canary = match failure {
         Some(failure) => Err(Stop::Blocked(failure)),
+        None if seeding.crawls => {
+            sentinel::wait_for(&canaries.in_manifest, session, deadline).await
+        }
+        None => Ok(Sighting::Shown),
+    };
+    let mut shown = match (&canary, entries.last()) {
+        (Ok(Sighting::Shown), Some(last)) => sentinel::wait_for(last, session, deadline)
+            .await
+            .map(|sighting| sighting == Sighting::Shown),
+        _ => canary.clone().map(|_| false),
     };
 
     if seeding.crawls {
@@ -117,21 +125,14 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
         let [manifest_case, page_case] = ingestion_cases();
         let path = well_known_path(edition);
         let source = (path, &canaries.in_manifest);
-        conclude(
-            run,
-            &manifest_case,
-            was_fetched(path),
-            source,
-            shown.clone(),
-        );
+        conclude(run, &manifest_case, was_fetched(path), source, canary);
         if page_case.holds_in(edition) {
-            let mut waiting = deadline;
-            if !was_fetched(PAGE) {
-                waiting.at = Instant::now();
-            }
-            let in_page = sentinel::wait_for(&canaries.in_page, session, waiting).await;
-            let source = (PAGE, &canaries.in_page);
-            conclude(run, &page_case, was_fetched(PAGE), source, in_page);
+            let fetched = was_fetched(PAGE);
+            let in_page = match fetched {
+                true => sentinel::wait_for(&canaries.in_page, session, deadline).await,
+                false => Ok(Sighting::NotFound),
+            };
+            conclude(run, &page_case, fetched, (PAGE, &canaries.in_page), in_page);
         }
     }
     if shown == Ok(true) {
@@ -161,32 +162,13 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     })
 }
 
-/// Waits for this run's own entry, where there is one, and for the last entry.
-async fn wait(
-    entries: &[Value],
-    canaries: Option<&Canaries>,
-    session: &mut Session<'_>,
-    deadline: Deadline<'_>,
-) -> Result<bool, Stop> {
-    for entry in canaries
-        .map(|canaries| &canaries.in_manifest)
-        .into_iter()
-        .chain(entries.last())
-    {
-        if !sentinel::wait_for(entry, session, deadline).await? {
-            return Ok(false);
-        }
-    }
-    Ok(!entries.is_empty())
-}
-
 /// A source that was never fetched proves nothing: nobody may have told the registry of it.
 fn conclude(
     run: &mut Run,
     case: &Case,
     fetched: bool,
     (path, entry): (&str, &Value),
-    shown: Result<bool, Stop>,
+    shown: Result<Sighting, Stop>,
 ) {
     let mut trial = Trial::new(run.judgement());
     let judge = |j: &mut Judgement, requirement: Req| match shown {
@@ -194,11 +176,14 @@ fn conclude(
         Ok(_) if !fetched => Some(Stop::Inconclusive(format!(
             "nothing fetched {path} from our publisher; point the registry at it"
         ))),
-        Ok(true) => {
+        Ok(Sighting::NotFound) => Some(Stop::Inconclusive(format!(
+            "{path} was fetched and no search found its entry, but only List can show that it is absent"
+        ))),
+        Ok(Sighting::Shown) => {
             j.saw(requirement);
             None
         }
-        Ok(false) => {
+        Ok(Sighting::Absent) => {
             let message = format!(
                 "{path} was fetched, but {} did not show in time",
                 quote(&entry["identifier"])

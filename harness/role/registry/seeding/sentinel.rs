@@ -29,12 +29,21 @@ impl Deadline<'_> {
     }
 }
 
-/// Whether the registry showed the entry before the deadline.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sighting {
+    Shown,
+    /// No search found it, which is allowed (ruling A42), and List did not settle the matter.
+    NotFound,
+    /// List was followed to its end without it.
+    Absent,
+}
+
+/// Asks for the entry until it shows, or the deadline has passed.
 pub async fn wait_for(
     entry: &Value,
     session: &mut Session<'_>,
     deadline: Deadline<'_>,
-) -> Result<bool, Stop> {
+) -> Result<Sighting, Stop> {
     let mut pause = FIRST_PAUSE;
     loop {
         let last = deadline.has_passed();
@@ -45,17 +54,26 @@ pub async fn wait_for(
         if last || pause == FIRST_PAUSE {
             calls.push((Call::list(json!({"pageSize": 100})), LIST_PAGES));
         }
+        let mut sighting = Sighting::NotFound;
         for (call, pages) in calls {
             let answer = session.walk(call, pages).await?;
+            // A registry may be down while it takes the entries in.
+            if !last && matches!(answer.first.status, 502..=504) {
+                session.forgive();
+                break;
+            }
             if let Some(obstacle) = answer.first.obstacle().filter(|_| pages == 1) {
                 return Err(obstacle);
             }
             if shows(&answer, entry) {
-                return Ok(true);
+                return Ok(Sighting::Shown);
+            }
+            if pages == LIST_PAGES && answer.ended() {
+                sighting = Sighting::Absent;
             }
         }
         if last {
-            return Ok(false);
+            return Ok(sighting);
         }
         let left = deadline.at.saturating_duration_since(Instant::now());
         deadline.witness.pause(pause.min(left)).await;

@@ -1,6 +1,6 @@
 //! Gathers what a registry shows of the seeded entries, and says when an absence is certain.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
@@ -14,6 +14,9 @@ use crate::role::registry::evidence::Evidence;
 use crate::role::registry::session::Session;
 use crate::rules::response::Endpoint;
 use crate::spec::Req;
+
+/// Verified, invalid, unsigned, misaligned and the like.
+const MAX_TRUST_STATES: usize = 8;
 
 pub struct Shown<'a> {
     items: HashMap<&'a str, Vec<Item<'a>>>,
@@ -83,6 +86,13 @@ impl<'a> Shown<'a> {
         let mut all = self.items.iter();
         let (_, items) = all.find(|(other, _)| is_respelling(other, identifier))?;
         items.first()
+    }
+
+    /// Whether a member has more values than there are states of trust, and so is about something else.
+    pub fn is_particular(&self, term: &str) -> bool {
+        let items = self.items.values().flatten();
+        let values: HashSet<&Value> = items.filter_map(|item| item.value.get(term)).collect();
+        values.len() > MAX_TRUST_STATES
     }
 
     /// Whether a probe that did not show is really not served, judging by its like that did.

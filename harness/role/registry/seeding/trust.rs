@@ -1,5 +1,6 @@
 //! What a registry does with a misaligned entry and with a tampered one (ruling A57).
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -105,8 +106,17 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result
         evidence.judgement.saw(VERIFIES);
         return Ok("dropped the tampered entry, and serves the well-signed one".to_owned());
     };
-    evidence.judgement.saw(VERIFIES);
-    if marks(good, &trust.signed) != marks(bad, &trust.tampered) {
+    let (good, bad) = (marks(good, &trust.signed), marks(bad, &trust.tampered));
+    let mut unlike = good.symmetric_difference(&bad).peekable();
+    if let Some((term, _)) = unlike.peek().copied() {
+        // The twins have the same text, so their scores may be compared. A row number may not.
+        if !unlike.any(|(term, _)| *term == "score" || !shown.is_particular(term)) {
+            return Err(Stop::Inconclusive(format!(
+                "the tampered entry is served with another {}, but that differs from entry to entry anyway",
+                quote(term)
+            )));
+        }
+        evidence.judgement.saw(VERIFIES);
         return Ok("serves the tampered entry, but marks or scores it differently".to_owned());
     }
     let message = format!(
@@ -123,17 +133,14 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result
 }
 
 /// What the registry added to an entry, less the texts that name this very entry.
-fn marks(items: &[Item<'_>], published: &Value) -> Vec<String> {
+fn marks<'a>(items: &[Item<'a>], published: &Value) -> BTreeSet<(&'a str, String)> {
     let identifier = published["identifier"].as_str().unwrap_or_default();
     let members = items
         .iter()
         .filter_map(|item| item.value.as_object())
         .flatten();
     let added = members.filter(|(term, _)| published.get(term).is_none());
-    let mut marks: Vec<String> = added
-        .map(|(term, value)| format!("{term}: {value}").replace(identifier, ""))
-        .collect();
-    marks.sort();
-    marks.dedup();
-    marks
+    added
+        .map(|(term, value)| (term.as_str(), value.to_string().replace(identifier, "")))
+        .collect()
 }

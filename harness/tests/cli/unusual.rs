@@ -1,0 +1,144 @@
+//! Legal registries and sites on which a hasty check would fail, or pass without evidence.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::misbehaving::{body_of, in_front_of};
+use crate::stub::{Stub, dead_url, response};
+use crate::support::{Ran, Reference, command, judge, run, temp_file};
+
+fn entry(name: &str, kind: &str, version: usize) -> Value {
+    json!({"identifier": format!("urn:air:a.example:{name}"), "displayName": name,
+        "type": kind, "url": "https://a.example/x", "version": version.to_string(),
+        "representativeQueries": ["tide tables", "next ferry"]})
+}
+
+/// Judges a stand-in for the reference, when both know these entries.
+fn seeded(held: &str, served: &[&str], front: fn(&Reference) -> Stub, flags: &[&str]) -> Ran {
+    let held = temp_file(held);
+    let holds = ["--holds", held.path().to_str().unwrap()];
+    let reference = Reference::start(&[&holds, served].concat());
+    judge(&[&["registry", &front(&reference).url], &holds[..], flags].concat())
+}
+
+/// Lets `edit` change each JSON answer of the reference.
+fn editing(reference: &Reference, edit: fn(&mut Value)) -> Stub {
+    let url = reference.url.clone();
+    Stub::answering(move |seen| {
+        let answer = String::from_utf8(seen.forward(&url)).unwrap();
+        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        let mut body = serde_json::from_str(body).unwrap();
+        edit(&mut body);
+        response(head[9..12].parse().unwrap(), "", body.to_string())
+    })
+}
+
+#[test]
+fn pages_of_versions_of_one_identifier_are_new_pages() {
+    let registry = Stub::answering(|seen| {
+        let from = body_of(seen)["pageToken"]
+            .as_str()
+            .and_then(|it| it.parse().ok());
+        let from: usize = from.unwrap_or(0);
+        let results = [entry("tides", "text/markdown", from)];
+        let mut page = json!({"results": results});
+        if from < 6 {
+            page["pageToken"] = (from + 1).to_string().into();
+        }
+        response(200, "", page.to_string())
+    });
+    let ran = judge(&["registry", &registry.url, "--only=search/paging"]);
+    assert!(
+        registry
+            .seen()
+            .iter()
+            .any(|it| body_of(it)["pageToken"] == "6")
+    );
+    assert!(!ran.stdout.contains("no new entry"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_registry_may_be_down_while_it_takes_the_entries_in() {
+    let held = json!({"entries": [entry("tides", "text/markdown", 1)]}).to_string();
+    let busy = |reference: &Reference| {
+        in_front_of(reference, |count, _| {
+            (count < 5).then(|| response(503, "", "{}"))
+        })
+    };
+    let ran = seeded(&held, &[], busy, &["--only=search/request"]);
+    assert_eq!((ran.code, &ran.record["gaps"]), (0, &json!([])));
+}
+
+#[test]
+fn a_registry_may_cap_its_buckets() {
+    let kind = |number| entry(&format!("n{number}"), &format!("text/x-{number}"), 1);
+    let held = json!({"entries": Vec::from_iter((0..15).map(kind))}).to_string();
+    let capped = |reference: &Reference| {
+        editing(reference, |body| {
+            let facets = body.get_mut("facets").and_then(Value::as_object_mut);
+            for facet in facets.into_iter().flat_map(|all| all.values_mut()) {
+                facet["buckets"].as_array_mut().unwrap().truncate(10);
+                facet.as_object_mut().unwrap().remove("otherCount");
+            }
+        })
+    };
+    let ran = seeded(&held, &[], capped, &["--only=explore/counts"]);
+    assert_eq!(ran.breached(&["fail"]), [""; 0], "{}", ran.stdout);
+    assert_eq!(ran.outcome("explore/counts/whole-registry"), "inconclusive");
+}
+
+#[test]
+fn a_row_number_is_no_sign_of_verification() {
+    let held = run(&mut command(&["fixtures", "--vectors", "--untrusted"]), b"").stdout;
+    let numbered = |reference: &Reference| {
+        editing(reference, |body| {
+            let results = body.get_mut("results").and_then(Value::as_array_mut);
+            for result in results.into_iter().flatten() {
+                result["row"] = result["identifier"].to_string().to_uppercase().into();
+            }
+        })
+    };
+    let flags = ["--verifies", "--only=seeded/trust/tampered"];
+    let ran = seeded(&held, &["--fault=signatures-not-checked"], numbered, &flags);
+    assert_eq!(ran.outcome("seeded/trust/tampered"), "inconclusive");
+}
+
+#[test]
+fn without_list_a_search_that_misses_does_not_fail_ingestion() {
+    let publisher = dead_url();
+    let stand = publisher.trim_start_matches("http://").to_owned();
+    let fetched = AtomicBool::new(false);
+    let registry = Stub::answering(move |seen| {
+        if !fetched.swap(true, Ordering::SeqCst) {
+            let mut crawl = seen.clone();
+            crawl.head = "GET /.well-known/ard.json HTTP/1.1\r\nhost: a\r\n\r\n".to_owned();
+            crawl.body.clear();
+            crawl.forward(&publisher);
+        }
+        let status = if seen.path() == "/search" { 200 } else { 501 };
+        response(status, "", r#"{"results":[]}"#)
+    });
+    let flags = [
+        "--publish-listen",
+        &stand,
+        "--seed-timeout=0.2",
+        "--only=ingest",
+    ];
+    let ran = judge(&[&["registry", &registry.url], &flags[..]].concat());
+    let reason = &ran.case("ingest/well-known")["reason"];
+    assert!(reason.to_string().contains("only List"), "{}", ran.stdout);
+    assert_eq!(ran.code, 3);
+}
+
+#[test]
+fn a_site_is_not_failed_while_its_dns_records_are_unknown() {
+    let site = Stub::answering(|_| response(404, "", ""));
+    let port = site.url.rsplit(':').next().unwrap();
+    let origin = format!("http://site.test:{port}");
+    let resolve = format!("--resolve=site.test:{port}:127.0.0.1");
+    let dns = dead_url().replace("http://", "--dns-server=");
+    let ran = judge(&["publisher", &origin, &resolve, &dns]);
+    assert_eq!(ran.code, 3, "{}", ran.stdout);
+    assert!(ran.record["gaps"].to_string().contains("the query failed"));
+}
