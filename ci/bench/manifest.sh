@@ -91,10 +91,12 @@ generate
 RUNS=$(mktemp -d)
 trap 'rm -r "$RUNS"' EXIT
 # The tools take turns, so that a change in the machine's load falls on all of them.
-for _ in 1 2 3 4 5; do
+for _ in {1..9}; do
   for shape in "${SHAPES[@]}"; do measure ours "$shape" $SMALL; done
-  for shape in valid faulty; do measure lighthouse $shape $SMALL; done
+  measure lighthouse valid $SMALL
 done
+# These two are slow enough to be run only once.
+measure lighthouse faulty $SMALL
 measure sdk valid $SMALL
 for shape in "${SHAPES[@]}"; do measure ours "$shape" $LARGE; done
 measure lighthouse valid $LARGE

@@ -52,7 +52,7 @@ impl Breach {
     }
 }
 
-/// The evidence about one thing under one edition. Its size does not grow with the input.
+/// The evidence about one thing under one edition. It holds one finding for each fault and file.
 #[derive(Clone, Debug)]
 pub struct Judgement {
     edition: Edition,
@@ -94,6 +94,10 @@ impl Judgement {
         self.exercised[requirement.0] = true;
     }
 
+    pub fn has_seen(&self, requirement: Req) -> bool {
+        self.exercised[requirement.0]
+    }
+
     /// Grades and keeps a breach. One that this edition does not know is dropped.
     pub fn breach(&mut self, mut breach: Breach) {
         self.saw(breach.requirement);
@@ -126,7 +130,12 @@ impl Judgement {
                 && known.hint == finding.hint
                 && known.place.file() == finding.place.file()
         };
-        let Some(known) = self.findings.iter_mut().find(same) else {
+        // Files are judged in turn, so the search can end at the first finding in another.
+        let file = finding.place.file();
+        let may_hold =
+            |known: &&mut Finding| file.zip(known.place.file()).is_none_or(|(a, b)| a == b);
+        let mut recent = self.findings.iter_mut().rev().take_while(may_hold);
+        let Some(known) = recent.find(same) else {
             return self.findings.push(finding);
         };
         known.count += finding.count;

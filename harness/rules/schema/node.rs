@@ -38,6 +38,8 @@ pub struct Node {
     by_keyword: BTreeMap<String, Req>,
     /// Each requirement named here, with a test for the values that exercise it.
     exercises: Vec<(Applies, Req)>,
+    /// Those and the ones of every subschema.
+    reachable: Vec<Req>,
     pub hint: Option<String>,
     /// The allowed types, in words.
     pub types: String,
@@ -112,8 +114,9 @@ impl Node {
                 _ => format!("a {name}"),
             });
         let keywords = by_keyword.iter().map(|(key, req)| (applies(key), *req));
-        let node = Self {
+        let mut node = Self {
             exercises: keywords.chain(own.map(|own| (ALWAYS, own))).collect(),
+            reachable: Vec::new(),
             hint: schema["x-hint"].as_str().map(str::to_owned),
             types: types.collect::<Vec<_>>().join(" or "),
             mistaken: strings(&schema["x-mistaken"]),
@@ -131,6 +134,9 @@ impl Node {
             by_keyword,
             location,
         };
+        node.reachable = node.requirements();
+        node.reachable.sort_unstable();
+        node.reachable.dedup();
         // Look every requirement up now, so that a missing one shows on load and not on a user's input.
         for keyword in ASSERTIONS {
             if schema
@@ -153,19 +159,28 @@ impl Node {
                 j.saw(*requirement);
             }
         }
+        // After the first few entries of a long list, there is hardly anything left to reach.
+        let has_news =
+            |node: &Self, j: &Judgement| !node.reachable.iter().all(|it| j.has_seen(*it));
         for part in &self.all_of {
             part.reach(value, j);
         }
-        match (value, &self.items) {
-            (Value::Array(array), Some(items)) => {
-                array.iter().for_each(|element| items.reach(element, j));
+        for (name, node) in &self.properties {
+            if has_news(node, j)
+                && let Some(member) = value.get(name)
+            {
+                node.reach(member, j);
             }
-            (Value::Object(members), _) => {
-                for (key, member) in members {
-                    if let Some(node) = self.property(key).or(self.additional.as_deref()) {
-                        node.reach(member, j);
-                    }
-                }
+        }
+        match (value, &self.items, &self.additional) {
+            (Value::Array(array), Some(node), _) if has_news(node, j) => {
+                array.iter().for_each(|element| node.reach(element, j));
+            }
+            (Value::Object(members), _, Some(node)) if has_news(node, j) => {
+                let others = members
+                    .iter()
+                    .filter(|(key, _)| self.property(key).is_none());
+                others.for_each(|(_, member)| node.reach(member, j));
             }
             _ => {}
         }
