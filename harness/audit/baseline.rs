@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Outcome, Record, Waiver, Waivers};
+use crate::record::{Outcome, Profile, Record, Waiver, Waivers};
 use crate::rules::json;
-use crate::spec::{Severity, data};
+use crate::spec::data;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Baseline {
@@ -79,9 +79,11 @@ impl Baseline {
             .filter(|failure| !listed.contains(&failure.key()))
             .cloned()
             .collect();
-        let failed = new
-            .iter()
-            .any(|failure| outcomes.get(failure.case.as_str()) == Some(&Outcome::Fail));
+        // A broken adapter is a gap, except to a fuzzer, which is run to break it.
+        let failed = new.iter().any(|failure| {
+            record.profile == Profile::FuzzParser
+                || outcomes.get(failure.case.as_str()) != Some(&Outcome::Error)
+        });
         let exit_code = if failed || !stale.is_empty() {
             1
         } else if record.is_blocked() || !new.is_empty() {
@@ -100,23 +102,11 @@ impl Baseline {
 
 /// Each requirement that a case failed, or on which the adapter broke.
 fn failures(record: &Record) -> impl Iterator<Item = Waiver> {
-    let least = if record.strict {
-        Severity::Warn
-    } else {
-        Severity::Fail
-    };
     record.results.iter().flat_map(move |case| {
-        let failed = case
-            .findings
-            .iter()
-            .filter(|finding| finding.severity >= least);
-        let broken = case
-            .unexercised
-            .iter()
-            .filter(|_| case.outcome == Outcome::Error);
+        let failed = case.findings.iter().filter(|it| record.fails(it));
         let mut requirements: Vec<&String> = failed
             .map(|finding| &finding.requirement)
-            .chain(broken)
+            .chain(case.broken_on())
             .collect();
         requirements.sort();
         requirements.dedup();

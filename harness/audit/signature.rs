@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::key::{PrivateKey, PublicKey};
-use crate::record::{Record, quote};
+use crate::record::quote;
 use crate::rules::json;
 
 const MEMBER: &str = "signature";
@@ -47,8 +47,9 @@ pub fn unsigned(bytes: &[u8]) -> Result<Map<String, Value>> {
     split(bytes).map(|(members, _)| members)
 }
 
-/// The record that `key` signed. An error says why these bytes are not one.
-pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<Record> {
+/// The very text that `key` signed, so that nothing else can be believed. An error says why these
+/// bytes hold none.
+pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<String> {
     let (members, signature) = split(bytes)?;
     let signature = signature.context("it is not signed")?;
     let signature = Signature::deserialize(signature).context("its signature is malformed")?;
@@ -70,8 +71,7 @@ pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<Record> {
         key.verifies(canonical.as_bytes(), &value),
         "it was changed after it was signed"
     );
-    // Read from the very bytes that were signed, so that nothing else can be believed.
-    Record::parse(&canonical)
+    Ok(canonical)
 }
 
 fn split(bytes: &[u8]) -> Result<(Map<String, Value>, Option<Value>)> {

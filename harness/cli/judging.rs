@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
-use super::output::{Output, check_path, print, write_json};
+use super::output::{Output, check_apart, check_path, print, write_json};
 use crate::audit::baseline::Baseline;
 use crate::record::Record;
 use crate::run::{Plan, Run, Selection};
@@ -60,12 +60,16 @@ pub struct Settings(BTreeMap<String, Vec<String>>);
 
 impl Judging {
     pub fn start(&self, mut settings: Settings) -> Result<Run> {
+        // Either may come through a pipe, and a signal has to end the wait for it.
+        self.baselines()?;
+        self.output.seal.key()?;
         interrupt::listen()?;
         self.output.check_paths()?;
         self.write_baseline
             .iter()
             .try_for_each(|path| check_path(path))?;
-        self.baselines()?;
+        check_apart(self.output.paths().chain(&self.write_baseline))?;
+        self.output.spare(&self.baseline)?;
         settings.add("baseline", self.baseline.iter().map(|path| path.display()));
         settings.add("only", &self.only);
         settings.add("skip", &self.skip);

@@ -1,7 +1,6 @@
 //! `manifest FILE|URL|- ...`
 
-use std::fs::File;
-use std::io::Read;
+use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
@@ -10,6 +9,7 @@ use super::network::{Network, http_url};
 use super::trust::Trust;
 use crate::record::Request;
 use crate::role::manifest::{self, Document, Kept};
+use crate::spec::data;
 use crate::target::Http;
 
 const FILE_MEBIBYTES: u32 = 1000;
@@ -32,6 +32,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
+    args.judging.output.spare(&args.sources)?;
     let open = |source: &String| open(source, args.max_size.unwrap_or(FILE_MEBIBYTES));
     let mut documents: Vec<Document> = args.sources.iter().map(open).collect::<Result<_>>()?;
     let urls = documents.iter_mut().filter_map(|document| match document {
@@ -81,17 +82,8 @@ fn open(source: &str, max_mebibytes: u32) -> Result<Document> {
 
 /// `None` when there are more than `limit` bytes.
 pub fn read(source: &str, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
-    let (reader, size): (Box<dyn Read>, u64) = if source == "-" {
-        (Box::new(std::io::stdin()), 0)
-    } else {
-        let file = File::open(source)?;
-        let size = file.metadata()?.len();
-        (Box::new(file), size)
-    };
-    if size > limit {
-        return Ok(None);
+    match source {
+        "-" => data::take_within(std::io::stdin(), 0, limit),
+        path => data::read_within(Path::new(path), limit),
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    reader.take(limit + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }

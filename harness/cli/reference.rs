@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 
 use super::network::read_authorities;
+use super::output::print;
 use super::seeding::read_entries;
 use crate::reference::registry::{self, Options};
 use crate::spec::Edition;
@@ -50,7 +51,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<u8> {
     if args.list {
-        stdout().write_all(table().as_bytes())?;
+        print(&table())?;
         return Ok(0);
     }
 

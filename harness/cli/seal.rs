@@ -58,8 +58,11 @@ impl Seal {
             "--sign needs --json FILE, since the signature goes inside the record"
         );
         self.key()?;
-        let mut paths = [&self.badge, &self.attestation].into_iter().flatten();
-        paths.try_for_each(|path| check_path(path))
+        self.paths().try_for_each(|path| check_path(path))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.badge.iter().chain(&self.attestation)
     }
 
     /// Writes the record's file, signed if that was asked, and returns its bytes.
@@ -85,7 +88,7 @@ impl Seal {
         Ok(())
     }
 
-    fn key(&self) -> Result<Option<&PrivateKey>> {
+    pub fn key(&self) -> Result<Option<&PrivateKey>> {
         let Some(path) = &self.sign else {
             return Ok(None);
         };

@@ -34,7 +34,7 @@ pub struct SeedingArgs {
     /// Seed a misaligned and a tampered entry too, and report what becomes of them
     #[arg(long, requires = "loading", conflicts_with = "holds")]
     untrusted: bool,
-    /// It is a verifying registry, so serving the misaligned entry fails. Implies --untrusted
+    /// It is a verifying registry, so serving the misaligned entry fails. With --seed or --publish-listen, it implies --untrusted
     #[arg(long)]
     pub verifies: bool,
     /// Wait this long for the --seed command, and then for the entries to show

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-use super::output::print;
+use super::output::{print, write_file};
 use crate::stage::authority::Authority;
 use crate::stage::sites;
 
@@ -37,8 +37,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let vector = vector.with_context(|| format!("no discovery vector has the id {:?}", args.id))?;
     let authority = Authority::new()?;
     if let Some(path) = &args.export_ca {
-        fs::write(path, authority.pem())
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        write_file(path, authority.pem().as_bytes())?;
     }
     let staged = sites::stage(&vector.site, &args.host, &authority).await?;
     let (origin, address, dns) = (&staged.origin, staged.address, staged.dns);

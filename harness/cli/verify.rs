@@ -37,11 +37,15 @@ pub async fn run(args: &Args) -> Result<u8> {
     let key = PublicKey::load(&args.key)?;
     let bytes = std::fs::read(&args.record)
         .with_context(|| format!("cannot read {}", args.record.display()))?;
-    let record = match signature::verify(&bytes, &key) {
-        Ok(record) => record,
+    let signed = match signature::verify(&bytes, &key) {
+        Ok(signed) => signed,
         Err(why) => return refuse(&format!("{why:#}")),
     };
     print(&format!("Signature: good, by {}\n", key.line()))?;
+    let record = match Record::parse(&signed) {
+        Ok(record) => record,
+        Err(why) => return say(&format!("NOT CONFIRMED: {why:#}")).map(|()| 1),
+    };
     let cases = counted(record.results.len(), "case");
     match confirm(&record).await? {
         Standing::Confirmed => {

@@ -54,6 +54,17 @@ pub struct CaseResult {
     pub millis: u64,
 }
 
+impl CaseResult {
+    /// The requirements under which a baseline lists this case's error, if it has one.
+    pub fn broken_on(&self) -> &[String] {
+        match (self.outcome, self.unexercised.is_empty()) {
+            (Outcome::Error, false) => &self.unexercised,
+            (Outcome::Error, true) => &self.requirements,
+            _ => &[],
+        }
+    }
+}
+
 impl Outcome {
     /// A case that exercised nothing never passes. With `strict`, a warning fails.
     pub fn of(judgement: &Judgement, stop: Option<&Stop>, strict: bool) -> Self {

@@ -99,11 +99,11 @@ pub struct RequirementInfo {
 
 impl Record {
     pub fn exit_code(&self) -> u8 {
-        if self.crashed_under_fuzzing() {
-            return 1;
-        }
         if let Some(baseline) = &self.baseline {
             return baseline.exit_code;
+        }
+        if self.crashed_under_fuzzing() {
+            return 1;
         }
         match self.verdict {
             Verdict::Conformant => 0,
@@ -130,8 +130,7 @@ impl Record {
             Profile::FuzzRegistry => {
                 case.outcome == Outcome::Warn && case.findings.iter().any(is_5xx)
             }
-            // A baseline lists errors, and then has the last word.
-            Profile::FuzzParser => case.outcome == Outcome::Error && self.baseline.is_none(),
+            Profile::FuzzParser => case.outcome == Outcome::Error,
             _ => false,
         })
     }

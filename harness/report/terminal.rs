@@ -101,7 +101,7 @@ impl<'a> Page<'a> {
                 self.lines.push(format!("{tag} {rule}: {place}"));
                 continue;
             }
-            if self.is_known(case) && severity == Severity::Fail {
+            if self.is_known(case) && self.record.fails(finding) {
                 continue;
             }
             let id = visible(&case.id);
@@ -157,7 +157,11 @@ impl<'a> Page<'a> {
 
     /// How much a fuzzer sent, or which files of a checkout were used. A verbose report tells it later.
     fn campaign(&mut self) {
-        if matches!(self.record.profile, Profile::FuzzRegistry | Profile::Spec) && !self.verbose {
+        if matches!(
+            self.record.profile,
+            Profile::FuzzRegistry | Profile::FuzzParser | Profile::Spec
+        ) && !self.verbose
+        {
             self.end_block();
             let observations = self.record.observations.iter();
             self.lines.extend(observations.map(|seen| visible(seen)));

@@ -5,7 +5,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
-use url::{Origin, Url};
+use url::Url;
 
 use crate::record::{Header, REDACTED, Secrets};
 
@@ -13,7 +13,7 @@ use crate::record::{Header, REDACTED, Secrets};
 pub struct Credentials {
     headers: HeaderMap,
     /// What the user named, each with the login that its URL held.
-    origins: Vec<(Origin, Option<HeaderValue>)>,
+    targets: Vec<(Url, Option<HeaderValue>)>,
     secrets: Secrets,
 }
 
@@ -51,17 +51,21 @@ impl Credentials {
                 .and(url.set_password(None))
                 .map_err(|()| anyhow!("the URL has no host"))?;
         }
-        for (name, value) in url.query_pairs() {
+        let typed = url.query().unwrap_or_default().split('&');
+        for ((name, value), pair) in url.query_pairs().zip(typed.filter(|it| !it.is_empty())) {
             self.secrets.add(&name, &value);
+            // Encoding the value again need not give the spelling that was typed.
+            let (_, spelling) = pair.split_once('=').unwrap_or_default();
+            self.secrets.add(&name, spelling);
         }
-        self.origins.push((url.origin(), login));
+        self.targets.push((url.clone(), login));
         Ok(())
     }
 
     /// Whether any header could be what lets us in.
     pub fn may_authenticate(&self) -> bool {
         self.headers.keys().any(|name| !is_plain(name.as_str()))
-            || self.origins.iter().any(|(_, login)| login.is_some())
+            || self.targets.iter().any(|(_, login)| login.is_some())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &HeaderName> {
@@ -75,7 +79,9 @@ impl Credentials {
     /// The headers for a request to `url`: none, unless the user named its origin.
     pub(super) fn headers_for(&self, url: &Url) -> HeaderMap {
         let origin = url.origin();
-        let Some((_, login)) = self.origins.iter().find(|(known, _)| *known == origin) else {
+        let named = self.targets.iter().filter(|(it, _)| it.origin() == origin);
+        // The login that came with this very URL, or else the origin's first.
+        let Some((_, login)) = named.min_by_key(|(it, login)| (login.is_none(), it != url)) else {
             return HeaderMap::new();
         };
         let mut headers = self.headers.clone();

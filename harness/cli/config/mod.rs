@@ -6,6 +6,7 @@
 mod file;
 mod value;
 
+use std::any::TypeId;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +18,8 @@ use toml::Table;
 
 /// The id of `--config`.
 const FLAG: &str = "config";
+/// These take paths from their own table alone: a run's reports are not theirs to replace.
+const OWN_PATHS: [&str; 3] = ["diff", "reference", "report"];
 
 #[derive(clap::Args)]
 pub struct Config {
@@ -77,7 +80,10 @@ fn extend(
         if rivals.any(|rival| excludes(arg, rival) || excludes(rival, arg)) {
             continue;
         }
-        if !arg.is_positional() {
+        let is_path = arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
+        if !arg.is_positional() && is_path && OWN_PATHS.contains(&command.get_name()) {
+            flags.extend(words(arg, table.as_slice())?);
+        } else if !arg.is_positional() {
             flags.extend(words(arg, &tables)?);
         } else if !targets_end {
             let found = words(arg, table.as_slice())?;

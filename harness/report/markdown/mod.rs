@@ -29,7 +29,7 @@ pub fn render(record: &Record) -> String {
     let (failures, warnings): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|(_, it)| record.fails(it));
     let errors = record.results.iter().filter(|case| {
-        let needs = &case.unexercised;
+        let needs = case.broken_on();
         let known = !needs.is_empty() && needs.iter().all(|id| is_known(case, id));
         summary::lacks_finding(case) && !known
     });

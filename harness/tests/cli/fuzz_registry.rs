@@ -303,3 +303,16 @@ fn no_registry_is_incomplete_and_no_cases_is_wrong_usage() {
     assert_eq!(fuzz(&dead_url(), "--cases 10").0.code, 3);
     assert_eq!(fuzz(&dead_url(), "--cases 0").0.code, 2);
 }
+
+#[test]
+fn a_baseline_lets_a_known_500_through() {
+    let reference = serve("--fault", &["no-alternatives-500"]);
+    let baseline = crate::support::temp_file(r#"{"format": 1, "failures": []}"#);
+    let file = baseline.path().display();
+    let flags = format!("--cases 600 --rng-seed 1 --baseline {file} --write-baseline {file}");
+    for code in [1, 0] {
+        let (ran, _) = fuzz(&reference.url, &flags);
+        assert_eq!(ran.code, code, "{}", ran.stdout);
+        assert!(ran.stdout.contains(&format!("the exit code is {code}")));
+    }
+}

@@ -47,7 +47,8 @@ fn no_secret_reaches_a_report_even_when_the_target_echoes_it() {
     });
     let folder = tempfile::tempdir().unwrap();
     let [junit, html] = ["junit.xml", "report.html"].map(|name| folder.path().join(name));
-    let url = stub.url.replace("://", "://me:login-secret@") + "?key=query-secret";
+    let url =
+        stub.url.replace("://", "://me:login-secret@") + "?key=query-secret&sig=typed/secret%2f+x";
     let ran = judge(&[
         "registry",
         &url,
@@ -63,7 +64,10 @@ fn no_secret_reaches_a_report_even_when_the_target_echoes_it() {
         stub.seen()[0].header("authorization"),
         Some("Basic bWU6bG9naW4tc2VjcmV0")
     );
-    assert_eq!(stub.seen()[0].path(), "/search?key=query-secret");
+    assert_eq!(
+        stub.seen()[0].path(),
+        "/search?key=query-secret&sig=typed/secret%2f+x"
+    );
     let files = [junit, html].map(|path| std::fs::read_to_string(path).unwrap());
     for text in files
         .into_iter()
@@ -72,6 +76,7 @@ fn no_secret_reaches_a_report_even_when_the_target_echoes_it() {
         for secret in [
             "login-secret",
             "query-secret",
+            "typed/secret",
             "header-secret",
             "cookie-secret",
             "bWU6bG9naW4",
@@ -186,4 +191,19 @@ fn a_private_authority_is_trusted_only_when_named() {
         judge(&["manifest", &url, "--ca-cert", file.path().to_str().unwrap()]).code,
         0
     );
+}
+
+#[test]
+fn each_url_of_one_origin_keeps_its_own_login() {
+    let stub = Stub::answering(|_| response(200, "", r#"{"entries":[]}"#));
+    let url = |login: &str, path: &str| stub.url.replace("://", &format!("://{login}")) + path;
+    judge(&[
+        "manifest",
+        &url("", "/a"),
+        &url("b:b@", "/b"),
+        &url("c:c@", "/c"),
+    ]);
+    let seen = stub.seen();
+    let logins = Vec::from_iter(seen[1..].iter().map(|it| it.header("authorization")));
+    assert_eq!(logins, [Some("Basic Yjpi"), Some("Basic Yzpj")]);
 }

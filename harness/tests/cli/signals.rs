@@ -163,3 +163,33 @@ fn every_unwritable_path_is_refused_before_a_request() {
         );
     }
 }
+
+#[test]
+fn no_report_replaces_another_or_an_input() {
+    let auditor = Auditor::new();
+    auditor.expect(
+        0,
+        "manifest good.json --json r.json --junit /dev/null --html /dev/null",
+    );
+    let before = [auditor.read("good.json"), auditor.read("r.json")];
+    for (line, cause) in [
+        ("manifest good.json --json ./good.json", "replace good.json"),
+        ("report r.json --html r.json", "replace r.json"),
+        (
+            "manifest good.json --json r.json --badge ./r.json",
+            "two reports",
+        ),
+        (
+            "manifest good.json --json b --write-baseline b",
+            "two reports",
+        ),
+    ] {
+        auditor.refused(line, cause);
+    }
+    auditor.write(
+        "c.toml",
+        "json = 'r.json'\nsign = 'key.pem'\njunit = 'j.xml'",
+    );
+    auditor.expect(0, "report r.json r.json --config c.toml");
+    assert_eq!([auditor.read("good.json"), auditor.read("r.json")], before);
+}

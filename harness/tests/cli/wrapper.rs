@@ -172,3 +172,22 @@ fn without_the_flag_the_record_names_it() {
         .unwrap();
     assert!(row["untested"].as_str().unwrap().contains("--wrapper"));
 }
+
+#[test]
+fn a_baseline_does_not_hide_an_adapter_that_breaks_late() {
+    let reference = Reference::start(&[]);
+    let baseline = crate::support::temp_file(r#"{"format": 1, "failures": []}"#);
+    // It ends after so many requests, when a case has met its requirement but is not done.
+    let tap = r#"for _ in $(seq 11); do read -r line && printf '%s\n' "$line"; done"#;
+    let adapter = format!("--wrapper={tap} | {}", ours(""));
+    let listed = format!("--baseline={}", baseline.path().display());
+    let ran = judge(&[
+        "registry",
+        &reference.url,
+        "--only=wrapper",
+        &adapter,
+        &listed,
+    ]);
+    assert_eq!((ran.code, outcomes(&ran)), (3, ["pass", "error", "pass"]));
+    assert!(ran.case("wrapper/filtered-search")["unexercised"].is_null());
+}
