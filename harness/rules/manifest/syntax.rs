@@ -86,6 +86,8 @@ fn diagnose(body: &[u8], offset: usize, error: &str) -> (String, &'static str) {
         [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => {
             "Remove the trailing comma before the closing bracket."
         }
+        [b'`', b'`', ..] => "Remove the Markdown fence, and keep only the JSON inside it.",
+        [0xC2, 0xA0, ..] => "Replace the no-break space with an ordinary one.",
         [b'\'', ..] => "Put strings and keys in double quotes.",
         [b'N' | b'I', ..] => "JSON has no NaN, Infinity or None. Use a number, a string or null.",
         _ => "Correct the JSON syntax here. Nothing else can be judged until it parses.",

@@ -65,6 +65,8 @@ fn a_common_mistake_gets_one_finding_and_its_own_hint() {
         ("{\0}\0".into(), "UTF-8"),
         (String::new(), "smallest"),
         ("{ // why\n}".into(), "comment"),
+        ("```json\n{}\n```".into(), "Markdown fence"),
+        ("{\u{a0}}".into(), "no-break space"),
         ("{\"entries\": [1,\n]}".into(), "trailing comma"),
         ("{\"entries\": [],\n}".into(), "trailing comma"),
     ] {

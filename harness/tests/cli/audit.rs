@@ -204,3 +204,25 @@ fn a_record_holds_every_request_that_the_target_saw() {
     assert!(kept > 20);
     assert_eq!(kept, stub.seen().len());
 }
+
+#[test]
+fn a_record_that_this_release_cannot_read_is_not_called_forged() {
+    use base64::Engine as _;
+    use base64::engine::general_purpose::STANDARD;
+
+    let auditor = signed();
+    let mut record = auditor.json("r.json");
+    let mut signature = record.as_object_mut().unwrap().remove("signature").unwrap();
+    record["format"] = 99.into();
+    let der = STANDARD.decode(auditor.read("key.pem").lines().nth(1).unwrap());
+    let key = ring::signature::Ed25519KeyPair::from_pkcs8_maybe_unchecked(&der.unwrap());
+    let canonical = serde_json_canonicalizer::to_vec(&record).unwrap();
+    signature["value"] = STANDARD.encode(key.unwrap().sign(&canonical)).into();
+    record["signature"] = signature;
+    auditor.write("r.json", record.to_string());
+    let said = auditor.expect(1, "verify r.json --key public.pem").stdout;
+    assert!(
+        said.contains("NOT CONFIRMED") && said.contains("update"),
+        "{said}"
+    );
+}

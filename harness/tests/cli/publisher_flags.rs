@@ -133,3 +133,22 @@ fn headers_stay_on_the_origin_and_out_of_the_reports() {
         assert!(!report.contains("hush-hush-1"));
     }
 }
+
+#[test]
+fn another_host_that_does_not_answer_is_left_alone() {
+    let port = crate::stub::dead_url()
+        .rsplit(':')
+        .next()
+        .unwrap()
+        .to_owned();
+    let lines = (0..10).map(|number| format!("Agentmap: https://other.test:{port}/{number}\n"));
+    let robots = String::from_iter(lines);
+    let site = Stub::answering(move |seen| match seen.path() {
+        "/robots.txt" => response(200, "", &robots),
+        _ => response(404, "", ""),
+    });
+    let pin = format!("--resolve=other.test:{port}:127.0.0.2");
+    let ran = judge(&["publisher", &site.url, &pin, "--follow", "--allow-private"]);
+    let sources = ran.record["sources"].to_string();
+    assert_eq!(sources.matches("not sent").count(), 6, "{sources}");
+}

@@ -77,7 +77,8 @@ fn keyless(entries: &[Value], flags: &[&str]) -> Ran {
     ran
 }
 
-fn keyed(entries: &[Value], flags: &[&str]) -> Ran {
+/// The DID document, and the flag that gives it.
+fn keys() -> (NamedTempFile, String) {
     let p256 = json!({
         "kty": "EC", "crv": "P-256", "x": "UVw9brnjlrkE0_7Kf1T9zQzB6Ze_N13KUVrQpsO0A18",
         "y": "RTa-OlDzGPv5pUdZAqIhUCvvDVfgjFOyzApW8X2fk1Q"
@@ -91,6 +92,11 @@ fn keyed(entries: &[Value], flags: &[&str]) -> Ran {
         "--document=https://example.com/.well-known/did.json={}",
         did.path().display()
     );
+    (did, flag)
+}
+
+fn keyed(entries: &[Value], flags: &[&str]) -> Ran {
+    let (_file, flag) = keys();
     let now = ["--now", "2026-06-01T00:00:00Z"];
     let now = if flags.contains(&now[0]) {
         &[][..]
@@ -361,4 +367,24 @@ fn a_redirect_has_to_stay_on_https_and_a_body_is_bounded() {
     assert!(failure(&fetch(&format!("/?to={}", plain.url))).contains("not an https address"));
     assert!(plain.seen().is_empty());
     assert!(failure(&fetch("/big")).contains("over 4 MiB"));
+}
+
+#[test]
+fn a_tampered_entry_in_a_linked_catalog_only_warns() {
+    let [(scheme, good), _] = worked();
+    let link = json!({"identifier": "urn:air:example.com:more", "displayName": "More",
+        "type": "application/ai-catalog+json", "url": "/more"});
+    let bad = json!({"entries": [good]}).to_string();
+    let bad = bad.replace("2026-01-01", "2026-01-02");
+    let site = Stub::answering(move |seen| match seen.path() {
+        "/.well-known/ard.json" => response(200, "", json!({"entries": [good, link]}).to_string()),
+        "/more" => response(200, "", &bad),
+        _ => response(404, "", ""),
+    });
+    let (_file, keys) = keys();
+    let line = ["publisher", &site.url, &keys, "--scheme", scheme];
+    assert_eq!(
+        outcome(&judge_with(&line, b"", |_| {})),
+        (0, "invalid", "warn")
+    );
 }
