@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
-use super::output::{Output, check_apart, check_path, print, write_json};
+use super::output::{Output, check_path, print, write_json};
 use crate::audit::baseline::Baseline;
 use crate::record::Record;
 use crate::run::{Plan, Run, Selection};
@@ -68,8 +68,6 @@ impl Judging {
         self.write_baseline
             .iter()
             .try_for_each(|path| check_path(path))?;
-        check_apart(self.output.paths().chain(&self.write_baseline))?;
-        self.output.spare(&self.baseline)?;
         settings.add("baseline", self.baseline.iter().map(|path| path.display()));
         settings.add("only", &self.only);
         settings.add("skip", &self.skip);

@@ -32,7 +32,6 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    args.judging.output.spare(&args.sources)?;
     let open = |source: &String| open(source, args.max_size.unwrap_or(FILE_MEBIBYTES));
     let mut documents: Vec<Document> = args.sources.iter().map(open).collect::<Result<_>>()?;
     let urls = documents.iter_mut().filter_map(|document| match document {

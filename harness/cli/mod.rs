@@ -1,6 +1,7 @@
 //! The command line: a file for each subcommand, with its arguments, wiring and exit code.
 
 mod adapter;
+mod clash;
 mod client;
 mod completions;
 mod config;
@@ -36,7 +37,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::builder::PossibleValue;
 use clap::error::ErrorKind;
-use clap::{CommandFactory as _, Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand, ValueEnum};
 
 use crate::spec::Edition;
 
@@ -110,8 +111,9 @@ pub fn main() -> ExitCode {
         Ok(None) => (line, String::new()),
         Err(error) => return complain(&format!("error: {error:#}")),
     };
-    let cli = match Cli::try_parse_from(line) {
-        Ok(cli) => cli,
+    let given = Cli::command().try_get_matches_from(line);
+    let (cli, given) = match given.and_then(|given| Ok((Cli::from_arg_matches(&given)?, given))) {
+        Ok(parsed) => parsed,
         Err(error)
             if !error.use_stderr()
                 || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
@@ -120,7 +122,7 @@ pub fn main() -> ExitCode {
         }
         Err(error) => return complain(&(usage_error(&error) + &context)),
     };
-    let runtime = tokio::runtime::Runtime::new().map_err(anyhow::Error::from);
+    let runtime = clash::check(&given).and_then(|()| Ok(tokio::runtime::Runtime::new()?));
     match runtime.and_then(|runtime| runtime.block_on(dispatch(cli.command))) {
         Ok(code) => ExitCode::from(code),
         Err(error) => complain(&format!("error: {error:#}")),

@@ -1,6 +1,5 @@
 //! Where a run's reports go.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufWriter, ErrorKind, Write as _};
 use std::path::{Path, PathBuf};
@@ -41,30 +40,14 @@ impl Output {
     /// Refuses a path that cannot be written, before a run's work could be lost to it.
     pub fn check_paths(&self) -> Result<()> {
         self.seal.check(self.json.as_deref())?;
-        self.paths().try_for_each(|path| check_path(path))?;
-        check_apart(self.paths())
-    }
-
-    /// Refuses to write a report over a file that the command reads.
-    pub fn spare(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-        let outputs: Vec<PathBuf> = self.paths().filter_map(|path| place(path)).collect();
-        for input in inputs {
-            let input = input.as_ref();
-            let is_lost = place(input).is_some_and(|place| outputs.contains(&place));
-            ensure!(!is_lost, "a report would replace {}", input.display());
-        }
-        Ok(())
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        let own = [
+        let paths = [
             &self.json,
             &self.junit,
             &self.html,
             &self.markdown,
             &self.sarif,
         ];
-        own.into_iter().flatten().chain(self.seal.paths())
+        (paths.into_iter().flatten()).try_for_each(|path| check_path(path))
     }
 
     pub fn write(&self, record: &Record) -> Result<()> {
@@ -109,26 +92,6 @@ pub fn check_path(path: &Path) -> Result<()> {
         Ok(())
     };
     check().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Refuses two reports in one file, of which only the last would remain.
-pub fn check_apart<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-    let mut taken = HashSet::new();
-    for path in paths {
-        let is_free = place(path).is_none_or(|place| taken.insert(place));
-        ensure!(
-            is_free,
-            "two reports would be written to {}",
-            path.display()
-        );
-    }
-    Ok(())
-}
-
-/// The file that a report at this path replaces, however the path is spelt.
-fn place(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok().filter(|it| !is_device(it))?;
-    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }
 
 /// The text is never whole in memory: escapes can make it six times the size of a record.

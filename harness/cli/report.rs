@@ -48,7 +48,6 @@ pub fn run(args: Args) -> Result<u8> {
         verbose: args.verbose,
         ..Output::default()
     };
-    output.spare(&args.records)?;
     if let [path] = args.records.as_slice() {
         output.check_paths()?;
         output.write(&load_and_seal(path, &args.seal, args.json.as_deref())?)?;

@@ -58,11 +58,8 @@ impl Seal {
             "--sign needs --json FILE, since the signature goes inside the record"
         );
         self.key()?;
-        self.paths().try_for_each(|path| check_path(path))
-    }
-
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.badge.iter().chain(&self.attestation)
+        let mut paths = [&self.badge, &self.attestation].into_iter().flatten();
+        paths.try_for_each(|path| check_path(path))
     }
 
     /// Writes the record's file, signed if that was asked, and returns its bytes.

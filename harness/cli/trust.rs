@@ -45,8 +45,8 @@ impl Trust {
         for (url, path) in &self.document {
             let bytes = read(path)?;
             // An entry may spell the address as the user did, or in its normal form.
-            documents.insert(Url::parse(url)?.to_string(), bytes.clone());
-            documents.insert(url.clone(), bytes);
+            documents.insert(Url::parse(url)?.to_string(), bytes.clone().into());
+            documents.insert(url.clone(), bytes.into());
         }
         let given = self.document.iter();
         let given = given.map(|(url, path)| format!("{url}={}", path.display()));

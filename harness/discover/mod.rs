@@ -56,7 +56,7 @@ pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> F
         && let Some(body) = fetch(page, transport).await
         && let Ok(page) = page::read(&String::from_utf8_lossy(&body))
     {
-        found.in_page = page.embedded.into_iter().map(|node| node.entry).collect();
+        found.in_page = page.embedded.iter().map(page::Embedded::entry).collect();
     }
     found
 }

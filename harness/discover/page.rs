@@ -1,5 +1,7 @@
 //! What a web page advertises: its links (ruling A26) and the entries that it embeds (A29).
 
+use std::sync::Arc;
+
 use scraper::ElementRef;
 use serde_json::Value;
 
@@ -7,9 +9,8 @@ use super::html;
 use crate::rules::context::BASE_URL;
 use crate::rules::{json, urn};
 
-/// Each entry in a graph gets a copy of its context. Past this many bytes of copies in one page,
-/// only the base context is handed down.
-const MAX_COPIED: usize = 1 << 20;
+/// A graph's context is processed for each of its entries. This many bytes of that end a page.
+const MAX_CONTEXT_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Page {
@@ -17,8 +18,7 @@ pub struct Page {
     pub base: Option<String>,
     pub links: Vec<Link>,
     pub embedded: Vec<Embedded>,
-    /// How much of [`MAX_COPIED`] is spent.
-    copied: usize,
+    context_bytes: usize,
 }
 
 pub struct Link {
@@ -28,26 +28,39 @@ pub struct Link {
 }
 
 pub struct Embedded {
-    /// With the `@context` of the node round it, unless it has its own.
-    pub entry: Value,
+    /// As it is written.
+    pub node: Value,
+    /// Its own, or else that of the node round it. `Null` if there is none.
+    context: Arc<Value>,
     /// The number of its JSON-LD script, from 1.
     pub script: usize,
     /// Its place in that script. Empty when it is the whole of it.
     pub pointer: String,
 }
 
-/// The context round a node.
-#[derive(Clone, Copy)]
-struct Outer<'a> {
-    context: &'a Value,
+impl Embedded {
+    /// The node with its context, as it would stand alone.
+    pub fn entry(&self) -> Value {
+        let mut entry = self.node.clone();
+        if let Some(members) = entry.as_object_mut().filter(|_| !self.context.is_null()) {
+            members.insert("@context".to_owned(), Value::clone(&self.context));
+        }
+        entry
+    }
+}
+
+/// A context, with what would be too slow to work out for each node below it.
+#[derive(Default)]
+struct Scope {
+    context: Arc<Value>,
     bytes: usize,
     names_base: bool,
 }
 
-impl<'a> Outer<'a> {
-    fn of(context: &'a Value) -> Self {
+impl Scope {
+    fn of(context: &Value) -> Self {
         Self {
-            context,
+            context: Arc::new(context.clone()),
             bytes: context.to_string().len(),
             names_base: names_base(context),
         }
@@ -80,7 +93,7 @@ pub fn read(text: &str) -> Result<Page, String> {
             ("script", ..) if is_json_ld(&element) => {
                 scripts += 1;
                 if let Ok(node) = json::parse(element.text().collect::<String>().as_bytes()) {
-                    page.collect(&node, Outer::of(&Value::Null), scripts, String::new());
+                    page.collect(&node, &Scope::default(), scripts, String::new());
                 }
             }
             _ => {}
@@ -88,17 +101,23 @@ pub fn read(text: &str) -> Result<Page, String> {
         let children = element.children().rev().filter_map(ElementRef::wrap);
         open.extend(children.map(|child| (child, in_head || name == "head")));
     }
+    if page.context_bytes > MAX_CONTEXT_BYTES {
+        let mebibytes = MAX_CONTEXT_BYTES >> 20;
+        return Err(format!(
+            "the contexts of the page's entries come to over {mebibytes} MiB"
+        ));
+    }
     Ok(page)
 }
 
 impl Page {
     /// Other JSON-LD on the page is none of our business.
-    fn collect(&mut self, node: &Value, outer: Outer<'_>, script: usize, pointer: String) {
-        let own = node.get("@context").map(Outer::of);
-        let around = own.unwrap_or(outer);
+    fn collect(&mut self, node: &Value, outer: &Scope, script: usize, pointer: String) {
+        let own = node.get("@context").map(Scope::of);
+        let around = own.as_ref().unwrap_or(outer);
         let identifier = node["identifier"].as_str();
         // Another vocabulary, such as schema.org's, may well give an ARD identifier to its node.
-        let is_entry = own.is_some_and(|own| own.names_base)
+        let is_entry = own.as_ref().is_some_and(|own| own.names_base)
             || match (node.get("displayName"), identifier.and_then(urn::publisher)) {
                 (Some(_), Some(_)) => true,
                 (Some(_), None) => around.names_base,
@@ -114,17 +133,10 @@ impl Page {
         } else if let (None, Some((key, nodes))) = (identifier, inner.next()) {
             self.collect(nodes, around, script, json::child(&pointer, key));
         } else if is_entry {
-            let mut entry = node.clone();
-            if let (Some(members), None) = (entry.as_object_mut(), own) {
-                self.copied = self.copied.saturating_add(outer.bytes);
-                let context = match self.copied {
-                    ..=MAX_COPIED => outer.context.clone(),
-                    _ => outer.names_base.then_some(BASE_URL).into(),
-                };
-                members.extend((!context.is_null()).then(|| ("@context".to_owned(), context)));
-            }
+            self.context_bytes = self.context_bytes.saturating_add(around.bytes);
             self.embedded.push(Embedded {
-                entry,
+                node: node.clone(),
+                context: Arc::clone(&around.context),
                 script,
                 pointer,
             });
@@ -155,7 +167,7 @@ mod tests {
             <SCRIPT TYPE='Application/LD+JSON; charset=utf-8'>{"identifier":"urn:air:a.example:z&amp;"}</SCRIPT>"#;
         let embedded = super::read(html).unwrap().embedded.into_iter();
         assert_eq!(
-            embedded.map(|node| node.entry).collect::<Vec<_>>(),
+            embedded.map(|node| node.entry()).collect::<Vec<_>>(),
             [serde_json::json!({"identifier": "urn:air:a.example:z&amp;"})]
         );
     }

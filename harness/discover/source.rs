@@ -73,7 +73,7 @@ impl Resolution {
         }
         if source.mechanism == Mechanism::InPage {
             let embedded = self.page.iter().flat_map(|page| &page.embedded);
-            embedded.for_each(|node| list(&node.entry, level, &mut all));
+            embedded.for_each(|it| list(&it.node, level, &mut all));
         } else if let Some(root) = source.exchange.and_then(|at| self.manifests.get(&at)) {
             members(root).for_each(|entry| list(entry, level, &mut all));
         }

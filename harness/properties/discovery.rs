@@ -38,7 +38,7 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     let page = page::read(&html).unwrap();
     assert_eq!(pairs(&page.links).first(), Some(&("ard", href.as_str())));
     if sample.intent == Intent::Valid {
-        assert_eq!(page.embedded.first().map(|it| &it.entry), Some(&entry));
+        assert_eq!(page.embedded.first().map(|it| it.entry()), Some(entry));
     }
     raw(html.as_bytes());
     Ok(())
@@ -82,10 +82,9 @@ fn header(text: &str) {
 
 fn html(text: &str) {
     let Ok(found) = page::read(text) else { return };
-    let entries =
-        |page: &page::Page| Vec::from_iter(page.embedded.iter().map(|it| it.entry.clone()));
+    let entries = |page: &page::Page| Vec::from_iter(page.embedded.iter().map(|it| it.entry()));
     let links = found.links.iter().map(|link| tag(&link.rel, &link.href));
-    let scripts = found.embedded.iter().map(|it| script(&it.entry));
+    let scripts = found.embedded.iter().map(|it| script(&it.entry()));
     for same in [String::from_iter(links.chain(scripts)), resaved(text)] {
         let again = page::read(&same).unwrap();
         assert_eq!(pairs(&again.links), pairs(&found.links));

@@ -47,7 +47,7 @@ pub fn answer(
             Document::Text(text) => text.into_bytes(),
             Document::Bytes { base64 } => STANDARD.decode(base64).map_err(io::Error::other)?,
         };
-        documents.insert(url, bytes);
+        documents.insert(url, bytes.into());
     }
     let sources = Sources {
         now: OffsetDateTime::parse(&question.now, &Rfc3339).map_err(io::Error::other)?,

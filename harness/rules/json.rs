@@ -51,14 +51,7 @@ pub fn parse_file(bytes: &[u8]) -> anyhow::Result<Value> {
         }
         JsonError::Malformed { offset, message } => {
             let (before, rest) = bytes.split_at_checked(offset).unwrap_or((bytes, &[]));
-            let cause = match rest {
-                [b'/', b'/' | b'*', ..] | [b'#', ..] => "a comment",
-                [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => "a trailing comma",
-                [b'`', b'`', ..] => "a Markdown fence",
-                [0xC2, 0xA0, ..] => "a no-break space",
-                [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => "NaN or Infinity",
-                _ => &message,
-            };
+            let cause = slip(before, rest).map_or(&*message, |(cause, _)| cause);
             let line = before.iter().filter(|byte| **byte == b'\n').count() + 1;
             anyhow::anyhow!("it is not JSON: {cause} on line {line}")
         }
@@ -66,16 +59,48 @@ pub fn parse_file(bytes: &[u8]) -> anyhow::Result<Value> {
     })
 }
 
+/// A common mistake that begins `rest`, and what to do about it.
+pub(super) fn slip(before: &[u8], rest: &[u8]) -> Option<(&'static str, &'static str)> {
+    Some(match rest {
+        [b'/', b'/' | b'*', ..] | [b'#', ..] => ("a comment", "Remove the comment: JSON has none."),
+        [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => (
+            "a trailing comma",
+            "Remove the trailing comma before the closing bracket.",
+        ),
+        [b'`', b'`', ..] => (
+            "a Markdown fence",
+            "Remove the Markdown fence, and keep only the JSON inside it.",
+        ),
+        [0xC2, 0xA0, ..] => (
+            "a no-break space",
+            "Replace the no-break space with an ordinary one.",
+        ),
+        [b'\'', ..] => ("a single quote", "Put strings and keys in double quotes."),
+        [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] | [b'N', b'o', b'n', b'e', ..] => (
+            "NaN, Infinity or None",
+            "JSON has no NaN, Infinity or None. Use a number, a string or null.",
+        ),
+        _ => return None,
+    })
+}
+
+/// Reads a text in which nothing has to be mended: no lone surrogate, and no number out of range.
+pub(super) fn exact(text: &str, duplicates: &mut Vec<String>) -> serde_json::Result<Value> {
+    let reader = Reader {
+        path: &Path::Root(""),
+        depth: 0,
+        duplicates,
+    };
+    let mut scanner = scanner(text);
+    let value = reader.deserialize(&mut scanner)?;
+    scanner.end().map(|()| value)
+}
+
 /// Like `parse_file`, but refuses what readers differ on, and RFC 8785 gives no form.
 pub fn parse_unambiguous(bytes: &[u8]) -> anyhow::Result<Value> {
-    let (path, mut duplicates) = (&Path::Root(""), Vec::new());
-    let reader = Reader {
-        path,
-        depth: 0,
-        duplicates: &mut duplicates,
-    };
+    let mut duplicates = Vec::new();
     let value = match well_formed(bytes) {
-        Ok(raw) => reader.deserialize(&mut scanner(raw))?,
+        Ok(raw) => exact(raw, &mut duplicates)?,
         Err(_) => parse_file(bytes)?,
     };
     match duplicates.first() {

@@ -28,6 +28,9 @@ const EXPECTED: [&str; 6] = [
     "representativeQueries",
 ];
 
+/// Nodes below a longer pointer are not judged, since each step down copies it.
+const MAX_POINTER_BYTES: usize = 4096;
+
 type Node = Map<String, Value>;
 
 pub fn judge(entry: &Node, pointer: &str, j: &mut Judgement) {
@@ -178,11 +181,14 @@ fn judge_spellings(entry: &Node, context: &Context, pointer: &str, j: &mut Judge
 /// Finds unbound prefixes, and the errors of expansion that a node's keys can cause.
 fn judge_keys(node: &Node, context: &Context, pointer: &str, j: &mut Judgement) {
     let mut keywords = HashSet::new();
+    let may_bind_more = has_scoped_type(node, context);
     for (key, value) in node
         .iter()
         .filter(|(key, _)| !is_core(key) && *key != "@context")
     {
-        judge_prefix(key, context, pointer, j);
+        if !may_bind_more {
+            judge_prefix(key, context, pointer, j);
+        }
         match context.expand(key) {
             Some(keyword) if keyword.starts_with('@') => {
                 j.saw(PROCESSABLE);
@@ -220,8 +226,18 @@ fn judge_keys(node: &Node, context: &Context, pointer: &str, j: &mut Judgement) 
     }
 }
 
+/// Whether one of the node's types brings a context, which then holds for its keys.
+fn has_scoped_type(node: &Node, context: &Context) -> bool {
+    let is_scoped = |name: &Value| name.as_str().is_some_and(|name| context.is_scoped(name));
+    node.iter().any(|(key, value)| {
+        let mut names = value.as_array().into_iter().flatten().chain([value]);
+        names.any(is_scoped) && context.expand(key).as_deref() == Some("@type")
+    })
+}
+
 fn judge_inner(value: &Value, context: &Context, pointer: &str, j: &mut Judgement) {
     match value {
+        _ if pointer.len() > MAX_POINTER_BYTES => {}
         Value::Array(values) => {
             for (index, value) in values.iter().enumerate() {
                 judge_inner(value, context, &child(pointer, index), j);

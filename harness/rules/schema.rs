@@ -15,6 +15,11 @@ use crate::record::{Breach, Judgement, quote};
 use crate::spec::Req;
 use node::Node;
 
+/// Past this estimate of what all its errors could take, a value is reported by the first alone.
+const MAX_ERROR_BYTES: usize = 64 << 20;
+/// What an error and its breach take, besides their pointers.
+const ERROR_BYTES: usize = 512;
+
 pub struct Schema {
     validator: Validator,
     root: Node,
@@ -44,7 +49,10 @@ impl Schema {
         if self.validator.is_valid(value) {
             return Vec::new();
         }
-        let errors: Vec<_> = self.validator.iter_errors(value).collect();
+        let errors: Vec<_> = match error_bytes(value, 0) {
+            ..=MAX_ERROR_BYTES => self.validator.iter_errors(value).collect(),
+            _ => Vec::from_iter(self.validator.validate(value).err()),
+        };
         let is_type = |error: &ValidationError<'_>| matches!(error.kind(), Kind::Type { .. });
         let mistyped = errors.iter().filter(|error| is_type(error));
         let mistyped: HashSet<_> = mistyped.map(|e| e.instance_path().as_str()).collect();
@@ -106,6 +114,16 @@ impl Schema {
             .unwrap_or_else(|| format!("Make it {wanted}."));
         vec![Breach::new(requirement(), at, message).hint(hint)]
     }
+}
+
+/// If every part of the value had an error, each with a pointer of its own.
+fn error_bytes(value: &Value, pointer: usize) -> usize {
+    let elements = value.as_array().into_iter().flatten().map(|it| (0, it));
+    let members = value.as_object().into_iter().flatten();
+    let parts = elements.chain(members.map(|(key, it)| (key.len(), it)));
+    parts.fold(ERROR_BYTES + pointer, |sum, (step, part)| {
+        sum.saturating_add(error_bytes(part, pointer + step))
+    })
 }
 
 fn missing(parent: &Node, name: &str, object: &Value, at: &str) -> Breach {

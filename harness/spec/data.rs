@@ -133,7 +133,7 @@ pub fn short_hash(text: &str, digits: usize) -> String {
     hash
 }
 
-fn hex(bytes: &[u8]) -> String {
+pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

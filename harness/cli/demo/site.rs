@@ -59,7 +59,7 @@ pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
     let material = Material {
         now: run.plan.started_at,
         documents: documents
-            .map(|(url, text)| (url, text.into_bytes()))
+            .map(|(url, text)| (url, text.into_bytes().into()))
             .collect(),
         svid: None,
         bundle: None,

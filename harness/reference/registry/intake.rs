@@ -78,7 +78,7 @@ fn keep_trusted(entries: &mut Vec<Value>, edition: Edition) {
     let key = Trust::load(edition).did_document.to_string().into_bytes();
     let sources = Sources {
         now: OffsetDateTime::now_utc(),
-        documents: &HashMap::from([(Trust::DID_URL.to_owned(), key)]),
+        documents: &HashMap::from([(Trust::DID_URL.to_owned(), key.into())]),
         svid: None,
         bundle: None,
     };

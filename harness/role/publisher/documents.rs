@@ -107,7 +107,8 @@ fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
         req!("jsonld.in-page-context"),
     );
     let mut j = seen.fork();
-    entry::judge(&node.entry, &node.pointer, &mut j);
+    let entry = node.entry();
+    entry::judge(&entry, &node.pointer, &mut j);
     let breach = |requirement, fault: &str| Breach::new(requirement, &node.pointer, fault);
     j.saw(valid);
     if j.worst() == Severity::Fail {
@@ -124,7 +125,7 @@ fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
         );
     }
     j.saw(context);
-    if !names_base(&node.entry["@context"]) {
+    if !names_base(&entry["@context"]) {
         j.breach(
             breach(context, "the entry does not name the base context")
                 .hint("Add `\"@context\": \"https://agenticresourcediscovery.org/context/v1\"`."),

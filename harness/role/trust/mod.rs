@@ -24,7 +24,7 @@ const MAX_CHAINS: usize = 500;
 /// All that verification may read beside the entry.
 pub struct Material {
     pub now: OffsetDateTime,
-    pub documents: HashMap<String, Vec<u8>>,
+    pub documents: HashMap<String, signature::Document>,
     pub svid: Option<Vec<u8>>,
     pub bundle: Option<Vec<u8>>,
 }
@@ -194,7 +194,7 @@ impl Verifier {
                 continue;
             }
             match fetcher.get(&url).await {
-                Ok(bytes) => drop(documents.insert(url, bytes)),
+                Ok(bytes) => drop(documents.insert(url, bytes.into())),
                 Err(reason) => drop(self.unfetched.insert(url, reason)),
             }
         }

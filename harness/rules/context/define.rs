@@ -13,8 +13,9 @@ use super::{
 
 /// How long a chain of terms, or of scoped contexts, may be.
 const MAX_CHAIN: usize = 64;
-/// Bounds the memory that many terms under one long prefix would take.
+/// These bound the memory that many terms under one long prefix would take.
 const MAX_IRI_BYTES: usize = 4096;
+const MAX_CONTEXT_BYTES: usize = 4 << 20;
 const SETTINGS: [&str; 8] = [
     "@base",
     "@direction",
@@ -117,7 +118,7 @@ fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> Out
 
 fn resolve(context: &Context, reference: &str) -> Option<String> {
     if is_iri_or_blank(reference) {
-        return Some(reference.to_owned());
+        return bounded(reference.to_owned()).ok();
     }
     let base = Iri::parse(context.base_iri.as_deref()?).ok()?;
     let resolved = IriRef::parse(reference).ok()?.resolve_against(&base).ok()?;
@@ -255,10 +256,11 @@ impl Definer<'_> {
             return Ok(());
         }
         self.defined.insert(term, false);
-        let previous = self.context.term(term).cloned();
+        let is_binding = |old: &&Term| old.protected && !self.overrides;
+        let previous = self.context.term(term).filter(is_binding).cloned();
         self.set(term, None);
         let mut definition = self.definition(term, value, chain + 1)?;
-        if let Some(previous) = previous.filter(|old| old.protected && !self.overrides) {
+        if let Some(previous) = previous {
             if definition.is_some_and(|new| {
                 Term {
                     protected: true,
@@ -268,6 +270,10 @@ impl Definer<'_> {
                 return Err(invalid("protected term redefinition", term));
             }
             definition = Some(previous);
+        }
+        self.context.iri_bytes += definition.as_ref().map_or(0, Term::iri_bytes);
+        if self.context.iri_bytes > MAX_CONTEXT_BYTES {
+            return Err(ContextError::TooComplex);
         }
         self.set(term, definition);
         self.defined.insert(term, true);
@@ -349,7 +355,8 @@ impl Definer<'_> {
             if let Some(done) = self.defined.get_mut(term) {
                 *done = true;
             }
-            if self.expand(term, chain)?.as_ref() != Some(&iri) {
+            // A context that we did not fetch may bind its prefix.
+            if self.expand(term, chain)?.as_ref() != Some(&iri) && self.context.remote.is_none() {
                 return Err(invalid("invalid IRI mapping", term));
             }
         }

@@ -75,6 +75,8 @@ pub struct Context {
     base_iri: Option<Arc<str>>,
     remote: Option<Arc<str>>,
     has_protected: bool,
+    /// Of every term that was defined on the way here.
+    iri_bytes: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,6 +87,18 @@ struct Term {
     protected: bool,
     /// The other parts of the definition, such as `@type` and `@container`.
     details: Map<String, Value>,
+}
+
+impl Term {
+    fn iri_bytes(&self) -> usize {
+        let kind = self.details.get("@type").and_then(Value::as_str);
+        self.iri
+            .as_deref()
+            .into_iter()
+            .chain(kind)
+            .map(str::len)
+            .sum()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,7 +114,7 @@ impl fmt::Display for ContextError {
         match self {
             Self::Invalid { code, culprit } => write!(f, "{code}: {culprit}"),
             Self::TooComplex => {
-                f.write_str("the context is too deep, or an IRI too long, for us to process")
+                f.write_str("the context is too deep, or its IRIs too long, for us to process")
             }
         }
     }
@@ -158,6 +172,12 @@ impl Context {
     /// Whether objects under this key are read as they stand and in this same context.
     pub(super) fn holds_plain_nodes(&self, key: &str) -> bool {
         self.term(key).is_none_or(|term| term.details.is_empty())
+    }
+
+    /// Whether the term brings a context of its own.
+    pub(super) fn is_scoped(&self, term: &str) -> bool {
+        self.term(term)
+            .is_some_and(|term| term.details.contains_key("@context"))
     }
 
     fn term(&self, name: &str) -> Option<&Term> {

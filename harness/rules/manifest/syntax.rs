@@ -79,17 +79,10 @@ fn diagnose(body: &[u8], offset: usize, error: &str) -> (String, &'static str) {
             "Save it as UTF-8.",
         );
     }
-    let hint = match rest {
+    let hint = match (rest, json::slip(before, rest)) {
         _ if error.contains("UTF-8") => "Save the file as UTF-8.",
-        [] => "The file ends too soon. Close every string, array and object.",
-        [b'/', b'/' | b'*', ..] | [b'#', ..] => "Remove the comment: JSON has none.",
-        [b']' | b'}', ..] if before.trim_ascii_end().ends_with(b",") => {
-            "Remove the trailing comma before the closing bracket."
-        }
-        [b'`', b'`', ..] => "Remove the Markdown fence, and keep only the JSON inside it.",
-        [0xC2, 0xA0, ..] => "Replace the no-break space with an ordinary one.",
-        [b'\'', ..] => "Put strings and keys in double quotes.",
-        [b'N' | b'I', ..] => "JSON has no NaN, Infinity or None. Use a number, a string or null.",
+        ([], _) => "The file ends too soon. Close every string, array and object.",
+        (_, Some((_, hint))) => hint,
         _ => "Correct the JSON syntax here. Nothing else can be judged until it parses.",
     };
     let found = String::from_utf8_lossy(rest.get(..20).unwrap_or(rest));

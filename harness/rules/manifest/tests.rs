@@ -174,3 +174,30 @@ fn every_schema_loads_and_names_only_rules_for_publishers() {
         );
     }
 }
+
+#[test]
+fn a_prefix_may_come_from_a_type_or_a_remote_context() {
+    let tool = json!({"@id": "https://a.example/Tool", "@context": {"ex": "https://a.example/#"}});
+    let remote = json!(["https://a.example/c", {"ex:a": {"@id": "https://a.example/#a"}}]);
+    for (context, worst) in [
+        (json!({"Tool": tool}), None),
+        (remote, Some(Severity::Note)),
+        (
+            json!({"Tool": "https://a.example/Tool"}),
+            Some(Severity::Warn),
+        ),
+    ] {
+        let more = format!(r#"{{"@context": {context}, "@type": "Tool", "ex:a": 1, "#);
+        let found = findings(manifest(&ENTRY.replacen('{', &more, 1)));
+        assert_eq!(found.iter().map(|it| it.severity).max(), worst, "{found:?}");
+    }
+}
+
+#[test]
+fn many_terms_under_a_long_vocabulary_are_past_a_limit() {
+    let terms = String::from_iter((0..2000).map(|number| format!(r#", "t{number}": {{}}"#)));
+    let vocab = "x".repeat(4000);
+    let more = format!(r#"{{"@context": {{"@vocab": "https://a.example/{vocab}"{terms}}}, "#);
+    let found = findings(manifest(&ENTRY.replacen('{', &more, 1)));
+    assert!(found[0].place.message.contains("too long"), "{found:?}");
+}

@@ -12,6 +12,9 @@ use crate::spec::req;
 static RESPONSE: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/explore"));
 
+/// How many repeated buckets of one facet are reported. Each copies the name, which may be long.
+const MAX_REPEATS: usize = 100;
+
 pub fn judge(asked: &Asked<'_>, body: Readable<'_>, j: &mut Judgement) {
     j.saw(req!("explore.absent-501"));
     let Some(body) = object(req!("explore.response-shape"), body, j) else {
@@ -35,13 +38,14 @@ pub fn judge(asked: &Asked<'_>, body: Readable<'_>, j: &mut Judgement) {
         }
     }
     for (field, facet) in facets {
-        let mut seen = HashSet::new();
+        let (mut seen, mut repeats) = (HashSet::new(), 0);
         for (at, bucket) in elements(facet, "buckets") {
             let Some(value) = bucket["value"].as_str() else {
                 continue;
             };
             j.saw(req!("explore.bucket-distinct"));
-            if !seen.insert(value) {
+            if !seen.insert(value) && repeats < MAX_REPEATS {
+                repeats += 1;
                 let at = format!("{}{at}/value", child("/facets", field));
                 let message = format!("{} has a second bucket", quote(value));
                 let breach = Breach::new(req!("explore.bucket-distinct"), at, message);

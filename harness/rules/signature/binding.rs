@@ -7,7 +7,7 @@ use time::format_description::well_known::Rfc3339;
 use time::{Duration, OffsetDateTime};
 
 use super::check::{Break, Check, Checked, require};
-use super::document::Digest;
+use super::document::{Digest, Document};
 use super::items;
 use super::scheme::member_text;
 use super::trial::Trial;
@@ -80,36 +80,40 @@ impl Trial<'_> {
     pub fn artifact(&self) -> Checked<String> {
         let mut matched = 0;
         for it in attestations(self.manifest) {
-            let Ok(bytes) = self.document(it.uri) else {
+            let Ok(document) = self.document(it.uri) else {
                 continue;
             };
             let what = format!("The attestation {}", quote(it.uri));
-            let fits = it.size.is_none_or(|size| bytes.len() as u64 <= size);
+            let fits = it
+                .size
+                .is_none_or(|size| document.bytes.len() as u64 <= size);
             require!(
                 self,
                 AttestationSize,
                 fits || !self.scheme.binds_subject(),
                 "{what} has {} bytes, more than its `size`; correct that and sign again.",
-                bytes.len()
+                document.bytes.len()
             );
-            self.compare(Check::AttestationDigest, it.digest, &bytes, &what)?;
+            self.compare(Check::AttestationDigest, it.digest, &document, &what)?;
             matched += 1;
         }
         if self.scheme.binds_subject() {
             let stated = &self.manifest["subject"]["digest"];
             self.digest(stated)?;
-            match self.artifact_bytes() {
-                Ok(bytes) => self.compare(Check::ArtifactDigest, stated, &bytes, "The artifact")?,
+            match self.artifact_document() {
+                Ok(document) => {
+                    self.compare(Check::ArtifactDigest, stated, &document, "The artifact")?
+                }
                 Err(why) if self.fails(Check::ArtifactAtHand, false) => return Err(why),
                 Err(_) => {}
             }
             return Ok("The artifact matches the signed digest.".to_owned());
         }
         let sources = self.scheme.source_digests(self.manifest);
-        match self.artifact_bytes() {
-            Ok(bytes) => {
+        match self.artifact_document() {
+            Ok(document) => {
                 for stated in sources {
-                    self.compare(Check::SourceDigest, stated, &bytes, "The artifact")?;
+                    self.compare(Check::SourceDigest, stated, &document, "The artifact")?;
                     matched += 1;
                 }
             }
@@ -124,8 +128,8 @@ impl Trial<'_> {
 
     pub fn attestation_digests(&self) -> Vec<(String, bool)> {
         let compared = attestations(self.manifest).filter_map(|it| {
-            let bytes = self.document(it.uri).ok()?;
-            let matches = Digest::read(it.digest).is_some_and(|digest| digest.matches(&bytes));
+            let document = self.document(it.uri).ok()?;
+            let matches = Digest::read(it.digest).is_some_and(|digest| digest.matches(&document));
             Some((
                 format!("{}/attestations/{}", self.pointer, it.index),
                 matches,
@@ -171,12 +175,13 @@ impl Trial<'_> {
         ))
     }
 
-    fn artifact_bytes(&self) -> Checked<Cow<'_, [u8]>> {
+    fn artifact_document(&self) -> Checked<Cow<'_, Document>> {
         match (self.entry["url"].as_str(), self.entry.get("data")) {
             (Some(url), None) => self.document(url),
-            (None, Some(data)) => Ok(self
-                .canonical(data, member_text(self.entry_text, "data"))?
-                .into()),
+            (None, Some(data)) => {
+                let bytes = self.canonical(data, member_text(self.entry_text, "data"))?;
+                Ok(Cow::Owned(bytes.into()))
+            }
             _ => Err(Break::invalid(
                 "The entry has no single artifact; give it either `url` or `data`.",
             )),
@@ -195,10 +200,10 @@ impl Trial<'_> {
         Ok(digest)
     }
 
-    fn compare(&self, check: Check, stated: &Value, bytes: &[u8], what: &str) -> Checked {
+    fn compare(&self, check: Check, stated: &Value, document: &Document, what: &str) -> Checked {
         if self.fails(
             check,
-            self.digest(stated)?.is_none_or(|it| it.matches(bytes)),
+            self.digest(stated)?.is_none_or(|it| it.matches(document)),
         ) {
             return Err(Break::invalid(format!(
                 "{what} does not match the signed digest {}; restore it, or sign its new digest.",

@@ -10,6 +10,7 @@ use super::check::{Break, Check, Checked, require};
 use super::key::Key;
 use super::trial::Trial;
 use crate::record::quote;
+use crate::rules::json;
 
 const TYP: &str = "ai-catalog-trust-manifest+jws";
 
@@ -115,7 +116,7 @@ impl Trial<'_> {
             "The JWS carries a payload; leave the part between its two dots empty."
         );
         let header = decode(protected)
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .and_then(|bytes| json::exact(str::from_utf8(&bytes).ok()?, &mut Vec::new()).ok())
             .filter(Value::is_object)
             .ok_or_else(malformed)?;
         let algorithm = self.algorithm(&header["alg"])?;
@@ -155,7 +156,7 @@ impl Trial<'_> {
         require!(
             self,
             CanonicalForm,
-            serde_json::from_str::<Value>(text).is_ok(),
+            json::exact(text, &mut Vec::new()).is_ok(),
             "A lone surrogate or a number out of range has no canonical form; remove it and sign again."
         );
         serde_json_canonicalizer::to_vec(value)

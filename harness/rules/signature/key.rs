@@ -9,7 +9,6 @@ use super::jws::{self, Algorithm, Family, Jws};
 use super::trial::Trial;
 use super::{identity, items, spiffe};
 use crate::record::{TrustStatus, quote};
-use crate::rules::json;
 
 const MIN_RSA_BITS: usize = 2048;
 
@@ -50,12 +49,13 @@ impl Trial<'_> {
         let address =
             identity::key_address(identity).ok_or_else(|| identity::unsupported(identity))?;
         let shown = quote(&address);
-        let document = json::parse(&self.document(&address)?).map_err(|error| {
+        let document = self.document(&address)?;
+        let document = document.json().map_err(|error| {
             unavailable(format!("The key document {shown} is not JSON: {error}."))
         })?;
         let kid = jws.kid.as_deref();
         let candidates = if identity.starts_with("did:") {
-            self.methods(&document, identity, kid)?
+            self.methods(document, identity, kid)?
         } else {
             let named =
                 |jwk: &&Value| !self.fails(Check::KeyId, kid.is_none_or(|kid| jwk["kid"] == kid));

@@ -21,6 +21,7 @@ use time::OffsetDateTime;
 use super::json;
 use crate::record::{Link, LinkState, TrustStatus};
 pub use check::Check;
+pub use document::Document;
 pub use scheme::Scheme;
 use trial::Trial;
 
@@ -28,7 +29,7 @@ use trial::Trial;
 pub struct Sources<'a> {
     pub now: OffsetDateTime,
     /// By URL, as `wanted` spells it.
-    pub documents: &'a HashMap<String, Vec<u8>>,
+    pub documents: &'a HashMap<String, Document>,
     /// A PEM chain, leaf first.
     pub svid: Option<&'a [u8]>,
     /// The PEM roots of the SVID's trust domain.

@@ -148,6 +148,31 @@ fn answers_just_under_the_size_limit_do_not_add_up_past_the_cap() {
 }
 
 #[test]
+fn an_answer_with_countless_faults_fails_within_the_cap() {
+    let zeros = |count| vec![0; count];
+    for (path, body, broken) in [
+        (
+            "/explore",
+            json!({"resultType": "facets", "facets": {"k".repeat(100_000): {"buckets": zeros(50_000)}}}),
+            "explore.bucket-value",
+        ),
+        (
+            "/search",
+            json!({"results": [{"identifier": "urn:air:a.example:b", "tags": zeros(2 * MIB)}]}),
+            "search.result-term-types",
+        ),
+    ] {
+        let reference = Reference::start(&[]);
+        let once = std::sync::Mutex::new(Some(response(200, "", body.to_string())));
+        let stub = in_front_of(&reference, move |_, seen| {
+            once.lock().unwrap().take_if(|_| seen.path() == path)
+        });
+        let ran = judge_capped(&["registry", &stub.url, "--only", "response"]);
+        assert!(ran.breached(&["fail", "warn"]).contains(&broken), "{path}");
+    }
+}
+
+#[test]
 fn a_site_cannot_fill_the_memory_with_tags_or_tiny_objects() {
     let dns = dead_url().replace("http://", "--dns-server=");
     let page = format!("<html>{}", "<a>x".repeat(3 * MIB));

@@ -171,9 +171,21 @@ fn no_report_replaces_another_or_an_input() {
         0,
         "manifest good.json --json r.json --junit /dev/null --html /dev/null",
     );
+    std::os::unix::fs::symlink("good.json", auditor.0.path().join("link.json")).unwrap();
     let before = [auditor.read("good.json"), auditor.read("r.json")];
     for (line, cause) in [
         ("manifest good.json --json ./good.json", "replace good.json"),
+        ("manifest link.json --html good.json", "replace link.json"),
+        ("manifest good.json --html link.json", "replace good.json"),
+        (
+            "manifest bad.json --sign key.pem --json key.pem",
+            "replace key.pem",
+        ),
+        (
+            "manifest bad.json --document https://a.example/=r.json --json r.json",
+            "replace r.json",
+        ),
+        ("diff r.json r.json --markdown r.json", "replace r.json"),
         ("report r.json --html r.json", "replace r.json"),
         (
             "manifest good.json --json r.json --badge ./r.json",

@@ -388,3 +388,12 @@ fn a_tampered_entry_in_a_linked_catalog_only_warns() {
         (0, "invalid", "warn")
     );
 }
+
+#[test]
+fn a_key_that_serde_json_keeps_for_itself_can_be_signed() {
+    let mut manifest = serde_json::Map::new();
+    manifest.insert("$serde_json::private::RawValue".to_owned(), 1.into());
+    manifest.insert("identity".to_owned(), DID.into());
+    let ran = keyed(&[signed(manifest.into())], &["--scheme", "manifest-basic"]);
+    assert_eq!(outcome(&ran), (0, "verified", ""), "{}", ran.stdout);
+}

@@ -142,3 +142,21 @@ fn a_site_is_not_failed_while_its_dns_records_are_unknown() {
     assert_eq!(ran.code, 3, "{}", ran.stdout);
     assert!(ran.record["gaps"].to_string().contains("the query failed"));
 }
+
+#[test]
+fn every_entry_of_a_long_graph_has_its_context() {
+    let node = |number| {
+        let mut node = entry(&format!("n{number}"), "text/markdown", 1);
+        node["ex:tier"] = 1.into();
+        node
+    };
+    let own = json!({"ex": format!("https://a.example/{}#", "x".repeat(3000))});
+    let context = json!(["https://agenticresourcediscovery.org/context/v1", own]);
+    let script = json!({"@context": context, "@graph": Vec::from_iter((0..800).map(node))});
+    let page = format!("<html><script type=application/ld+json>{script}</script>");
+    let site = Stub::answering(move |seen| {
+        response(if seen.path() == "/" { 200 } else { 404 }, "", &page)
+    });
+    let ran = judge(&["publisher", &site.url]);
+    assert_eq!(ran.outcome("manifest/jsonld.prefix-declared"), "pass");
+}
