@@ -98,8 +98,10 @@ done
 # These two are slow enough to be run only once.
 measure lighthouse faulty $SMALL
 measure sdk valid $SMALL
-for shape in "${SHAPES[@]}"; do measure ours "$shape" $LARGE; done
-measure lighthouse valid $LARGE
+for _ in {1..3}; do
+  for shape in "${SHAPES[@]}"; do measure ours "$shape" $LARGE; done
+  measure lighthouse valid $LARGE
+done
 
 echo "| Manifest | Tool | Wall s | CPU s | Peak MiB | Wall time over ours | Memory over ours |"
 echo "|---|---|--:|--:|--:|--:|--:|"
