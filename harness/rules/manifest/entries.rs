@@ -130,7 +130,7 @@ impl<'a> Part<'a> {
 
     /// Notes a signed entry, and follows one that is itself a catalog, at `level` below the manifest.
     fn descend(&mut self, entry: &Value, pointer: &str, level: usize) {
-        if has_trust(entry) && is_signed(entry) {
+        if is_signed(entry) {
             self.signed.push(pointer.to_owned());
         }
         if !entry["type"]
@@ -189,12 +189,16 @@ impl<'a> Part<'a> {
     }
 }
 
+/// Most entries have neither key, and one pass over their few keys spares the lookups.
 fn has_trust(entry: &Value) -> bool {
     let mut keys = entry.as_object().into_iter().flat_map(Map::keys);
     keys.any(|key| matches!(key.as_str(), "trustManifest" | "trustManifests"))
 }
 
 fn is_signed(entry: &Value) -> bool {
+    if !has_trust(entry) {
+        return false;
+    }
     let plural = entry["trustManifests"].as_array().into_iter().flatten();
     let mut manifests = plural.chain(entry.get("trustManifest"));
     manifests.any(|manifest| !manifest["signature"].is_null())
