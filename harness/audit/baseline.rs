@@ -1,13 +1,16 @@
 //! A baseline lists known failures. It changes the exit code, and never the verdict.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Outcome, Profile, Record, Waiver, Waivers};
+use crate::record::{CaseResult, Finding, Outcome, Profile, Record, Waiver, Waivers};
 use crate::rules::json;
 use crate::spec::data;
+
+/// Format 1 had no `count` and no `subjects`, so each of its entries covers its whole requirement.
+const FORMAT: u32 = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Baseline {
@@ -29,14 +32,17 @@ impl Baseline {
             "the run did not see enough to know today's failures"
         );
         let earlier = earlier.map_or(&[][..], |earlier| &earlier.failures);
-        let known: HashMap<_, &Waiver> = earlier
-            .iter()
-            .map(|waiver| (waiver.key(), waiver))
-            .collect();
+        let known = by_key(earlier);
         let now = failures(record).map(|failure| {
-            known
-                .get(&failure.key())
-                .map_or(failure.clone(), |&it| it.clone())
+            let mut entry = failure.clone();
+            if let Some(known) = known.get(&failure.key()) {
+                entry.reason.clone_from(&known.reason);
+                // A narrowed run provokes only some of the kinds of response.
+                if record.partial && entry.count.is_none() && !entry.subjects.is_empty() {
+                    entry.subjects.extend(known.subjects.iter().cloned());
+                }
+            }
+            entry
         });
         let outcomes = outcomes(record);
         let unseen = earlier
@@ -44,9 +50,9 @@ impl Baseline {
             .filter(|waiver| !was_seen(waiver, record, &outcomes));
         let mut failures: Vec<Waiver> = now.chain(unseen.cloned()).collect();
         failures.sort_by(|a, b| a.key().cmp(&b.key()));
-        failures.dedup();
+        failures.dedup_by(|a, b| a.key() == b.key());
         Ok(Self {
-            format: 1,
+            format: FORMAT,
             failures,
         })
     }
@@ -54,7 +60,7 @@ impl Baseline {
     /// As much of the baseline as bore on the run that gave these waivers.
     pub(super) fn behind(waivers: &Waivers) -> Self {
         Self {
-            format: 1,
+            format: FORMAT,
             failures: [&waivers.waived[..], &waivers.stale].concat(),
         }
     }
@@ -66,7 +72,7 @@ impl Baseline {
     pub(super) fn waivers(&self, record: &Record) -> Waivers {
         let found: Vec<Waiver> = failures(record).collect();
         let failing: HashSet<_> = found.iter().map(Waiver::key).collect();
-        let listed: HashSet<_> = self.failures.iter().map(Waiver::key).collect();
+        let listed = by_key(&self.failures);
         let outcomes = outcomes(record);
         let (waived, mut stale): (Vec<Waiver>, Vec<Waiver>) = self
             .failures
@@ -74,15 +80,12 @@ impl Baseline {
             .cloned()
             .partition(|waiver| failing.contains(&waiver.key()));
         stale.retain(|waiver| was_seen(waiver, record, &outcomes));
-        let new: Vec<Waiver> = found
-            .iter()
-            .filter(|failure| !listed.contains(&failure.key()))
-            .cloned()
+        let new: Vec<Waiver> = (found.iter())
+            .filter_map(|failure| beyond(failure, listed.get(&failure.key()).copied()))
             .collect();
-        // A broken adapter is a gap, except to a fuzzer, which is run to break it.
         let failed = new.iter().any(|failure| {
-            record.profile == Profile::FuzzParser
-                || outcomes.get(failure.case.as_str()) != Some(&Outcome::Error)
+            let outcome = outcomes.get(failure.case.as_str());
+            outcome.is_some_and(|outcome| record.is_failure(*outcome))
         });
         let exit_code = if failed || !stale.is_empty() {
             1
@@ -100,22 +103,70 @@ impl Baseline {
     }
 }
 
+/// The part of a failure that its entry in the baseline does not cover.
+fn beyond(failure: &Waiver, listed: Option<&Waiver>) -> Option<Waiver> {
+    let mut rest = failure.clone();
+    let Some(listed) = listed else {
+        (rest.count, rest.subjects) = Default::default();
+        return Some(rest);
+    };
+    let is_new =
+        |subject: &String| !listed.subjects.is_empty() && !listed.subjects.contains(subject);
+    rest.subjects.retain(is_new);
+    let more = |(found, known): (usize, usize)| found.checked_sub(known).filter(|more| *more > 0);
+    rest.count = failure.count.zip(listed.count).and_then(more);
+    (rest.count.is_some() || !rest.subjects.is_empty()).then_some(rest)
+}
+
 /// Each requirement that a case failed, or on which the adapter broke.
 fn failures(record: &Record) -> impl Iterator<Item = Waiver> {
+    // How often a running target shows a fault depends on how much we happen to ask it.
+    let is_counted = matches!(
+        record.profile,
+        Profile::Manifest | Profile::Publisher | Profile::Spec
+    );
     record.results.iter().flat_map(move |case| {
-        let failed = case.findings.iter().filter(|it| record.fails(it));
-        let mut requirements: Vec<&String> = failed
-            .map(|finding| &finding.requirement)
-            .chain(case.broken_on())
-            .collect();
-        requirements.sort();
-        requirements.dedup();
-        requirements.into_iter().map(|requirement| Waiver {
-            case: case.id.clone(),
-            requirement: requirement.clone(),
-            reason: String::new(),
+        let failed = by_requirement(record, case).into_iter();
+        failed.map(move |(requirement, findings)| {
+            let count = findings
+                .iter()
+                .map(|it| it.count)
+                .fold(0, usize::saturating_add);
+            let mut subjects: BTreeSet<_> = findings.iter().flat_map(|it| &it.subjects).collect();
+            // Where some are unknown, a list of the others would make those look new later.
+            if findings
+                .iter()
+                .any(|it| it.subjects.is_empty() && it.count > Finding::MAX_SUBJECTS)
+            {
+                subjects.clear();
+            }
+            Waiver {
+                case: case.id.clone(),
+                requirement: requirement.clone(),
+                reason: String::new(),
+                count: (is_counted && count > 0).then_some(count),
+                subjects: subjects.into_iter().cloned().collect(),
+            }
         })
     })
+}
+
+fn by_requirement<'a>(
+    record: &Record,
+    case: &'a CaseResult,
+) -> BTreeMap<&'a String, Vec<&'a Finding>> {
+    let mut failed = BTreeMap::from_iter(case.broken_on().iter().map(|id| (id, Vec::new())));
+    for finding in case.findings.iter().filter(|it| record.fails(it)) {
+        failed
+            .entry(&finding.requirement)
+            .or_default()
+            .push(finding);
+    }
+    failed
+}
+
+fn by_key(waivers: &[Waiver]) -> HashMap<(&str, &str), &Waiver> {
+    waivers.iter().map(|it| (it.key(), it)).collect()
 }
 
 fn outcomes(record: &Record) -> HashMap<&str, Outcome> {

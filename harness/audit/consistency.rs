@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::baseline::Baseline;
-use crate::record::{CaseResult, DEMO_TARGET, ERROR_GAP, Outcome, Profile, Record, Verdict};
+use crate::record::{CaseResult, DEMO_TARGET, ERROR_GAP, Outcome, Profile, Record};
 use crate::role::registry::load;
 use crate::spec::{Severity, catalogue};
 
@@ -40,23 +40,14 @@ pub fn contradictions(record: &Record, same_suite: bool) -> Result<Vec<String>> 
 }
 
 fn verdict(record: &Record) -> Option<String> {
-    let any = |outcome| record.results.iter().any(|case| case.outcome == outcome);
-    let due = if any(Outcome::Fail) {
-        Verdict::NotConformant
-    } else if record.gaps.is_empty() && (any(Outcome::Pass) || any(Outcome::Warn)) {
-        Verdict::Conformant
-    } else {
-        Verdict::Incomplete
-    };
-    let said = record.verdict;
+    let (said, due) = (record.verdict, record.due_verdict());
     (said != due)
         .then(|| format!("verdict: the record says {said}, but its cases and gaps give {due}"))
 }
 
 fn follows(case: &CaseResult, record: &Record) -> bool {
-    let worst = case.findings.iter().map(|finding| finding.severity).max();
-    let warns = worst == Some(Severity::Warn);
-    let fails = worst == Some(Severity::Fail) || (warns && record.strict);
+    let worst = case.findings.iter().map(|it| record.severity(it)).max();
+    let (warns, fails) = (worst == Some(Severity::Warn), worst == Some(Severity::Fail));
     match case.outcome {
         Outcome::Fail => fails,
         _ if fails => false,

@@ -10,17 +10,17 @@ use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
-use super::output::{Output, check_path, print, write_json};
+use super::output::{Output, all_of, check_path, print, write_json};
 use crate::audit::baseline::Baseline;
 use crate::record::Record;
 use crate::run::{Plan, Run, Selection};
 use crate::spec::{Edition, data};
-use crate::target::interrupt;
+use crate::target::{interrupt, secrets};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "What to judge by")]
 pub struct Judging {
-    /// The edition of ARD
+    /// The edition of ARD. 0.91-kind is the current text of 0.91
     #[arg(long, value_name = "EDITION", default_value_t)]
     pub spec: Edition,
     /// Run only the cases whose id matches
@@ -91,19 +91,23 @@ impl Judging {
         !(self.only.is_empty() && self.skip.is_empty())
     }
 
-    /// Writes the reports, and returns the exit code.
+    /// Takes the secrets out, writes the reports, and returns the exit code.
     pub fn finish(&self, mut record: Record) -> Result<u8> {
         let Baselines { to_apply, earlier } = self.baselines()?;
+        let redactor = secrets::known().redactor();
+        let redacted = redactor.record(&mut record);
+        redacted.context("a secret is too like the record's own words to be taken out of it")?;
         if let Some(baseline) = to_apply {
             baseline.apply(&mut record);
         }
-        self.output.write(&record)?;
-        if let Some(path) = &self.write_baseline {
-            match Baseline::of(&record, earlier.as_ref()) {
-                Ok(new) => write_json(path, &new)?,
-                Err(why) => print(&format!("{} was not written: {why}\n", path.display()))?,
-            }
-        }
+        let write_baseline = |path: &PathBuf| match Baseline::of(&record, earlier.as_ref()) {
+            Ok(new) => write_json(path, &new),
+            Err(why) => print(&format!("{} was not written: {why}\n", path.display())),
+        };
+        all_of([
+            self.output.write(&record),
+            self.write_baseline.iter().try_for_each(write_baseline),
+        ])?;
         Ok(record.exit_code())
     }
 

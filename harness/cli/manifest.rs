@@ -42,7 +42,6 @@ pub async fn run(args: Args) -> Result<u8> {
     let options =
         args.network
             .options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
-    let secrets = options.credentials.secrets().clone();
     let verifier = args.trust.verifier(&options, &mut settings)?;
     let mut run = args.judging.start(settings)?;
     let probes = Vec::from_iter(documents.iter().filter_map(|document| match document {
@@ -57,8 +56,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let kept = documents.iter().map(|one| Kept::of(one, signed));
     run.witness
         .see(manifest::DOCUMENTS, || Vec::from_iter(kept));
-    let mut record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
-    secrets.scrub(&mut record);
+    let record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
     args.judging.finish(record)
 }
 

@@ -1,7 +1,6 @@
 //! The command line: a file for each subcommand, with its arguments, wiring and exit code.
 
 mod adapter;
-mod clash;
 mod client;
 mod completions;
 mod config;
@@ -9,6 +8,7 @@ mod demo;
 mod diff;
 mod explain;
 mod faults;
+mod files;
 mod fixtures;
 mod fuzz;
 mod judging;
@@ -34,12 +34,13 @@ mod wait;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::builder::PossibleValue;
-use clap::error::ErrorKind;
-use clap::{CommandFactory as _, FromArgMatches as _, Parser, Subcommand, ValueEnum};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{ArgMatches, CommandFactory as _, FromArgMatches as _, Parser, Subcommand, ValueEnum};
 
 use crate::spec::Edition;
+use crate::target::{console, secrets};
 
 /// Wrong usage, an unreadable file, or our own fault.
 const TROUBLE: u8 = 2;
@@ -102,16 +103,30 @@ enum Command {
 
 /// Runs the `ard-conformance` command on this process's arguments.
 pub fn main() -> ExitCode {
-    let line: Vec<OsString> = std::env::args_os().collect();
-    let (line, context) = match config::merge(Cli::command(), &line) {
-        Ok(Some(merged)) => (
-            merged.line,
-            format!(", with the keys of {}", merged.path.display()),
-        ),
-        Ok(None) => (line, String::new()),
-        Err(error) => return complain(&format!("error: {error:#}")),
-    };
-    let given = Cli::command().try_get_matches_from(line);
+    let mut line: Vec<OsString> = std::env::args_os().collect();
+    match run(&mut line) {
+        Ok(code) => ExitCode::from(code),
+        Err(error) => {
+            // The word that the message repeats may be a URL that was taken for something else.
+            for word in line.iter().map(|word| word.to_string_lossy()) {
+                if word.contains(['@', '?', '#']) {
+                    secrets::known().add_url(&word);
+                }
+            }
+            console::warn(&format!("error: {error:#}"));
+            ExitCode::from(TROUBLE)
+        }
+    }
+}
+
+/// Leaves in `line` the command line with the config file's keys put in.
+fn run(line: &mut Vec<OsString>) -> Result<u8> {
+    let mut context = String::new();
+    if let Some(merged) = config::merge(Cli::command(), line)? {
+        *line = merged.line;
+        context = format!(", with the keys of {}", merged.path.display());
+    }
+    let given = Cli::command().try_get_matches_from(line.iter());
     let (cli, given) = match given.and_then(|given| Ok((Cli::from_arg_matches(&given)?, given))) {
         Ok(parsed) => parsed,
         Err(error)
@@ -120,12 +135,25 @@ pub fn main() -> ExitCode {
         {
             error.exit()
         }
-        Err(error) => return complain(&(usage_error(&error) + &context)),
+        Err(error) => bail!("{}{context}", usage_error(&error)),
     };
-    let runtime = clash::check(&given).and_then(|()| Ok(tokio::runtime::Runtime::new()?));
-    match runtime.and_then(|runtime| runtime.block_on(dispatch(cli.command))) {
-        Ok(code) => ExitCode::from(code),
-        Err(error) => complain(&format!("error: {error:#}")),
+    let mut given = &given;
+    while let Some((_, inner)) = given.subcommand() {
+        given = inner;
+    }
+    note_commands(given);
+    files::note_arguments(given)?;
+    tokio::runtime::Runtime::new()?.block_on(dispatch(cli.command))
+}
+
+/// A program that we run may repeat its arguments, and any of them may be a secret.
+fn note_commands(given: &ArgMatches) {
+    let words = |id| given.try_get_many::<String>(id).ok().flatten();
+    if let Some(command) = words("command") {
+        secrets::known().add_command(command.map(String::as_str));
+    }
+    for line in ["wrapper", "seed"].into_iter().filter_map(words).flatten() {
+        secrets::known().add_shell_line(line);
     }
 }
 
@@ -155,8 +183,16 @@ async fn dispatch(command: Command) -> Result<u8> {
 
 /// clap's message and tip, without the usage text that follows them.
 fn usage_error(error: &clap::Error) -> String {
+    let stray = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    if error.kind() == ErrorKind::UnknownArgument && stray.is_some_and(|it| !it.starts_with('-')) {
+        // It is often the rest of a header, so it is not repeated.
+        return "unexpected argument; put quotes round a value that has spaces, and `--` before \
+                a command (see --help)"
+            .to_owned();
+    }
     let text = error.to_string();
     let lines = text
+        .trim_start_matches("error: ")
         .lines()
         .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
     let lines: Vec<&str> = lines
@@ -167,11 +203,6 @@ fn usage_error(error: &clap::Error) -> String {
         "{} (see --help)",
         lines.join(" ").replace(" tip:", "; tip:")
     )
-}
-
-fn complain(message: &str) -> ExitCode {
-    anstream::eprintln!("{}", message.replace(char::is_control, " "));
-    ExitCode::from(TROUBLE)
 }
 
 impl ValueEnum for Edition {

@@ -115,11 +115,8 @@ pub fn read_authorities(paths: &[PathBuf]) -> Result<Vec<Certificate>> {
 }
 
 fn add_lines(credentials: &mut Credentials, text: &str, source: &str) -> Result<()> {
-    let lines = text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .map(str::trim)
-        .zip(1..);
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let lines = text.split(['\r', '\n']).map(str::trim).zip(1..);
     for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
         credentials
             .add_header(line)

@@ -1,7 +1,7 @@
 //! Where a run's reports go.
 
 use std::fs::File;
-use std::io::{BufWriter, ErrorKind, Write as _};
+use std::io::{BufWriter, Write as _};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 use super::seal::Seal;
 use crate::record::Record;
 use crate::report;
+pub use crate::target::console::print;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -50,35 +51,36 @@ impl Output {
         (paths.into_iter().flatten()).try_for_each(|path| check_path(path))
     }
 
+    /// Writes every report that can be written, whatever becomes of the others.
     pub fn write(&self, record: &Record) -> Result<()> {
         let file = match &self.json {
-            Some(path) if self.seal.is_asked() => Some(self.seal.store(record, path)?),
-            Some(path) => write_json(path, record).map(|()| None)?,
-            None => None,
+            Some(path) if self.seal.is_asked() => self.seal.store(record, path).map(Some),
+            Some(path) => write_json(path, record).map(|()| None),
+            None => Ok(None),
         };
-        self.seal.publish(record, file.as_deref())?;
-        if let Some(path) = &self.junit {
-            write_file(path, &report::junit::render(record)?)?;
-        }
-        if let Some(path) = &self.html {
-            write_file(path, report::html::render(record)?.as_bytes())?;
-        }
-        if let Some(path) = &self.markdown {
-            write_file(path, report::markdown::render(record).as_bytes())?;
-        }
-        if let Some(path) = &self.sarif {
-            write_json(path, &report::sarif::render(record))?;
-        }
-        print(&report::terminal::render(record, self.verbose))
+        let stored = file.as_ref().ok().and_then(Option::as_deref);
+        let published = self.seal.publish(record, stored);
+        let text = |path: &Option<PathBuf>, render: fn(&Record) -> Result<String>| {
+            (path.iter()).try_for_each(|path| write_file(path, render(record)?.as_bytes()))
+        };
+        all_of([
+            file.map(drop),
+            published,
+            text(&self.junit, report::junit::render),
+            text(&self.html, report::html::render),
+            text(&self.markdown, |it| Ok(report::markdown::render(it))),
+            (self.sarif.iter()).try_for_each(|it| write_json(it, &report::sarif::render(record))),
+            print(&report::terminal::render(record, self.verbose)),
+        ])
     }
 }
 
-/// Prints to standard output. A reader that has gone away, such as `head`, is no error.
-pub fn print(text: &str) -> Result<()> {
-    match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot print"),
-        _ => Ok(()),
-    }
+/// One error that names every step that failed.
+pub fn all_of(steps: impl IntoIterator<Item = Result<()>>) -> Result<()> {
+    let errors = steps.into_iter().filter_map(Result::err);
+    let errors = Vec::from_iter(errors.map(|error| format!("{error:#}")));
+    ensure!(errors.is_empty(), errors.join("; "));
+    Ok(())
 }
 
 pub fn check_path(path: &Path) -> Result<()> {
@@ -121,6 +123,10 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> std::io::Result<()>) -> Resu
             return Ok(fill(&File::create(path)?)?);
         }
         let draft = draft_beside(path)?;
+        // Before the content, which the old file's mode may be there to keep private.
+        if let Ok(old) = path.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         fill(draft.as_file())?;
         draft.persist(path)?;
         Ok(())

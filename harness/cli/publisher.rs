@@ -54,7 +54,6 @@ pub async fn run(args: Args) -> Result<u8> {
         "https://"
     };
     let mut origin = http_url(&format!("{scheme}{}", args.site.trim()))?;
-    origin.set_fragment(None);
     let mut settings = Settings::default();
     let mut http = args
         .network
@@ -69,7 +68,6 @@ pub async fn run(args: Args) -> Result<u8> {
     settings.add("check-urls", args.check_urls.then_some(true));
     settings.add("registries", args.registries.then_some(true));
     http.resolve = args.resolve;
-    let secrets = http.credentials.secrets().clone();
     let probes = [Request::get(
         origin.join(well_known_path(args.judging.spec))?.as_str(),
     )];
@@ -89,8 +87,7 @@ pub async fn run(args: Args) -> Result<u8> {
         .startup
         .until_up(&mut run, &http, &probes)
         .await;
-    let mut record = publisher::run(run, options, &Http::new(http)).await?;
-    secrets.scrub(&mut record);
+    let record = publisher::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)
 }
 

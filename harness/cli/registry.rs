@@ -69,7 +69,6 @@ pub async fn run(args: Args) -> Result<u8> {
     let http = args
         .network
         .options([&mut base], args.target.max_size, &mut settings)?;
-    let secrets = http.credentials.secrets().clone();
     settings.add("peer-listen", args.peer_listen);
     let peer = match args.peer_listen {
         Some(at) => Some(
@@ -99,8 +98,7 @@ pub async fn run(args: Args) -> Result<u8> {
         .until_up(&mut run, &http, &probes)
         .await;
     suite.witnessed(&run.witness)?;
-    let mut record = registry::run(run, options, &Http::new(http)).await?;
-    secrets.scrub(&mut record);
+    let record = registry::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)
 }
 

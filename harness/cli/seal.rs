@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use fluent_uri::Uri;
 use serde::Serialize;
 
-use super::output::{check_path, pretty, write_file, write_json};
+use super::output::{all_of, check_path, pretty, write_file, write_json};
 use crate::audit::key::PrivateKey;
 use crate::audit::{attestation, signature};
 use crate::record::Record;
@@ -74,15 +74,14 @@ impl Seal {
 
     /// Writes the badge, and the attestation of the record's `file`.
     pub fn publish(&self, record: &Record, file: Option<&[u8]>) -> Result<()> {
-        if let Some(path) = &self.badge {
-            write_file(path, badge::render(record).as_bytes())?;
-        }
-        if let (Some(path), Some(uri), Some(file)) =
-            (&self.attestation, &self.attestation_uri, file)
-        {
-            write_json(path, &attestation::of(record, file, uri))?;
-        }
-        Ok(())
+        let badge = |path: &PathBuf| write_file(path, badge::render(record).as_bytes());
+        let attested = match (&self.attestation, &self.attestation_uri, file) {
+            (Some(path), Some(uri), Some(file)) => {
+                write_json(path, &attestation::of(record, file, uri))
+            }
+            _ => Ok(()),
+        };
+        all_of([self.badge.iter().try_for_each(badge), attested])
     }
 
     pub fn key(&self) -> Result<Option<&PrivateKey>> {

@@ -12,6 +12,7 @@ use super::network::{http_url, seconds};
 use super::output::write_file;
 use crate::role::registry::seeding::{Seeding, Stand};
 use crate::rules::json;
+use crate::target::console;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Known content", group(clap::ArgGroup::new("loading").args(["seed", "publish_listen"]).multiple(true)))]
@@ -82,7 +83,7 @@ impl SeedingArgs {
         }
         let crawled = stand.as_ref().filter(|_| self.publish_listen.is_some());
         if let Some(stand) = crawled {
-            anstream::eprintln!("Publishing the fixtures at {}", stand.url);
+            console::warn(&format!("Publishing the fixtures at {}", stand.url));
         }
         settings.add("holds", self.holds.iter().map(|path| path.display()));
         // The command itself may hold a secret.

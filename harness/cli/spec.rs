@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
+use super::files;
 use super::judging::{Judging, Settings};
 use super::suite::Suites;
 use crate::role::spec::{self, Checkout, Manifest, Options};
@@ -50,6 +51,7 @@ pub fn run(args: &Args) -> Result<u8> {
             .collect::<Result<_>>()?,
         edition_is_given: args.edition.0,
     };
+    (args.against.iter().chain([&args.dir])).try_for_each(|dir| files::guard_folder(dir))?;
     let record = spec::run(args.judging.start(settings)?, &options, &vectors)?;
     args.judging.finish(record)
 }

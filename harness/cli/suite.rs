@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::files;
 use super::judging::Settings;
 use crate::role::Suite;
 
@@ -17,6 +18,7 @@ pub struct Suites {
 impl Suites {
     pub fn load(&self, settings: &mut Settings) -> Result<Suite> {
         let suite = Suite::with(&self.suite)?;
+        files::note_inputs(suite.paths())?;
         settings.add("suite", suite.describe());
         Ok(suite)
     }

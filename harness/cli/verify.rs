@@ -87,7 +87,7 @@ fn refuse(why: &str) -> Result<u8> {
 
 /// Cutting the failures out of a record can leave a true record of a narrower run, so the globs show.
 fn claim(record: &Record) -> String {
-    let mut scope = format!("ARD {}, {} profile", record.edition, record.profile);
+    let mut scope = format!("{}, {} profile", record.edition_title(), record.profile);
     if record.partial {
         scope += ", partial run";
     }

@@ -8,7 +8,7 @@ use url::Url;
 use super::network::seconds;
 use crate::record::{Body, Request};
 use crate::run::Run;
-use crate::target::{HttpOptions, interrupt, startup};
+use crate::target::{HttpOptions, console, interrupt, startup};
 
 #[derive(clap::Args)]
 pub struct Wait {
@@ -26,9 +26,10 @@ impl Wait {
         let seconds = limit.as_secs_f64().to_string();
         let waited = interrupt::unless_raised(startup::wait(http, probes, limit)).await;
         if let Some(Err(cause)) = waited {
-            let cause = cause.replace(char::is_control, " ");
             run.plan.progress.suspend(|| {
-                anstream::eprintln!("The server was not up after --wait {seconds}: {cause}");
+                console::warn(&format!(
+                    "The server was not up after --wait {seconds}: {cause}"
+                ));
             });
         }
         run.plan.settings.insert("wait".to_owned(), vec![seconds]);

@@ -81,7 +81,7 @@ pub fn raw(input: &[u8]) {
 
     // Only a start that is no time is a reason to refuse.
     match junit::render(&record) {
-        Ok(xml) => is_junit(str::from_utf8(&xml).unwrap(), &record),
+        Ok(xml) => is_junit(&xml, &record),
         Err(error) => assert!(error.to_string().contains("startedAt"), "{error}"),
     }
     let verbose = input.len().is_multiple_of(2);

@@ -1,5 +1,7 @@
 //! A fault as the record keeps it: once, with a count and a few examples.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::spec::Severity;
@@ -19,6 +21,10 @@ pub struct Finding {
     /// A few of the other places.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Place>,
+    /// What has the fault: each entry or kind of response, with the member. No subject depends on
+    /// an order or a seed, so a baseline can list them. A record keeps those of failures alone.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub subjects: BTreeSet<String>,
 }
 
 /// One sighting of a fault.
@@ -49,6 +55,9 @@ pub struct Source {
 }
 
 impl Finding {
+    /// A finding with more subjects than this keeps none.
+    pub const MAX_SUBJECTS: usize = 1000;
+
     pub fn places(&self) -> impl Iterator<Item = &Place> {
         std::iter::once(&self.place).chain(&self.also)
     }

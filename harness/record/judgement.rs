@@ -3,6 +3,7 @@
 //! A rule says which conditions held, never how grave a breach is: the catalogue grades it here.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::{Finding, Place, cut};
 use crate::spec::{Edition, REQUIREMENT_COUNT, Req, Severity, catalogue};
@@ -11,6 +12,8 @@ use crate::spec::{Edition, REQUIREMENT_COUNT, Req, Severity, catalogue};
 const MORE_PLACES: usize = 9;
 /// How many characters of a target's value a message shows.
 const QUOTED_CHARS: usize = 120;
+/// How many characters of a name, and of a pointer, a subject keeps.
+const SUBJECT_CHARS: usize = 200;
 
 /// One breach of one requirement, not yet graded.
 #[derive(Clone, Debug)]
@@ -59,6 +62,10 @@ pub struct Judgement {
     scope: Vec<&'static str>,
     exercised: [bool; REQUIREMENT_COUNT],
     findings: Vec<Finding>,
+    /// What is being judged, if a baseline has to tell it from others of its kind.
+    subject: String,
+    /// The checks that a limit of ours cut short, each with the first reason.
+    unfinished: Vec<(Req, String)>,
 }
 
 impl Judgement {
@@ -68,6 +75,8 @@ impl Judgement {
             scope: Vec::new(),
             exercised: [false; REQUIREMENT_COUNT],
             findings: Vec::new(),
+            subject: String::new(),
+            unfinished: Vec::new(),
         }
     }
 
@@ -92,6 +101,26 @@ impl Judgement {
     /// Says that the requirement was put to a test which it could have failed.
     pub fn saw(&mut self, requirement: Req) {
         self.exercised[requirement.0] = true;
+    }
+
+    /// Says that a limit of ours kept the requirement from being checked to the end. Its case cannot
+    /// pass then, and `reason` becomes a gap of the run.
+    pub fn cut_short(&mut self, requirement: Req, reason: impl Into<String>) {
+        let is_known = self.unfinished.iter().any(|it| it.0 == requirement);
+        if !is_known && requirement.holds_in(self.edition) {
+            self.unfinished.push((requirement, reason.into()));
+        }
+    }
+
+    /// Why a check was cut short, if one was.
+    pub fn unfinished(&self) -> Option<&str> {
+        self.unfinished.first().map(|(_, reason)| reason.as_str())
+    }
+
+    /// Names what the findings from now on are about: see [`Finding::subjects`].
+    pub fn set_subject(&mut self, subject: &str) {
+        self.subject.clear();
+        self.subject.push_str(subject);
     }
 
     pub fn has_seen(&self, requirement: Req) -> bool {
@@ -119,11 +148,12 @@ impl Judgement {
             hint: breach.hint.map(Cow::into_owned),
             count: 1,
             also: Vec::new(),
+            subjects: BTreeSet::new(),
         });
     }
 
     /// Keeps a finding that is already graded, joining it to an earlier one of the same fault.
-    pub fn add(&mut self, finding: Finding) {
+    pub fn add(&mut self, mut finding: Finding) {
         let same = |known: &&mut Finding| {
             known.severity == finding.severity
                 && known.requirement == finding.requirement
@@ -135,9 +165,18 @@ impl Judgement {
         let may_hold =
             |known: &&mut Finding| file.zip(known.place.file()).is_none_or(|(a, b)| a == b);
         let mut recent = self.findings.iter_mut().rev().take_while(may_hold);
-        let Some(known) = recent.find(same) else {
+        let known = recent.find(same);
+        let is_full = (known.as_ref()).is_some_and(|it| it.subjects.len() > Finding::MAX_SUBJECTS);
+        if !is_full && finding.subjects.is_empty() && !self.subject.is_empty() {
+            let name = |place: &Place| subject(&self.subject, &place.pointer);
+            finding.subjects = finding.places().map(name).collect();
+        }
+        let Some(known) = known else {
             return self.findings.push(finding);
         };
+        if !is_full {
+            known.subjects.extend(finding.subjects);
+        }
         known.count += finding.count;
         let room = MORE_PLACES.saturating_sub(known.also.len());
         let places = std::iter::once(finding.place).chain(finding.also);
@@ -151,12 +190,17 @@ impl Judgement {
         for finding in other.findings {
             self.add(finding);
         }
+        for (requirement, reason) in other.unfinished {
+            self.cut_short(requirement, reason);
+        }
     }
 
     /// The part of this judgement that concerns one requirement.
     pub fn about(&self, requirement: Req) -> Self {
         let mut part = self.fork();
         part.exercised[requirement.0] = self.exercised[requirement.0];
+        let unfinished = self.unfinished.iter().filter(|it| it.0 == requirement);
+        part.unfinished.extend(unfinished.cloned());
         let findings = self.findings.iter();
         part.findings.extend(
             findings
@@ -183,6 +227,17 @@ impl Judgement {
         let severities = self.findings.iter().map(|finding| finding.severity);
         severities.max().unwrap_or(Severity::None)
     }
+}
+
+/// A subject with the member at `pointer`. An index is written `*`, since it changes with the order.
+fn subject(name: &str, pointer: &str) -> String {
+    let is_index = |step: &str| step.parse::<usize>().is_ok();
+    let steps = pointer
+        .split('/')
+        .map(|it| if is_index(it) { "*" } else { it });
+    let member = cut(&Vec::from_iter(steps).join("/"), SUBJECT_CHARS);
+    let subject = format!("{} {member}", cut(name, SUBJECT_CHARS));
+    subject.trim_end().to_owned()
 }
 
 /// A target's value as JSON, cut short, for use in a message.

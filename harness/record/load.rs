@@ -28,6 +28,9 @@ impl Record {
             format <= FORMAT,
             "its format is {format}, and this version reads up to {FORMAT}: update ard-conformance"
         );
-        serde_json::from_str(text).context(NOT_A_RECORD)
+        let mut record: Self = serde_json::from_str(text).context(NOT_A_RECORD)?;
+        // A fuzz run's stored verdict may leave out the crashes that its exit code counted.
+        record.count_crashes();
+        Ok(record)
     }
 }

@@ -7,8 +7,8 @@ mod exchange;
 mod finding;
 mod judgement;
 mod load;
+mod redact;
 mod run;
-mod secrets;
 mod text;
 mod trust;
 mod waiver;
@@ -19,10 +19,10 @@ pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
+pub use redact::{PIECE, Redactor};
 pub use run::{
     DEMO_TARGET, ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict, Witnessed,
 };
-pub use secrets::Secrets;
 pub use text::cut;
 pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};
 pub use waiver::{Waiver, Waivers};

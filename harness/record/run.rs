@@ -102,9 +102,6 @@ impl Record {
         if let Some(baseline) = &self.baseline {
             return baseline.exit_code;
         }
-        if self.crashed_under_fuzzing() {
-            return 1;
-        }
         match self.verdict {
             Verdict::Conformant => 0,
             Verdict::NotConformant => 1,
@@ -112,11 +109,67 @@ impl Record {
         }
     }
 
+    /// The verdict that the cases and the gaps give.
+    pub fn due_verdict(&self) -> Verdict {
+        let outcomes = || self.results.iter().map(|case| case.outcome);
+        let is_judged = |outcome| matches!(outcome, Outcome::Pass | Outcome::Warn);
+        if outcomes().any(|outcome| self.is_failure(outcome)) {
+            Verdict::NotConformant
+        } else if self.gaps.is_empty() && outcomes().any(is_judged) {
+            Verdict::Conformant
+        } else {
+            Verdict::Incomplete
+        }
+    }
+
+    /// Whether a case that ended so fails this run. A broken adapter is a gap, except to a fuzzer,
+    /// which is run to break it.
+    pub fn is_failure(&self, outcome: Outcome) -> bool {
+        outcome == Outcome::Fail
+            || (outcome == Outcome::Error && self.profile == Profile::FuzzParser)
+    }
+
     /// Whether the finding fails this run, a baseline aside.
     pub fn fails(&self, finding: &Finding) -> bool {
-        let crash = self.profile == Profile::FuzzRegistry && is_5xx(finding);
-        finding.severity == Severity::Fail
-            || (finding.severity == Severity::Warn && (self.strict || crash))
+        self.severity(finding) == Severity::Fail
+    }
+
+    /// How grave the finding is in this run. A 5xx only warns, but is what a fuzzer is run to find.
+    pub fn severity(&self, finding: &Finding) -> Severity {
+        let crash = self.profile == Profile::FuzzRegistry
+            && finding.requirement == req!("error.no-5xx-on-bad-input").id();
+        match finding.severity {
+            Severity::Warn if self.strict || crash => Severity::Fail,
+            severity => severity,
+        }
+    }
+
+    /// Makes the crashes that a fuzzer found fail their cases and the run.
+    pub fn count_crashes(&mut self) {
+        if !matches!(self.profile, Profile::FuzzRegistry | Profile::FuzzParser) {
+            return;
+        }
+        let mut results = std::mem::take(&mut self.results);
+        for case in results.iter_mut().filter(|it| it.outcome == Outcome::Warn) {
+            if case.findings.iter().any(|finding| self.fails(finding)) {
+                case.outcome = Outcome::Fail;
+            }
+        }
+        self.results = results;
+        if self.due_verdict() == Verdict::NotConformant {
+            self.verdict = Verdict::NotConformant;
+        }
+    }
+
+    /// Only a baseline reads a finding's subjects, and only a whole list of them.
+    pub fn drop_needless_subjects(&mut self) {
+        let mut results = std::mem::take(&mut self.results);
+        for finding in results.iter_mut().flat_map(|case| &mut case.findings) {
+            if !self.fails(finding) || finding.subjects.len() > Finding::MAX_SUBJECTS {
+                finding.subjects.clear();
+            }
+        }
+        self.results = results;
     }
 
     /// Whether the run has a gap that no baseline can close.
@@ -124,15 +177,11 @@ impl Record {
         self.gaps.iter().any(|gap| gap != ERROR_GAP)
     }
 
-    /// A crash breaks no rule that can fail a run, but it is what a fuzzer is run to find.
-    fn crashed_under_fuzzing(&self) -> bool {
-        self.results.iter().any(|case| match self.profile {
-            Profile::FuzzRegistry => {
-                case.outcome == Outcome::Warn && case.findings.iter().any(is_5xx)
-            }
-            Profile::FuzzParser => case.outcome == Outcome::Error,
-            _ => false,
-        })
+    /// The edition as a report names it: "ARD 0.91 at 03063a3".
+    pub fn edition_title(&self) -> String {
+        let commit = self.upstream_commit.chars().filter(char::is_ascii_hexdigit);
+        let commit: String = commit.take(7).collect();
+        format!("ARD {} at {commit}", self.edition.label())
     }
 
     /// The values of a flag. Empty when it was not given.
@@ -151,8 +200,4 @@ impl Record {
     pub fn exchange(&self, id: &str) -> Option<&Exchange> {
         self.exchanges.iter().find(|exchange| exchange.id == id)
     }
-}
-
-fn is_5xx(finding: &Finding) -> bool {
-    finding.requirement == req!("error.no-5xx-on-bad-input").id()
 }

@@ -1,14 +1,22 @@
 //! How a run stood to the user's baseline.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-/// One known failure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The failures of one requirement in one case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Waiver {
     pub case: String,
     pub requirement: String,
     #[serde(default)]
     pub reason: String,
+    /// How many there are. Without it, any number is covered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub count: Option<usize>,
+    /// The [subjects](super::Finding::subjects) that have them. Without any, all are covered.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub subjects: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,7 +24,7 @@ pub struct Waiver {
 pub struct Waivers {
     /// Listed, and still failing.
     pub waived: Vec<Waiver>,
-    /// Failing, and not listed.
+    /// Failing, and not listed. Of a listed requirement, only the count and subjects that are new.
     pub new: Vec<Waiver>,
     /// Listed, but no longer failing.
     pub stale: Vec<Waiver>,
@@ -30,6 +38,12 @@ impl Waiver {
 }
 
 impl Waivers {
+    /// The waivers that cover every failure of their requirement in their case.
+    pub fn sufficient(&self) -> impl Iterator<Item = &Waiver> {
+        let exceeded = BTreeSet::from_iter(self.new.iter().map(Waiver::key));
+        (self.waived.iter()).filter(move |waiver| !exceeded.contains(&waiver.key()))
+    }
+
     /// The waivers of a case, if they cover every one of its failures.
     pub fn covering(&self, case: &str) -> Vec<&Waiver> {
         let whole = self.new.iter().all(|failure| failure.case != case);

@@ -11,7 +11,7 @@ const PADDING: usize = 7;
 
 pub fn render(record: &Record) -> String {
     let strict = if record.strict { ", strict" } else { "" };
-    let label = format!("ARD {} {}{strict}", record.edition, record.profile);
+    let label = format!("{}, {}{strict}", record.edition_title(), record.profile);
     let (message, colour) = message(record);
     let (left, right) = (width(&label), width(&message));
     let whole = left + right;

@@ -4,45 +4,87 @@
 //! with its text as output, an inconclusive case is skipped, and an incomplete run adds an error.
 
 use anyhow::Context as _;
-use junit_report::{Duration, OffsetDateTime, Report, TestCase, TestResult, TestSuite};
+use askama::Template;
+use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::text::visible;
 use super::{account, summary};
 use crate::record::{CaseResult, Outcome, Record};
 
-pub fn render(record: &Record) -> anyhow::Result<Vec<u8>> {
-    let started = OffsetDateTime::parse(&record.started_at, &Rfc3339)
+#[derive(Template)]
+#[template(path = "junit.xml")]
+struct Report<'a> {
+    timestamp: &'a str,
+    about: String,
+    suites: Vec<Suite>,
+}
+
+struct Suite {
+    name: String,
+    tests: Vec<Test>,
+}
+
+struct Test {
+    name: String,
+    millis: u64,
+    /// `None` for a test that passed.
+    ending: Option<Ending>,
+    output: Option<String>,
+}
+
+struct Ending {
+    /// `failure`, `error` or `skipped`.
+    element: &'static str,
+    kind: String,
+    message: String,
+    text: String,
+}
+
+pub fn render(record: &Record) -> anyhow::Result<String> {
+    OffsetDateTime::parse(&record.started_at, &Rfc3339)
         .context("the record's startedAt is not an RFC 3339 time")?;
     let verdict = verdict_case(record);
     let cases = record.results.iter().chain(&verdict);
     let cases = cases.map(|case| (case.id.split('/').next().unwrap_or_default(), case));
-    let about = format!(
-        "{}: {} ({})",
-        summary::verdict(record),
-        visible(&record.target),
-        summary::scope(record)
-    );
+    let suite = |(name, cases): (&str, Vec<&CaseResult>)| Suite {
+        name: visible(name),
+        tests: cases.into_iter().map(|case| test(record, case)).collect(),
+    };
+    let report = Report {
+        timestamp: &visible(&record.started_at),
+        about: format!(
+            "{}: {} ({})",
+            summary::verdict(record),
+            visible(&record.target),
+            summary::scope(record)
+        ),
+        suites: summary::grouped(cases).into_iter().map(suite).collect(),
+    };
+    Ok(report.render()?)
+}
 
-    let mut report = Report::new();
-    for (name, cases) in summary::grouped(cases) {
-        let name = visible(name);
-        let mut suite = TestSuite::new(&name);
-        suite.set_timestamp(started);
-        suite.set_system_out(&cdata(&about));
-        suite.add_testcases(cases.into_iter().map(|case| test_case(record, case, &name)));
-        report.add_testsuite(suite);
+impl Suite {
+    fn count(&self, element: &str) -> usize {
+        let endings = self.tests.iter().filter_map(|test| test.ending.as_ref());
+        endings.filter(|ending| ending.element == element).count()
     }
-    let mut xml = Vec::new();
-    report.write_xml(&mut xml)?;
-    xml.push(b'\n');
-    Ok(xml)
+
+    fn millis(&self) -> u64 {
+        let times = self.tests.iter().map(|test| test.millis);
+        times.fold(0, u64::saturating_add)
+    }
+}
+
+/// Some readers take at most three decimals.
+fn seconds(millis: u64) -> String {
+    format!("{}.{:03}", millis / 1000, millis % 1000)
 }
 
 /// A case that keeps a viewer from showing green when the exit code is not 0.
 fn verdict_case(record: &Record) -> Option<CaseResult> {
     let failed = |case: &CaseResult| {
-        case.outcome == Outcome::Fail && summary::waived(record, case).is_none()
+        record.is_failure(case.outcome) && summary::waived(record, case).is_none()
     };
     let outcome = match record.exit_code() {
         3 => Outcome::Error,
@@ -69,61 +111,46 @@ fn verdict_case(record: &Record) -> Option<CaseResult> {
     })
 }
 
-fn test_case(record: &Record, case: &CaseResult, suite: &str) -> TestCase {
-    let time = Duration::milliseconds(u32::try_from(case.millis).unwrap_or(u32::MAX).into());
-    let mut test = TestCase::success(&visible(&case.id), time);
-    test.set_classname(suite);
-
-    let worst = case.findings.iter().rev().max_by_key(|it| it.severity);
-    let (type_, message) = match worst.filter(|_| case.outcome == Outcome::Fail) {
+fn test(record: &Record, case: &CaseResult) -> Test {
+    let worst = case
+        .findings
+        .iter()
+        .rev()
+        .max_by_key(|it| record.severity(it));
+    let (kind, message) = match worst.filter(|_| case.outcome == Outcome::Fail) {
         Some(it) => (visible(&it.requirement), account::place(&it.place)),
         None => (case.outcome.to_string(), visible(summary::reason(case))),
     };
-    let text = cdata(&details(record, case));
-    if case.outcome > Outcome::Error && !case.findings.is_empty() {
-        test.set_system_out(&text);
-    }
-    if let Some(reason) = summary::waived(record, case) {
-        test.result = TestResult::SkippedWithCause {
-            type_,
-            message: visible(&reason),
-            cause: Some(text),
-        };
-        return test;
-    }
-    test.result = match case.outcome {
-        Outcome::Pass | Outcome::Warn => TestResult::Success,
-        Outcome::Fail => TestResult::Failure {
-            type_,
-            message,
-            cause: Some(text),
-        },
-        Outcome::Error => TestResult::Error {
-            type_,
-            message,
-            cause: Some(text),
-        },
-        Outcome::Inconclusive | Outcome::Skipped => TestResult::SkippedWithCause {
-            type_,
-            message,
-            cause: None,
-        },
+    let text = details(record, case);
+    let has_remarks = case.outcome > Outcome::Error && !case.findings.is_empty();
+    let output = has_remarks.then(|| text.clone());
+    let ending = match (summary::waived(record, case), case.outcome) {
+        (Some(reason), _) => Some(("skipped", visible(&reason), text)),
+        (_, outcome) if record.is_failure(outcome) => Some(("failure", message, text)),
+        (_, Outcome::Error) => Some(("error", message, text)),
+        (_, Outcome::Inconclusive | Outcome::Skipped) => Some(("skipped", message, String::new())),
+        _ => None,
     };
-    test
+    Test {
+        name: visible(&case.id),
+        millis: case.millis,
+        ending: ending.map(|(element, message, text)| Ending {
+            element,
+            kind,
+            message,
+            text,
+        }),
+        output,
+    }
 }
 
 fn details(record: &Record, case: &CaseResult) -> String {
     let mut lines = vec![visible(&case.description)];
     lines.extend(case.reason.as_deref().map(visible));
     for finding in &case.findings {
-        lines.push(format!("\n{}", finding.severity).to_uppercase());
+        lines.push(format!("\n{}", record.severity(finding)).to_uppercase());
         let told = account::lines(record, finding).into_iter();
         lines.extend(told.map(|(label, text)| format!("  {label:<7} {text}")));
     }
     lines.join("\n")
-}
-
-/// junit-report writes a CDATA section as it is given, so `]]>` has to span two of them.
-fn cdata(text: &str) -> String {
-    text.replace("]]>", "]]]]><![CDATA[>")
 }

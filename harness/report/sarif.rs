@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::text::{cut, visible};
 use super::{account, summary};
-use crate::record::{CaseResult, Finding, Place, Record, Source, Verdict};
+use crate::record::{CaseResult, Finding, Place, Record, Source, Verdict, Waivers};
 use crate::spec::Severity;
 
 const SCHEMA: &str =
@@ -74,7 +74,7 @@ struct Log<'a> {
 
 impl<'a> Log<'a> {
     fn new(record: &'a Record) -> Self {
-        let waived = record.baseline.iter().flat_map(|it| &it.waived);
+        let waived = record.baseline.iter().flat_map(Waivers::sufficient);
         Self {
             record,
             rules: Vec::new(),
@@ -93,10 +93,13 @@ impl<'a> Log<'a> {
         let (uri, is_file) = artifact(case, place);
         let fingerprint = self.fingerprint(case, finding, place, &uri);
         let region = place.source.as_ref().map(region);
+        let waived = self.waived.get(&(case.id.as_str(), id));
+        let waived = waived.filter(|_| record.fails(finding));
         let mut result = json!({
             "ruleId": visible(id),
             "ruleIndex": index,
-            "level": level(record, finding),
+            // Code scanning ignores `suppressions`, and would fail a check on an error.
+            "level": if waived.is_some() { "note" } else { level(record, finding) },
             "message": message(&told(finding, place)),
             "locations": [{"physicalLocation": {
                 "artifactLocation": {"uri": uri},
@@ -111,10 +114,8 @@ impl<'a> Log<'a> {
         }
         // SARIF wants the member on all results of a run or on none.
         if record.baseline.is_some() {
-            let reason = self.waived.get(&(case.id.as_str(), id));
-            let reason = reason.filter(|_| record.fails(finding)).into_iter();
             let suppression = |why: &&str| json!({"kind": "external", "status": "accepted", "justification": visible(why)});
-            result["suppressions"] = reason.map(suppression).collect();
+            result["suppressions"] = waived.into_iter().map(suppression).collect();
         }
         result
     }
@@ -149,8 +150,8 @@ fn rule(record: &Record, finding: &Finding) -> Value {
 }
 
 fn level(record: &Record, finding: &Finding) -> &'static str {
-    match finding.severity {
-        _ if record.fails(finding) => "error",
+    match record.severity(finding) {
+        Severity::Fail => "error",
         Severity::Warn => "warning",
         _ => "note",
     }

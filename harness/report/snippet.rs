@@ -11,7 +11,7 @@ use crate::spec::Severity;
 const WIDTH: usize = 400;
 
 pub fn render(record: &Record, finding: &Finding, source: &Source) -> String {
-    let level = match finding.severity {
+    let level = match record.severity(finding) {
         Severity::Fail => Level::ERROR.with_name("fail"),
         Severity::Warn => Level::WARNING.with_name("warn"),
         Severity::Note | Severity::None => Level::NOTE,

@@ -6,6 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
 use crate::spec::Basis;
 
+/// How many of the subjects that a baseline lacks are named, for each requirement.
+const NEW_SUBJECTS: usize = 3;
+
 pub fn verdict(record: &Record) -> &'static str {
     match record.verdict {
         Verdict::Conformant => "Conformant",
@@ -14,9 +17,9 @@ pub fn verdict(record: &Record) -> &'static str {
     }
 }
 
-/// What the verdict is about: "ARD 0.91, black-box profile".
+/// What the verdict is about: "ARD 0.91 at 03063a3, black-box profile".
 pub fn scope(record: &Record) -> String {
-    let mut scope = format!("ARD {}, {} profile", record.edition, record.profile);
+    let mut scope = format!("{}, {} profile", record.edition_title(), record.profile);
     if record.strict {
         scope.push_str(", strict (warnings fail)");
     }
@@ -47,16 +50,15 @@ pub fn baseline(record: &Record) -> Vec<String> {
         "{waived} known, {new} new, {stale} stale, so the exit code is {}",
         baseline.exit_code
     )];
-    for (kind, entries) in [
-        ("new", &baseline.new),
-        ("stale, remove it", &baseline.stale),
-    ] {
-        lines.extend(
-            entries
-                .iter()
-                .map(|it| format!("{kind}: {} ({})", it.case, it.requirement)),
-        );
+    for new in &baseline.new {
+        let shown = new.subjects.iter().take(NEW_SUBJECTS).cloned();
+        let more = new.count.map(|count| format!("{count} more than listed"));
+        let details = more.into_iter().chain(shown).map(|it| format!("; {it}"));
+        let details: String = details.collect();
+        lines.push(format!("new: {} ({}){details}", new.case, new.requirement));
     }
+    let stale = baseline.stale.iter();
+    lines.extend(stale.map(|it| format!("stale, remove it: {} ({})", it.case, it.requirement)));
     lines
 }
 
@@ -107,7 +109,11 @@ pub fn citation(record: &Record, info: &RequirementInfo) -> String {
         format!(" {}{section}", if numbered { "§" } else { "" })
     });
     let section = section.unwrap_or_default();
-    format!("{}, ARD {}{section}, {basis}", info.level, record.edition)
+    format!(
+        "{}, ARD {}{section}, {basis}",
+        info.level,
+        record.edition.label()
+    )
 }
 
 /// The requirements that no case exercised, by reason.

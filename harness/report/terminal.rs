@@ -92,7 +92,7 @@ impl<'a> Page<'a> {
             Severity::Note | Severity::None => format!("{BOLD}NOTE{BOLD:#}"),
         };
         for (case, finding) in summary::findings(self.record) {
-            if finding.severity != severity || finding.place.source.is_some() {
+            if self.record.severity(finding) != severity || finding.place.source.is_some() {
                 continue;
             }
             if severity == Severity::Note && !self.verbose {

@@ -19,7 +19,7 @@ fn plain(record: &Record, verbose: bool) -> String {
 }
 
 fn xml(record: &Record) -> String {
-    String::from_utf8(junit::render(record).unwrap()).unwrap()
+    junit::render(record).unwrap()
 }
 
 /// The sample, with `text` added to every string that is free text.

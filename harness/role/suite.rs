@@ -97,6 +97,10 @@ impl Suite {
         Ok(Self { added })
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.added.iter().map(|file| file.path.as_path())
+    }
+
     /// Each added file with its digest, for the record.
     pub fn describe(&self) -> impl Iterator<Item = String> {
         let describe = |Added { path, bytes, .. }: &Added| {

@@ -293,7 +293,7 @@ impl<'a> Check<'a, '_> {
                     req!("urn.kind.max-segments"),
                     !short,
                     "has more than two segments after the publisher",
-                    shorten,
+                    "Move the namespace into the name with `/`: `urn:air:acme.com:a:b:c` becomes `urn:air:acme.com:a/b/c`. A colon after the name starts the optional kind.",
                 );
                 if escapes().next().is_some()
                     && !self.rule(

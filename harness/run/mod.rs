@@ -93,11 +93,16 @@ impl Run {
     }
 
     /// Records how a case ended. Of one that the user left out, only the traffic is kept.
-    pub fn conclude(&mut self, case: &Case, trial: Trial, time: Duration) {
+    pub fn conclude(&mut self, case: &Case, mut trial: Trial, time: Duration) {
         let exchanges = trial.exchanges.iter().map(|sent| sent.id.clone()).collect();
         self.exchanges.extend(trial.exchanges);
         if !self.plan.selection.includes(&case.id) {
             return self.narrow(case);
+        }
+        if let Some(reason) = trial.judgement.unfinished()
+            && !matches!(trial.stop, Some(Stop::Error(_) | Stop::Blocked(_)))
+        {
+            trial.stop = Some(Stop::Blocked(reason.to_owned()));
         }
         if let Some(stop) = &trial.stop {
             self.leave_out(case, stop.reason());

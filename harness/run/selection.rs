@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use wildmatch::WildMatch;
 
 use super::Case;
+use crate::target::console;
 
 /// Globs over case ids. `*` matches any text, slashes included, and a folder matches its cases.
 #[derive(Clone, Default)]
@@ -53,9 +54,9 @@ impl Selection {
         }
         for glob in &self.skip {
             if !cases.clone().any(|case| matches(glob, &case.id)) {
-                anstream::eprintln!(
+                console::warn(&format!(
                     "warning: --skip {glob:?} matches no case of this run; `list cases` shows the ids"
-                );
+                ));
             }
         }
         if !cases.clone().any(|case| self.includes(&case.id)) {

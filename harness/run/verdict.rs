@@ -40,17 +40,10 @@ impl Run {
         if !judged.contains(&true) && self.gaps.is_empty() {
             self.gap("no case that ran had anything to judge");
         }
-        let verdict = if any(&self, Outcome::Fail) {
-            Verdict::NotConformant
-        } else if self.gaps.is_empty() {
-            Verdict::Conformant
-        } else {
-            Verdict::Incomplete
-        };
         let started_at = self.plan.started_at.truncate_to_second();
-        Record {
+        let mut record = Record {
             format: FORMAT,
-            verdict,
+            verdict: Verdict::Incomplete,
             requirements: self.requirements(&scope),
             target: scope.target,
             profile: scope.profile,
@@ -76,7 +69,11 @@ impl Run {
             results: self.results,
             exchanges: self.exchanges,
             witnessed: self.witness.take(),
-        }
+        };
+        record.count_crashes();
+        record.verdict = record.due_verdict();
+        record.drop_needless_subjects();
+        record
     }
 
     /// A gap for each `--only` whose cases all lie outside the run's profile.

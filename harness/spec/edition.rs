@@ -17,10 +17,10 @@ pub enum Edition {
     #[serde(rename = "0.9")]
     V09,
     /// Version 0.91, accepting either of its two identifier grammars (ruling A01).
-    #[default]
     #[serde(rename = "0.91")]
     V091,
-    /// Version 0.91, pinned to the grammar `urn:air:<publisher>:<name>[:<kind>]`.
+    /// The current text of version 0.91, with the grammar `urn:air:<publisher>:<name>[:<kind>]`.
+    #[default]
     #[serde(rename = "0.91-kind")]
     V091Kind,
 }
@@ -35,6 +35,14 @@ impl Edition {
             Self::V09 => "0.9",
             Self::V091 => "0.91",
             Self::V091Kind => "0.91-kind",
+        }
+    }
+
+    /// What the text calls itself. Only the commit tells the two texts of 0.91 apart.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::V091Kind => Self::V091.name(),
+            _ => self.name(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The user's headers: where they may go, and which texts must stay out of a record.
+//! The user's headers, and where they may go.
 
 use anyhow::{Context as _, Result, anyhow};
 use base64::Engine as _;
@@ -7,14 +7,14 @@ use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
-use crate::record::{Header, REDACTED, Secrets};
+use super::secrets;
+use crate::record::{Header, REDACTED};
 
 #[derive(Clone, Default)]
 pub struct Credentials {
     headers: HeaderMap,
     /// What the user named, each with the login that its URL held.
     targets: Vec<(Url, Option<HeaderValue>)>,
-    secrets: Secrets,
 }
 
 impl Credentials {
@@ -29,7 +29,7 @@ impl Credentials {
         let parsed = HeaderValue::try_from(value)
             .map_err(|_| anyhow!("the value of `{name}` holds a control character"))?;
         if !is_plain(name.as_str()) {
-            self.secrets.add(name.as_str(), value);
+            secrets::known().add_header(name.as_str(), value);
         }
         self.headers.append(name, parsed);
         Ok(())
@@ -37,26 +37,20 @@ impl Credentials {
 
     /// Lets the headers go to this URL's origin, and moves its `user:password@` into a header.
     pub fn name_target(&mut self, url: &mut Url) -> Result<()> {
+        secrets::known().add_url(url.as_str());
+        // A fragment is never sent, so no record needs it.
+        url.set_fragment(None);
         let mut login = None;
         if !url.username().is_empty() || url.password().is_some() {
             let password = url.password().unwrap_or_default();
             let pair = format!("{}:{password}", url.username());
             let pair = percent_decode_str(&pair).decode_utf8_lossy();
             let basic = format!("Basic {}", STANDARD.encode(pair.as_bytes()));
-            self.secrets.add("authorization", &basic);
-            let password = percent_decode_str(password).decode_utf8_lossy();
-            self.secrets.add("password", &password);
+            secrets::known().add_header(AUTHORIZATION.as_str(), &basic);
             login = Some(HeaderValue::try_from(basic)?);
             url.set_username("")
                 .and(url.set_password(None))
                 .map_err(|()| anyhow!("the URL has no host"))?;
-        }
-        let typed = url.query().unwrap_or_default().split('&');
-        for ((name, value), pair) in url.query_pairs().zip(typed.filter(|it| !it.is_empty())) {
-            self.secrets.add(&name, &value);
-            // Encoding the value again need not give the spelling that was typed.
-            let (_, spelling) = pair.split_once('=').unwrap_or_default();
-            self.secrets.add(&name, spelling);
         }
         self.targets.push((url.clone(), login));
         Ok(())
@@ -70,10 +64,6 @@ impl Credentials {
 
     pub fn names(&self) -> impl Iterator<Item = &HeaderName> {
         self.headers.keys()
-    }
-
-    pub fn secrets(&self) -> &Secrets {
-        &self.secrets
     }
 
     /// The headers for a request to `url`: none, unless the user named its origin.
@@ -101,8 +91,10 @@ impl Credentials {
 
 /// Headers that shape a request and prove nothing about who sent it.
 fn is_plain(name: &str) -> bool {
-    matches!(
-        name,
-        "accept" | "accept-language" | "content-type" | "host" | "origin" | "user-agent"
-    )
+    let starts = ["accept", "x-forwarded-host", "x-forwarded-proto"];
+    starts.iter().any(|start| name.starts_with(start))
+        || matches!(
+            name,
+            "cache-control" | "content-type" | "host" | "origin" | "user-agent"
+        )
 }

@@ -3,6 +3,7 @@
 pub mod adapter;
 mod address;
 mod allowance;
+pub mod console;
 mod credentials;
 mod fetch;
 mod http;
@@ -10,6 +11,7 @@ pub mod interrupt;
 mod patience;
 mod playback;
 pub mod process;
+pub mod secrets;
 pub mod startup;
 pub mod tls;
 mod witness;

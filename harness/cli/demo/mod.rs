@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
+use super::files::note_output;
 use super::judging::{Judging, Settings};
 use super::output::{Output, print};
 use super::rehearsal::rehearse;
@@ -40,11 +41,13 @@ pub async fn run(mut args: Args) -> Result<u8> {
         (junit, "demo.xml"),
         (html, "demo.html"),
     ];
-    let paths = files.map(|(path, name)| {
-        path.get_or_insert_with(|| args.out.join(name))
-            .display()
-            .to_string()
-    });
+    let mut paths = Vec::new();
+    for (path, name) in files {
+        if path.is_none() {
+            note_output(path.insert(args.out.join(name)))?;
+        }
+        paths.extend(path.iter().map(|path| path.display().to_string()));
+    }
 
     let mut roles = play(&args.judging.start(Settings::default())?)
         .await?

@@ -13,6 +13,7 @@ use super::network::seconds;
 use super::output::check_path;
 use crate::role::fuzz::Budget;
 use crate::run::Run;
+use crate::target::console;
 
 const CASES: u64 = 2000;
 
@@ -67,7 +68,7 @@ impl Campaign {
         settings.add("cases", budget.cases);
         settings.add("time", budget.time.map(|time| time.as_secs_f64()));
         let run = self.judging.start(settings)?;
-        anstream::eprintln!("Fuzzing with --rng-seed {}", run.plan.seed);
+        console::warn(&format!("Fuzzing with --rng-seed {}", run.plan.seed));
         Ok((run, budget))
     }
 }

@@ -4,10 +4,12 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::Campaign;
+use crate::cli::files;
 use crate::cli::judging::Settings;
 use crate::cli::output::write_json;
 use crate::cli::parser::Driver;
 use crate::role::fuzz::parser;
+use crate::target::secrets;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,9 +23,12 @@ pub fn run(Args { driver, campaign }: &Args) -> Result<u8> {
     let mut settings = Settings::default();
     let (mut adapter, program) = driver.adapter(&mut settings)?;
     let (run, budget) = campaign.start(settings)?;
+    let redactor = secrets::known().redactor();
     let save = |name: &str, file: &Value| {
-        let path = campaign.finds.join(name);
-        write_json(&path, file).map(|()| path)
+        let (path, mut file) = (campaign.finds.join(name), file.clone());
+        redactor.value(&mut file);
+        files::note_output(&path)?;
+        write_json(&path, &file).map(|()| path)
     };
     let record = parser::run(run, budget, adapter.as_mut(), program, &save)?;
     drop(adapter);

@@ -9,11 +9,11 @@ use super::Campaign;
 use crate::cli::network::Network;
 use crate::cli::output::write_file;
 use crate::cli::registry::Target;
-use crate::cli::wait;
+use crate::cli::{files, wait};
 use crate::record::Record;
 use crate::report::curl;
 use crate::role::registry::fuzz::{self, Options};
-use crate::target::Http;
+use crate::target::{Http, secrets};
 
 /// Requests a second, off loopback.
 const REMOTE_RATE: u32 = 5;
@@ -57,23 +57,28 @@ pub async fn run(args: Args) -> Result<u8> {
         queries: args.target.query,
         concurrency: args.target.concurrency.into(),
         budget,
-        secrets: http.credentials.secrets().clone(),
+        secrets: secrets::known().redactor(),
     };
     let gap = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
     let (mut record, scripts) = fuzz::run(run, &options, &Http::confined(http, gap)).await;
     let finds = &args.campaign.finds;
+    let mut saved = Ok(());
     for script in &scripts {
         let name = script.id.trim_start_matches("fuzz/").replace('/', "-");
         let line = curl_line(&record, &script.id).map(|line| format!("# {line}\n"));
-        let text = line.unwrap_or_default() + &script.text;
-        write_file(&finds.join(format!("{name}.yaml")), text.as_bytes())?;
+        let mut text = line.unwrap_or_default() + &script.text;
+        options.secrets.text(&mut text);
+        let path = finds.join(format!("{name}.yaml"));
+        saved =
+            saved.and(files::note_output(&path).and_then(|()| write_file(&path, text.as_bytes())));
     }
-    if !scripts.is_empty() {
+    if !scripts.is_empty() && saved.is_ok() {
         let folder = finds.display();
         let line = format!("Each find is a scenario in {folder}, which `registry --suite` runs.");
         record.observations.push(line);
     }
-    args.campaign.judging.finish(record)
+    let code = args.campaign.judging.finish(record)?;
+    saved.map(|()| code)
 }
 
 /// The rate at which this registry may be fuzzed, if it needs a limit.

@@ -43,7 +43,7 @@ impl<'a> Side<'a> {
             states.extend(case.requirements.iter().map(|id| (key(id), exercised)));
             for finding in &case.findings {
                 let state = states.entry(key(&finding.requirement)).or_insert(exercised);
-                *state = match (*state, finding.severity) {
+                *state = match (*state, record.severity(finding)) {
                     (State::Met | State::Unjudged(_), Severity::Warn) => State::Warned(finding),
                     (State::Failed(_), _) => continue,
                     (_, Severity::Fail) => State::Failed(finding),

@@ -47,7 +47,7 @@ pub fn cards(record: &Record) -> Vec<Card<'_>> {
     found
         .map(|((finding, case, case_number), number)| Card {
             number,
-            status: Status::of_finding(finding.severity, record.strict),
+            status: Status::of_finding(record, finding),
             finding,
             info: record.requirement(&finding.requirement),
             case,

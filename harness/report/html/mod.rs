@@ -104,6 +104,10 @@ impl Page<'_> {
             Verdict::Conformant => format!(
                 "Nothing failed among the {tested} tested. The verdict does not cover the rest."
             ),
+            Verdict::NotConformant if self.total(Status::Fail) == 0 => {
+                let inputs = text::counted(self.broken().len(), "input");
+                format!("The target crashed or hung on {inputs}.")
+            }
             Verdict::NotConformant => {
                 format!(
                     "{} of the {tested} tested failed.",

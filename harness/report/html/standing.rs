@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::evidence::Card;
-use crate::record::{CaseResult, Outcome, Record, RequirementInfo};
+use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo};
 use crate::report::summary;
 use crate::spec::{Basis, Severity, named};
 
@@ -33,10 +33,9 @@ impl Status {
         Self::Untested,
     ];
 
-    pub fn of_finding(severity: Severity, strict: bool) -> Self {
-        match severity {
+    pub fn of_finding(record: &Record, finding: &Finding) -> Self {
+        match record.severity(finding) {
             Severity::Fail => Self::Fail,
-            Severity::Warn if strict => Self::Fail,
             Severity::Warn => Self::Warn,
             Severity::Note | Severity::None => Self::Note,
         }

@@ -17,7 +17,7 @@ pub fn rows<'a>(record: &'a Record) -> Vec<ChainRow<'a>> {
     let findings = record.results.iter().flat_map(|case| &case.findings);
     let findings = findings.filter(|it| rule.is_some_and(|rule| rule.id == it.requirement));
     // An invalid entry must not look graver than the run judged it.
-    let invalid = findings.map(|it| Status::of_finding(it.severity, record.strict));
+    let invalid = findings.map(|it| Status::of_finding(record, it));
     let invalid = invalid.min().unwrap_or(Status::Warn);
     let row = |chain: &'a Chain| ChainRow {
         chain,

@@ -9,7 +9,7 @@ use self::page::{Page, block, code, item};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration, visible};
 use super::{account, summary};
-use crate::record::{CaseResult, Finding, Outcome, Record, Waiver};
+use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
 use crate::spec::Severity;
 
 pub fn render(record: &Record) -> String {
@@ -21,7 +21,8 @@ pub fn render(record: &Record) -> String {
         Some(baseline) => (baseline.waived.as_slice(), baseline.stale.as_slice()),
         None => Default::default(),
     };
-    let known: HashSet<_> = waived.iter().map(Waiver::key).collect();
+    let sufficient = record.baseline.iter().flat_map(Waivers::sufficient);
+    let known: HashSet<_> = sufficient.map(Waiver::key).collect();
     let is_known = |case: &CaseResult, id: &str| known.contains(&(case.id.as_str(), id));
     let mut found: Vec<_> = summary::findings(record).collect();
     found.retain(|(case, it)| it.severity >= Severity::Warn && !is_known(case, &it.requirement));

@@ -91,8 +91,20 @@ impl<'a> Session<'a> {
         self.judge(call, attempts.last)
     }
 
+    /// What a baseline calls this kind of response. Each case provokes a refusal of its own, whereas
+    /// the content decides which cases meet a faulty result, and chance which meet a busy server.
+    fn kind_of(&self, call: &Call, exchange: &Exchange) -> String {
+        let status = exchange.response.as_ref().map_or(0, |it| it.status);
+        let kind = format!("{:?} {status}", call.endpoint);
+        match status {
+            400..=428 => format!("{kind} in {}", self.name),
+            _ => kind,
+        }
+    }
+
     fn judge(&mut self, call: &Call, exchange: Exchange) -> Result<Page, Stop> {
         let mut found = self.responses.fork();
+        found.set_subject(&self.kind_of(call, &exchange));
         let page = read(call, &exchange, &mut found);
         for place in found.places_mut() {
             place.exchange = Some(exchange.id.clone());

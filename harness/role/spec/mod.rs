@@ -165,6 +165,13 @@ fn conclude(run: &mut Run, requirement: Req, seen: &Judgement, unseen: &str) {
 
 fn report_at(breach: Breach, source: Option<Source>, j: &mut Judgement) {
     let mut one = j.fork();
+    if let Some(source) = &source {
+        // The message quotes the value at fault, and outlasts a move of the example or the checkout.
+        let file = source.file.rsplit('/').next().unwrap_or_default();
+        let (fault, _keyword) =
+            (breach.message.rsplit_once(", by ")).unwrap_or((&breach.message, ""));
+        one.set_subject(&format!("{file}: {fault}"));
+    }
     one.breach(breach);
     for place in one.places_mut() {
         place.source.clone_from(&source);

@@ -114,6 +114,10 @@ impl<'a> Part<'a> {
         for (index, raw) in (first..).zip(batch) {
             let (pointer, mut duplicates) = (child("/entries", index), Vec::new());
             let entry = json::read(raw, &pointer, &mut duplicates)?;
+            let mut names = ["identifier", "url", "displayName"].into_iter();
+            let name = names.find_map(|term| entry[term].as_str().filter(|it| !it.is_empty()));
+            self.j
+                .set_subject(name.unwrap_or("an entry without a name"));
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
             if has_trust(&entry) && entry.get("trustManifest").is_none() {

@@ -285,6 +285,7 @@ impl Campaign<'_> {
             for finding in trial.judgement.findings() {
                 judgement.saw(vector.requirement);
                 judgement.add(Finding {
+                    subjects: Default::default(),
                     count,
                     ..finding.clone()
                 });

@@ -9,7 +9,7 @@ use super::probe::Probe;
 use crate::generate::Kind;
 use crate::generate::request::{Term, Vocabulary};
 use crate::generate::tree::Tree;
-use crate::record::Secrets;
+use crate::record::Redactor;
 use crate::role::registry::survey::Survey;
 use crate::role::registry::terms::TERMS;
 use crate::rules::context::Context;
@@ -21,7 +21,7 @@ const LONGEST_WORD: usize = 200;
 const LONGEST_TOKEN: usize = 2000;
 
 /// Nothing that holds a secret is learned, so no request and no find can hold a part of one.
-pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Secrets) -> Vocabulary {
+pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Redactor) -> Vocabulary {
     let survey = examiner.survey;
     let mut words = Vocabulary::default();
     let fruitful = survey.index.searches();
@@ -56,7 +56,7 @@ pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Secrets) -> Vocabular
         let body = body.and_then(|body| json::parse(&body).ok());
         if let Value::String(token) = &body.unwrap_or_default()["pageToken"]
             && (1..=LONGEST_TOKEN).contains(&token.len())
-            && !secrets.is_in(token)
+            && !secrets.finds(token)
         {
             tree.set("pageToken", token.as_str());
             words.sequels.push((kind, tree));
@@ -65,7 +65,7 @@ pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Secrets) -> Vocabular
     words
 }
 
-fn term(survey: &Survey, name: &str, secrets: &Secrets) -> Option<Term> {
+fn term(survey: &Survey, name: &str, secrets: &Redactor) -> Option<Term> {
     let facts = &survey.terms.get(name)?.facts;
     let fact = |name| usable(facts.get(name)?.as_str().into_iter(), secrets).pop();
     let key = fact("key")?;
@@ -85,11 +85,11 @@ fn term(survey: &Survey, name: &str, secrets: &Secrets) -> Option<Term> {
 }
 
 /// Sorted, so that the order of a registry's answers does not change the requests.
-fn usable<'a>(texts: impl Iterator<Item = &'a str>, secrets: &Secrets) -> Vec<String> {
+fn usable<'a>(texts: impl Iterator<Item = &'a str>, secrets: &Redactor) -> Vec<String> {
     let fits = |text: &&str| !text.trim().is_empty() && text.len() <= LONGEST_WORD;
     let texts: BTreeSet<&str> = texts.filter(fits).collect();
     let step = texts.len().div_ceil(MOST_WORDS).max(1);
     let texts = texts.into_iter().step_by(step);
-    let texts = texts.filter(|text| !secrets.is_in(text));
+    let texts = texts.filter(|text| !secrets.finds(text));
     texts.map(str::to_owned).collect()
 }

@@ -28,7 +28,7 @@ use super::session::Registry;
 use super::survey::{Survey, Surveyor};
 use crate::generate::request::{self, Vocabulary};
 use crate::generate::{Intent, Kind};
-use crate::record::{Exchange, Profile, Record, Secrets, Stop, quote};
+use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
 use crate::role::fuzz::{Budget, entropy};
 use crate::rules::response;
 use crate::run::{Case, Run, Scope, Trial};
@@ -46,7 +46,7 @@ pub struct Options {
     pub queries: Vec<String>,
     pub concurrency: usize,
     pub budget: Budget,
-    pub secrets: Secrets,
+    pub secrets: Redactor,
 }
 
 /// A scenario file that shows one find.
@@ -99,13 +99,12 @@ pub async fn run(
         };
         scripts = campaign(&mut run, &examiner, options).await;
     }
-    let mut record = run.finish(Scope {
+    let record = run.finish(Scope {
         target: options.base.to_string(),
         profile: Profile::FuzzRegistry,
         missing_core: None,
         outside: &|_| None,
     });
-    options.secrets.scrub(&mut record);
     (record, scripts)
 }
 
@@ -264,6 +263,8 @@ fn conclude(run: &mut Run, finds: Vec<Find>, exercised: &BTreeSet<Req>) -> Vec<S
         if let Some(mut finding) = find.example.showing(&find.symptom).cloned() {
             finding.count = find.cases;
             finding.also.clear();
+            // The id of a find names its cause, whichever request showed it.
+            finding.subjects.clear();
             trial.judgement.add(finding);
         }
         (case.requirements.iter()).for_each(|requirement| trial.judgement.saw(*requirement));

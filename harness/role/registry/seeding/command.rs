@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::publisher::Stand;
 use crate::discover::well_known_path;
 use crate::spec::{Edition, fixtures};
+use crate::target::console;
 use crate::target::process::Process;
 
 /// A command with its files. The files stay until this is dropped, since a registry may reread them.
@@ -56,10 +57,7 @@ impl SeedCommand {
                 let error = ended
                     .err()
                     .unwrap_or_else(|| std::io::Error::other("it did not exit with 0"));
-                anstream::eprintln!(
-                    "--seed: {}",
-                    process.explain(&error).to_string().escape_debug()
-                );
+                console::warn(&format!("--seed: {}", process.explain(&error)));
                 bail!("the --seed command failed, or did not end within --seed-timeout")
             }
         }
