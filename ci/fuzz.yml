@@ -15,7 +15,7 @@ jobs:
     outputs:
       targets: ${{ steps.list.outputs.targets }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - id: list
         run: echo "targets=$(basename -s .rs fuzz/targets/*.rs | jq -cnR '[inputs]')" >>"$GITHUB_OUTPUT"
 
@@ -30,17 +30,23 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable
+      - uses: actions/cache@v6
+        with:
+          path: |
+            ~/.cargo/registry
+            fuzz/target
+          key: fuzz-build-${{ hashFiles('fuzz/Cargo.lock') }}
       # A cache cannot be overwritten, so each run saves its own and starts from the newest.
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: fuzz/corpus/${{ matrix.target }}
           key: corpus-${{ matrix.target }}-${{ github.run_id }}
           restore-keys: corpus-${{ matrix.target }}-
       - run: bash ci/fuzz.sh 3600 "$TARGET"
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: finds-${{ matrix.target }}
           path: fuzz/artifacts/

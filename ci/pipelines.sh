@@ -86,8 +86,8 @@ gitlab() {
 has() { grep -q -e "$2" "$1" || die "$1 lacks $2: $(<"$1")"; }
 
 echo '{"format": 1, "failures": []}' >ard-baseline.json
-prepare
-gitlab 0 '<testcase'
+prepare --token hunter2hunter2
+ARD_TOKEN=hunter2hunter2 gitlab 0 '<testcase'
 prepare --fault score-over-100
 gitlab 1 '<failure'
 

@@ -11,10 +11,16 @@ jobs:
   conformance:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
       - run: rustup update stable
+      - uses: actions/cache@v6
+        with:
+          path: |
+            ~/.cargo/registry
+            ard-conformance/target
+          key: ard-conformance-${{ runner.os }}-${{ hashFiles('ard-conformance/Cargo.lock') }}
       # Replace this with whatever starts your registry.
       - run: ./start-registry >registry.log 2>&1 &
       - id: ard
@@ -24,7 +30,7 @@ jobs:
           baseline: ard-baseline.json
           headers: ${{ secrets.ARD_HEADERS }}
       - if: ${{ !cancelled() && steps.ard.outputs.record != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: ard-reports
           path: ard-reports/

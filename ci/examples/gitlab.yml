@@ -1,6 +1,6 @@
 # Gates a registry on GitLab CI. Copy it into .gitlab-ci.yml in your repository, which has this
 # suite as a submodule at ard-conformance/ and the ard.toml of docs/implementing.md.
-# Put credentials in a masked variable named ARD_HEADERS.
+# Put a token in a masked variable named ARD_TOKEN. A whole header has a space, so it cannot be masked.
 ard-conformance:
   stage: test
   image: rust:1
@@ -11,6 +11,7 @@ ard-conformance:
     paths: [ard-conformance/target/]
   script:
     - (cd ard-conformance && cargo build --locked --target-dir target)
+    - 'if [ -n "$ARD_TOKEN" ]; then export ARD_HEADERS="Authorization: Bearer $ARD_TOKEN"; fi'
     # Replace this with whatever starts your registry.
     - ./start-registry >registry.log 2>&1 &
     - >-

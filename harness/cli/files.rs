@@ -22,7 +22,11 @@ const OUTPUTS: [&str; 9] = [
     "write_baseline",
 ];
 /// An output and the input that it may be meant to update.
-const UPDATES: [(&str, &str); 2] = [("write_baseline", "baseline"), ("json", "records")];
+const UPDATES: [(&str, &str); 3] = [
+    ("write_baseline", "baseline"),
+    ("json", "records"),
+    ("export_ca", "seed"),
+];
 /// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
@@ -39,7 +43,10 @@ struct Files {
 
 /// Notes every file that a subcommand's arguments name.
 pub fn note_arguments(given: &ArgMatches) -> Result<()> {
-    for id in given.ids().map(clap::Id::as_str) {
+    let mut ids = Vec::from_iter(given.ids().map(clap::Id::as_str));
+    // Outputs first, so that a refusal names the input.
+    ids.sort_by_key(|id| !OUTPUTS.contains(id));
+    for id in ids {
         for path in paths(given, id) {
             note(id, path, OUTPUTS.contains(&id))?;
         }

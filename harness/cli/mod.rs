@@ -143,7 +143,10 @@ fn run(line: &mut Vec<OsString>) -> Result<u8> {
     }
     note_commands(given);
     files::note_arguments(given)?;
-    tokio::runtime::Runtime::new()?.block_on(dispatch(cli.command))
+    // Each thread that allocates reserves address space, and two keep up with any target.
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.worker_threads(2).enable_all().build()?;
+    runtime.block_on(dispatch(cli.command))
 }
 
 /// A program that we run may repeat its arguments, and any of them may be a secret.

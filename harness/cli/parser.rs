@@ -38,14 +38,12 @@ pub struct Driver {
 
 pub fn run(args: &Args) -> Result<u8> {
     let mut settings = Settings::default();
-    let vectors = args.suites.load(&mut settings)?.vectors()?;
+    let suite = args.suites.load(&mut settings)?;
+    let vectors = suite.vectors()?;
     let (mut adapter, program) = args.driver.adapter(&mut settings)?;
-    let record = parser::run(
-        args.judging.start(settings)?,
-        &vectors,
-        adapter.as_mut(),
-        program,
-    )?;
+    let run = args.judging.start(settings)?;
+    suite.witnessed(&run.witness)?;
+    let record = parser::run(run, &vectors, adapter.as_mut(), program)?;
     drop(adapter);
     args.judging.finish(record)
 }

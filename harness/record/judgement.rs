@@ -242,8 +242,10 @@ fn subject(name: &str, pointer: &str) -> String {
 
 /// A target's value as JSON, cut short, for use in a message.
 pub fn quote(value: &(impl serde::Serialize + ?Sized)) -> String {
-    cut(
-        &serde_json::to_string(value).unwrap_or_default(),
-        QUOTED_CHARS,
-    )
+    // Writing stops when the buffer is full, so a huge value costs no more than a short one.
+    let mut buffer = [0; (QUOTED_CHARS + 1) * 4];
+    let mut text = std::io::Cursor::new(&mut buffer[..]);
+    let _ = serde_json::to_writer(&mut text, value);
+    let length = text.position() as usize;
+    cut(&String::from_utf8_lossy(&buffer[..length]), QUOTED_CHARS)
 }

@@ -169,7 +169,7 @@ fn a_record_holds_what_an_auditor_needs_and_no_secret() {
     // The schema demands the commit, the suite's digest and the time.
     assert_eq!(faults(&record), [""; 0]);
     let facts = json!({
-        "/tool/version": env!("CARGO_PKG_VERSION"), "/edition": "0.91", "/profile": "black-box",
+        "/tool/version": env!("CARGO_PKG_VERSION"), "/edition": "0.91-kind", "/profile": "black-box",
         "/seed": "7", "/settings/max-size/0": "3", "/settings/only/0": "search/*",
     });
     for (pointer, value) in facts.as_object().unwrap() {

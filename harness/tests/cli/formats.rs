@@ -57,7 +57,8 @@ fn a_summary_tells_new_failures_from_waived_and_stale_ones() {
     let flags = "--baseline known --rng-seed 41 --json r --markdown m --sarif s";
     assert_eq!(line(&folder, &format!("manifest ard.json {flags}")).code, 1);
     let page = read(&folder, "m");
-    let top = "## ARD conformance: Not conformant\n\n`ard.json` (ARD 0.91, manifest profile)";
+    let top =
+        "## ARD conformance: Not conformant\n\n`ard.json` (ARD 0.91 at 03063a3, manifest profile)";
     assert!(page.starts_with(top), "{page}");
     assert!(page.contains("1 known, 1 new, 1 stale, so the exit code is 1"));
     let new = section(&page, "New failures (1)");
@@ -217,6 +218,7 @@ fn a_result_has_its_rule_place_and_waiver() {
             .unwrap()
             .contains("MUST, ARD 0.91")
     );
+    assert_eq!(result_of(&run, URL_RULE)["level"], "note");
     assert_eq!(
         result_of(&run, URL_RULE)["suppressions"][0]["justification"],
         "due in May"

@@ -377,7 +377,7 @@ fn too_little_to_check_is_incomplete() {
 #[test]
 fn list_and_explain_know_each_case() {
     let listed = run(&mut command(&["list", "cases"]), b"").stdout;
-    for case in Folder::new().check(&["--spec", "0.91"]).results() {
+    for case in Folder::new().check(&["--spec", "0.91-kind"]).results() {
         assert!(listed.contains(&format!("{}\t", case["id"].as_str().unwrap())));
     }
     says(

@@ -45,10 +45,10 @@ fn each_says_what_kind_of_run_it_was() {
         let [flags, kind, badge, caution] = Vec::from_iter(run.split(" | "))[..] else {
             panic!("{run}")
         };
-        let edition = if flags.ends_with("0.9") {
-            "0.9"
+        let (edition, title) = if flags.ends_with("0.9") {
+            ("0.9", "ARD 0.9 at 5fa2f5a")
         } else {
-            "0.91"
+            ("0.91-kind", "ARD 0.91 at 03063a3")
         };
         let reports = "--json r.json --html r.html --badge b.svg";
         let ran = auditor.run(&format!("manifest {flags} {reports} {ATTEST}"));
@@ -60,7 +60,7 @@ fn each_says_what_kind_of_run_it_was() {
         let svg = roxmltree::Document::parse(&svg).unwrap();
         let shown = svg.descendants().filter(|it| it.has_tag_name("text"));
         let shown = Vec::from_iter(shown.filter_map(|it| it.text())).join(": ");
-        assert_eq!(shown, format!("ARD {edition} {badge}"));
+        assert_eq!(shown, format!("{title}, {badge}"));
         assert_eq!(svg.input_text().contains(GREEN), flags == "good.json");
 
         let cautions = texts(&auditor, "#statement .caution");

@@ -88,8 +88,6 @@ pub fn judge_capped(args: &[&str]) -> Ran {
         .args(&args[1..])
         .env_remove("ARD_HEADERS")
         .env_remove("CLICOLOR_FORCE")
-        // Each thread's stack counts toward the cap, so it must not depend on the machine.
-        .env("TOKIO_WORKER_THREADS", "2")
         .stdout(std::fs::File::create(&stdout).unwrap())
         .stderr(std::fs::File::create(&stderr).unwrap())
         .spawn()

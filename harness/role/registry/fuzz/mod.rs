@@ -144,8 +144,8 @@ async fn campaign(run: &mut Run, examiner: &Examiner<'_>, options: &Options) -> 
     }
     if triage.overflow > 0 {
         let count = triage.overflow;
-        run.observe(format!(
-            "The list of finds was full for {count} more cases."
+        run.gap(&format!(
+            "the list of finds was full for {count} more cases"
         ));
     }
     conclude(run, triage.finds, &tally.exercised)
