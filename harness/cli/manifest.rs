@@ -53,9 +53,11 @@ pub async fn run(args: Args) -> Result<u8> {
         .until_up(&mut run, &options, &probes)
         .await;
     let signed = args.judging.output.seal.signs();
-    let kept = documents.iter().map(|one| Kept::of(one, signed));
-    run.witness
-        .see(manifest::DOCUMENTS, || Vec::from_iter(kept));
+    let kept = Vec::from_iter(documents.iter().map(|one| Kept::of(one, signed)));
+    for warning in kept.iter().filter_map(Kept::warning) {
+        run.observe(warning);
+    }
+    run.witness.see(manifest::DOCUMENTS, || kept);
     let record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
     args.judging.finish(record)
 }

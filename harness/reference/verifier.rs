@@ -158,7 +158,10 @@ mod tests {
             {"uri": "data:,inline", "digest": DIGEST},
         ]);
         let key = "https://example.com/.well-known/did.json";
-        let wanted = |entry: &Value, scheme| signature::wanted(entry, scheme);
+        let wanted = |entry: &Value, scheme| {
+            let wanted = signature::wanted(entry, scheme).into_iter();
+            Vec::from_iter(wanted.map(|it| it.url))
+        };
         assert_eq!(
             wanted(&entry, Scheme::ManifestSubject),
             [key, "https://example.com/card.json"]

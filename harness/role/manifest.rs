@@ -14,7 +14,7 @@ use crate::target::{Caller, Transport, interrupt};
 /// The name under which a record lists its documents.
 pub const DOCUMENTS: &str = "documents";
 /// The largest local file whose bytes a signed record keeps.
-const MAX_KEPT: usize = 1 << 20;
+const MAX_KEPT: usize = 16 << 20;
 
 pub enum Document {
     Read {
@@ -60,6 +60,22 @@ impl Kept {
             },
             Document::Remote(url) => Self::Remote(url.to_string()),
         }
+    }
+
+    /// Says so, if a record that is to be signed cannot keep this file.
+    pub fn warning(&self) -> Option<String> {
+        let Self::Read {
+            name,
+            digest: Some(_),
+            bytes: None,
+        } = self
+        else {
+            return None;
+        };
+        let mebibytes = MAX_KEPT >> 20;
+        Some(format!(
+            "{name} is over {mebibytes} MiB, so the record keeps only its digest, and `verify` cannot judge it again."
+        ))
     }
 
     /// Why the record cannot give the document back.

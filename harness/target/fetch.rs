@@ -2,12 +2,16 @@
 //!
 //! A stranger chose these addresses, so every hop passes a guard and nothing of the user's is sent.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt as _;
+use futures_util::future::BoxFuture;
 use url::Url;
 
-use super::{Caller, Credentials, Http, HttpOptions};
-use crate::record::{Exchange, Request};
+use super::{Attempts, Caller, Credentials, Http, HttpOptions, Transport};
+use crate::record::{Exchange, FailureKind, Request};
 use crate::rules::address::names_private_address;
 
 const MAX_DOCUMENTS: usize = 200;
@@ -33,9 +37,31 @@ impl Guard {
     }
 }
 
+/// Makes one attempt at each request: a host that is down says nothing about the next one.
+struct Once(Http);
+
+impl Transport for Once {
+    fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
+        async move {
+            let last = self.0.attempt(&id, &request, caller).await;
+            let earlier = Vec::new();
+            Attempts { earlier, last }
+        }
+        .boxed()
+    }
+}
+
+/// Why a document did not come.
+struct Unfetched {
+    reason: String,
+    /// Whether a limit or a rule of ours is the cause, and not the host.
+    is_ours: bool,
+}
+
 pub struct Fetcher {
-    http: Http,
+    transport: Arc<dyn Transport + Send>,
     exchanges: Vec<Exchange>,
+    unfetched: BTreeMap<String, Unfetched>,
 }
 
 impl Fetcher {
@@ -45,21 +71,54 @@ impl Fetcher {
             max_body: MAX_BODY,
             ..options.clone()
         };
+        let http = Http::guarded(options, Guard { allow_private });
+        Self::through(Arc::new(Once(http)))
+    }
+
+    pub fn through(transport: Arc<dyn Transport + Send>) -> Self {
         Self {
-            http: Http::guarded(options, Guard { allow_private }),
+            transport,
             exchanges: Vec::new(),
+            unfetched: BTreeMap::new(),
         }
     }
 
-    /// The document, or why it is not to be had.
-    pub async fn get(&mut self, url: &str) -> Result<Vec<u8>, String> {
-        within_limits(&self.exchanges)?;
+    /// An address that has failed is not asked again.
+    pub async fn get(&mut self, url: &str) -> Option<Vec<u8>> {
+        if self.unfetched.contains_key(url) {
+            return None;
+        }
+        let fetched = self.ask(url).await;
+        fetched
+            .map_err(|why| self.unfetched.insert(url.to_owned(), why))
+            .ok()
+    }
+
+    pub fn why_not(&self, url: &str) -> Option<&str> {
+        self.unfetched.get(url).map(|why| why.reason.as_str())
+    }
+
+    /// Each address that gave no document, with the reason: those that we gave up on, or the rest.
+    pub fn failures(&self, ours: bool) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.unfetched.iter();
+        let some = all.filter(move |(_, why)| why.is_ours == ours);
+        some.map(|(url, why)| (url.as_str(), why.reason.as_str()))
+    }
+
+    async fn ask(&mut self, url: &str) -> Result<Vec<u8>, Unfetched> {
+        let unfetched = |is_ours| move |reason| Unfetched { reason, is_ours };
+        within_limits(&self.exchanges).map_err(unfetched(true))?;
         let id = format!("trust#{}", self.exchanges.len() + 1);
-        // One attempt: a host that is down says nothing about the next one.
-        let request = Request::get(url);
-        let exchange = self.http.attempt(&id, &request, Caller::Anonymous).await;
-        let document = exchange.document();
-        self.exchanges.push(exchange);
+        let sent = self
+            .transport
+            .send(id, Request::get(url), Caller::Anonymous);
+        let Attempts { earlier, last } = sent.await;
+        let is_ours = last.failure.as_ref().is_some_and(|failure| {
+            use FailureKind::{Limit, NotSent, Timeout};
+            matches!(failure.kind, Limit | NotSent | Timeout)
+        });
+        let document = last.document().map_err(unfetched(is_ours));
+        self.exchanges.extend(earlier.into_iter().chain([last]));
         document
     }
 
@@ -71,7 +130,8 @@ impl Fetcher {
 fn within_limits(exchanges: &[Exchange]) -> Result<(), String> {
     let responses = exchanges.iter().flat_map(|sent| &sent.response);
     let bytes: usize = responses.map(|response| response.body.0.len()).sum();
-    let time = Duration::from_millis(exchanges.iter().map(|sent| sent.millis).sum());
+    let times = exchanges.iter().map(|sent| sent.millis);
+    let time = Duration::from_millis(times.fold(0, u64::saturating_add));
     let limit = if exchanges.len() >= MAX_DOCUMENTS {
         format!("{MAX_DOCUMENTS} documents")
     } else if bytes >= MAX_BYTES {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{ATTESTATION, SIGNATURE, Verifier};
 use crate::record::{Breach, Chain, Judgement, Link, LinkState, TrustStatus, quote};
 use crate::rules::json;
-use crate::rules::signature::{self, Scheme, Sources, Verification};
+use crate::rules::signature::{self, Scheme, Verification, Wanted};
 
 pub fn judge(
     verifier: &Verifier,
@@ -16,13 +16,7 @@ pub fn judge(
     text: &str,
     j: &mut Judgement,
 ) -> Chain {
-    let material = &verifier.material;
-    let sources = Sources {
-        now: material.now,
-        documents: &material.documents,
-        svid: material.svid.as_deref(),
-        bundle: material.bundle.as_deref(),
-    };
+    let sources = verifier.store.sources();
     let attempt = |scheme| (scheme, signature::verify(text, scheme, &sources));
     let mut attempts: Vec<_> = verifier.schemes().map(attempt).collect();
     attempts.sort_by_key(|(_, attempt)| rank(attempt));
@@ -109,10 +103,10 @@ fn place(entry: &Value, scheme: Scheme) -> &'static str {
     }
 }
 
-fn explain_fetches(verifier: &Verifier, wanted: &[String], links: &mut [Link]) {
+fn explain_fetches(verifier: &Verifier, wanted: &[Wanted], links: &mut [Link]) {
     let failed = wanted
         .iter()
-        .find_map(|url| verifier.unfetched.get_key_value(url));
+        .find_map(|it| Some((&it.url, verifier.store.fetcher.as_ref()?.why_not(&it.url)?)));
     let open = links.iter_mut().find(|link| link.state != LinkState::Holds);
     if let (Some((url, reason)), Some(link)) = (failed, open) {
         let said = link.detail.trim_end_matches('.');

@@ -1,41 +1,33 @@
 //! Verifies the signed entries of manifests, and keeps their chains for the record.
 
 mod entry;
+mod store;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
-use time::OffsetDateTime;
-use time::format_description::well_known::Rfc3339;
+use anyhow::{Context as _, Result, ensure};
 
-use crate::record::{Chain, Judgement, Stop, TRUST_COUNTS, TrustStatus};
+use crate::record::{Chain, Judgement, Record, Stop, TRUST_COUNTS, TrustStatus};
 use crate::rules::json;
 use crate::rules::manifest::{Summary, revisit};
 use crate::rules::signature::{self, Scheme};
 use crate::run::{Case, Run, Trial};
 use crate::spec::{Req, req};
-use crate::target::Fetcher;
+use crate::target::{Fetcher, Transport};
+pub use store::Material;
+use store::Store;
 
 const SIGNATURE: Req = req!("trust.signature-verifies");
 const ATTESTATION: Req = req!("trust.attestation-digest");
 /// How many chains a record keeps.
 const MAX_CHAINS: usize = 500;
 
-/// All that verification may read beside the entry.
-pub struct Material {
-    pub now: OffsetDateTime,
-    pub documents: HashMap<String, signature::Document>,
-    pub svid: Option<Vec<u8>>,
-    pub bundle: Option<Vec<u8>>,
-}
-
 pub struct Verifier {
     /// The scheme that the user chose.
     scheme: Option<Scheme>,
-    material: Material,
-    fetcher: Option<Fetcher>,
-    /// Why each document that we asked for did not come.
-    unfetched: HashMap<String, String>,
+    store: Store,
     counts: BTreeMap<TrustStatus, usize>,
     chains: BTreeMap<TrustStatus, Vec<Chain>>,
 }
@@ -52,9 +44,7 @@ impl Verifier {
     pub fn new(scheme: Option<Scheme>, material: Material, fetcher: Option<Fetcher>) -> Self {
         Self {
             scheme,
-            material,
-            fetcher,
-            unfetched: HashMap::new(),
+            store: Store::new(material, fetcher),
             counts: BTreeMap::new(),
             chains: BTreeMap::new(),
         }
@@ -62,13 +52,30 @@ impl Verifier {
 
     /// With no scheme chosen, and nothing to read but the entries.
     pub fn offline() -> Self {
-        let material = Material {
-            now: OffsetDateTime::now_utc(),
-            documents: HashMap::new(),
-            svid: None,
-            bundle: None,
+        Self::new(None, Material::none(), None)
+    }
+
+    /// The verifier of a recorded run. `transport` plays that run's exchanges back.
+    pub fn replaying(record: &Record, transport: Arc<dyn Transport + Send>) -> Result<Self> {
+        let named = |name: &String| {
+            let mut all = Scheme::ALL.into_iter();
+            let scheme = all.find(|scheme| scheme.to_string() == *name);
+            scheme.context("its settings name an unknown scheme")
         };
-        Self::new(None, material, None)
+        if let [now] = record.setting("now") {
+            let mut seen = record.witnessed.get("now").into_iter().flatten();
+            ensure!(
+                seen.all(|it| it.trim_matches('"') == now),
+                "it was judged at another time than its settings name"
+            );
+        }
+        let scheme = record.setting("scheme").first().map(named).transpose()?;
+        let fetcher = record.has("fetch").then(|| Fetcher::through(transport));
+        let store = Store::replaying(record.has("document"), record.has("svid"), fetcher);
+        Ok(Self {
+            store,
+            ..Self::offline().under(scheme)
+        })
     }
 
     pub fn under(self, scheme: Option<Scheme>) -> Self {
@@ -88,18 +95,16 @@ impl Verifier {
         if summary.signed.is_empty() && self.scheme.is_none() {
             return j;
         }
-        let now = &mut self.material.now;
-        let seen = run
-            .witness
-            .see("now", || now.format(&Rfc3339).unwrap_or_default());
-        *now = OffsetDateTime::parse(&seen, &Rfc3339).unwrap_or(*now);
-        if self.fetcher.is_some() {
-            let mut urls = Vec::new();
+        let schemes = Vec::from_iter(self.schemes());
+        let wanted = || {
+            let mut wanted = Vec::new();
             revisit(bytes, file, &summary.signed, &mut j, |_, text, _| {
-                urls.extend(self.wanted(text));
+                let entry = json::parse(text.as_bytes()).unwrap_or_default();
+                wanted.extend(schemes.iter().flat_map(|it| signature::wanted(&entry, *it)));
             });
-            self.fetch(urls).await;
-        }
+            wanted
+        };
+        self.store.gather(&run.witness, wanted).await;
         let signed: HashSet<&String> = summary.signed.iter().collect();
         let all = (0..summary.entries).map(|index| format!("/entries/{index}"));
         let mut unsigned = all.filter(|pointer| !signed.contains(pointer));
@@ -128,10 +133,7 @@ impl Verifier {
         run.conclude_rules(&[case(ATTESTATION)], seen, &skip);
         let mut trial = Trial::new(seen.about(SIGNATURE));
         trial.stop = self.stop(unseen);
-        trial.exchanges = self
-            .fetcher
-            .map(Fetcher::into_exchanges)
-            .unwrap_or_default();
+        trial.exchanges = self.store.into_exchanges();
         run.conclude(&case(SIGNATURE), trial, Duration::ZERO);
 
         let total: usize = self.counts.values().sum();
@@ -174,29 +176,5 @@ impl Verifier {
     fn schemes(&self) -> impl Iterator<Item = Scheme> {
         let all = Scheme::ALL.into_iter();
         all.filter(|scheme| self.scheme.is_none_or(|chosen| chosen == *scheme))
-    }
-
-    fn wanted(&self, text: &str) -> Vec<String> {
-        let entry = json::parse(text.as_bytes()).unwrap_or_default();
-        let urls = self
-            .schemes()
-            .flat_map(|scheme| signature::wanted(&entry, scheme));
-        urls.collect()
-    }
-
-    async fn fetch(&mut self, urls: Vec<String>) {
-        let Some(fetcher) = &mut self.fetcher else {
-            return;
-        };
-        let documents = &mut self.material.documents;
-        for url in urls {
-            if documents.contains_key(&url) || self.unfetched.contains_key(&url) {
-                continue;
-            }
-            match fetcher.get(&url).await {
-                Ok(bytes) => drop(documents.insert(url, bytes.into())),
-                Err(reason) => drop(self.unfetched.insert(url, reason)),
-            }
-        }
     }
 }

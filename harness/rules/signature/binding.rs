@@ -84,15 +84,13 @@ impl Trial<'_> {
                 continue;
             };
             let what = format!("The attestation {}", quote(it.uri));
-            let fits = it
-                .size
-                .is_none_or(|size| document.bytes.len() as u64 <= size);
+            let fits = it.size.is_none_or(|size| document.size as u64 <= size);
             require!(
                 self,
                 AttestationSize,
                 fits || !self.scheme.binds_subject(),
                 "{what} has {} bytes, more than its `size`; correct that and sign again.",
-                document.bytes.len()
+                document.size
             );
             self.compare(Check::AttestationDigest, it.digest, &document, &what)?;
             matched += 1;

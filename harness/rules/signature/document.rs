@@ -7,18 +7,51 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use ring::digest;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
 use super::check::{Break, Check, Checked};
 use super::trial::Trial;
 use crate::record::{TrustStatus, quote};
-use crate::rules::json::{self, JsonError};
-use crate::rules::{address, urn};
+use crate::rules::{address, json, urn};
 use crate::spec::data;
 
-pub fn is_remote(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+/// The members of a JWK, or of a DID's verification method, that hold a private key.
+const PRIVATE_MEMBERS: [&str; 8] = ["d", "p", "q", "dp", "dq", "qi", "oth", "k"];
+const PRIVATE_PREFIXES: [&str; 2] = ["privateKey", "secretKey"];
+
+/// A document that verification would read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    pub url: String,
+    /// Any other document is only hashed.
+    has_keys: bool,
+}
+
+impl Wanted {
+    pub fn keys(url: &str) -> Self {
+        Self {
+            url: url.to_owned(),
+            has_keys: true,
+        }
+    }
+
+    pub fn hashed(url: &str) -> Self {
+        Self {
+            url: url.to_owned(),
+            has_keys: false,
+        }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    }
+}
+
+pub fn is_inline(url: &str) -> bool {
+    url.get(..5)
+        .is_some_and(|it| it.eq_ignore_ascii_case("data:"))
 }
 
 /// As far as the URL shows. Whoever fetches it has to test what its name resolves to.
@@ -40,23 +73,88 @@ const HASHES: [(&str, &digest::Algorithm); 3] = [
 /// hashed only once.
 #[derive(Clone, Default)]
 pub struct Document {
-    pub(super) bytes: Vec<u8>,
-    parsed: OnceLock<Result<Value, JsonError>>,
+    bytes: Vec<u8>,
+    pub(super) size: usize,
+    parsed: OnceLock<Result<Value, String>>,
     hashes: [OnceLock<String>; HASHES.len()],
+}
+
+/// All that verification reads of a document. A record keeps this in place of the user's file,
+/// which may be large or confidential.
+#[derive(Serialize, Deserialize)]
+pub struct Extract {
+    size: usize,
+    /// In the order of [`HASHES`].
+    hashes: [String; HASHES.len()],
+    /// A key document's JSON with its private keys blanked, or why it has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    keys: Option<Result<String, String>>,
 }
 
 impl From<Vec<u8>> for Document {
     fn from(bytes: Vec<u8>) -> Self {
         Self {
+            size: bytes.len(),
             bytes,
             ..Self::default()
         }
     }
 }
 
+impl From<Extract> for Document {
+    fn from(extract: Extract) -> Self {
+        let keys = extract.keys.map(|keys| parse(keys?.as_bytes()));
+        Self {
+            bytes: Vec::new(),
+            size: extract.size,
+            parsed: keys.map(OnceLock::from).unwrap_or_default(),
+            hashes: extract.hashes.map(OnceLock::from),
+        }
+    }
+}
+
 impl Document {
-    pub(super) fn json(&self) -> Result<&Value, &JsonError> {
-        (self.parsed.get_or_init(|| json::parse(&self.bytes))).as_ref()
+    pub fn extract(&self, has_keys: bool) -> Extract {
+        let public = |mut keys: Value| {
+            blank_private_keys(&mut keys);
+            keys.to_string()
+        };
+        Extract {
+            size: self.size,
+            hashes: std::array::from_fn(|hash| self.hash(hash).to_owned()),
+            keys: has_keys.then(|| parse(&self.bytes).map(public)),
+        }
+    }
+
+    pub(super) fn json(&self) -> Result<&Value, &String> {
+        (self.parsed.get_or_init(|| parse(&self.bytes))).as_ref()
+    }
+
+    fn hash(&self, hash: usize) -> &str {
+        let hex = || data::hex(digest::digest(HASHES[hash].1, &self.bytes).as_ref());
+        self.hashes[hash].get_or_init(hex)
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Value, String> {
+    json::parse(bytes).map_err(|error| error.to_string())
+}
+
+/// The members stay, since a key that has one is refused under `did-web-v1`.
+fn blank_private_keys(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(blank_private_keys),
+        Value::Object(members) => {
+            for (name, member) in members {
+                if PRIVATE_MEMBERS.contains(&name.as_str())
+                    || PRIVATE_PREFIXES.iter().any(|it| name.starts_with(it))
+                {
+                    *member = "".into();
+                }
+                blank_private_keys(member);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -77,8 +175,7 @@ impl<'a> Digest<'a> {
     }
 
     pub fn matches(&self, document: &Document) -> bool {
-        let hash = || data::hex(digest::digest(HASHES[self.hash].1, &document.bytes).as_ref());
-        document.hashes[self.hash].get_or_init(hash) == self.hex
+        document.hash(self.hash) == self.hex
     }
 }
 
@@ -90,10 +187,7 @@ impl Trial<'_> {
                 format!("{} {why}.", quote(url)),
             )
         };
-        if url
-            .get(..5)
-            .is_some_and(|it| it.eq_ignore_ascii_case("data:"))
-        {
+        if is_inline(url) {
             let bytes = inline(url).map(|bytes| Cow::Owned(bytes.into()));
             return bytes
                 .ok_or_else(|| unavailable("cannot be decoded; write it as RFC 2397 says"));

@@ -13,7 +13,7 @@ mod scheme;
 mod spiffe;
 mod trial;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use time::OffsetDateTime;
@@ -21,8 +21,9 @@ use time::OffsetDateTime;
 use super::json;
 use crate::record::{Link, LinkState, TrustStatus};
 pub use check::Check;
-pub use document::Document;
+pub use document::{Document, Extract, Wanted};
 pub use scheme::Scheme;
+pub use spiffe::certificates_in;
 use trial::Trial;
 
 /// All that verification may read besides the entry.
@@ -46,26 +47,28 @@ pub struct Verification {
     pub attestations: Vec<(String, bool)>,
 }
 
-/// The URLs that `verify` would read, less those that the scheme forbids.
-pub fn wanted(entry: &Value, scheme: Scheme) -> Vec<String> {
-    let mut urls = Vec::new();
+/// The documents that `verify` would read, less those that the scheme forbids.
+pub fn wanted(entry: &Value, scheme: Scheme) -> Vec<Wanted> {
+    let mut wanted = Vec::new();
     for (_, manifest) in scheme.manifests(entry) {
         if scheme.jws(manifest).is_none() {
             continue;
         }
-        urls.extend(scheme.identity(manifest).and_then(identity::key_address));
-        if scheme.binds_subject() || !scheme.source_digests(manifest).is_empty() {
-            urls.extend(entry["url"].as_str().map(str::to_owned));
+        let keys = scheme.identity(manifest).and_then(identity::key_address);
+        wanted.extend(keys.as_deref().map(Wanted::keys));
+        let has_subject = scheme.binds_subject() && manifest["subject"].is_object();
+        if has_subject || !scheme.source_digests(manifest).is_empty() {
+            wanted.extend(entry["url"].as_str().map(Wanted::hashed));
         }
-        urls.extend(binding::attestations(manifest).map(|it| it.uri.to_owned()));
+        wanted.extend(binding::attestations(manifest).map(|it| Wanted::hashed(it.uri)));
     }
-    let mut seen = BTreeSet::new();
-    urls.retain(|url| {
-        document::is_remote(url)
-            && (!scheme.binds_subject() || document::is_safe(url))
-            && seen.insert(url.clone())
+    let mut seen = HashSet::new();
+    wanted.retain(|it| {
+        !document::is_inline(&it.url)
+            && (!scheme.binds_subject() || document::is_safe(&it.url))
+            && seen.insert(it.clone())
     });
-    urls
+    wanted
 }
 
 /// Takes text, because a parsed value hides repeated keys and lone surrogates.
@@ -87,8 +90,8 @@ fn run(text: &str, scheme: Scheme, sources: &Sources, off: Option<Check>) -> Ver
         Ok(read) => read,
         Err(error) => {
             let status = match error {
-                json::JsonError::TooDeep => TrustStatus::Unsupported,
                 json::JsonError::Malformed { .. } => TrustStatus::Invalid,
+                _ => TrustStatus::Unsupported,
             };
             return untried(status, format!("The entry cannot be read: {error}."));
         }

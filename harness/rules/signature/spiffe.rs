@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{
     AlgorithmIdentifier, CertificateDer, InvalidSignature, SignatureVerificationAlgorithm, UnixTime,
@@ -111,6 +113,16 @@ impl Trial<'_> {
             material: Material::Certificate(der.clone()),
         })
     }
+}
+
+/// A PEM file less all but its certificates. Empty if it cannot be read.
+pub fn certificates_in(pem: &[u8]) -> String {
+    let section = |der: &CertificateDer| {
+        let body = STANDARD.encode(der);
+        format!("-----BEGIN CERTIFICATE-----\n{body}\n-----END CERTIFICATE-----\n")
+    };
+    let all = certificates(pem, "file").unwrap_or_default();
+    all.iter().map(section).collect()
 }
 
 fn certificates(pem: &[u8], what: &str) -> Checked<Vec<CertificateDer<'static>>> {

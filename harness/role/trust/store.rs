@@ -1,0 +1,126 @@
+//! Holds what verification reads beside the signed text, and puts all of it into the record.
+//!
+//! The user's files cross the witness and fetches cross a transport, so a replay needs neither.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
+
+use crate::record::Exchange;
+use crate::rules::signature::{self, Document, Extract, Sources, Wanted};
+use crate::target::{Fetcher, Witness};
+
+/// What the user supplies.
+pub struct Material {
+    pub now: OffsetDateTime,
+    pub documents: HashMap<String, Document>,
+    pub svid: Option<Vec<u8>>,
+    pub bundle: Option<Vec<u8>>,
+}
+
+pub struct Store {
+    now: OffsetDateTime,
+    /// `None` when the user gave none. A replay's is empty, and the witness answers for it.
+    supplied: Option<HashMap<String, Document>>,
+    /// The SVID and its bundle, until the witness has seen them.
+    unseen_pem: Option<[Vec<u8>; 2]>,
+    pem: Option<[String; 2]>,
+    pub fetcher: Option<Fetcher>,
+    documents: HashMap<String, Document>,
+    asked: HashSet<Wanted>,
+}
+
+impl Store {
+    pub fn new(material: Material, fetcher: Option<Fetcher>) -> Self {
+        Self {
+            now: material.now,
+            supplied: Some(material.documents).filter(|all| !all.is_empty()),
+            unseen_pem: material.svid.zip(material.bundle).map(Into::into),
+            pem: None,
+            fetcher,
+            documents: HashMap::new(),
+            asked: HashSet::new(),
+        }
+    }
+
+    /// For a run that was given documents or an SVID, which only its witness has.
+    pub fn replaying(documents: bool, svid: bool, fetcher: Option<Fetcher>) -> Self {
+        Self {
+            supplied: documents.then(HashMap::new),
+            unseen_pem: svid.then(Default::default),
+            ..Self::new(Material::none(), fetcher)
+        }
+    }
+
+    pub fn sources(&self) -> Sources<'_> {
+        Sources {
+            now: self.now,
+            documents: &self.documents,
+            svid: self.pem.as_ref().map(|[svid, _]| svid.as_bytes()),
+            bundle: self.pem.as_ref().map(|[_, bundle]| bundle.as_bytes()),
+        }
+    }
+
+    /// Makes ready to verify one manifest. `wanted` is called only if a document could be had.
+    pub async fn gather(&mut self, witness: &Witness, wanted: impl FnOnce() -> Vec<Wanted>) {
+        let now = witness.see("now", || self.now.format(&Rfc3339).unwrap_or_default());
+        self.now = OffsetDateTime::parse(&now, &Rfc3339).unwrap_or(self.now);
+        if let Some(files) = self.unseen_pem.take() {
+            // An SVID's file often holds its private key too.
+            let certificates = || files.map(|pem| signature::certificates_in(&pem));
+            self.pem = Some(witness.see("svid", certificates));
+        }
+        if self.supplied.is_none() && self.fetcher.is_none() {
+            return;
+        }
+        let mut wanted = wanted();
+        wanted.retain(|it| self.asked.insert(it.clone()));
+        self.take_supplied(witness, &wanted);
+        self.fetch(wanted).await;
+    }
+
+    pub fn into_exchanges(self) -> Vec<Exchange> {
+        let exchanges = self.fetcher.map(Fetcher::into_exchanges);
+        exchanges.unwrap_or_default()
+    }
+
+    fn take_supplied(&mut self, witness: &Witness, wanted: &[Wanted]) {
+        let Some(supplied) = &self.supplied else {
+            return;
+        };
+        let extract = |Wanted { url, .. }: &Wanted| {
+            let document = supplied.get(url)?;
+            let has_keys = self.asked.contains(&Wanted::keys(url));
+            Some((url.clone(), document.extract(has_keys)))
+        };
+        let extracts: BTreeMap<String, Extract> =
+            witness.see("supplied", || wanted.iter().filter_map(extract).collect());
+        let documents = extracts.into_iter().map(|(url, it)| (url, it.into()));
+        self.documents.extend(documents);
+    }
+
+    async fn fetch(&mut self, wanted: Vec<Wanted>) {
+        let Some(fetcher) = &mut self.fetcher else {
+            return;
+        };
+        for Wanted { url, .. } in wanted.into_iter().filter(Wanted::is_remote) {
+            if !self.documents.contains_key(&url)
+                && let Some(bytes) = fetcher.get(&url).await
+            {
+                self.documents.insert(url, bytes.into());
+            }
+        }
+    }
+}
+
+impl Material {
+    pub fn none() -> Self {
+        Self {
+            now: OffsetDateTime::now_utc(),
+            documents: HashMap::new(),
+            svid: None,
+            bundle: None,
+        }
+    }
+}
