@@ -13,13 +13,31 @@ from pathlib import Path
 from typing import Any
 
 import rfc8785
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from generate import topics
 from jwcrypto.common import JWException, base64url_decode
 from jwcrypto.jwk import JWK
 from jwcrypto.jws import JWSCore
-from keys import Json
+from keys import BASE58, Json, octets
 
 MATERIAL = ("kty", "crv", "x", "y", "n", "e")
+
+
+def from_multibase(text: str) -> Json:
+    """`cryptography` expands a compressed point."""
+    number = 0
+    for digit in text.removeprefix("z"):
+        number = 58 * number + BASE58.index(digit)
+    data = octets(number, number.bit_length())
+    key = (
+        ed25519.Ed25519PublicKey.from_public_bytes(data[2:])
+        if data[:2] == b"\xed\x01"
+        else ec.EllipticCurvePublicKey.from_encoded_point(
+            {b"\x80\x24": ec.SECP256R1(), b"\x81\x24": ec.SECP384R1()}[data[:2]],
+            data[2:],
+        )
+    )
+    return next(jwks(JWK.from_pyca(key).export_public(as_dict=True)))
 
 
 def jwks(value: Any) -> Iterator[Json]:
@@ -28,6 +46,8 @@ def jwks(value: Any) -> Iterator[Json]:
             yield from jwks(item)
     elif isinstance(value, dict) and "kty" in value:
         yield {name: value[name] for name in MATERIAL if name in value}
+    elif isinstance(value, dict) and "publicKeyMultibase" in value:
+        yield from_multibase(value["publicKeyMultibase"])
     elif isinstance(value, dict):
         yield from jwks(list(value.values()))
 

@@ -133,6 +133,11 @@ def time(t: Topic) -> None:
         "An issuedAt with no offset is refused.",
         at("issuedAt", "2026-01-01T00:00:00"),
     )
+    t.invalid(
+        "issued-other-separator",
+        "An issuedAt with X for its T is refused.",
+        at("issuedAt", "2026-01-01X00:00:00Z"),
+    )
     t.valid(
         "expires-west",
         "An expiry that only reads as earlier is to come.",
@@ -157,6 +162,12 @@ def time(t: Topic) -> None:
         "expiry-unreadable",
         "An expiresAt that is no time is refused.",
         at("expiresAt", "never"),
+    )
+    t.invalid(
+        "expires-when-issued",
+        "An expiresAt that is not later than issuedAt is refused, whatever the skew.",
+        at("issuedAt", NOW),
+        at("expiresAt", NOW),
     )
     t.either(
         "expires-now", "A small allowance for skew is permitted.", at("expiresAt", NOW)

@@ -11,6 +11,7 @@ from draft import (
     Draft,
     Edit,
     Topic,
+    as_multikey,
     both,
     compact,
     drop,
@@ -135,6 +136,7 @@ def key(t: Topic) -> None:
         "A method with no publicKeyJwk is refused.",
         drop("method.publicKeyJwk"),
     )
+    t.invalid("multikey", "A key in another form than a JWK is refused.", as_multikey)
     scalar = keys.elliptic("publisher").private_numbers().private_value
     t.invalid(
         "key-private",
@@ -193,6 +195,19 @@ def key(t: Topic) -> None:
         "A method may be embedded in assertionMethod.",
         drop("did.verificationMethod"),
         put("did.assertionMethod", [good]),
+    )
+    t.valid(
+        "method-in-two-relationships",
+        "A method may be embedded in another relationship too.",
+        drop("did.verificationMethod"),
+        put("did.assertionMethod", [good]),
+        put("did.authentication", [good]),
+    )
+    t.either(
+        "method-embedded-elsewhere",
+        "DID Core lets assertionMethod refer to a method of another relationship.",
+        drop("did.verificationMethod"),
+        put("did.authentication", [good]),
     )
     t.valid(
         "method-second",

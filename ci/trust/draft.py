@@ -128,7 +128,8 @@ class Draft:
         """Signs, makes the late edits, and gives the input of the `verify` operation."""
         signed = self.entry if self.scheme == WHOLE else self.manifest
         head = b64(self.write_header(self.header).encode())
-        body = b64(self.canonical(signed))
+        payload = self.canonical(signed)
+        body = payload.decode() if self.header.get("b64") is False else b64(payload)
         tail = b64(self.signer(self.key, self.alg, f"{head}.{body}".encode()))
         jws = self.pack(head, body, tail)
         if self.scheme == DID_WEB:
@@ -211,6 +212,14 @@ def respell(old: str, new: str) -> Edit:
         return text.replace(old, new)
 
     return put("write", write)
+
+
+def as_multikey(draft: Draft) -> None:
+    del draft.method["publicKeyJwk"]
+    draft.method |= {
+        "type": "Multikey",
+        "publicKeyMultibase": keys.multibase(draft.key),
+    }
 
 
 def serve(url: str, document: Json | bytes) -> Edit:

@@ -1,5 +1,7 @@
 """Vectors on how an identity leads to a key, and whether it is the publisher's."""
 
+import itertools
+
 import keys
 from draft import (
     DID,
@@ -8,12 +10,20 @@ from draft import (
     SUBJECT,
     Draft,
     Topic,
+    as_multikey,
+    both,
     drop,
     method,
     put,
 )
 
 JWKS = f"https://{HOST}/keys/jwks.json"
+
+
+def with_parity(bits: int, parity: int) -> keys.Key:
+    """A compressed point keeps no more of y than that."""
+    tried = (keys.elliptic(f"multikey {n}", bits) for n in itertools.count())
+    return next(it for it in tried if it.public_key().public_numbers().y % 2 == parity)
 
 
 def identities() -> Topic:
@@ -60,6 +70,51 @@ def identities() -> Topic:
         two,
         put("header.kid", f"{DID}#k0"),
     )
+    t.requirement = "sig.key-authorised"
+    t.either(
+        "did-authentication-only",
+        "The scheme asks for no relationship, and a key for authentication signs.",
+        drop("did.assertionMethod"),
+        put("did.authentication", [KID]),
+    )
+    t.valid(
+        "did-also-key-agreement",
+        "A key for assertion may have other relationships too.",
+        put("did.keyAgreement", [KID]),
+    )
+    t.invalid(
+        "did-key-agreement-only",
+        "A key that is only for key agreement is refused.",
+        drop("did.assertionMethod"),
+        put("did.keyAgreement", [KID]),
+    )
+    embedded = both(
+        drop("did.verificationMethod"), put("did.authentication", [t.start.method])
+    )
+    t.either(
+        "did-embedded-elsewhere",
+        "DID Core lets assertionMethod refer to a method of another relationship.",
+        embedded,
+    )
+    t.invalid(
+        "did-embedded-for-authentication",
+        "A method embedded for authentication serves nothing else.",
+        embedded,
+        drop("did.assertionMethod"),
+    )
+    for name, alg, key in [
+        ("ed25519", "EdDSA", new),
+        ("p256-even", "ES256", with_parity(256, 0)),
+        ("p256-odd", "ES256", with_parity(256, 1)),
+        ("p384-even", "ES384", with_parity(384, 0)),
+        ("p384-odd", "ES384", with_parity(384, 1)),
+    ]:
+        t.either(
+            f"did-multikey-{name}",
+            "The scheme does not say which forms of a key a verifier has to read.",
+            as_multikey,
+            on=Draft(SUBJECT, alg, key=key),
+        )
     t.requirement = "trust.reject-misaligned"
     t.valid("did", "A did:web on the publisher's domain verifies.")
     for name, host in [

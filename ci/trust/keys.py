@@ -11,6 +11,7 @@ from typing import Any
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 Json = dict[str, Any]
 Key = ed25519.Ed25519PrivateKey | ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
@@ -26,6 +27,7 @@ HASHES: dict[str, hashes.HashAlgorithm] = {
     "512": hashes.SHA512(),
 }
 EXPONENT = 65537
+BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 
 
 def b64(data: bytes) -> str:
@@ -66,7 +68,7 @@ def modular(name: str, bits: int = 2048) -> rsa.RSAPrivateKey:
 
 
 def key_for(alg: str, name: str = "publisher") -> Key:
-    if alg == "EdDSA":
+    if alg in ("EdDSA", "Ed25519"):
         return edwards(name)
     if alg.startswith("ES"):
         return elliptic(name, 521 if alg == "ES512" else int(alg[2:]))
@@ -87,6 +89,23 @@ def public_jwk(key: Key) -> Json:
         return {"kty": "EC", "crv": f"P-{key.key_size}", "x": x, "y": y}
     modulus = key.public_key().public_numbers().n
     return {"kty": "RSA", "n": b64(octets(modulus, key.key_size)), "e": "AQAB"}
+
+
+def base58(data: bytes) -> str:
+    number, digits = int.from_bytes(data), ""
+    while number:
+        number, digit = divmod(number, 58)
+        digits = BASE58[digit] + digits
+    return "1" * (len(data) - len(data.lstrip(b"\0"))) + digits
+
+
+def multibase(key: Key) -> str:
+    """The Multikey form: a multicodec, then the key, with a point compressed."""
+    if isinstance(key, ed25519.Ed25519PrivateKey):
+        return "z" + base58(b"\xed\x01" + key.public_key().public_bytes_raw())
+    assert isinstance(key, ec.EllipticCurvePrivateKey)
+    point = key.public_key().public_bytes(Encoding.X962, PublicFormat.CompressedPoint)
+    return "z" + base58({256: b"\x80\x24", 384: b"\x81\x24"}[key.key_size] + point)
 
 
 def pss(key: rsa.RSAPrivateKey, name: str, message: bytes) -> bytes:

@@ -250,6 +250,11 @@ def subject() -> Topic:
         "A manifest with no issuedAt is refused.",
         drop("manifest.issuedAt"),
     )
+    t.invalid(
+        "issued-other-separator",
+        "An issuedAt with X for its T is refused.",
+        put("manifest.issuedAt", "2026-01-01X00:00:00Z"),
+    )
     t.either(
         "issued-in-future",
         "The scheme sets no rule on a future issuedAt.",

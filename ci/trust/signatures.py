@@ -119,6 +119,12 @@ def algorithms() -> Topic:
                 "An RS256 signature labelled PS256 is refused.",
                 forged(put("alg", "RS256")),
             )
+    for alg in ("Ed25519", "RS384", "PS512", "ES512"):
+        t.either(
+            f"{alg.lower()}-basic",
+            "manifest-basic lists no algorithms.",
+            on=Draft(BASIC, alg),
+        )
     return t
 
 
@@ -153,6 +159,29 @@ def packing() -> Topic:
         "An unknown critical parameter is refused.",
         put("header.tide", "high"),
         put("header.crit", ["tide"]),
+    )
+    for encoded in (True, False):
+        t.either(
+            f"b64-{compact(encoded)}",
+            "A verifier may know RFC 7797, or refuse its critical parameter.",
+            put("header.b64", encoded),
+            put("header.crit", ["b64"]),
+        )
+    t.invalid(
+        "b64-not-boolean",
+        "A critical b64 that is no boolean is refused.",
+        put("header.b64", "true"),
+        put("header.crit", ["b64"]),
+    )
+    t.invalid(
+        "b64-false-not-critical",
+        "An unencoded payload that is not declared critical is refused.",
+        put("header.b64", False),
+    )
+    t.invalid(
+        "critical-absent",
+        "A critical parameter that the header lacks is refused.",
+        put("header.crit", ["b64"]),
     )
     t.requirement = "sig.reject-tampered"
     t.valid("detached", "A JWS with an empty middle part verifies.")

@@ -5,11 +5,27 @@ from datetime import UTC, datetime
 import keys
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from draft import HOST, SUBJECT, Draft, Edit, Topic, both, drop, put
 from signatures import stranger
 
 ID = f"spiffe://{HOST}/tides"
+USAGES = (
+    "digital_signature",
+    "content_commitment",
+    "key_encipherment",
+    "data_encipherment",
+    "key_agreement",
+    "key_cert_sign",
+    "crl_sign",
+    "encipher_only",
+    "decipher_only",
+)
+
+
+def key_of(name: str) -> ec.EllipticCurvePrivateKey:
+    return keys.elliptic(name, 521 if name == "P-521 root" else 256)
 
 
 def certificate(
@@ -19,34 +35,33 @@ def certificate(
     ca: bool = False,
     years: tuple[int, int] = (2025, 2027),
     signed_by: str = "",
+    usage: tuple[str, ...] | None = None,
+    only_uris_of: str = "",
 ) -> x509.Certificate:
     """The names of the holder and the issuer are also those of their keys."""
 
     def name(text: str) -> x509.Name:
         return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, text)])
 
-    usage = x509.KeyUsage(
-        digital_signature=holder == "publisher",
-        key_cert_sign=holder != "publisher",
-        crl_sign=False,
-        content_commitment=False,
-        key_encipherment=False,
-        data_encipherment=False,
-        key_agreement=False,
-        encipher_only=False,
-        decipher_only=False,
-    )
+    if usage is None:
+        usage = ("digital_signature" if holder == "publisher" else "key_cert_sign",)
     builder = (
         x509.CertificateBuilder()
         .subject_name(name(holder))
         .issuer_name(name(issuer))
-        .public_key(keys.elliptic(holder).public_key())
+        .public_key(key_of(holder).public_key())
         .serial_number(int.from_bytes(keys.seed(f"{holder} {uris} {ca} {years}", 8)))
         .not_valid_before(datetime(years[0], 1, 1, tzinfo=UTC))
         .not_valid_after(datetime(years[1], 1, 1, tzinfo=UTC))
         .add_extension(x509.BasicConstraints(ca, None), critical=True)
-        .add_extension(usage, critical=True)
     )
+    if usage:
+        bits = x509.KeyUsage(**{name: name in usage for name in USAGES})
+        builder = builder.add_extension(bits, critical=True)
+    if only_uris_of:
+        permitted = [x509.UniformResourceIdentifier(only_uris_of)]
+        constraints = x509.NameConstraints(permitted, None)
+        builder = builder.add_extension(constraints, critical=True)
     if uris:
         names = x509.SubjectAlternativeName(map(x509.UniformResourceIdentifier, uris))
         builder = builder.add_extension(names, critical=False)
@@ -54,7 +69,7 @@ def certificate(
         purposes = [ExtendedKeyUsageOID.SERVER_AUTH, ExtendedKeyUsageOID.CLIENT_AUTH]
         builder = builder.add_extension(x509.ExtendedKeyUsage(purposes), critical=False)
     return builder.sign(
-        keys.elliptic(signed_by or issuer), hashes.SHA256(), ecdsa_deterministic=True
+        key_of(signed_by or issuer), hashes.SHA256(), ecdsa_deterministic=True
     )
 
 
@@ -96,6 +111,22 @@ def topic() -> Topic:
         "intermediate-not-ca",
         "An issuer that is no CA is refused.",
         svid(lower, certificate("middle", "root")),
+    )
+    t.invalid(
+        "intermediate-may-not-certify",
+        "An issuer without keyCertSign is refused.",
+        svid(lower, certificate("middle", "root", ca=True, usage=("crl_sign",))),
+    )
+    t.either(
+        "uri-constraint",
+        "A verifier may be unable to check a constraint on URI names.",
+        svid(lower, certificate("middle", "root", ca=True, only_uris_of=HOST)),
+    )
+    t.either(
+        "p521-root",
+        "X509-SVID does not say which curves a verifier has to know.",
+        svid(certificate("publisher", "P-521 root", ID)),
+        put("input.bundle", pem(certificate("P-521 root", "P-521 root", ca=True))),
     )
     t.valid("svid", "An SVID that chains to the bundle gives the key.")
     t.invalid(
@@ -148,6 +179,23 @@ def topic() -> Topic:
         ),
     ]:
         t.invalid(name, f"An SVID {text} is refused.", svid(leaf))
+    for name, text, usage in [
+        ("signs-certificates", "keyCertSign", ("digital_signature", "key_cert_sign")),
+        ("signs-crls", "cRLSign", ("digital_signature", "crl_sign")),
+        ("may-not-sign", "no digitalSignature", ("key_agreement",)),
+    ]:
+        leaf = certificate("publisher", "root", ID, usage=usage)
+        t.invalid(f"leaf-{name}", f"A leaf with {text} is refused.", svid(leaf))
+    t.either(
+        "leaf-without-usage",
+        "X509-SVID has issuers set a key usage, but does not have verifiers demand one.",
+        svid(certificate("publisher", "root", ID, usage=())),
+    )
+    t.invalid(
+        "id-no-path",
+        "A leaf's SPIFFE ID has to have a path.",
+        claiming(f"spiffe://{HOST}"),
+    )
     for name, identity in [
         ("port", f"spiffe://{HOST}:8443/tides"),
         ("user", f"spiffe://pilot@{HOST}/tides"),

@@ -10,17 +10,19 @@ use super::trust::Trust;
 use crate::record::Request;
 use crate::role::manifest::{self, Document, Kept};
 use crate::spec::data;
-use crate::target::Http;
+use crate::target::{Http, console};
 
-const FILE_MEBIBYTES: u32 = 1000;
-const URL_MEBIBYTES: u32 = 250;
+/// For all the files of a run, since they are in memory together.
+const FILE_MEBIBYTES: u32 = 512;
+/// Less than for files, since the record holds the answer too.
+const URL_MEBIBYTES: u32 = 64;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A manifest, or - for standard input
     #[arg(required = true, value_name = "FILE|URL|-")]
     sources: Vec<String>,
-    /// Refuse a larger manifest [default: 1000 for a file, 250 for a URL]
+    /// Refuse a larger manifest [default: 512 for all files together, 64 for a URL]
     #[arg(long, value_name = "MIB")]
     max_size: Option<u32>,
     #[command(flatten)]
@@ -32,7 +34,8 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    let open = |source: &String| open(source, args.max_size.unwrap_or(FILE_MEBIBYTES));
+    let mut held = 0;
+    let open = |source: &String| open(source, args.max_size, &mut held);
     let mut documents: Vec<Document> = args.sources.iter().map(open).collect::<Result<_>>()?;
     let urls = documents.iter_mut().filter_map(|document| match document {
         Document::Remote(url) => Some(url),
@@ -55,6 +58,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let signed = args.judging.output.seal.signs();
     let kept = Vec::from_iter(documents.iter().map(|one| Kept::of(one, signed)));
     for warning in kept.iter().filter_map(Kept::warning) {
+        console::warn(&warning);
         run.observe(warning);
     }
     run.witness.see(manifest::DOCUMENTS, || kept);
@@ -62,21 +66,27 @@ pub async fn run(args: Args) -> Result<u8> {
     args.judging.finish(record)
 }
 
-fn open(source: &str, max_mebibytes: u32) -> Result<Document> {
+/// `held` counts the bytes of the files before it. `--max-size` holds for each file alone.
+fn open(source: &str, max_size: Option<u32>, held: &mut u64) -> Result<Document> {
     let lower = source.to_ascii_lowercase();
     if lower.starts_with("http://") || lower.starts_with("https://") {
         return http_url(source).map(Document::Remote);
     }
-    let limit = u64::from(max_mebibytes) << 20;
+    let mebibytes = max_size.unwrap_or(FILE_MEBIBYTES);
+    let before = if max_size.is_some() { 0 } else { *held };
+    let limit = (u64::from(mebibytes) << 20).saturating_sub(before);
     let name = if source == "-" { "<stdin>" } else { source }.to_owned();
     let bytes = read(source, limit).with_context(|| format!("cannot read {name}"))?;
-    Ok(match bytes {
-        Some(bytes) => Document::Read { name, bytes },
-        None => Document::Unread {
-            name,
-            reason: format!("it is over {max_mebibytes} MiB (see --max-size)"),
-        },
-    })
+    let Some(bytes) = bytes else {
+        let what = match before {
+            0 => "it is",
+            _ => "it and the files before it are",
+        };
+        let reason = format!("{what} over {mebibytes} MiB (see --max-size)");
+        return Ok(Document::Unread { name, reason });
+    };
+    *held += bytes.len() as u64;
+    Ok(Document::Read { name, bytes })
 }
 
 /// `None` when there are more than `limit` bytes.

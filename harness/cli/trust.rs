@@ -11,6 +11,7 @@ use url::Url;
 use super::judging::Settings;
 use crate::role::trust::{Material, Verifier};
 use crate::rules::signature::Scheme;
+use crate::rules::timestamp;
 use crate::target::{Fetcher, HttpOptions};
 
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub struct Trust {
     /// The PEM authorities to which --svid has to lead
     #[arg(long, value_name = "FILE", requires = "svid")]
     trust_bundle: Option<PathBuf>,
-    /// Fetch the keys, artifacts and attestations that signed entries name, over HTTPS
+    /// Fetch the keys, artifacts and attestations that signatures name, over HTTPS
     #[arg(long)]
     fetch: bool,
     /// Let --fetch reach private and loopback addresses
@@ -86,6 +87,5 @@ fn document(text: &str) -> Result<(String, PathBuf)> {
 }
 
 fn instant(text: &str) -> Result<OffsetDateTime> {
-    let parsed = OffsetDateTime::parse(text, &Rfc3339).ok();
-    parsed.context("give an RFC 3339 time, such as 2026-06-01T00:00:00Z")
+    timestamp::parse(text).context("give an RFC 3339 time, such as 2026-06-01T00:00:00Z")
 }

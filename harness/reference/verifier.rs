@@ -7,11 +7,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use time::OffsetDateTime;
-use time::format_description::well_known::Rfc3339;
 
 use crate::record::{LinkState, TrustStatus};
 use crate::rules::signature::{Scheme, Sources, Verification};
+use crate::rules::timestamp;
 use crate::target::adapter::Answer;
 
 #[derive(Deserialize)]
@@ -50,7 +49,8 @@ pub fn answer(
         documents.insert(url, bytes.into());
     }
     let sources = Sources {
-        now: OffsetDateTime::parse(&question.now, &Rfc3339).map_err(io::Error::other)?,
+        now: timestamp::parse(&question.now)
+            .ok_or_else(|| io::Error::other("`now` is no RFC 3339 time"))?,
         documents: &documents,
         svid: question.svid.as_deref().map(str::as_bytes),
         bundle: question.bundle.as_deref().map(str::as_bytes),
@@ -159,7 +159,8 @@ mod tests {
         ]);
         let key = "https://example.com/.well-known/did.json";
         let wanted = |entry: &Value, scheme| {
-            let wanted = signature::wanted(entry, scheme).into_iter();
+            let wanted = signature::wanted(signature::Holder::Entry, &entry.to_string(), &[scheme])
+                .into_iter();
             Vec::from_iter(wanted.map(|it| it.url))
         };
         assert_eq!(

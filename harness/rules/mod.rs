@@ -10,5 +10,6 @@ pub mod manifest;
 pub mod response;
 pub mod schema;
 pub mod signature;
+pub mod timestamp;
 pub mod trust;
 pub mod urn;

@@ -91,6 +91,13 @@ pub async fn check_urls(run: &mut Run, entries: &[&Value], reach: &Reach<'_>, j:
         }
         run.keep(sent);
     }
+    if urls.len() > MAX_URLS {
+        let count = urls.len();
+        j.cut_short(
+            ARTIFACT,
+            format!("the entries have {count} URLs, and a run tries at most {MAX_URLS} (leave --check-urls out for a verdict without them)"),
+        );
+    }
     if tried < urls.len() {
         run.observe(format!(
             "{tried} of {} entry URLs were tried ({reason}).",

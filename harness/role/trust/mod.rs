@@ -1,21 +1,22 @@
-//! Verifies the signed entries of manifests, and keeps their chains for the record.
+//! Verifies the signatures of manifests and pages, and keeps their chains for the record.
 
-mod entry;
+mod signed;
 mod store;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::record::{Chain, Judgement, Record, Stop, TRUST_COUNTS, TrustStatus};
-use crate::rules::json;
-use crate::rules::manifest::{Summary, revisit};
+use crate::record::{Chain, Judgement, Record, Stop, TRUST_COUNTS, TrustStatus, quote};
+use crate::rules::manifest::{Summary, locate, revisit};
+use crate::rules::signature::holder::{self, Holder, Holders};
 use crate::rules::signature::{self, Scheme};
 use crate::run::{Case, Run, Trial};
 use crate::spec::{Req, req};
 use crate::target::{Fetcher, Transport};
+use signed::Signed;
 pub use store::Material;
 use store::Store;
 
@@ -28,6 +29,10 @@ pub struct Verifier {
     /// The scheme that the user chose.
     scheme: Option<Scheme>,
     store: Store,
+    /// Whether a signature that covers an entry was verified. A host's covers none.
+    has_verified_entry: bool,
+    /// How many holders have been judged, until a signal comes.
+    judged: Option<usize>,
     counts: BTreeMap<TrustStatus, usize>,
     chains: BTreeMap<TrustStatus, Vec<Chain>>,
 }
@@ -45,6 +50,8 @@ impl Verifier {
         Self {
             scheme,
             store: Store::new(material, fetcher),
+            has_verified_entry: false,
+            judged: Some(0),
             counts: BTreeMap::new(),
             chains: BTreeMap::new(),
         }
@@ -82,44 +89,128 @@ impl Verifier {
         Self { scheme, ..self }
     }
 
-    /// Verifies one manifest, which is read again only if there is something to report. `j` has
-    /// to be fresh.
+    /// Verifies one manifest, which is read again only if it may hold a signature.
+    /// `blank` is an empty judgement.
     pub async fn judge(
         &mut self,
         run: &Run,
-        mut j: Judgement,
+        blank: Judgement,
         bytes: &[u8],
         file: &str,
         summary: &Summary,
     ) -> Judgement {
-        if summary.signed.is_empty() && self.scheme.is_none() {
+        // Under a chosen scheme a signature is as grave in a nested catalog as anywhere.
+        let mut j = Judgement::new(blank.edition());
+        let document = holder::document(bytes);
+        let holders = holder::in_manifest(document);
+        if self.scheme.is_none() && holders.is_empty() {
             return j;
         }
-        let schemes = Vec::from_iter(self.schemes());
+        self.judge_all(run, bytes, file, &holders, &mut j).await;
+        self.note_unsigned(document, file, summary.entries, &holders);
+        j
+    }
+
+    /// Verifies the entries at `pointers` in a JSON-LD script of a page. `number` counts from 1.
+    pub async fn judge_script(
+        &mut self,
+        run: &Run,
+        page: &str,
+        number: usize,
+        script: &str,
+        pointers: &[&str],
+    ) -> Judgement {
+        let mut j = run.judgement();
+        let script = holder::document(script.as_bytes());
+        let Some(holders) = holder::in_script(script, pointers) else {
+            let why = format!(
+                "an entry in JSON-LD script {number} of {page} lies under too long a path for its signature to be checked"
+            );
+            j.cut_short(SIGNATURE, why);
+            return j;
+        };
+        if !holders.is_empty() {
+            self.judge_all(run, script.as_bytes(), page, &holders, &mut j)
+                .await;
+        }
+        for place in j.places_mut() {
+            // Its lines count from the start of the script, not of the page.
+            place.source = None;
+            place.message += &format!(" (JSON-LD script {number} of {page})");
+        }
+        j
+    }
+
+    async fn judge_all(
+        &mut self,
+        run: &Run,
+        bytes: &[u8],
+        file: &str,
+        holders: &Holders,
+        j: &mut Judgement,
+    ) {
+        let (pointers, schemes) = (Vec::from_iter(holders.keys().cloned()), self.schemes());
         let wanted = || {
-            let mut wanted = Vec::new();
-            revisit(bytes, file, &summary.signed, &mut j, |_, text, _| {
-                let entry = json::parse(text.as_bytes()).unwrap_or_default();
-                wanted.extend(schemes.iter().flat_map(|it| signature::wanted(&entry, *it)));
+            let mut all = Vec::new();
+            revisit(bytes, file, &pointers, j, |pointer, text, _| {
+                all.extend(signature::wanted(holders[pointer], text, &schemes));
             });
-            wanted
+            all
         };
         self.store.gather(&run.witness, wanted).await;
-        let signed: HashSet<&String> = summary.signed.iter().collect();
-        let all = (0..summary.entries).map(|index| format!("/entries/{index}"));
-        let mut unsigned = all.filter(|pointer| !signed.contains(pointer));
-        let mut pointers = summary.signed.clone();
-        pointers.extend(unsigned.by_ref().take(MAX_CHAINS));
-        *self.counts.entry(TrustStatus::Unsigned).or_default() += unsigned.count();
-        revisit(bytes, file, &pointers, &mut j, |pointer, text, j| {
-            let chain = entry::judge(self, file, pointer, text, j);
-            *self.counts.entry(chain.status).or_default() += 1;
-            let kept = self.chains.entry(chain.status).or_default();
-            if kept.len() < MAX_CHAINS {
-                kept.push(chain);
+        revisit(bytes, file, &pointers, j, |pointer, text, j| {
+            let point = |count: &usize| format!("interrupted at signature {count}");
+            let going = self
+                .judged
+                .filter(|it| !run.witness.is_interrupted(&point(it)));
+            self.judged = going.map(|count| count + 1);
+            if self.judged.is_none() {
+                return;
+            }
+            let holder = holders[pointer];
+            let signed = Signed {
+                holder,
+                file,
+                pointer,
+                text,
+            };
+            for chain in signed.judge(self, j) {
+                self.has_verified_entry |=
+                    chain.status == TrustStatus::Verified && holder != Holder::Host;
+                self.keep(chain);
             }
         });
-        j
+    }
+
+    /// Counts the manifest's own entries that carry no signature, and keeps a chain for the first.
+    fn note_unsigned(&mut self, document: &str, file: &str, entries: usize, holders: &Holders) {
+        let all = (0..entries).map(|index| format!("/entries/{index}"));
+        let unsigned = all.filter(|pointer| !holders.contains_key(pointer));
+        let pointers = Vec::from_iter(unsigned.take(MAX_CHAINS));
+        for (index, text) in locate::texts(document, pointers.iter().map(String::as_str)) {
+            let (holder, pointer) = (Holder::Entry, &pointers[index]);
+            self.keep(
+                Signed {
+                    holder,
+                    file,
+                    pointer,
+                    text,
+                }
+                .unsigned(),
+            );
+        }
+        let own = holders.keys().filter_map(|it| it.strip_prefix("/entries/"));
+        let signed = own.filter(|rest| !rest.contains('/')).count();
+        *self.counts.entry(TrustStatus::Unsigned).or_default() +=
+            entries.saturating_sub(signed + pointers.len());
+    }
+
+    fn keep(&mut self, chain: Chain) {
+        *self.counts.entry(chain.status).or_default() += 1;
+        let kept = self.chains.entry(chain.status).or_default();
+        if kept.len() < MAX_CHAINS {
+            kept.push(chain);
+        }
     }
 
     /// Ends our cases, and gives the chains that the record keeps.
@@ -131,6 +222,12 @@ impl Verifier {
             Stop::Skipped(unread.to_owned())
         };
         run.conclude_rules(&[case(ATTESTATION)], seen, &skip);
+        if let Some((url, reason)) = self.failed_fetches(false).next() {
+            let count = self.failed_fetches(false).count();
+            run.observe(format!(
+                "{count} of the documents that signatures name could not be fetched, such as {}: {reason}.", quote(url)
+            ));
+        }
         let mut trial = Trial::new(seen.about(SIGNATURE));
         trial.stop = self.stop(unseen);
         trial.exchanges = self.store.into_exchanges();
@@ -158,11 +255,17 @@ impl Verifier {
         let count = |status| self.counts.get(&status).copied().unwrap_or(0);
         let open = count(TrustStatus::KeyUnavailable) + count(TrustStatus::Unsupported);
         let (verified, invalid) = (count(TrustStatus::Verified), count(TrustStatus::Invalid));
+        if let Some((url, reason)) = self.failed_fetches(true).next() {
+            return Some(Stop::Blocked(format!(
+                "{} was not fetched: {reason}. Give it with --document URL=FILE",
+                quote(url)
+            )));
+        }
         match self.scheme {
             Some(scheme) if open > 0 => Some(Stop::Blocked(format!(
-                "{open} of the signed entries could not be checked under {scheme}"
+                "{open} of the signatures could not be checked under {scheme}"
             ))),
-            Some(scheme) if verified == 0 => Some(Stop::Blocked(format!(
+            Some(scheme) if !self.has_verified_entry => Some(Stop::Blocked(format!(
                 "no entry was verified under {scheme}"
             ))),
             _ if verified > 0 => None,
@@ -173,8 +276,13 @@ impl Verifier {
         }
     }
 
-    fn schemes(&self) -> impl Iterator<Item = Scheme> {
-        let all = Scheme::ALL.into_iter();
-        all.filter(|scheme| self.scheme.is_none_or(|chosen| chosen == *scheme))
+    fn schemes(&self) -> Vec<Scheme> {
+        self.scheme
+            .map_or(Scheme::ALL.to_vec(), |chosen| vec![chosen])
+    }
+
+    fn failed_fetches(&self, ours: bool) -> impl Iterator<Item = (&str, &str)> {
+        let fetcher = self.store.fetcher.iter();
+        fetcher.flat_map(move |fetcher| fetcher.failures(ours))
     }
 }

@@ -9,6 +9,7 @@ use time::format_description::well_known::Rfc3339;
 
 use crate::record::Exchange;
 use crate::rules::signature::{self, Document, Extract, Sources, Wanted};
+use crate::rules::timestamp;
 use crate::target::{Fetcher, Witness};
 
 /// What the user supplies.
@@ -65,7 +66,7 @@ impl Store {
     /// Makes ready to verify one manifest. `wanted` is called only if a document could be had.
     pub async fn gather(&mut self, witness: &Witness, wanted: impl FnOnce() -> Vec<Wanted>) {
         let now = witness.see("now", || self.now.format(&Rfc3339).unwrap_or_default());
-        self.now = OffsetDateTime::parse(&now, &Rfc3339).unwrap_or(self.now);
+        self.now = timestamp::parse(&now).unwrap_or(self.now);
         if let Some(files) = self.unseen_pem.take() {
             // An SVID's file often holds its private key too.
             let certificates = || files.map(|pem| signature::certificates_in(&pem));

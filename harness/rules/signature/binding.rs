@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
-use time::format_description::well_known::Rfc3339;
-use time::{Duration, OffsetDateTime};
+use time::Duration;
 
 use super::check::{Break, Check, Checked, require};
 use super::document::{Digest, Document};
-use super::items;
-use super::scheme::member_text;
+use super::holder::members;
 use super::trial::Trial;
+use super::{Holder, items};
 use crate::record::quote;
+use crate::rules::timestamp;
 
 const SKEW: Duration = Duration::seconds(60);
 
@@ -23,8 +23,9 @@ pub struct Attestation<'a> {
 }
 
 /// Those that have an address and a digest.
-pub fn attestations(manifest: &Value) -> impl Iterator<Item = Attestation<'_>> {
+pub fn attestations(holder: Holder, manifest: &Value) -> impl Iterator<Item = Attestation<'_>> {
     items(&manifest["attestations"])
+        .filter(move |_| holder != Holder::Catalog)
         .enumerate()
         .filter_map(|(index, it)| {
             Some(Attestation {
@@ -56,7 +57,7 @@ impl Trial<'_> {
             bound.push((Check::SubjectUrl, "url", true));
         }
         for (check, name, needed) in bound {
-            let (signed, own) = (subject.get(name), self.entry.get(name));
+            let (signed, own) = (subject.get(name), self.value.get(name));
             if self.fails(
                 check,
                 signed == own && (!needed || own.is_some_and(Value::is_string)),
@@ -74,12 +75,12 @@ impl Trial<'_> {
 
     pub fn states_digests(&self) -> bool {
         !self.scheme.source_digests(self.manifest).is_empty()
-            || attestations(self.manifest).next().is_some()
+            || attestations(self.holder, self.manifest).next().is_some()
     }
 
     pub fn artifact(&self) -> Checked<String> {
         let mut matched = 0;
-        for it in attestations(self.manifest) {
+        for it in attestations(self.holder, self.manifest) {
             let Ok(document) = self.document(it.uri) else {
                 continue;
             };
@@ -95,7 +96,7 @@ impl Trial<'_> {
             self.compare(Check::AttestationDigest, it.digest, &document, &what)?;
             matched += 1;
         }
-        if self.scheme.binds_subject() {
+        if self.binds_subject() {
             let stated = &self.manifest["subject"]["digest"];
             self.digest(stated)?;
             match self.artifact_document() {
@@ -116,7 +117,7 @@ impl Trial<'_> {
                 }
             }
             // Inline data is always at hand, so making it unreadable must not evade the digest.
-            Err(why) if !sources.is_empty() && self.entry.get("data").is_some() => return Err(why),
+            Err(why) if !sources.is_empty() && self.value.get("data").is_some() => return Err(why),
             Err(_) => {}
         }
         Ok(format!(
@@ -125,7 +126,7 @@ impl Trial<'_> {
     }
 
     pub fn attestation_digests(&self) -> Vec<(String, bool)> {
-        let compared = attestations(self.manifest).filter_map(|it| {
+        let compared = attestations(self.holder, self.manifest).filter_map(|it| {
             let document = self.document(it.uri).ok()?;
             let matches = Digest::read(it.digest).is_some_and(|digest| digest.matches(&document));
             Some((
@@ -139,12 +140,12 @@ impl Trial<'_> {
     pub fn time(&self) -> Checked<String> {
         let (dates, now) = (self.scheme.dates(self.manifest), self.sources.now);
         let (from, until) = (&dates["issuedAt"], dates.get("expiresAt"));
-        let instant = |it: &Value| OffsetDateTime::parse(it.as_str()?, &Rfc3339).ok();
+        let instant = |it: &Value| timestamp::parse(it.as_str()?);
         let (issued, expires) = (instant(from), until.and_then(instant));
         require!(
             self,
             TimeForm,
-            issued.is_some(),
+            issued.is_some() || from.is_null() && self.holder == Holder::Host,
             "`issuedAt` is missing or no RFC 3339 time; write it like `2026-01-01T00:00:00Z`."
         );
         require!(
@@ -152,6 +153,12 @@ impl Trial<'_> {
             TimeForm,
             expires.is_some() == until.is_some(),
             "`expiresAt` is no RFC 3339 time; write it like `2027-01-01T00:00:00Z`."
+        );
+        require!(
+            self,
+            TimeOrder,
+            !self.is_did_web_v1() || issued.zip(expires).is_none_or(|(from, until)| from < until),
+            "`expiresAt` is not later than `issuedAt`; correct it and sign again."
         );
         require!(
             self,
@@ -167,18 +174,19 @@ impl Trial<'_> {
             "The signature expired at {}; sign again.",
             quote(&until)
         );
-        Ok(format!(
-            "It was issued at {} and has not expired.",
-            quote(from)
-        ))
+        Ok(match issued {
+            Some(_) => format!("It was issued at {} and has not expired.", quote(from)),
+            None => "It has not expired.".to_owned(),
+        })
     }
 
     fn artifact_document(&self) -> Checked<Cow<'_, Document>> {
-        match (self.entry["url"].as_str(), self.entry.get("data")) {
+        match (self.value["url"].as_str(), self.value.get("data")) {
             (Some(url), None) => self.document(url),
             (None, Some(data)) => {
-                let bytes = self.canonical(data, member_text(self.entry_text, "data"))?;
-                Ok(Cow::Owned(bytes.into()))
+                let canonical = || self.canonical(members(self.text, ["/data"])[0], || data);
+                let inline = self.inline.get_or_init(|| canonical().map(Into::into));
+                inline.as_ref().map(Cow::Borrowed).map_err(Break::clone)
             }
             _ => Err(Break::invalid(
                 "The entry has no single artifact; give it either `url` or `data`.",

@@ -4,6 +4,7 @@
 //! cannot be left out, such as decoding the header, have no name here.
 
 use crate::record::TrustStatus;
+use crate::rules::json::JsonError;
 
 macro_rules! checks {
     ($($name:ident),+ $(,)?) => {
@@ -19,17 +20,18 @@ macro_rules! checks {
 
 checks! {
     Signed, Aligned, Profile, Contributor, SignerForm, SignerIsPublisher,
-    SpiffeId, SvidChain, SvidName,
-    SafeAddress, DocumentId, KeyId, OneMethod, AssertionMethod, Controller,
+    SpiffeId, SvidChain, SvidName, SvidUsage, IssuerUsage,
+    SafeAddress, DocumentId, KeyId, OneMethod, AssertionMethod, Controller, JwkOnly, SigningMethod,
     KeyType, KeyAlgorithm, KeyUse, KeyOperations, NoPrivatePart,
-    Detached, Algorithm, Critical, HeaderType, HeaderParameters, KeyIdForm,
+    Detached, Algorithm, Critical, Unencoded, HeaderType, HeaderParameters, KeyIdForm,
     UniqueMembers, CanonicalForm, Signature,
     SubjectType, SubjectUrl, SubjectIdentifier, SubjectVersion, SubjectDigest,
     DigestForm, ArtifactAtHand, ArtifactDigest, SourceDigest, AttestationDigest, AttestationSize,
-    TimeForm, Issued, Unexpired,
+    TimeForm, TimeOrder, Issued, Unexpired,
 }
 
 /// Why a link is broken.
+#[derive(Clone)]
 pub struct Break {
     pub status: TrustStatus,
     pub detail: String,
@@ -45,6 +47,25 @@ impl Break {
 
     pub fn invalid(detail: impl Into<String>) -> Self {
         Self::new(TrustStatus::Invalid, detail)
+    }
+
+    pub fn unsupported(detail: impl Into<String>) -> Self {
+        Self::new(TrustStatus::Unsupported, detail)
+    }
+
+    pub fn unavailable(detail: impl Into<String>) -> Self {
+        Self::new(TrustStatus::KeyUnavailable, detail)
+    }
+}
+
+impl From<JsonError> for Break {
+    /// A limit of ours is no fault of the text.
+    fn from(error: JsonError) -> Self {
+        let detail = format!("What is signed cannot be read: {error}.");
+        match error {
+            JsonError::Malformed { .. } => Self::invalid(detail),
+            _ => Self::unsupported(detail),
+        }
     }
 }
 

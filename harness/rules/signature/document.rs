@@ -13,7 +13,7 @@ use url::Url;
 
 use super::check::{Break, Check, Checked};
 use super::trial::Trial;
-use crate::record::{TrustStatus, quote};
+use crate::record::quote;
 use crate::rules::{address, json, urn};
 use crate::spec::data;
 
@@ -181,12 +181,7 @@ impl<'a> Digest<'a> {
 
 impl Trial<'_> {
     pub fn document(&self, url: &str) -> Checked<Cow<'_, Document>> {
-        let unavailable = |why: &str| {
-            Break::new(
-                TrustStatus::KeyUnavailable,
-                format!("{} {why}.", quote(url)),
-            )
-        };
+        let unavailable = |why: &str| Break::unavailable(format!("{} {why}.", quote(url)));
         if is_inline(url) {
             let bytes = inline(url).map(|bytes| Cow::Owned(bytes.into()));
             return bytes

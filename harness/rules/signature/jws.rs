@@ -2,99 +2,34 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use ring::signature as ring_alg;
-use rustls::pki_types::{AlgorithmIdentifier, alg_id};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::Holder;
+use super::algorithm::{ALGORITHMS, Algorithm, Family, UNCOMPUTED};
 use super::check::{Break, Check, Checked, require};
 use super::key::Key;
 use super::trial::Trial;
 use crate::record::quote;
 use crate::rules::json;
 
-const TYP: &str = "ai-catalog-trust-manifest+jws";
-
-#[derive(Debug)]
-pub struct Algorithm {
-    pub name: &'static str,
-    pub family: Family,
-    /// How a certificate names the type of key.
-    pub key_type: AlgorithmIdentifier,
-}
-
-#[derive(Debug)]
-pub enum Family {
-    Edwards,
-    /// With the curve's name and the bytes in a coordinate.
-    Ecdsa(
-        &'static ring_alg::EcdsaVerificationAlgorithm,
-        &'static str,
-        usize,
-    ),
-    Rsa(&'static ring_alg::RsaParameters),
-}
-
-static ALGORITHMS: [Algorithm; 6] = {
-    use Family::{Ecdsa, Edwards, Rsa};
-    const fn row(name: &'static str, family: Family, key_type: AlgorithmIdentifier) -> Algorithm {
-        Algorithm {
-            name,
-            family,
-            key_type,
-        }
-    }
-    [
-        row("EdDSA", Edwards, alg_id::ED25519),
-        row(
-            "ES256",
-            Ecdsa(&ring_alg::ECDSA_P256_SHA256_FIXED, "P-256", 32),
-            alg_id::ECDSA_P256,
-        ),
-        row(
-            "ES384",
-            Ecdsa(&ring_alg::ECDSA_P384_SHA384_FIXED, "P-384", 48),
-            alg_id::ECDSA_P384,
-        ),
-        row(
-            "RS256",
-            Rsa(&ring_alg::RSA_PKCS1_2048_8192_SHA256),
-            alg_id::RSA_ENCRYPTION,
-        ),
-        row(
-            "PS256",
-            Rsa(&ring_alg::RSA_PSS_2048_8192_SHA256),
-            alg_id::RSA_ENCRYPTION,
-        ),
-        row(
-            "PS384",
-            Rsa(&ring_alg::RSA_PSS_2048_8192_SHA384),
-            alg_id::RSA_ENCRYPTION,
-        ),
-    ]
-};
-
-impl Algorithm {
-    pub fn verifies(&self, public_key: &[u8], message: &[u8], signature: &[u8]) -> bool {
-        let algorithm: &'static dyn ring_alg::VerificationAlgorithm = match self.family {
-            Family::Edwards => &ring_alg::ED25519,
-            Family::Ecdsa(algorithm, ..) => algorithm,
-            Family::Rsa(algorithm) => algorithm,
-        };
-        let key = ring_alg::UnparsedPublicKey::new(algorithm, public_key);
-        key.verify(message, signature).is_ok()
-    }
-}
-
 pub struct Jws {
     pub algorithm: &'static Algorithm,
     pub kid: Option<String>,
     /// The header as received, a dot, and the rebuilt payload.
-    pub input: String,
+    pub input: Vec<u8>,
     pub signature: Vec<u8>,
 }
 
 pub fn decode(text: &str) -> Option<Vec<u8>> {
     URL_SAFE_NO_PAD.decode(text).ok()
+}
+
+/// The protected header of a JWS in compact form.
+pub fn header(jws: &str) -> Option<Value> {
+    let bytes = decode(jws.split('.').next()?)?;
+    let header = json::exact(str::from_utf8(&bytes).ok()?, &mut Vec::new()).ok();
+    header.filter(Value::is_object)
 }
 
 impl Trial<'_> {
@@ -105,7 +40,8 @@ impl Trial<'_> {
                 "The signature is no detached JWS; write the string `header..signature` in unpadded base64url.",
             )
         };
-        let parts: Vec<&str> = jws.as_str().unwrap_or_default().splitn(4, '.').collect();
+        let jws = jws.as_str().unwrap_or_default();
+        let parts: Vec<&str> = jws.splitn(4, '.').collect();
         let [protected, middle, signature] = parts[..] else {
             return Err(malformed());
         };
@@ -115,22 +51,14 @@ impl Trial<'_> {
             middle.is_empty(),
             "The JWS carries a payload; leave the part between its two dots empty."
         );
-        let header = decode(protected)
-            .and_then(|bytes| json::exact(str::from_utf8(&bytes).ok()?, &mut Vec::new()).ok())
-            .filter(Value::is_object)
-            .ok_or_else(malformed)?;
-        let algorithm = self.algorithm(&header["alg"])?;
-        require!(
-            self,
-            Critical,
-            header.get("crit").is_none(),
-            "The header has `crit`, and {} defines no critical parameter; remove it.",
-            self.scheme
-        );
+        let header = header(jws).ok_or_else(malformed)?;
+        let signature = decode(signature).ok_or_else(malformed)?;
+        let is_encoded = self.is_encoded(&header)?;
         let kid = header
             .get("kid")
             .map(|kid| kid.as_str().ok_or_else(malformed))
             .transpose()?;
+        let algorithm = self.algorithm(&header["alg"])?;
         if self.is_did_web_v1() {
             self.profile_header(&header, identity)?;
         }
@@ -138,28 +66,60 @@ impl Trial<'_> {
             self,
             UniqueMembers,
             self.repeated.is_none(),
-            "The member {} is repeated, so the entry has no canonical form; keep one.",
+            "The member {} is repeated, so there is no canonical form; keep one.",
             quote(self.repeated.unwrap_or_default())
         );
-        let payload = self.scheme.payload(self.entry, self.manifest);
-        let payload = self.canonical(&payload, self.signed_text)?;
+        let payload = || self.scheme.payload(self.value, self.manifest);
+        let payload = self.canonical(self.signed_text, payload)?;
+        let mut input = format!("{protected}.");
+        let input = if is_encoded {
+            URL_SAFE_NO_PAD.encode_string(payload, &mut input);
+            input.into_bytes()
+        } else {
+            [input.into_bytes(), payload].concat()
+        };
         Ok(Jws {
             algorithm,
             kid: kid.map(str::to_owned),
-            input: format!("{protected}.{}", URL_SAFE_NO_PAD.encode(payload)),
-            signature: decode(signature).ok_or_else(malformed)?,
+            input,
+            signature,
         })
     }
 
-    /// `text` is where `value` was read from; our reader mends what RFC 8785 refuses.
-    pub fn canonical(&self, value: &Value, text: &str) -> Checked<Vec<u8>> {
+    /// Whether the payload is signed in base64url. `b64` (RFC 7797) is the one extension we know.
+    fn is_encoded(&self, header: &Value) -> Checked<bool> {
+        let (b64, critical) = (header.get("b64"), header.get("crit"));
+        require!(
+            self,
+            Critical,
+            critical.is_none_or(|names| *names == json!(["b64"]) && b64.is_some()),
+            "The header's `crit` is {}; it may list only `b64`, and only when the header has that.",
+            quote(&critical)
+        );
+        require!(
+            self,
+            Unencoded,
+            b64.is_none_or(|b64| b64 == true || b64 == false && critical.is_some()),
+            "The header's `b64` is {}; write `true` or `false`, and list it in `crit`.",
+            quote(&b64)
+        );
+        Ok(header["b64"] != false)
+    }
+
+    /// `text` is where `value` was read from; our reader mends what RFC 8785 refuses. The value
+    /// may be a large copy, so it is made only after that has been read and dropped.
+    pub fn canonical<V: Serialize>(
+        &self,
+        text: &str,
+        value: impl FnOnce() -> V,
+    ) -> Checked<Vec<u8>> {
         require!(
             self,
             CanonicalForm,
             json::exact(text, &mut Vec::new()).is_ok(),
             "A lone surrogate or a number out of range has no canonical form; remove it and sign again."
         );
-        serde_json_canonicalizer::to_vec(value)
+        serde_json_canonicalizer::to_vec(&value())
             .map_err(|error| Break::invalid(format!("There is no canonical form: {error}.")))
     }
 
@@ -186,26 +146,36 @@ impl Trial<'_> {
     }
 
     fn algorithm(&self, name: &Value) -> Checked<&'static Algorithm> {
-        let allowed = self.scheme.algorithms();
-        let known = ALGORITHMS.iter().find(|it| name == it.name);
-        known
-            .filter(|it| !self.fails(Check::Algorithm, allowed.contains(&it.name)))
-            .ok_or_else(|| {
-                Break::invalid(format!(
-                    "{} does not allow the `alg` {}; sign with {}.",
-                    self.scheme,
-                    quote(name),
-                    allowed.join(" or ")
-                ))
-            })
+        let (scheme, text) = (self.scheme, name.as_str().unwrap_or_default());
+        let allowed = scheme.algorithms();
+        let is_allowed = !self.fails(
+            Check::Algorithm,
+            allowed.is_none_or(|it| it.contains(&text)),
+        );
+        match ALGORITHMS.iter().find(|it| it.name == text) {
+            Some(known) if is_allowed => Ok(known),
+            None if is_allowed && UNCOMPUTED.contains(&text) => Err(Break::unsupported(format!(
+                "{scheme} allows the `alg` {name}, but we cannot compute it; to have it checked here, sign with ES256 or EdDSA."
+            ))),
+            _ => Err(Break::invalid(format!(
+                "{scheme} does not allow the `alg` {}; sign with {}.",
+                quote(name),
+                allowed.map_or("a public-key algorithm such as ES256".to_owned(), |it| it
+                    .join(" or "))
+            ))),
+        }
     }
 
     fn profile_header(&self, header: &Value, signer: &str) -> Checked {
+        let typ = match self.holder {
+            Holder::Catalog => "ai-catalog+jws",
+            Holder::Entry | Holder::Host => "ai-catalog-trust-manifest+jws",
+        };
         require!(
             self,
             HeaderType,
-            header["typ"] == TYP,
-            "The header's `typ` is {}; set it to `{TYP}`.",
+            header["typ"] == typ,
+            "The header's `typ` is {}; set it to `{typ}`.",
             quote(&header["typ"])
         );
         for name in ["b64", "jku", "jwk", "x5u", "x5c"] {

@@ -1,16 +1,21 @@
 //! Finds the keys that may have made a signature, in a DID document or a JWK Set.
 
+use std::borrow::Cow;
+
 use ring::signature::RsaPublicKeyComponents;
 use rustls::pki_types::CertificateDer;
 use serde_json::Value;
 
+use super::algorithm::{Algorithm, Family};
 use super::check::{Break, Check, Checked, require};
-use super::jws::{self, Algorithm, Family, Jws};
+use super::jws::{self, Jws};
 use super::trial::Trial;
-use super::{identity, items, spiffe};
+use super::{identity, items, multikey, spiffe};
 use crate::record::{TrustStatus, quote};
 
 const MIN_RSA_BITS: usize = 2048;
+/// The most that `ring` takes.
+const MAX_RSA_BITS: usize = 8192;
 
 pub struct Key {
     pub id: String,
@@ -25,7 +30,7 @@ pub enum Material {
 
 impl Key {
     pub fn verifies(&self, jws: &Jws) -> bool {
-        let input = jws.input.as_bytes();
+        let input = &jws.input;
         match (&self.material, &jws.algorithm.family) {
             (Material::Point(point), _) => jws.algorithm.verifies(point, input, &jws.signature),
             (Material::Rsa(key), Family::Rsa(padding)) => {
@@ -37,109 +42,55 @@ impl Key {
     }
 }
 
-/// A JWK, under the name by which reports show it.
-type Candidate<'a> = (String, &'a Value);
+/// A JWK or why it cannot be read, under the name by which reports show it.
+type Candidate<'a> = (String, Checked<Cow<'a, Value>>);
 
 impl Trial<'_> {
     /// At least one key.
     pub fn keys(&self, identity: &str, jws: &Jws) -> Checked<Vec<Key>> {
         if spiffe::is_meant(identity) {
-            return Ok(vec![self.svid(identity)?]);
+            return Ok(vec![self.svid(identity, jws.algorithm)?]);
         }
         let address =
             identity::key_address(identity).ok_or_else(|| identity::unsupported(identity))?;
         let shown = quote(&address);
         let document = self.document(&address)?;
         let document = document.json().map_err(|error| {
-            unavailable(format!("The key document {shown} is not JSON: {error}."))
+            Break::unavailable(format!("The key document {shown} is not JSON: {error}."))
         })?;
         let kid = jws.kid.as_deref();
-        let candidates = if identity.starts_with("did:") {
-            self.methods(document, identity, kid)?
+        let candidates: Vec<Candidate> = if identity.starts_with("did:") {
+            let methods = self.methods(document, identity, kid)?.into_iter();
+            let read = |(id, method)| multikey::jwk(method, &quote(&id)).map(|jwk| (id, jwk));
+            methods.filter_map(read).collect()
         } else {
             let named =
                 |jwk: &&Value| !self.fails(Check::KeyId, kid.is_none_or(|kid| jwk["kid"] == kid));
             let name = |jwk: &Value| jwk["kid"].as_str().unwrap_or(&address).to_owned();
             items(&document["keys"])
                 .filter(named)
-                .map(|jwk| (name(jwk), jwk))
+                .map(|jwk| (name(jwk), Ok(Cow::Borrowed(jwk))))
                 .collect()
         };
-        let (mut keys, mut refusal) = (Vec::new(), None);
+        let (mut keys, mut refusal, mut unusable) = (Vec::new(), None, None);
         for (id, jwk) in candidates {
-            match self.material(jwk, &quote(&id), jws.algorithm) {
+            match jwk.and_then(|jwk| self.material(&jwk, &quote(&id), jws.algorithm)) {
                 Ok(material) => keys.push(Key { id, material }),
-                Err(why) => refusal = refusal.or(Some(why)),
+                Err(why) if why.status == TrustStatus::Invalid => refusal = refusal.or(Some(why)),
+                Err(why) => unusable = unusable.or(Some(why)),
             }
+        }
+        // A key that we cannot use may be the signer's, unless another is.
+        if let Some(why) = unusable.filter(|_| !keys.iter().any(|key| key.verifies(jws))) {
+            return Err(why);
         }
         if !keys.is_empty() {
             return Ok(keys);
         }
         let name = kid.map_or("a key".to_owned(), |kid| format!("the key {}", quote(kid)));
         Err(refusal.unwrap_or_else(|| {
-            unavailable(format!("{shown} lacks {name}; publish it there as a JWK."))
+            Break::unavailable(format!("{shown} lacks {name}; publish it there as a JWK."))
         }))
-    }
-
-    fn methods<'d>(
-        &self,
-        document: &'d Value,
-        did: &str,
-        kid: Option<&str>,
-    ) -> Checked<Vec<Candidate<'d>>> {
-        require!(
-            self,
-            DocumentId,
-            document["id"] == did,
-            "The DID document's `id` is {}; it has to be {}.",
-            quote(&document["id"]),
-            quote(did)
-        );
-        let absolute = |id: &str| {
-            if id.starts_with('#') {
-                format!("{did}{id}")
-            } else {
-                id.to_owned()
-            }
-        };
-        let id_of = |method: &Value| method.as_str().or(method["id"].as_str()).map(absolute);
-        let kid = kid.map(absolute);
-        let assertions = &document["assertionMethod"];
-        let methods: Vec<&Value> = items(&document["verificationMethod"])
-            .chain(items(assertions))
-            .filter(|method| method.is_object())
-            .filter(|method| !self.fails(Check::KeyId, kid.is_none() || id_of(method) == kid))
-            .collect();
-        if let Some(method) = methods.first().filter(|_| self.is_did_web_v1()) {
-            let id = id_of(method);
-            let shown = quote(&id);
-            require!(
-                self,
-                OneMethod,
-                methods.iter().filter(|it| id_of(it) == id).count() == 1,
-                "Several methods have the id {shown}; keep one."
-            );
-            require!(
-                self,
-                AssertionMethod,
-                items(assertions).any(|it| id_of(it) == id),
-                "The key {shown} may not sign; list it under `assertionMethod`."
-            );
-            require!(
-                self,
-                Controller,
-                method["controller"] == did,
-                "The key {shown} is controlled by {}; its `controller` has to be the signer.",
-                quote(&method["controller"])
-            );
-        }
-        let keys = methods.into_iter().filter_map(|method| {
-            Some((
-                id_of(method).unwrap_or_else(|| did.to_owned()),
-                method.get("publicKeyJwk")?,
-            ))
-        });
-        Ok(keys.collect())
     }
 
     fn material(&self, jwk: &Value, id: &str, algorithm: &Algorithm) -> Checked<Material> {
@@ -149,6 +100,9 @@ impl Trial<'_> {
             Family::Ecdsa(_, curve, _) => ("EC", Some(curve)),
             Family::Rsa(_) => ("RSA", None),
         };
+        if alg == "EdDSA" && jwk["kty"] == kty && jwk["crv"] == "Ed448" {
+            return Err(beyond_us(&format!("The key {id}"), "is on the curve Ed448"));
+        }
         require!(
             self,
             KeyType,
@@ -156,8 +110,7 @@ impl Trial<'_> {
             "The key {id} does not fit {alg}, which needs a key of type {}.",
             curve.unwrap_or(kty)
         );
-        // RFC 9864 names the same algorithm after its curve.
-        let is_alg = |it: &Value| it == alg || (alg == "EdDSA" && it == "Ed25519");
+        let is_alg = |it: &Value| it.as_str().is_some_and(|it| algorithm.is_called(it));
         require!(
             self,
             KeyAlgorithm,
@@ -198,21 +151,31 @@ impl Trial<'_> {
             ),
             Family::Rsa(_) => {
                 let (n, e) = (part("n", None)?, part("e", None)?);
-                let bits = n
-                    .first()
-                    .map_or(0, |top| 8 * n.len() - top.leading_zeros() as usize);
-                require!(
-                    self,
-                    KeyType,
-                    bits >= MIN_RSA_BITS,
-                    "The key {id} has {bits} bits; use at least {MIN_RSA_BITS}."
-                );
+                self.rsa_size(&n, &format!("The key {id}"))?;
                 Material::Rsa(RsaPublicKeyComponents { n, e })
             }
         })
     }
+
+    pub fn rsa_size(&self, modulus: &[u8], key: &str) -> Checked {
+        let top = modulus.first().map_or(0, |top| top.leading_zeros());
+        let bits = 8 * modulus.len() - top as usize;
+        require!(
+            self,
+            KeyType,
+            bits >= MIN_RSA_BITS,
+            "{key} has {bits} bits; use at least {MIN_RSA_BITS}."
+        );
+        match bits > MAX_RSA_BITS {
+            true => Err(beyond_us(key, &format!("has over {MAX_RSA_BITS} bits"))),
+            false => Ok(()),
+        }
+    }
 }
 
-fn unavailable(detail: String) -> Break {
-    Break::new(TrustStatus::KeyUnavailable, detail)
+/// For a sound key that `ring` cannot use.
+pub fn beyond_us(key: &str, what: &str) -> Break {
+    Break::unsupported(format!(
+        "{key} {what}, which we cannot compute with; to have it checked here, use Ed25519 or P-256."
+    ))
 }

@@ -1,18 +1,23 @@
-//! Verifies an entry's signature under a named scheme, as docs/schemes.md describes.
+//! Verifies the signature of an entry, a host or a catalog under a named scheme, as docs/schemes.md describes.
 //!
 //! ARD defines no signing procedure, so nothing here is a finding: the caller decides what a
 //! status is worth. Documents and the time are inputs.
 
+mod algorithm;
 mod binding;
 mod check;
+mod did;
 mod document;
+pub mod holder;
 mod identity;
 mod jws;
 mod key;
+mod multikey;
 mod scheme;
 mod spiffe;
 mod trial;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
@@ -21,12 +26,14 @@ use time::OffsetDateTime;
 use super::json;
 use crate::record::{Link, LinkState, TrustStatus};
 pub use check::Check;
+use check::{Break, Checked};
 pub use document::{Document, Extract, Wanted};
+pub use holder::Holder;
 pub use scheme::Scheme;
 pub use spiffe::certificates_in;
 use trial::Trial;
 
-/// All that verification may read besides the entry.
+/// All that verification may read besides the signed text.
 pub struct Sources<'a> {
     pub now: OffsetDateTime,
     /// By URL, as `wanted` spells it.
@@ -45,99 +52,140 @@ pub struct Verification {
     pub links: Vec<Link>,
     /// For each attestation at hand, its pointer inside the entry and whether its digest matches.
     pub attestations: Vec<(String, bool)>,
+    /// An entry's further signed `trustManifests`, each with its pointer and judged alone.
+    pub others: Vec<(String, Verification)>,
 }
 
-/// The documents that `verify` would read, less those that the scheme forbids.
-pub fn wanted(entry: &Value, scheme: Scheme) -> Vec<Wanted> {
-    let mut wanted = Vec::new();
-    for (_, manifest) in scheme.manifests(entry) {
-        if scheme.jws(manifest).is_none() {
-            continue;
+/// The documents that verifying under these schemes would read, less those that they forbid.
+pub fn wanted(holder: Holder, text: &str, schemes: &[Scheme]) -> Vec<Wanted> {
+    let Ok(value) = json::parse(text.as_bytes()) else {
+        return Vec::new();
+    };
+    let mut all = Vec::new();
+    for scheme in schemes.iter().filter(|it| it.covers(holder, &value)) {
+        let manifests = scheme.manifests(holder, &value).into_iter();
+        let signed = manifests.filter(|(_, manifest)| scheme.jws(manifest).is_some());
+        let (mut wanted, mut hashes_artifact) = (Vec::new(), false);
+        for (_, manifest) in signed {
+            let identity = scheme.identity(holder, manifest);
+            let keys = identity.as_deref().and_then(identity::key_address);
+            wanted.extend(keys.as_deref().map(Wanted::keys));
+            let states_digest = scheme.binds_subject() && manifest["subject"].is_object()
+                || !scheme.source_digests(manifest).is_empty();
+            if holder == Holder::Entry && states_digest && !hashes_artifact {
+                hashes_artifact = true;
+                wanted.extend(value["url"].as_str().map(Wanted::hashed));
+            }
+            let attestations = binding::attestations(holder, manifest);
+            wanted.extend(attestations.map(|it| Wanted::hashed(it.uri)));
         }
-        let keys = scheme.identity(manifest).and_then(identity::key_address);
-        wanted.extend(keys.as_deref().map(Wanted::keys));
-        let has_subject = scheme.binds_subject() && manifest["subject"].is_object();
-        if has_subject || !scheme.source_digests(manifest).is_empty() {
-            wanted.extend(entry["url"].as_str().map(Wanted::hashed));
-        }
-        wanted.extend(binding::attestations(manifest).map(|it| Wanted::hashed(it.uri)));
+        all.extend(wanted.into_iter().filter(|it| {
+            !document::is_inline(&it.url) && (!scheme.binds_subject() || document::is_safe(&it.url))
+        }));
     }
     let mut seen = HashSet::new();
-    wanted.retain(|it| {
-        !document::is_inline(&it.url)
-            && (!scheme.binds_subject() || document::is_safe(&it.url))
-            && seen.insert(it.clone())
-    });
-    wanted
+    all.retain(|it| seen.insert(it.clone()));
+    all
 }
 
 /// Takes text, because a parsed value hides repeated keys and lone surrogates.
 pub fn verify(entry_text: &str, scheme: Scheme, sources: &Sources) -> Verification {
-    run(entry_text, scheme, sources, None)
+    verify_on(Holder::Entry, entry_text, scheme, sources)
+}
+
+pub fn verify_on(holder: Holder, text: &str, scheme: Scheme, sources: &Sources) -> Verification {
+    run(holder, text, scheme, sources, None).unwrap_or_else(Into::into)
 }
 
 /// A verifier that lacks one check, to show that the vectors notice.
 #[cfg(test)]
 pub fn verify_without(check: Check, text: &str, scheme: Scheme, sources: &Sources) -> Verification {
-    run(text, scheme, sources, Some(check))
+    run(Holder::Entry, text, scheme, sources, Some(check)).unwrap_or_else(Into::into)
 }
 
-fn run(text: &str, scheme: Scheme, sources: &Sources, off: Option<Check>) -> Verification {
+fn run(
+    holder: Holder,
+    text: &str,
+    scheme: Scheme,
+    sources: &Sources,
+    off: Option<Check>,
+) -> Checked<Verification> {
     let mut repeated = Vec::new();
-    let read = json::well_formed(text.as_bytes())
-        .and_then(|text| Ok((text, json::read(text, "", &mut repeated)?)));
-    let (text, entry) = match read {
-        Ok(read) => read,
-        Err(error) => {
-            let status = match error {
-                json::JsonError::Malformed { .. } => TrustStatus::Invalid,
-                _ => TrustStatus::Unsupported,
-            };
-            return untried(status, format!("The entry cannot be read: {error}."));
-        }
-    };
-    let manifests = scheme.manifests(&entry).into_iter();
-    let trials = manifests.zip(scheme.signed_texts(text));
-    let outcomes = trials.map(|((pointer, manifest), signed_text)| {
+    let text = json::well_formed(text.as_bytes())?;
+    let value = json::read(text, "", &mut repeated)?;
+    if !scheme.covers(holder, &value) {
+        return Err(Break::unsupported(format!(
+            "{scheme} defines no such signature in this place; sign it as the scheme says, or remove it."
+        )));
+    }
+    let inline = OnceCell::new();
+    let manifests = scheme.manifests(holder, &value).into_iter();
+    let trials = manifests.zip(scheme.signed_texts(holder, text));
+    let mut outcomes = Vec::from_iter(trials.map(|((pointer, manifest), signed_text)| {
         let trial = Trial {
             scheme,
             sources,
-            entry: &entry,
-            entry_text: text,
+            holder,
+            value: &value,
+            text,
+            inline: &inline,
             signed_text,
             repeated: repeated.first().map(String::as_str),
             pointer,
             manifest,
+            for_publisher: holder == Holder::Entry,
             off,
         };
-        (trial.is_by_publisher(), trial.run())
-    });
+        (trial.run(), trial)
+    }));
     // What a third party signed says nothing about the publisher's own signature.
-    let best = outcomes.min_by_key(|(own, outcome)| {
-        (
-            outcome.status != TrustStatus::Verified,
-            outcome.status == TrustStatus::Unsigned,
-            !own,
-            outcome.status == TrustStatus::Invalid,
-        )
-    });
-    best.map_or_else(
-        || untried(TrustStatus::Unsigned, scheme.lacks_signature()),
-        |(_, outcome)| outcome,
-    )
+    let best = outcomes
+        .iter()
+        .enumerate()
+        .min_by_key(|(_, (outcome, trial))| {
+            (
+                outcome.status != TrustStatus::Verified,
+                outcome.status == TrustStatus::Unsigned,
+                !trial.is_by_publisher(),
+                outcome.status == TrustStatus::Invalid,
+            )
+        });
+    let unsigned = || Break::new(TrustStatus::Unsigned, scheme.lacks_signature());
+    let (best, _) = outcomes.remove(best.ok_or_else(unsigned)?.0);
+    let others = outcomes.into_iter().filter_map(contribution).collect();
+    Ok(Verification { others, ..best })
 }
 
-fn untried(status: TrustStatus, detail: String) -> Verification {
-    let links = vec![Link {
-        name: "signature".to_owned(),
-        state: LinkState::Broken,
-        detail,
-    }];
-    Verification {
-        status,
-        key: None,
-        links,
-        attestations: Vec::new(),
+/// A further manifest of an entry, which anyone may sign, and under any profile.
+fn contribution((outcome, trial): (Verification, Trial)) -> Option<(String, Verification)> {
+    if outcome.status == TrustStatus::Unsigned || scheme::has_other_profile(trial.manifest) {
+        return None;
+    }
+    if trial.is_by_publisher() {
+        return Some((trial.pointer, outcome));
+    }
+    let trial = Trial {
+        for_publisher: false,
+        ..trial
+    };
+    Some((trial.pointer.clone(), trial.run()))
+}
+
+/// A signature that was not tried at all.
+impl From<Break> for Verification {
+    fn from(Break { status, detail }: Break) -> Self {
+        let links = vec![Link {
+            name: "signature".to_owned(),
+            state: LinkState::Broken,
+            detail,
+        }];
+        Self {
+            status,
+            key: None,
+            links,
+            attestations: Vec::new(),
+            others: Vec::new(),
+        }
     }
 }
 

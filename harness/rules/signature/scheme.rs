@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::items;
+use super::holder::members;
+use super::{Holder, identity, items};
 use crate::rules::json;
 use crate::spec::named;
 
@@ -28,13 +29,28 @@ impl Scheme {
         Self::WholeEntry,
     ];
 
-    pub(super) fn algorithms(self) -> &'static [&'static str] {
+    /// `None` where the scheme names none, and so allows any that uses a public key.
+    pub(super) fn algorithms(self) -> Option<&'static [&'static str]> {
         match self {
-            Self::ManifestBasic | Self::ManifestSubject => {
-                &["EdDSA", "ES256", "ES384", "RS256", "PS256", "PS384"]
+            Self::ManifestBasic => None,
+            Self::ManifestSubject => Some(&["EdDSA", "ES256", "ES384", "RS256", "PS256", "PS384"]),
+            Self::DidWebV1 => Some(&["ES256"]),
+            Self::WholeEntry => Some(&["EdDSA", "Ed25519"]),
+        }
+    }
+
+    /// Whether the scheme says how to verify the signature that this holder carries.
+    pub(super) fn covers(self, holder: Holder, value: &Value) -> bool {
+        match (holder, self) {
+            (Holder::Entry, _) => true,
+            (Holder::Host, Self::ManifestBasic | Self::ManifestSubject) => {
+                self.jws(&value["trustManifest"]).is_some()
             }
-            Self::DidWebV1 => &["ES256"],
-            Self::WholeEntry => &["EdDSA"],
+            (Holder::Catalog, Self::ManifestSubject) => !value["signature"].is_object(),
+            (Holder::Catalog, Self::DidWebV1) => {
+                !value["signature"].is_string() && !has_other_profile(value)
+            }
+            _ => false,
         }
     }
 
@@ -43,31 +59,35 @@ impl Scheme {
         matches!(self, Self::ManifestSubject | Self::DidWebV1)
     }
 
-    /// The entry's trust manifests, each with its pointer.
-    pub(super) fn manifests(self, entry: &Value) -> Vec<(String, &Value)> {
-        if self == Self::DidWebV1 {
-            let all = items(&entry["trustManifests"]).enumerate();
-            all.map(|(index, it)| (format!("/trustManifests/{index}"), it))
-                .collect()
-        } else {
-            vec![("/trustManifest".to_owned(), &entry["trustManifest"])]
+    /// The objects that may have a `signature`, each with its pointer.
+    pub(super) fn manifests(self, holder: Holder, value: &Value) -> Vec<(String, &Value)> {
+        match (holder, self) {
+            (Holder::Catalog, _) => vec![(String::new(), value)],
+            (_, Self::DidWebV1) => {
+                let all = items(&value["trustManifests"]).enumerate();
+                all.map(|(index, it)| (format!("/trustManifests/{index}"), it))
+                    .collect()
+            }
+            _ => vec![("/trustManifest".to_owned(), &value["trustManifest"])],
         }
     }
 
     /// For each of `manifests`, the text of the value that its signature covers.
-    pub(super) fn signed_texts(self, entry: &str) -> Vec<&str> {
-        match self {
-            Self::DidWebV1 => json::elements(member_text(entry, "trustManifests")),
-            Self::WholeEntry => vec![entry],
-            _ => vec![member_text(entry, "trustManifest")],
+    pub(super) fn signed_texts(self, holder: Holder, text: &str) -> Vec<&str> {
+        match (holder, self) {
+            (Holder::Catalog, _) | (_, Self::WholeEntry) => vec![text],
+            (_, Self::DidWebV1) => json::elements(members(text, ["/trustManifests"])[0]),
+            _ => members(text, ["/trustManifest"]).into(),
         }
     }
 
-    pub(super) fn identity(self, manifest: &Value) -> Option<&str> {
-        match self {
-            Self::DidWebV1 => manifest["signature"]["signer"].as_str(),
-            _ => manifest["identity"].as_str(),
-        }
+    pub(super) fn identity(self, holder: Holder, manifest: &Value) -> Option<String> {
+        let stated = match (holder, self) {
+            (_, Self::DidWebV1) => &manifest["signature"]["signer"],
+            (Holder::Catalog, _) => return identity::of_catalog(manifest),
+            _ => &manifest["identity"],
+        };
+        stated.as_str().map(str::to_owned)
     }
 
     /// The signature, of whatever type it was written in.
@@ -120,9 +140,8 @@ impl Scheme {
     }
 }
 
-/// Of a repeated member, the last, as in the parsed value.
-pub(super) fn member_text<'a>(object: &'a str, name: &str) -> &'a str {
-    let mut members = json::members(object).into_iter();
-    let found = members.rfind(|(key, _)| json::string(key) == name);
-    found.map_or("", |(_, text)| text)
+/// Whether a signature object names another procedure than `did-web-v1`.
+pub(super) fn has_other_profile(manifest: &Value) -> bool {
+    let profile = manifest["signature"]["profile"].as_str();
+    profile.is_some_and(|profile| profile != "did-web-v1")
 }

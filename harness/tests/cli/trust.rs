@@ -1,4 +1,8 @@
-//! Signatures in `manifest`: statuses, exit codes, reports, and the guard round `--fetch`.
+//! Signatures in `manifest` and `publisher`: statuses, exit codes, reports, and the guard round `--fetch`.
+
+mod evidence;
+mod places;
+mod statuses;
 
 use std::io::Write;
 use std::net::TcpListener;
@@ -19,6 +23,11 @@ const TYPE: &str = "application/mcp-server-card+json";
 const DIGEST: &str = "sha256:62d7a53595d2bbe185a324931e4cbbf4c744ac9ddb141eedce6395837f182439";
 const SUBJECT_JWS: &str = "eyJhbGciOiJFZERTQSIsImtpZCI6ImRpZDp3ZWI6ZXhhbXBsZS5jb20jazEifQ..bBCDV0fraCCr9w82qrh61Eow-2RcKxoKt0EDuXU0zsqQBUrDrnHwOSygq-cAlKvmzuyem09FPCZtwIMejKDgBA";
 const DID_WEB_JWS: &str = "eyJhbGciOiJFUzI1NiIsImtpZCI6ImRpZDp3ZWI6ZXhhbXBsZS5jb20jazIiLCJ0eXAiOiJhaS1jYXRhbG9nLXRydXN0LW1hbmlmZXN0K2p3cyJ9..YwgP6uK8Df8a2Rqj5pu77AoHJlcd7a5omnb8Q2SQxUQyMbJPjwv-TetFVJJtPz4nR59O_7sfrK0bwm6B42Xp8A";
+/// The point whose private scalar is the bytes 1 to 32.
+const P256: [&str; 2] = [
+    "UVw9brnjlrkE0_7Kf1T9zQzB6Ze_N13KUVrQpsO0A18",
+    "RTa-OlDzGPv5pUdZAqIhUCvvDVfgjFOyzApW8X2fk1Q",
+];
 
 fn unsigned() -> Value {
     json!({
@@ -34,7 +43,7 @@ fn with(member: &str, value: Value) -> Value {
 }
 
 /// Two entries whose signatures another library has verified, each with its scheme.
-fn worked() -> [(&'static str, Value); 2] {
+pub fn worked() -> [(&'static str, Value); 2] {
     let issued = "2026-01-01T00:00:00Z";
     let single = json!({
         "identity": DID, "issuedAt": issued, "signature": SUBJECT_JWS,
@@ -55,18 +64,31 @@ fn ed25519() -> Value {
     json!({"kty": "OKP", "crv": "Ed25519", "x": "A6EHv_POEL4dcN0Y50vAmWfk1jCbpQ1fHdyGZBJVMbg"})
 }
 
-/// An entry with this trust manifest, whose sorted ASCII JSON is its canonical form.
-fn signed(mut manifest: Value) -> Value {
+/// A detached JWS over a value whose sorted ASCII JSON is its canonical form.
+fn jws(payload: &Value) -> Value {
     let key = Ed25519KeyPair::from_seed_unchecked(&Vec::from_iter(0..32)).unwrap();
     let header = URL_SAFE_NO_PAD.encode(r#"{"alg":"EdDSA"}"#);
-    let input = format!("{header}.{}", URL_SAFE_NO_PAD.encode(manifest.to_string()));
+    let input = format!("{header}.{}", URL_SAFE_NO_PAD.encode(payload.to_string()));
     let signature = URL_SAFE_NO_PAD.encode(key.sign(input.as_bytes()));
-    manifest["signature"] = format!("{header}..{signature}").into();
-    with("trustManifest", manifest)
+    format!("{header}..{signature}").into()
+}
+
+fn sealed(mut object: Value) -> Value {
+    object["signature"] = jws(&object);
+    object
+}
+
+/// An entry with this trust manifest.
+fn signed(manifest: Value) -> Value {
+    with("trustManifest", sealed(manifest))
 }
 
 fn keyless(entries: &[Value], flags: &[&str]) -> Ran {
-    let manifest = serde_json::to_vec_pretty(&json!({ "entries": entries })).unwrap();
+    catalog(&json!({ "entries": entries }), flags)
+}
+
+fn catalog(root: &Value, flags: &[&str]) -> Ran {
+    let manifest = serde_json::to_vec_pretty(root).unwrap();
     let ran = judge_with(&[&["manifest", "-"], flags].concat(), &manifest, |_| {});
     assert_eq!(
         crate::record::faults(&ran.record),
@@ -78,11 +100,8 @@ fn keyless(entries: &[Value], flags: &[&str]) -> Ran {
 }
 
 /// The DID document, and the flag that gives it.
-fn keys() -> (NamedTempFile, String) {
-    let p256 = json!({
-        "kty": "EC", "crv": "P-256", "x": "UVw9brnjlrkE0_7Kf1T9zQzB6Ze_N13KUVrQpsO0A18",
-        "y": "RTa-OlDzGPv5pUdZAqIhUCvvDVfgjFOyzApW8X2fk1Q"
-    });
+pub fn keys() -> (NamedTempFile, String) {
+    let p256 = json!({"kty": "EC", "crv": "P-256", "x": P256[0], "y": P256[1]});
     let [k1, k2] = ["k1", "k2"].map(|name| format!("{DID}#{name}"));
     let method = |id, jwk| json!({"id": id, "type": "JsonWebKey2020", "controller": DID, "publicKeyJwk": jwk});
     let methods = [method(&k1, ed25519()), method(&k2, p256)];
@@ -228,7 +247,7 @@ fn the_html_report_shows_the_broken_link_and_neither_markup_nor_secrets() {
 }
 
 /// A TLS server on loopback, with a JWK Set at `/keys`.
-struct KeyServer {
+pub struct KeyServer {
     port: u16,
     authority: NamedTempFile,
     /// One item for each connection.
@@ -237,7 +256,7 @@ struct KeyServer {
 
 impl KeyServer {
     #[allow(deprecated)] // See `target/tls.rs`.
-    fn start() -> Self {
+    pub fn start() -> Self {
         let names = ["localhost", "127.0.0.1"].map(str::to_owned);
         let issued = rcgen::generate_simple_self_signed(names).unwrap();
         let key = rustls::pki_types::PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
@@ -261,6 +280,7 @@ impl KeyServer {
                 let answer = match seen.path().split_once("?to=") {
                     Some((_, to)) => response(302, &format!("location: {to}\r\n"), ""),
                     None if seen.path() == "/big" => response(200, "", " ".repeat(5 << 20)),
+                    None if seen.path().starts_with("/locked") => response(403, "", ""),
                     None => response(200, "", json!({"keys": [ed25519()]}).to_string()),
                 };
                 let _ = tls.write_all(&answer);
@@ -270,7 +290,7 @@ impl KeyServer {
     }
 
     /// Judges two entries whose identity is `path` on this server.
-    fn judge(&self, path: &str, flags: &[&str]) -> Ran {
+    pub fn judge(&self, path: &str, flags: &[&str]) -> Ran {
         let entries = ["a", "b"].map(|name| {
             let identity = format!("https://localhost:{}{path}", self.port);
             let mut entry = signed(json!({ "identity": identity }));
@@ -370,22 +390,42 @@ fn a_redirect_has_to_stay_on_https_and_a_body_is_bounded() {
 }
 
 #[test]
-fn a_tampered_entry_in_a_linked_catalog_only_warns() {
-    let [(scheme, good), _] = worked();
-    let link = json!({"identifier": "urn:air:example.com:more", "displayName": "More",
-        "type": "application/ai-catalog+json", "url": "/more"});
-    let bad = json!({"entries": [good]}).to_string();
-    let bad = bad.replace("2026-01-01", "2026-01-02");
-    let site = Stub::answering(move |seen| match seen.path() {
-        "/.well-known/ard.json" => response(200, "", json!({"entries": [good, link]}).to_string()),
-        "/more" => response(200, "", &bad),
-        _ => response(404, "", ""),
-    });
-    let (_file, keys) = keys();
-    let line = ["publisher", &site.url, &keys, "--scheme", scheme];
-    assert_eq!(
-        outcome(&judge_with(&line, b"", |_| {})),
-        (0, "invalid", "warn")
+fn a_fetch_that_our_limits_cut_short_leaves_the_run_incomplete() {
+    let server = KeyServer::start();
+    let authority = server.authority.path().to_str().unwrap();
+    let attested = |paths: Vec<String>| {
+        let at = |path| format!("https://localhost:{}{path}", server.port);
+        let attestation = |path| json!({"type": "SOC2", "uri": at(path), "digest": DIGEST});
+        let attestations = Vec::from_iter(paths.into_iter().map(attestation));
+        let entry = signed(json!({"identity": DID, "attestations": attestations}));
+        let fetch = ["--fetch", "--allow-private", "--ca-cert", authority];
+        keyed(
+            &[entry],
+            &[&["--scheme", "manifest-basic"], &fetch[..]].concat(),
+        )
+    };
+    let ran = attested(vec!["/big".to_owned()]);
+    assert_eq!(outcome(&ran), (3, "verified", ""));
+    let gap = ran.record["gaps"][0].as_str().unwrap();
+    assert!(
+        gap.contains("over 4 MiB") && gap.contains("--document"),
+        "{gap}"
+    );
+    // A host may keep an attestation from strangers, and that is no limit of ours.
+    let locked = |count| Vec::from_iter((0..count).map(|n| format!("/locked/{n}")));
+    let ran = attested(locked(200));
+    assert_eq!(outcome(&ran), (0, "verified", ""));
+    assert!(
+        ran.record["observations"]
+            .to_string()
+            .contains("200 of the documents")
+    );
+    let ran = attested(locked(201));
+    assert_eq!(ran.code, 3);
+    assert!(
+        ran.record["gaps"]
+            .to_string()
+            .contains("after 200 documents")
     );
 }
 

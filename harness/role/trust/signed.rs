@@ -1,0 +1,183 @@
+//! Tries the schemes on one entry, host or catalog, picks the attempt to report, and words its
+//! findings (A56).
+
+use std::cmp::Reverse;
+
+use super::{ATTESTATION, SIGNATURE, Verifier};
+use crate::record::{Breach, Chain, Judgement, Link, LinkState, TrustStatus, quote};
+use crate::rules::signature::{self, Holder, Scheme, Verification, holder};
+
+/// Something that may carry a signature, and where it stands.
+pub struct Signed<'a> {
+    pub holder: Holder,
+    pub file: &'a str,
+    pub pointer: &'a str,
+    pub text: &'a str,
+}
+
+impl Signed<'_> {
+    /// Its own chain first, then one for each further signature of an entry.
+    pub fn judge(&self, verifier: &Verifier, j: &mut Judgement) -> Vec<Chain> {
+        let (sources, pointer) = (verifier.store.sources(), self.pointer);
+        let attempt = |scheme| {
+            let found = signature::verify_on(self.holder, self.text, scheme, &sources);
+            (scheme, found)
+        };
+        let mut attempts: Vec<_> = verifier.schemes().into_iter().map(attempt).collect();
+        attempts.sort_by_key(|(_, attempt)| rank(attempt));
+        let unsigned = self.unsigned();
+        let signed = |(_, best): &&(Scheme, Verification)| best.status != TrustStatus::Unsigned;
+        let Some((scheme, best)) = attempts.first().filter(signed) else {
+            return vec![unsigned];
+        };
+        j.set_subject(&unsigned.identifier);
+        j.saw(SIGNATURE);
+        let at = format!("{pointer}/{}", self.place(*scheme));
+        let weaker = weaker(&attempts, &at).filter(|_| best.status == TrustStatus::Verified);
+        if let Some(breach) = weaker {
+            j.breach(breach);
+        }
+        let others = best.others.iter().map(|(inner, other)| {
+            let place = format!("{pointer}{inner}");
+            (format!("{place}/signature"), place, other)
+        });
+        let mut failed_fetch = None;
+        let mut chains = Vec::new();
+        for (at, place, found) in std::iter::once((at, pointer.to_owned(), best)).chain(others) {
+            let mut chain = Chain {
+                pointer: place,
+                status: found.status,
+                scheme: Some(scheme.to_string()),
+                key: found.key.clone(),
+                links: found.links.clone(),
+                ..unsigned.clone()
+            };
+            if found.status == TrustStatus::KeyUnavailable {
+                let why = failed_fetch.get_or_insert_with(|| self.failed_fetch(verifier, *scheme));
+                explain(&mut chain.links, why.as_deref());
+            }
+            if found.status != TrustStatus::Verified {
+                j.breach(unverified(&chain, *scheme, verifier.scheme.is_some(), &at));
+            }
+            judge_attestations(found, pointer, j);
+            chains.push(chain);
+        }
+        chains
+    }
+
+    pub fn unsigned(&self) -> Chain {
+        Chain {
+            file: self.file.to_owned(),
+            pointer: self.pointer.to_owned(),
+            identifier: self.name(),
+            status: TrustStatus::Unsigned,
+            scheme: None,
+            key: None,
+            links: Vec::new(),
+        }
+    }
+
+    /// What reports call it.
+    fn name(&self) -> String {
+        match self.holder {
+            Holder::Entry => holder::identifier(self.text).unwrap_or(self.pointer.to_owned()),
+            Holder::Host => "the host".to_owned(),
+            Holder::Catalog => "the catalog".to_owned(),
+        }
+    }
+
+    /// Where the scheme keeps its signature, below the holder.
+    fn place(&self, scheme: Scheme) -> &'static str {
+        match (self.holder, scheme) {
+            (Holder::Catalog, _) => "signature",
+            (Holder::Entry, Scheme::DidWebV1) => "trustManifests",
+            _ => "trustManifest/signature",
+        }
+    }
+
+    fn failed_fetch(&self, verifier: &Verifier, scheme: Scheme) -> Option<String> {
+        let fetcher = verifier.store.fetcher.as_ref()?;
+        let wanted = signature::wanted(self.holder, self.text, &[scheme]);
+        wanted.iter().find_map(|it| {
+            let reason = fetcher.why_not(&it.url)?;
+            Some(format!("Fetching {} failed: {reason}.", quote(&it.url)))
+        })
+    }
+}
+
+fn judge_attestations(found: &Verification, pointer: &str, j: &mut Judgement) {
+    for (inner, matches) in &found.attestations {
+        j.saw(ATTESTATION);
+        if !matches {
+            let message = "the attestation document does not have this digest";
+            j.breach(
+                Breach::new(ATTESTATION, format!("{pointer}{inner}"), message)
+                    .hint("Give the digest of the document as it is served, and sign again."),
+            );
+        }
+    }
+}
+
+/// The attempt that says most comes first. A scheme that could not be checked comes before one that
+/// failed, since the entry may be signed under it.
+fn rank(attempt: &Verification) -> (u8, Reverse<usize>) {
+    let order = match attempt.status {
+        TrustStatus::Verified => 0,
+        TrustStatus::KeyUnavailable => 1,
+        TrustStatus::Invalid if holds(&attempt.links, "key") => 2,
+        TrustStatus::Unsupported => 3,
+        TrustStatus::Invalid => 4,
+        TrustStatus::Unsigned => 5,
+    };
+    let links = attempt.links.iter();
+    let holding = links.filter(|link| link.state == LinkState::Holds);
+    (order, Reverse(holding.count()))
+}
+
+fn holds(links: &[Link], name: &str) -> bool {
+    let mut named = links.iter().filter(|link| link.name == name);
+    named.any(|link| link.state == LinkState::Holds)
+}
+
+fn explain(links: &mut [Link], failed_fetch: Option<&str>) {
+    let open = links.iter_mut().find(|link| link.state != LinkState::Holds);
+    if let (Some(why), Some(link)) = (failed_fetch, open) {
+        link.detail = format!("{}. {why}", link.detail.trim_end_matches('.'));
+    }
+}
+
+fn unverified(chain: &Chain, scheme: Scheme, chosen: bool, at: &str) -> Breach {
+    let cause = chain.weak_link().map_or("", |link| &link.detail);
+    let breach = |what| Breach::new(SIGNATURE, at, format!("{what} {scheme}: {cause}"));
+    let sign_again = "Correct what the message names, and sign again.";
+    match chain.status {
+        TrustStatus::Invalid if chosen => breach("invalid under")
+            .when("chosen-scheme")
+            .hint(sign_again),
+        TrustStatus::Invalid if holds(&chain.links, "key") => {
+            breach("invalid under every scheme that we know, such as").hint(sign_again)
+        }
+        TrustStatus::KeyUnavailable => breach("not checked under")
+            .when("unverifiable")
+            .hint("Give the document with --document URL=FILE, or publish it and use --fetch."),
+        _ => breach("not verifiable under")
+            .when("unverifiable")
+            .hint("ARD defines no signature scheme, so a consumer may know one that we do not."),
+    }
+}
+
+/// A scheme that binds less can verify an entry whose artifact has changed or whose time is up.
+fn weaker(attempts: &[(Scheme, Verification)], at: &str) -> Option<Breach> {
+    let (scheme, stricter) = attempts.iter().find(|(_, attempt)| {
+        attempt.status != TrustStatus::Verified && holds(&attempt.links, "signature")
+    })?;
+    let mut links = stricter.links.iter();
+    let cause = &links.find(|link| link.state != LinkState::Holds)?.detail;
+    let message = format!("the signature is good, but not enough for {scheme}: {cause}");
+    let hint = "If the entry is meant for that scheme, choose it with --scheme.";
+    Some(
+        Breach::new(SIGNATURE, at, message)
+            .when("weaker-scheme")
+            .hint(hint),
+    )
+}

@@ -1,0 +1,153 @@
+//! Finds what carries a signature in a catalog, at any depth and without building the catalog.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::rules::entry::{CATALOG_TYPE, is_type};
+use crate::rules::json::{self, Splitter, child};
+use crate::rules::manifest::locate;
+
+/// Each catalog adds three levels, and a deeper document is reported as unread.
+const MAX_NESTING: usize = json::MAX_DEPTH / 3;
+
+/// The kinds of object that can carry a signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Entry,
+    Host,
+    /// The root of a manifest or of a nested catalog.
+    Catalog,
+}
+
+/// By pointer.
+pub type Holders = BTreeMap<String, Holder>;
+
+/// The JSON text of a file.
+pub fn document(bytes: &[u8]) -> &str {
+    json::trim(str::from_utf8(json::without_bom(bytes)).unwrap_or_default())
+}
+
+pub fn in_manifest(document: &str) -> Holders {
+    let mut found = Holders::new();
+    catalog(document, "", 0, &mut found);
+    found
+}
+
+/// Among the entries at these places of a script, what they nest, and a catalog that lists them.
+///
+/// `None` if one that may be signed is not there, because its pointer was too long to keep whole.
+pub fn in_script(script: &str, entries: &[&str]) -> Option<Holders> {
+    let mut found = Holders::new();
+    if !may_be_signed(script) {
+        return Some(found);
+    }
+    for (index, text) in locate::texts(script, entries.iter().copied()) {
+        if !text.ends_with('}') {
+            return None;
+        }
+        entry(text, entries[index], 0, &mut found);
+    }
+    let lists = entries.iter().filter_map(|it| it.rsplit_once('/'));
+    let catalogs = lists.filter_map(|(list, _)| list.strip_suffix("/entries"));
+    let catalogs = Vec::from_iter(BTreeSet::from_iter(catalogs));
+    for (index, text) in locate::texts(script, catalogs.iter().copied()) {
+        root(text, catalogs[index], &mut found);
+    }
+    Some(found)
+}
+
+pub fn identifier(entry: &str) -> Option<String> {
+    let [text] = members(entry, ["/identifier"]);
+    text.starts_with('"').then(|| json::string(text))
+}
+
+/// The text at each pointer, or an empty one. Of a repeated member, the last, as in a parsed value.
+pub(super) fn members<'a, const N: usize>(object: &'a str, pointers: [&str; N]) -> [&'a str; N] {
+    let mut texts = [""; N];
+    for (index, text) in locate::texts(object, pointers.into_iter()) {
+        // For a member that is missing, it gives the start of the object.
+        if text.as_ptr() != object.as_ptr() {
+            texts[index] = text;
+        }
+    }
+    texts
+}
+
+/// A search spares most texts the scan. A letter of a member's name may be written as an escape.
+fn may_be_signed(text: &str) -> bool {
+    text.contains("\"signature\"")
+        || text.contains('\\') && (text.contains(r"\u006") || text.contains(r"\u007"))
+}
+
+fn has_signature(object: &str) -> bool {
+    may_be_signed(object) && !matches!(members(object, ["/signature"]), ["" | "null"])
+}
+
+fn has_signed_manifest(holder: &str) -> bool {
+    let [single, plural] = members(holder, ["/trustManifest", "/trustManifests"]);
+    has_signature(single) || Splitter::new(plural).elements().any(has_signature)
+}
+
+fn catalog(text: &str, pointer: &str, nesting: usize, found: &mut Holders) {
+    if nesting > MAX_NESTING || !may_be_signed(text) {
+        return;
+    }
+    let (entries, list) = (root(text, pointer, found), child(pointer, "entries"));
+    for (index, text) in Splitter::new(entries).elements().enumerate() {
+        if may_be_signed(text) {
+            entry(text, &child(&list, index), nesting, found);
+        }
+    }
+}
+
+/// Gives the text of the catalog's entries.
+fn root<'a>(text: &'a str, pointer: &str, found: &mut Holders) -> &'a str {
+    let [signature, host, entries] = members(text, ["/signature", "/host", "/entries"]);
+    if !matches!(signature, "" | "null") {
+        found.insert(pointer.to_owned(), Holder::Catalog);
+    }
+    if has_signed_manifest(host) {
+        found.insert(child(pointer, "host"), Holder::Host);
+    }
+    entries
+}
+
+fn entry(text: &str, pointer: &str, nesting: usize, found: &mut Holders) {
+    if has_signed_manifest(text) {
+        found.insert(pointer.to_owned(), Holder::Entry);
+    }
+    let [kind, data] = members(text, ["/type", "/data"]);
+    if is_type(&json::string(kind), CATALOG_TYPE) {
+        catalog(data, &child(pointer, "data"), nesting + 1, found);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Holder::{Catalog, Entry, Host};
+    use super::*;
+
+    #[test]
+    fn signatures_are_found_on_roots_hosts_and_entries_but_not_in_other_data() {
+        let signed = json!({"trustManifest": {"signature": "x"}});
+        let inner = json!({"signature": {}, "host": signed, "entries": [{}, signed]});
+        let text = json!({"signature": null, "host": {"trustManifest": {}}, "entries": [
+            {"trustManifests": [{}, {"signature": 1}]},
+            {"type": CATALOG_TYPE, "data": inner},
+            {"type": "application/json", "data": inner},
+        ]});
+        let text = text.to_string().replace("signature", r"\u0073ignature");
+        let expected = [
+            ("/entries/0", Entry),
+            ("/entries/1/data", Catalog),
+            ("/entries/1/data/entries/1", Entry),
+            ("/entries/1/data/host", Host),
+        ];
+        let expected = Holders::from(expected.map(|(at, it)| (at.to_owned(), it)));
+        assert_eq!(in_manifest(&text), expected);
+        let listed = in_script(&inner.to_string(), &["/entries/1"]).unwrap();
+        assert_eq!(in_script(&inner.to_string(), &["/entr…"]), None);
+        assert_eq!(Vec::from_iter(listed.keys()), ["", "/entries/1", "/host"]);
+    }
+}
