@@ -23,7 +23,7 @@ echo '{"entries": [{"identifier": "é\u2028\u007f\u0001😀"}]}' >ard.json
 "$ARD" manifest ard.json --json run.json --sign key.pem >/dev/null || (($? == 1))
 
 # Members on whose order or spelling a careless canonical form goes wrong.
-jq '.later = {"\ufb33": 1e21, "😀": 0.000001, "a": 1e-7}' run.json >odd.json
+jq 'del(.signature) | .later = {"\ufb33": 1e21, "😀": 0.000001, "a": 1e-7}' run.json >odd.json
 openssl pkey -in key.pem -aes256 -passout pass:throwaway -out locked.pem
 "$ARD" report odd.json --json stored.json --sign <(openssl pkey -in locked.pem -passin pass:throwaway) \
   --attestation attestation.json --attestation-uri https://registry.example/stored.json >/dev/null

@@ -10,6 +10,7 @@ of manifest-basic and whole-entry, so those two are put to it. Joining the calls
 
 import base64
 import json
+import re
 import sys
 from importlib.metadata import version
 from typing import Any
@@ -52,8 +53,10 @@ def judge(given: Message) -> Message:
     verified, detail = trust.verify_jws({**signed, "jws": jws}, keys)
     if verified:
         return {"verdict": "valid", "parsed": {"status": "verified"}}
-    # It declines every other algorithm alike. Only manifest-basic allows signatures in them.
-    declined = given["scheme"] == "manifest-basic" and "is not Ed25519" in detail
+    # It declines every other algorithm alike. Only manifest-basic allows signatures in them, and
+    # neither `none` nor a MAC is a signature.
+    other = re.search(r"alg '(ES|RS|PS)\d+K?' is not Ed25519", detail)
+    declined = given["scheme"] == "manifest-basic" and other
     return {"verdict": "unsupported" if declined else "invalid", "message": detail}
 
 

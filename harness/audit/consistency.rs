@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::baseline::Baseline;
-use crate::record::{CaseResult, DEMO_TARGET, ERROR_GAP, Outcome, Profile, Record};
+use crate::record::{CaseResult, DEMO_TARGET, Outcome, Profile, Record};
 use crate::role::registry::load;
-use crate::spec::{Severity, catalogue};
+use crate::spec::{Severity, catalogue, data};
 
-/// `same_suite` says whether our catalogue is the one that graded the record.
-pub fn contradictions(record: &Record, same_suite: bool) -> Result<Vec<String>> {
+pub fn contradictions(record: &Record) -> Result<Vec<String>> {
+    // Only the catalogue that graded a record knows the severities that it can hold.
+    let same_suite = record.tool.suite_digest == data::digest();
     let mut found = Vec::from_iter(verdict(record));
     for case in &record.results {
         if !follows(case, record) {
@@ -51,7 +52,7 @@ fn follows(case: &CaseResult, record: &Record) -> bool {
     match case.outcome {
         Outcome::Fail => fails,
         _ if fails => false,
-        Outcome::Error => record.gaps.iter().any(|gap| gap == ERROR_GAP),
+        Outcome::Error => !record.gaps.is_empty(),
         Outcome::Warn => warns,
         _ if warns => false,
         Outcome::Pass => case.reason.is_none() && !case.requirements.is_empty(),

@@ -65,6 +65,15 @@ impl PublicKey {
         let Some(der) = section::<SubjectPublicKeyInfoDer>(pem)? else {
             bail!("{}; {MAKE_PUBLIC}", instead(label(pem), "PUBLIC KEY"));
         };
+        Self::from_der(&der)
+    }
+
+    /// The reverse of [`Self::line`].
+    pub fn from_line(line: &str) -> Result<Self> {
+        Self::from_der(&STANDARD.decode(line)?)
+    }
+
+    fn from_der(der: &[u8]) -> Result<Self> {
         let point = der.strip_prefix(PUBLIC_PREFIX);
         let point = point.and_then(|point| point.try_into().ok());
         point

@@ -2,6 +2,7 @@
 //!
 //! The options come from the settings that the record shows, so that those cannot misstate them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
@@ -14,25 +15,27 @@ use crate::record::{Profile, Record};
 use crate::role::manifest::{self, Kept};
 use crate::role::registry::{self, seeding::Seeding};
 use crate::role::trust::Verifier;
-use crate::role::{Suite, publisher};
-use crate::rules::signature::Scheme;
+use crate::role::{Suite, client, parser, publisher};
 use crate::run::{Plan, Run, Selection};
+use crate::target::adapter::{Absent, HELLO};
 use crate::target::{Playback, Transport, Witness};
-
-/// The flags whose input a manifest's or a publisher's record does not keep in full.
-const UNKEPT: [&str; 4] = ["document", "svid", "fetch", "registries"];
 
 /// Why a record of this kind cannot be judged again.
 pub fn obstacle(record: &Record) -> Option<String> {
+    let witness = Witness::replaying(record.witnessed.clone());
+    if let Some(lack) = witness.lack() {
+        return Some(lack);
+    }
     match record.profile {
         Profile::BlackBox | Profile::Seeded | Profile::Federated => None,
-        Profile::Manifest | Profile::Publisher => {
-            if let Some(flag) = UNKEPT.into_iter().find(|flag| record.has(flag)) {
-                return Some(format!("it does not keep all that --{flag} brought in"));
-            }
-            let witness = Witness::replaying(record.witnessed.clone());
+        Profile::Parser | Profile::Client => (!record.witnessed.contains_key(HELLO))
+            .then(|| "it does not keep the adapter's answers".to_owned()),
+        Profile::Publisher => record
+            .has("registries")
+            .then(|| "it does not keep the runs that --registries made".to_owned()),
+        Profile::Manifest => {
             let kept: Vec<Kept> = witness.see(manifest::DOCUMENTS, Vec::new);
-            if record.profile == Profile::Manifest && kept.is_empty() {
+            if kept.is_empty() {
                 return Some("it does not say which documents were read".to_owned());
             }
             kept.iter().find_map(Kept::lack)
@@ -48,11 +51,16 @@ pub fn obstacle(record: &Record) -> Option<String> {
 /// It is for a record that has no [`obstacle`]. `Err` when its settings describe no run.
 pub async fn replay(record: &Record) -> Result<(Record, Vec<String>)> {
     let run = Run::replaying(plan(record)?, Witness::replaying(record.witnessed.clone()));
-    let playback = Playback::new(&record.exchanges, record.setting("header"));
+    let playback = Arc::new(Playback::new(&record.exchanges, record.setting("header")));
     let again = match record.profile {
         Profile::Manifest => manifest(record, run, &playback).await?,
         Profile::Publisher => publisher(record, run, &playback).await?,
-        _ => registry(record, run, &playback).await?,
+        Profile::Parser => {
+            let vectors = suite(record, &run)?.vectors()?;
+            parser::run(run, &vectors, &mut Absent, &record.target)?
+        }
+        Profile::Client => client::replay(run, &record.target).await?,
+        _ => registry(record, run, playback.as_ref()).await?,
     };
     Ok((again, playback.faults()))
 }
@@ -72,15 +80,19 @@ fn plan(record: &Record) -> Result<Plan> {
     })
 }
 
-async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Result<Record> {
+fn suite(record: &Record, run: &Run) -> Result<Suite> {
     let suite = Suite::default().witnessed(&run.witness)?;
     ensure!(
         suite.describe().eq(record.setting("suite").iter().cloned()),
         "the --suite files that it holds are not those that its settings name"
     );
+    Ok(suite)
+}
+
+async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Result<Record> {
     let options = registry::Options {
         base: target(record)?,
-        data: suite.registry()?,
+        data: suite(record, &run)?.registry()?,
         queries: record.setting("query").to_vec(),
         concurrency: 1,
         verifies: record.has("verifies"),
@@ -100,34 +112,25 @@ async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Resul
     registry::run(run, options, transport).await
 }
 
-async fn manifest(record: &Record, run: Run, transport: &dyn Transport) -> Result<Record> {
+async fn manifest(record: &Record, run: Run, playback: &Arc<Playback>) -> Result<Record> {
     let kept: Vec<Kept> = run.witness.see(manifest::DOCUMENTS, Vec::new);
     let documents = kept.into_iter().map(Kept::into_document);
     let documents = documents.collect::<Result<_>>()?;
-    manifest::run(run, documents, verifier(record)?, transport).await
+    let verifier = Verifier::replaying(record, playback.clone())?;
+    manifest::run(run, documents, verifier, playback.as_ref()).await
 }
 
-async fn publisher(record: &Record, run: Run, transport: &dyn Transport) -> Result<Record> {
+async fn publisher(record: &Record, run: Run, playback: &Arc<Playback>) -> Result<Record> {
     let options = publisher::Options {
         follow: record.has("follow").then_some(Follow {
             http: None,
             allow_private: false,
         }),
         check_urls: record.has("check-urls"),
-        verifier: verifier(record)?,
+        verifier: Verifier::replaying(record, playback.clone())?,
         ..publisher::Options::new(target(record)?)
     };
-    publisher::run(run, options, transport).await
-}
-
-fn verifier(record: &Record) -> Result<Verifier> {
-    let named = |name: &String| {
-        let mut all = Scheme::ALL.into_iter();
-        let scheme = all.find(|scheme| scheme.to_string() == *name);
-        scheme.context("its settings name an unknown scheme")
-    };
-    let scheme = record.setting("scheme").first().map(named).transpose()?;
-    Ok(Verifier::offline().under(scheme))
+    publisher::run(run, options, playback.as_ref()).await
 }
 
 fn target(record: &Record) -> Result<Url> {

@@ -50,6 +50,15 @@ pub fn unsigned(bytes: &[u8]) -> Result<Map<String, Value>> {
 /// The very text that `key` signed, so that nothing else can be believed. An error says why these
 /// bytes hold none.
 pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<String> {
+    check(bytes, Some(key))
+}
+
+/// Like `verify`, by the key that the signature names. That shows an edit, but not who signed.
+pub fn verify_by_own_key(bytes: &[u8]) -> Result<String> {
+    check(bytes, None)
+}
+
+fn check(bytes: &[u8], given: Option<&PublicKey>) -> Result<String> {
     let (members, signature) = split(bytes)?;
     let signature = signature.context("it is not signed")?;
     let signature = Signature::deserialize(signature).context("its signature is malformed")?;
@@ -58,12 +67,15 @@ pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<String> {
         "its signature's algorithm is {}, not {ALGORITHM}",
         quote(&signature.algorithm)
     );
-    ensure!(
-        signature.key == key.line(),
-        "its signature names another key, {}; the given key is {}",
-        quote(&signature.key),
-        quote(&key.line())
-    );
+    if let Some(key) = given {
+        ensure!(
+            signature.key == key.line(),
+            "its signature names another key, {}; the given key is {}",
+            quote(&signature.key),
+            quote(&key.line())
+        );
+    }
+    let key = PublicKey::from_line(&signature.key).context("its signature is malformed")?;
     let value = STANDARD.decode(&signature.value);
     let value = value.context("its signature is malformed")?;
     let canonical = serde_json_canonicalizer::to_string(&members)?;

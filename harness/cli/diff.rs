@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::output::{print, write_file};
-use crate::record::Record;
+use super::output::{all_of, print, write_file};
+use super::report::open;
 use crate::report::diff::Diff;
 use crate::report::{markdown, terminal};
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits 1 if something broke, and otherwise 0, whatever the verdicts.")]
+#[command(
+    after_help = "Exits 1 if something broke, and otherwise 0, whatever the verdicts; 2 for a record that contradicts itself or its signature."
+)]
 pub struct Args {
     /// The earlier run record, as --json writes it
     old: PathBuf,
@@ -25,11 +27,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
-    let (old, new) = (Record::load(&args.old)?, Record::load(&args.new)?);
+    let (old, new) = (open(&args.old)?.record, open(&args.new)?.record);
     let diff = Diff::of(&old, &new);
-    if let Some(path) = &args.markdown {
-        write_file(path, markdown::diff(&diff).as_bytes())?;
-    }
-    print(&terminal::diff(&diff, args.verbose))?;
+    let write = |path: &PathBuf| write_file(path, markdown::diff(&diff).as_bytes());
+    all_of([
+        args.markdown.iter().try_for_each(write),
+        print(&terminal::diff(&diff, args.verbose)),
+    ])?;
     Ok(u8::from(diff.broke()))
 }

@@ -2,17 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use tokio::runtime::Handle;
+use tokio::task::block_in_place;
 
-use super::output::{Output, print, write_file};
+use super::output::{Output, all_of, print, write_file};
 use super::seal::Seal;
+use crate::audit::confirm::{Standing, confirm};
 use crate::audit::signature;
+use crate::audit::stored::{Stored, first_of};
 use crate::record::Record;
 use crate::report::comparison::Comparison;
+use crate::report::text::visible;
 use crate::report::{html, terminal};
+use crate::target::console;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits 0 when it has rendered, whatever the verdicts.")]
+#[command(
+    after_help = "Exits 0 when it has rendered, whatever the verdicts; 2 for a record that contradicts itself or its signature."
+)]
 pub struct Args {
     /// Run records, as --json writes them
     #[arg(required = true, value_name = "RECORD")]
@@ -49,15 +57,28 @@ pub fn run(args: Args) -> Result<u8> {
         ..Output::default()
     };
     if let [path] = args.records.as_slice() {
+        let Stored { record, file } = open(path)?;
+        if args.seal.is_asked() {
+            bear_out(&record, path)?;
+        }
         output.check_paths()?;
-        output.write(&load_and_seal(path, &args.seal, args.json.as_deref())?)?;
+        args.seal.check_for_stored(args.json.as_deref())?;
+        let file = match &args.json {
+            // The stored bytes may hold members that `Record` does not know.
+            Some(json) => signature::unsigned(&file)
+                .map_err(|why| refusal(path, &why))
+                .and_then(|members| args.seal.store(&members, json)),
+            None => Ok(file),
+        };
+        let published = args.seal.publish(&record, file.as_deref().ok());
+        all_of([file.map(drop), published, output.write(&record)])?;
         return Ok(0);
     }
     ensure!(
         !args.seal.is_asked(),
         "--sign, --badge and --attestation take one record: run `report` once for each"
     );
-    let records = args.records.iter().map(|path| Record::load(path));
+    let records = args.records.iter().map(|path| Ok(open(path)?.record));
     let records = records.collect::<Result<Vec<_>>>()?;
     for (flag, path) in [
         ("junit", &output.junit),
@@ -70,24 +91,40 @@ pub fn run(args: Args) -> Result<u8> {
         );
     }
     let comparison = Comparison::of(&records);
-    if let Some(path) = &output.html {
-        write_file(path, html::matrix::render(&comparison)?.as_bytes())?;
-    }
-    print(&terminal::compare(&comparison, output.verbose))?;
+    let write = |path: &PathBuf| write_file(path, html::matrix::render(&comparison)?.as_bytes());
+    all_of([
+        output.html.iter().try_for_each(write),
+        print(&terminal::compare(&comparison, output.verbose)),
+    ])?;
     Ok(0)
 }
 
-/// Works from the stored bytes, which may hold members that `Record` does not know.
-fn load_and_seal(path: &Path, seal: &Seal, json: Option<&Path>) -> Result<Record> {
-    seal.check_for_stored(json)?;
-    let unreadable = || format!("cannot read {}", path.display());
-    let text = std::fs::read_to_string(path).with_context(unreadable)?;
-    let record = Record::parse(&text).with_context(unreadable)?;
-    let mut file = text.into_bytes();
-    if let Some(json) = json {
-        let members = signature::unsigned(&file).with_context(unreadable)?;
-        file = seal.store(&members, json)?;
+pub fn open(path: &Path) -> Result<Stored> {
+    Stored::open(path).map_err(|why| refusal(path, &why))
+}
+
+/// The cause may quote the record.
+fn refusal(path: &Path, why: &anyhow::Error) -> anyhow::Error {
+    let why = visible(&format!("{why:#}"));
+    anyhow!("cannot read {}: {why}", path.display())
+}
+
+/// A signature, a badge and an attestation speak to others, so the evidence is judged again first.
+fn bear_out(record: &Record, path: &Path) -> Result<()> {
+    let name = path.display();
+    match block_in_place(|| Handle::current().block_on(confirm(record)))? {
+        Standing::Contradicted(differences) => bail!(
+            "cannot vouch for {name}: its evidence contradicts it ({}); run the suite again",
+            visible(&first_of(&differences))
+        ),
+        Standing::Unconfirmed { why, differences } => {
+            let why = visible(&match differences.is_empty() {
+                true => why,
+                false => format!("{why} ({})", first_of(&differences)),
+            });
+            console::warn(&format!("warning: {name} is not confirmed, because {why}"));
+        }
+        Standing::Confirmed { .. } => {}
     }
-    seal.publish(&record, Some(&file))?;
-    Ok(record)
+    Ok(())
 }

@@ -16,7 +16,7 @@ const SHOWN: usize = 8;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits 0 for a genuine record, whatever its verdict; 1 for any other; 2 when a file or the key cannot be read."
+    after_help = "Exits 0 for a record that was judged again with the same results, whatever its verdict; 1 for one that is not genuine; 2 when a file or the key cannot be read; 3 when the signature is good, but the results cannot be confirmed."
 )]
 pub struct Args {
     /// A run record, as --json writes it with --sign
@@ -25,10 +25,10 @@ pub struct Args {
     /// The signer's Ed25519 public key
     #[arg(long, value_name = "PUBLIC.pem")]
     key: PathBuf,
-    /// Also exit 1 when the results cannot be judged again from the record's evidence
+    /// Exit 1, not 3, when the record's evidence cannot confirm its results
     #[arg(long)]
     require_replay: bool,
-    /// Take the signer's word where another release or a redacted secret could explain other results
+    /// Take the signer's word, and exit 0, when the record's evidence cannot confirm its results
     #[arg(long, conflicts_with = "require_replay")]
     trust_signer: bool,
 }
@@ -48,20 +48,31 @@ pub async fn run(args: &Args) -> Result<u8> {
     };
     let cases = counted(record.results.len(), "case");
     match confirm(&record).await? {
-        Standing::Confirmed => {
+        Standing::Confirmed { reworded } => {
             let exchanges = counted(record.exchanges.len(), "exchange");
             say(&format!(
                 "Evidence: {cases} judged again from {exchanges}, with the same results"
             ))?;
+            if reworded {
+                say(
+                    "Wording: another release made the record, so its messages and its list of requirements are not confirmed",
+                )?;
+            }
             say(&format!("GENUINE: the record finds {}", claim(&record)))?;
             Ok(0)
         }
         Standing::Unconfirmed { why, differences } => {
             say(&format!("Evidence: 0 of {cases} confirmed, because {why}"))?;
             list(&differences)?;
-            if args.require_replay || !(differences.is_empty() || args.trust_signer) {
+            if args.require_replay {
                 say("NOT CONFIRMED: the signature is good, but that is all")?;
                 return Ok(1);
+            }
+            if !args.trust_signer {
+                say(
+                    "NOT CONFIRMED: the signature is good, but that is all; --trust-signer takes the signer's word",
+                )?;
+                return Ok(3);
             }
             let claim = claim(&record);
             say(&format!(

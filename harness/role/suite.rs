@@ -91,7 +91,8 @@ impl Suite {
     /// Puts the added files into the record, or in a replay takes them from it.
     pub fn witnessed(self, witness: &Witness) -> Result<Self> {
         let keep = |file: Added| (file.path.display().to_string(), Body(file.bytes));
-        let files: Vec<_> = witness.see("suite", || self.added.into_iter().map(keep).collect());
+        let files: Vec<_> =
+            witness.see_bounded("suite", || self.added.into_iter().map(keep).collect());
         let add = |(path, body): (String, Body)| Added::new(Path::new(&path), body.0);
         let added = files.into_iter().map(add).collect::<Result<_>>()?;
         Ok(Self { added })

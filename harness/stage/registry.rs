@@ -1,4 +1,5 @@
-//! A registry of fixed pages, for a client to search. It answers at one address only.
+//! A registry of fixed pages, for a client to search. It answers at one address only, though
+//! it forgives a doubled slash there.
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -11,6 +12,7 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
@@ -20,7 +22,7 @@ use super::site::serve;
 use crate::rules::json;
 
 /// How many requests are logged. A client that loops cannot fill our memory.
-const MAX_HEARD: usize = 64;
+pub const MAX_HEARD: usize = 64;
 
 /// Serves until it is dropped.
 pub struct Registry {
@@ -36,15 +38,31 @@ struct Script {
     heard: Mutex<Vec<Heard>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Heard {
-    pub method: Method,
-    pub uri: Uri,
+    pub method: String,
+    /// The path, with any query.
+    pub target: String,
     pub content_type: String,
     /// `Null` when it is not JSON.
     pub body: Value,
     /// The page that answered it. `None` for an error.
     pub page: Option<Value>,
+}
+
+impl Heard {
+    pub fn is_post(&self) -> bool {
+        self.method == Method::POST.as_str()
+    }
+
+    pub fn path(&self) -> &str {
+        self.target.split('?').next().unwrap_or_default()
+    }
+
+    pub fn is_search_at(&self, endpoint: &str) -> bool {
+        self.is_post() && self.path().replace("//", "/") == endpoint
+    }
 }
 
 impl Registry {
@@ -104,11 +122,18 @@ async fn handle(
     headers: HeaderMap,
     body: Bytes,
 ) -> impl IntoResponse {
-    let body = json::parse(&body).unwrap_or_default();
-    let routed = method == Method::POST && uri.path() == script.endpoint;
-    let page = script.page(&body).filter(|_| routed);
+    let content_type = headers.get(CONTENT_TYPE).and_then(|one| one.to_str().ok());
+    let mut request = Heard {
+        method: method.to_string(),
+        target: (uri.path_and_query().map(ToString::to_string)).unwrap_or_default(),
+        content_type: content_type.unwrap_or_default().to_owned(),
+        body: json::parse(&body).unwrap_or_default(),
+        page: None,
+    };
+    let routed = request.is_search_at(&script.endpoint);
+    request.page = script.page(&request.body).filter(|_| routed);
     let error = |code, message| json!({"errorCode": code, "message": message});
-    let (status, answer) = match &page {
+    let (status, answer) = match &request.page {
         Some(page) => (StatusCode::OK, page.clone()),
         None if routed => (
             StatusCode::BAD_REQUEST,
@@ -116,16 +141,9 @@ async fn handle(
         ),
         None => (StatusCode::NOT_FOUND, error("NOT_FOUND", "no such route")),
     };
-    let content_type = headers.get(CONTENT_TYPE).and_then(|one| one.to_str().ok());
     let mut heard = script.heard.lock().unwrap_or_else(PoisonError::into_inner);
     if heard.len() < MAX_HEARD {
-        heard.push(Heard {
-            method,
-            uri,
-            content_type: content_type.unwrap_or_default().to_owned(),
-            body,
-            page,
-        });
+        heard.push(request);
     }
     let headers = [(CONTENT_TYPE, "application/json")];
     (status, headers, answer.to_string())

@@ -9,36 +9,35 @@ use futures_util::future::{BoxFuture, ready};
 use super::{Attempts, Caller, Transport};
 use crate::record::{Exchange, Failure, FailureKind, Header, Request};
 
-pub struct Playback<'a> {
+pub struct Playback {
     /// The names of the user's headers, which the record has and the role code knows nothing of.
-    users: &'a [String],
-    state: Mutex<State<'a>>,
+    users: Vec<String>,
+    state: Mutex<State>,
 }
 
 #[derive(Default)]
-struct State<'a> {
-    unplayed: BTreeMap<&'a str, VecDeque<&'a Exchange>>,
+struct State {
+    unplayed: BTreeMap<String, VecDeque<Exchange>>,
     faults: Vec<String>,
 }
 
-impl<'a> Playback<'a> {
-    pub fn new(exchanges: &'a [Exchange], users: &'a [String]) -> Self {
+impl Playback {
+    pub fn new(exchanges: &[Exchange], users: &[String]) -> Self {
         let mut state = State::default();
         for exchange in exchanges {
-            let same_id = state.unplayed.entry(&exchange.id).or_default();
-            same_id.push_back(exchange);
+            let same_id = state.unplayed.entry(exchange.id.clone()).or_default();
+            same_id.push_back(exchange.clone());
         }
-        let state = Mutex::new(state);
+        let (users, state) = (users.to_vec(), Mutex::new(state));
         Self { users, state }
     }
 
     /// Each exchange that was missing, had another request, or was never asked for.
-    pub fn faults(self) -> Vec<String> {
-        let state = self.state.into_inner();
-        let state = state.unwrap_or_else(PoisonError::into_inner);
-        let left = state.unplayed.into_values().flatten();
+    pub fn faults(&self) -> Vec<String> {
+        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let left = state.unplayed.values().flatten();
         let left = left.map(|left| format!("exchange {}: no case sends it", left.id));
-        state.faults.into_iter().chain(left).collect()
+        state.faults.iter().cloned().chain(left).collect()
     }
 
     fn is_same(&self, ours: &Request, recorded: &Request, caller: Caller) -> bool {
@@ -51,10 +50,10 @@ impl<'a> Playback<'a> {
     }
 }
 
-impl Transport for Playback<'_> {
+impl Transport for Playback {
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut take = |id: &str| state.unplayed.get_mut(id)?.pop_front().cloned();
+        let mut take = |id: &str| state.unplayed.get_mut(id)?.pop_front();
         let earlier: Vec<Exchange> = (1..).map_while(|k| take(&format!("{id}~{k}"))).collect();
         let last = take(&id);
         for sent in earlier.iter().chain(&last) {

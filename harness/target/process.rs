@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, wa
 
 use super::interrupt;
 
-/// How much of the end of the child's standard error is kept.
+/// How much of the end of the child's standard error is shown.
 const STDERR_BYTES: usize = 2000;
 const POLL: Duration = Duration::from_millis(50);
 /// How long a child that has closed its output gets to end by itself.
@@ -121,7 +121,10 @@ impl Process {
         let _ = self.end();
         let _ = self.stderr_closed.recv_timeout(GRACE);
         let tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
-        let message = match String::from_utf8_lossy(&tail).trim() {
+        let message = match String::from_utf8_lossy(uncut(&tail)).trim() {
+            "" if tail.len() > STDERR_BYTES => {
+                format!("{error}; its standard error ends in a word of over {STDERR_BYTES} bytes")
+            }
             "" => error.to_string(),
             tail => format!("{error}; its standard error ends: {tail}"),
         };
@@ -167,7 +170,45 @@ fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
     while let Ok(count @ 1..) = pipe.read(&mut buffer) {
         let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
         tail.extend(buffer.iter().take(count));
-        let excess = tail.len().saturating_sub(STDERR_BYTES);
+        // One byte more shows whether the rest begins a line.
+        let excess = tail.len().saturating_sub(STDERR_BYTES + 1);
         tail.drain(..excess);
+    }
+}
+
+/// The whole lines of a tail that was cut, or else its whole words. A secret that has lost its
+/// start could not be recognised.
+fn uncut(tail: &[u8]) -> &[u8] {
+    if tail.len() <= STDERR_BYTES {
+        return tail;
+    }
+    let tail = tail.trim_ascii_end();
+    let line = tail.iter().position(|byte| *byte == b'\n');
+    let start = line.or_else(|| tail.iter().position(u8::is_ascii_whitespace));
+    start
+        .and_then(|start| tail.get(start..))
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(stderr: &str) -> String {
+        let tail = Mutex::default();
+        keep_tail(stderr.as_bytes(), &tail);
+        let tail = tail.into_inner().unwrap();
+        str::from_utf8(uncut(&tail)).unwrap().trim().to_owned()
+    }
+
+    #[test]
+    fn standard_error_is_cut_between_lines_or_else_between_words() {
+        let long = "é".repeat(STDERR_BYTES);
+        assert_eq!(shown("one\ntwo\n"), "one\ntwo");
+        assert_eq!(shown(&format!("{long} end\none\ntwo\n")), "one\ntwo");
+        assert_eq!(shown(&format!("{long} the end\n")), "the end");
+        assert_eq!(shown(&format!("start {long}\n")), "");
+        let fits = "a ".repeat(STDERR_BYTES / 2);
+        assert_eq!(shown(&format!("first\n{fits}")), fits.trim());
     }
 }

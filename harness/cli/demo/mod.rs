@@ -61,6 +61,8 @@ pub async fn run(mut args: Args) -> Result<u8> {
         merge(&mut record, other);
     }
     record.profile = Profile::Demo;
+    // These are the first role's alone, and a demo is never replayed.
+    record.witnessed.clear();
     record.partial |= args.judging.is_narrowed();
     record.target = DEMO_TARGET.to_owned();
     let code = args.judging.finish(record)?;

@@ -94,6 +94,15 @@ pub static CLIENT_FAULTS: &[ClientFault] = &[
         spoil: Spoil::Address(|url| url.replace("/v1/search", "/search")),
     },
     ClientFault {
+        name: "doubles-slash",
+        breaks: req!("consumer.registry-base"),
+        description: "It puts two slashes between a base and `search`",
+        spoil: Spoil::Address(|url| match url.contains("/peer/") {
+            true => url.to_owned(),
+            false => url.replace("/search", "//search"),
+        }),
+    },
+    ClientFault {
         name: "extra-request-member",
         breaks: req!("consumer.request-valid"),
         description: "It sends `limit`",

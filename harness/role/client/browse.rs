@@ -4,17 +4,16 @@
 
 use std::sync::LazyLock;
 
-use axum::http::Method;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::outcome::{Client, Returned};
-use super::{HOST, unstaged};
+use super::HOST;
+use super::outcome::{Client, Question, Returned};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::rules::schema::Schema;
 use crate::run::Case;
 use crate::spec::{Edition, Req, req};
-use crate::stage::authority::Authority;
-use crate::stage::registry::{Heard, Registry};
+use crate::stage::registry::{Heard, MAX_HEARD, Registry};
 use crate::target::adapter::Operation;
 
 static REQUEST: LazyLock<Schema> =
@@ -84,6 +83,14 @@ impl Topic {
     }
 }
 
+/// A request, by the registry that got it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Sent {
+    Registry(Heard),
+    Referred(Heard),
+}
+
 /// What came of one search.
 struct Seen {
     returned: Returned,
@@ -101,25 +108,46 @@ impl Script {
 
     pub async fn play(
         &self,
+        case: &str,
         client: &mut Client,
-        authority: &Authority,
         j: &mut Judgement,
     ) -> Result<(), Stop> {
-        let seen = self.search(client, authority, j.edition()).await?;
+        let seen = self.search(case, client, j.edition()).await?;
         seen.returned.check_contact(seen.heard.len())?;
-        let faults = seen.faults(self.topic, j)?;
+        let faults = seen.faults(self.topic, j);
+        // The log is full, so only a fault in a search that it holds is certain.
+        if seen.heard.len().max(seen.referred.len()) >= MAX_HEARD
+            && (seen.searches().is_empty() || !faults.as_ref().is_ok_and(|all| !all.is_empty()))
+        {
+            return Err(Stop::Blocked(format!(
+                "the client sent {MAX_HEARD} requests or more for one search, and we read no more than that; make it stop at `pages`"
+            )));
+        }
+        let faults = faults?;
         let requirement = self.topic.requirement();
         j.saw(requirement);
         for fault in faults {
             j.breach(Breach::new(requirement, "", fault).hint(self.topic.hint()));
+        }
+        let mut searches = seen.searches().into_iter();
+        if let Topic::Base(_) = self.topic
+            && let Some(doubled) = searches.find(|one| one.path() != seen.endpoint)
+        {
+            let message = format!(
+                "the client requested {}, and many servers do not take that for {}",
+                quote(doubled.path()),
+                seen.endpoint
+            );
+            let breach = Breach::new(requirement, "", message).hint(self.topic.hint());
+            j.breach(breach.when("doubled-slash"));
         }
         Ok(())
     }
 
     async fn search(
         &self,
+        case: &str,
         client: &mut Client,
-        authority: &Authority,
         edition: Edition,
     ) -> Result<Seen, Stop> {
         let (base, tokens, referral): (_, &[&str], _) = match self.topic {
@@ -148,31 +176,54 @@ impl Script {
         }
         let mut peer = None;
         if let (Some(path), Some(first)) = (referral, pages.first_mut()) {
-            let staged = Registry::stage(HOST, path, vec![page("tides-referred")], authority);
-            let staged = peer.insert(staged.await.map_err(unstaged)?);
+            peer = stage(client, path, vec![page("tides-referred")]).await?;
             first["referrals"] = json!([{
                 "identifier": identifier(edition, "peer"),
                 "displayName": "Peer registry",
                 "type": "application/ai-registry+json",
-                "url": format!("{}{path}", staged.origin),
+                "url": peer.as_ref().map(|peer| format!("{}{path}", peer.origin)),
             }]);
         }
         let endpoint = format!("{}/search", base.trim_end_matches('/'));
-        let registry = Registry::stage(HOST, &endpoint, pages, authority).await;
-        let registry = registry.map_err(unstaged)?;
-        let input = json!({
-            "registry": format!("{}{base}", registry.origin),
-            "text": "tide tables",
-            "pages": tokens.len() + 1,
-            "followReferrals": peer.is_some(),
-        });
+        let registry = stage(client, &endpoint, pages).await?;
+        let question = Question {
+            case,
+            operation: Operation::Browse,
+            input: json!({
+                "registry": registry.as_ref().map(|it| format!("{}{base}", it.origin)),
+                "text": "tide tables",
+                "pages": tokens.len() + 1,
+                "followReferrals": referral.is_some(),
+            }),
+            is_optional: referral.is_some() || !tokens.is_empty(),
+        };
+        let listen = || {
+            let own = registry.iter().flat_map(Registry::heard);
+            let referred = peer.iter().flat_map(Registry::heard);
+            let sent = own.map(Sent::Registry).chain(referred.map(Sent::Referred));
+            sent.collect()
+        };
+        let (returned, sent) = client.ask(&question, listen)?;
+        let (mut heard, mut referred) = (Vec::new(), Vec::new());
+        for request in sent {
+            match request {
+                Sent::Registry(request) => heard.push(request),
+                Sent::Referred(request) => referred.push(request),
+            }
+        }
         Ok(Seen {
-            returned: client.ask(Operation::Browse, &input, "results")?,
+            returned,
             endpoint,
-            heard: registry.heard(),
-            referred: peer.iter().flat_map(Registry::heard).collect(),
+            heard,
+            referred,
         })
     }
+}
+
+async fn stage(client: &Client, path: &str, pages: Vec<Value>) -> Result<Option<Registry>, Stop> {
+    let staged =
+        client.stage(async |authority| Registry::stage(HOST, path, pages, authority).await);
+    staged.await
 }
 
 fn identifier(edition: Edition, name: &str) -> String {
@@ -183,11 +234,15 @@ fn identifier(edition: Edition, name: &str) -> String {
 }
 
 impl Seen {
+    fn searches(&self) -> Vec<&Heard> {
+        let heard = self.heard.iter();
+        heard
+            .filter(|one| one.is_search_at(&self.endpoint))
+            .collect()
+    }
+
     fn faults(&self, topic: Topic, j: &Judgement) -> Result<Vec<String>, Stop> {
-        let searches = self.heard.iter();
-        let searches: Vec<&Heard> = searches
-            .filter(|one| one.method == Method::POST && one.uri.path() == self.endpoint)
-            .collect();
+        let searches = self.searches();
         let unused = |feature: &str| match self.shortfall() {
             Some(fault) => Ok(vec![fault]),
             None => Err(Stop::Skipped(format!("the client does not {feature}"))),
@@ -205,14 +260,14 @@ impl Seen {
                     return unused("page");
                 }
                 let referred = self.referred.iter();
-                judged.extend(referred.filter(|one| one.method == Method::POST));
+                judged.extend(referred.filter(|one| one.is_post()));
                 return Ok(judged.iter().flat_map(|one| misfits(one, j)).collect());
             }
             Topic::Tokens(_) if searches.len() == 1 => return unused("page"),
             Topic::Tokens(_) => searches.windows(2).find_map(wrong_token),
             Topic::Referral(_) if self.referred.is_empty() => return unused("follow referrals"),
             Topic::Referral(path) => {
-                let exact = |one: &Heard| one.page.is_some() && one.uri.query().is_none();
+                let exact = |one: &Heard| one.page.is_some() && one.target == path;
                 (!self.referred.iter().any(exact)).then(|| missed(path, &self.referred))
             }
             Topic::Base(_) | Topic::Sparse => None,
@@ -232,7 +287,7 @@ impl Seen {
 fn missed(endpoint: &str, heard: &[Heard]) -> String {
     let lines = heard
         .iter()
-        .map(|one| format!("{} {}", one.method, one.uri));
+        .map(|one| format!("{} {}", one.method, one.target));
     let lines = quote(&lines.collect::<Vec<_>>());
     format!("expected POST {endpoint}, but the client requested {lines}")
 }

@@ -10,7 +10,6 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use tokio::task::block_in_place;
 
 use self::outcome::Client;
 use crate::record::{Profile, Record, Stop};
@@ -18,7 +17,7 @@ use crate::run::{Case, Run, Scope, Trial};
 use crate::spec::{Req, Role};
 use crate::stage::authority::Authority;
 use crate::stage::sites;
-use crate::target::adapter::{Adapter, Operation};
+use crate::target::adapter::{Absent, Adapter, Operation};
 
 /// The one name that a real client resolves to loopback without root or a hosts file.
 pub const HOST: &str = "localhost";
@@ -44,8 +43,25 @@ fn plays() -> Result<Vec<(Case, Play)>> {
 /// `start` builds the adapter from the PEM file of the authority that the client has to trust.
 /// `command` names the client until its handshake has.
 pub async fn run(
-    mut run: Run,
+    run: Run,
     start: impl FnOnce(&Path) -> Box<dyn Adapter>,
+    command: &str,
+) -> Result<Record> {
+    let authority = Authority::new()?;
+    let mut pem = tempfile::Builder::new().suffix(".pem").tempfile()?;
+    pem.write_all(authority.pem().as_bytes())?;
+    judge(run, start(pem.path()), Some(authority), command).await
+}
+
+/// Judges what the run's witness recalls, with no client and no server.
+pub async fn replay(run: Run, command: &str) -> Result<Record> {
+    judge(run, Box::new(Absent), None, command).await
+}
+
+async fn judge(
+    mut run: Run,
+    adapter: Box<dyn Adapter>,
+    authority: Option<Authority>,
     command: &str,
 ) -> Result<Record> {
     let edition = run.plan.edition;
@@ -54,12 +70,8 @@ pub async fn run(
     let selection = &run.plan.selection;
     selection.check(plays.iter().map(|(case, _)| case))?;
 
-    let authority = Authority::new()?;
-    let mut pem = tempfile::Builder::new().suffix(".pem").tempfile()?;
-    pem.write_all(authority.pem().as_bytes())?;
-    let mut adapter = start(pem.path());
-    let mut client = match block_in_place(|| adapter.hello(edition)) {
-        Ok(hello) => Ok(Client::new(adapter, hello)),
+    let mut client = match Client::greet(adapter, authority, run.witness.clone(), edition) {
+        Ok(client) => Ok(client),
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         Err(error) => Err(Stop::Blocked(format!("the handshake failed: {error}"))),
     };
@@ -75,10 +87,8 @@ pub async fn run(
         let j = &mut trial.judgement;
         let ended = match (&mut client, play) {
             (Err(stop), _) => Err(stop.clone()),
-            (Ok(client), Play::Resolve(vector)) => {
-                resolve::play(vector, client, &authority, j).await
-            }
-            (Ok(client), Play::Browse(script)) => script.play(client, &authority, j).await,
+            (Ok(client), Play::Resolve(vector)) => resolve::play(&case.id, vector, client, j).await,
+            (Ok(client), Play::Browse(script)) => script.play(&case.id, client, j).await,
         };
         trial.stop = ended.err();
         run.conclude(case, trial, started.elapsed());
@@ -104,8 +114,4 @@ fn outside(requirement: Req) -> Option<&'static str> {
     let row = requirement.get();
     let untested = row.untested.as_deref();
     untested.filter(|_| row.roles.contains(&Role::Consumer))
-}
-
-fn unstaged(error: anyhow::Error) -> Stop {
-    Stop::Error(format!("we could not stage the case: {error:#}"))
 }

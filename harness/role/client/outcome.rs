@@ -1,42 +1,109 @@
 //! Asks the client under test, and reads what it returned.
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::task::block_in_place;
 
-use crate::record::{Stop, quote};
-use crate::target::adapter::{Adapter, Hello, Operation, Reply};
-use crate::target::interrupt;
+use crate::record::{Stop, cut, quote};
+use crate::spec::Edition;
+use crate::stage::authority::Authority;
+use crate::target::adapter::{Adapter, Answer, HELLO, Hello, Operation, Reply};
+use crate::target::{Witness, interrupt};
 
 /// How many hangs end the run.
 const MAX_HANGS: usize = 5;
+/// How much is kept of the words with which a client gives up, which is more than a message quotes.
+const MESSAGE_CHARS: usize = 200;
+const DECLINED: &str = "the adapter declined input that the client has to handle; answer `valid` or `invalid`, or leave those cases out with --skip";
 
 pub struct Client {
     adapter: Box<dyn Adapter>,
+    /// `None` in a replay, which stages nothing.
+    authority: Option<Authority>,
+    witness: Witness,
     pub hello: Hello,
     hangs: usize,
+}
+
+/// One input for the client.
+pub struct Question<'a> {
+    pub case: &'a str,
+    pub operation: Operation,
+    pub input: Value,
+    /// Whether it takes a feature that a client need not have.
+    pub is_optional: bool,
 }
 
 /// The entries or results, or the message with which the client gave up.
 pub struct Returned(Result<Vec<Value>, String>);
 
 impl Client {
-    pub fn new(adapter: Box<dyn Adapter>, hello: Hello) -> Self {
-        Self {
+    pub fn greet(
+        mut adapter: Box<dyn Adapter>,
+        authority: Option<Authority>,
+        witness: Witness,
+        edition: Edition,
+    ) -> io::Result<Self> {
+        Ok(Self {
+            hello: witness.hear(HELLO, || block_in_place(|| adapter.hello(edition)))?,
             adapter,
-            hello,
+            authority,
+            witness,
             hangs: 0,
-        }
+        })
     }
 
-    /// `member` is the array in `parsed` that holds the answer.
-    pub fn ask(
+    /// Starts a server for the client to use. A replay gets none.
+    pub async fn stage<T>(
+        &self,
+        start: impl AsyncFnOnce(&Authority) -> anyhow::Result<T>,
+    ) -> Result<Option<T>, Stop> {
+        let Some(authority) = &self.authority else {
+            return Ok(None);
+        };
+        start(authority).await.map(Some).map_err(|error| {
+            self.witness.miss("its run could not stage a case");
+            Stop::Error(format!("we could not stage the case: {error:#}"))
+        })
+    }
+
+    /// What the client returned, and then what `listen` says that our servers heard.
+    pub fn ask<T: Serialize + DeserializeOwned>(
         &mut self,
-        operation: Operation,
-        input: &Value,
-        member: &str,
-    ) -> Result<Returned, Stop> {
+        question: &Question<'_>,
+        listen: impl FnOnce() -> Vec<T>,
+    ) -> Result<(Returned, Vec<T>), Stop> {
+        let member = match question.operation {
+            Operation::Resolve => "entries",
+            _ => "results",
+        };
+        let answer = self.answer(question, member)?;
+        let heard = self
+            .witness
+            .see_bounded(&format!("heard/{}", question.case), listen);
+        let returned = match (answer.verdict, answer.parsed) {
+            (Reply::Valid, Some(Value::Array(items))) => Ok(items),
+            (Reply::Valid, _) => {
+                let reason = format!("the adapter's answer has no array `parsed.{member}`");
+                return Err(Stop::Error(reason));
+            }
+            (Reply::Invalid, _) => Err(answer.message.unwrap_or_default()),
+            // A client that has sent a request was given the input after all.
+            (Reply::Unsupported, _) if question.is_optional && heard.is_empty() => {
+                let reason = "the adapter cannot put this input to the client";
+                return Err(Stop::Skipped(reason.to_owned()));
+            }
+            (Reply::Unsupported, _) => return Err(Stop::Blocked(DECLINED.to_owned())),
+        };
+        Ok((Returned(returned), heard))
+    }
+
+    /// The answer, with `parsed` narrowed to its `member`.
+    fn answer(&mut self, question: &Question<'_>, member: &str) -> Result<Answer, Stop> {
+        let operation = question.operation;
         if !self.hello.supports(operation) {
             let reason = format!("the adapter does not support the operation `{operation}`");
             return Err(Stop::Skipped(reason));
@@ -45,26 +112,23 @@ impl Client {
             let reason = format!("not sent, after the adapter had hung {MAX_HANGS} times");
             return Err(Stop::Blocked(reason));
         }
-        let input = input.to_string();
-        let answer = block_in_place(|| self.adapter.answer(operation, input.as_bytes()));
-        let answer = answer.map_err(|error| {
+        let input = question.input.to_string();
+        let answer = self.witness.hear(&format!("answer/{}", question.case), || {
+            let answer = block_in_place(|| self.adapter.answer(operation, input.as_bytes()))?;
+            Ok(Answer {
+                verdict: answer.verdict,
+                parsed: (answer.parsed).and_then(|mut all| all.get_mut(member).map(Value::take)),
+                message: answer.message.map(|message| cut(&message, MESSAGE_CHARS)),
+                findings: Vec::new(),
+            })
+        });
+        answer.map_err(|error| {
             self.hangs += usize::from(error.kind() == ErrorKind::TimedOut);
             match error.kind() {
                 ErrorKind::Interrupted => Stop::Blocked(interrupt::MESSAGE.to_owned()),
                 _ => Stop::Error(error.to_string()),
             }
-        })?;
-        let message = answer.message.unwrap_or_default();
-        match (answer.verdict, &answer.parsed.unwrap_or_default()[member]) {
-            (Reply::Valid, Value::Array(items)) => Ok(Returned(Ok(items.clone()))),
-            (Reply::Valid, _) => Err(Stop::Error(format!(
-                "the adapter's answer has no array `parsed.{member}`"
-            ))),
-            (Reply::Invalid, _) => Ok(Returned(Err(message))),
-            (Reply::Unsupported, _) => Err(Stop::Skipped(
-                "the adapter cannot put this input to the client".to_owned(),
-            )),
-        }
+        })
     }
 }
 

@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::outcome::{Client, Returned};
-use super::{HOST, unstaged};
+use super::HOST;
+use super::outcome::{Client, Question, Returned};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::run::Case;
-use crate::spec::{Req, req};
-use crate::stage::authority::Authority;
-use crate::stage::sites::{self, Given, Vector};
+use crate::spec::{Req, Severity, req};
+use crate::stage::sites::{self, Given, Staged, Vector};
 use crate::target::adapter::Operation;
 
 const ACCEPTED: Req = req!("entry.extra-terms-accepted");
@@ -31,23 +30,29 @@ pub fn case(vector: &Vector) -> Option<Case> {
 }
 
 pub async fn play(
+    case: &str,
     vector: &Vector,
     client: &mut Client,
-    authority: &Authority,
     j: &mut Judgement,
 ) -> Result<(), Stop> {
     let Some(due) = &vector.client else {
         return Ok(());
     };
-    let site = sites::stage(&vector.site, HOST, authority).await;
-    let site = site.map_err(unstaged)?;
-    let url = match due.given {
+    let site = client.stage(async |authority| sites::stage(&vector.site, HOST, authority).await);
+    let site = site.await?;
+    let url = site.as_ref().map(|site| match due.given {
         Given::Origin => site.origin.origin().ascii_serialization(),
         Given::Page => site.origin.to_string(),
+    });
+    let can_fail = due.requirement.severity(j.edition(), &[]) == Severity::Fail;
+    let question = Question {
+        case,
+        operation: Operation::Resolve,
+        input: json!({"url": url, "given": due.given}),
+        is_optional: due.given == Given::Page && !can_fail,
     };
-    let input = json!({"url": url, "given": due.given});
-    let returned = client.ask(Operation::Resolve, &input, "entries")?;
-    let requests = site.requests();
+    let listen = || site.iter().flat_map(Staged::requests).collect();
+    let (returned, requests) = client.ask(&question, listen)?;
     returned.check_contact(requests.len())?;
 
     let unasked = due.requests.iter().find(|path| !requests.contains(path));

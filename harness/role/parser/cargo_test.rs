@@ -21,7 +21,7 @@ use crate::target::adapter::Adapter;
 /// use ard_conformance::{Edition, Validator, test_vectors};
 ///
 /// fn main() -> std::process::ExitCode {
-///     test_vectors(&[Edition::V091], Validator::default)
+///     test_vectors(&[Edition::V091Kind], Validator::default)
 /// }
 /// ```
 pub fn test_vectors<A: Adapter + 'static>(editions: &[Edition], new: fn() -> A) -> ExitCode {

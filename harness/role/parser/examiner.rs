@@ -1,14 +1,15 @@
 //! Puts vectors to one adapter, and stops asking one that has shown that it will not answer.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
 
-use super::judge::judge;
+use super::judge::{essence, judge, may_decline};
 use super::vector::Vector;
 use crate::record::{Judgement, Stop};
 use crate::run::Trial;
 use crate::spec::Edition;
-use crate::target::adapter::{Adapter, Answer, Hello, Reply};
+use crate::target::Witness;
+use crate::target::adapter::{Adapter, Answer, HELLO, Hello, Reply};
 
 /// How many breakdowns in a row end the run, and how many hangs in all.
 const MAX_BREAKDOWNS: usize = 60;
@@ -16,9 +17,11 @@ const MAX_HANGS: usize = 5;
 
 /// How the record words a verdict of `valid`.
 pub const ACCEPTED: &str = "accepted";
+const DECLINED: &str = "the adapter declined input that every parser of its operation can be given; answer `valid` or `invalid`, or leave those cases out with --skip";
 
 pub struct Examiner<'a> {
     adapter: &'a mut dyn Adapter,
+    witness: Witness,
     pub hello: Hello,
     edition: Edition,
     vectors: HashMap<&'a str, &'a Vector>,
@@ -35,9 +38,20 @@ impl<'a> Examiner<'a> {
         edition: Edition,
         vectors: &'a [Vector],
     ) -> io::Result<Self> {
+        Self::witnessed(adapter, edition, vectors, Witness::default())
+    }
+
+    /// The handshake and the answers to `examine` cross `witness`.
+    pub fn witnessed(
+        adapter: &'a mut dyn Adapter,
+        edition: Edition,
+        vectors: &'a [Vector],
+        witness: Witness,
+    ) -> io::Result<Self> {
         Ok(Self {
-            hello: adapter.hello(edition)?,
+            hello: witness.hear(HELLO, || adapter.hello(edition))?,
             adapter,
+            witness,
             edition,
             vectors: vectors
                 .iter()
@@ -52,13 +66,51 @@ impl<'a> Examiner<'a> {
 
     /// The only error is that the parser cannot be started at all.
     pub fn examine(&mut self, vector: &'a Vector) -> io::Result<Trial> {
-        match self.ask(vector)? {
-            Ok(answer) => self.assess(vector, &answer),
-            Err(stop) => Ok(Trial {
-                stop: Some(stop),
-                ..Trial::new(Judgement::new(self.edition))
-            }),
+        let stop = match self.ask(vector)? {
+            Ok(answer) => match self.shortfall(vector, &answer)? {
+                None => return self.assess(vector, &answer),
+                stop => stop,
+            },
+            Err(stop) => Some(stop),
+        };
+        Ok(Trial {
+            stop,
+            ..Trial::new(Judgement::new(self.edition))
+        })
+    }
+
+    /// What went wrong on each vector that broke the adapter, twins included.
+    pub fn breakdowns(&self) -> BTreeMap<&str, &str> {
+        let broken = self.answers.iter().filter_map(|(id, answer)| match answer {
+            Err(Stop::Error(error)) => Some((*id, error.as_str())),
+            _ => None,
+        });
+        broken.collect()
+    }
+
+    /// Why the adapter has left the vector without a verdict.
+    fn shortfall(&mut self, vector: &Vector, answer: &Answer) -> io::Result<Option<Stop>> {
+        let twin = self.twin(vector).filter(|_| answer.verdict != Reply::Valid);
+        let mut twin_declined = false;
+        if let Some(twin) = twin {
+            twin_declined = match self.ask(twin)? {
+                Ok(answer) => answer.verdict == Reply::Unsupported,
+                Err(Stop::Error(_)) => false,
+                Err(stop) => return Ok(Some(stop)),
+            };
         }
+        let dodged = match answer.verdict {
+            Reply::Valid => false,
+            Reply::Invalid => {
+                twin.is_some_and(|twin| twin_declined && !may_decline(twin, &self.hello, false))
+            }
+            Reply::Unsupported => !may_decline(vector, &self.hello, twin_declined),
+        };
+        Ok(dodged.then(|| Stop::Blocked(DECLINED.to_owned())))
+    }
+
+    fn twin(&self, vector: &Vector) -> Option<&'a Vector> {
+        self.vectors.get(vector.twin()?).copied()
     }
 
     /// Sends an input, and leaves a breakdown to the caller.
@@ -74,9 +126,7 @@ impl<'a> Examiner<'a> {
     /// Judges an answer, asking for the twin's where that matters.
     pub fn assess(&mut self, vector: &Vector, answer: &Answer) -> io::Result<Trial> {
         let mut trial = Trial::new(Judgement::new(self.edition));
-        let twin = vector
-            .twin()
-            .and_then(|twin| self.vectors.get(twin).copied());
+        let twin = self.twin(vector);
         let twin_accepted = match twin.filter(|_| answer.verdict == Reply::Invalid) {
             Some(twin) => self
                 .ask(twin)?
@@ -112,7 +162,11 @@ impl<'a> Examiner<'a> {
         if let Some(stop) = &self.gave_up {
             return Ok(Err(stop.clone()));
         }
-        let answer = match self.send(vector) {
+        let heard = self.witness.hear(&format!("answer/{}", vector.id), || {
+            let answer = self.adapter.answer(vector.operation, &vector.input)?;
+            Ok(essence(vector, &self.hello, answer))
+        });
+        let answer = match heard {
             Ok(answer) => {
                 self.breakdowns = 0;
                 Ok(answer)

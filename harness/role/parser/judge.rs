@@ -11,6 +11,8 @@ use crate::target::adapter::{AdapterRole, Answer, Hello, Operation, Remark, Repl
 
 /// How much of an input a message shows.
 const SHOWN_CHARS: usize = 600;
+/// How much of a refusal is kept, which is more than a message quotes.
+const REFUSAL_CHARS: usize = 200;
 
 /// `twin_accepted` matters only for an invalid vector.
 pub fn judge(
@@ -59,7 +61,7 @@ pub fn judge(
                 ));
             }
         }
-        (Expect::Invalid { .. }, Reply::Valid) if hello.role == AdapterRole::Consumer => {
+        (Expect::Invalid { .. }, Reply::Valid) if may_be_lenient(vector, hello) => {
             return Some(Stop::Skipped(
                 "a consumer may accept invalid input".to_owned(),
             ));
@@ -79,10 +81,7 @@ pub fn judge(
         (Expect::Invalid { .. } | Expect::Either { .. }, Reply::Invalid) => {}
     }
     j.saw(vector.requirement);
-    // A verifier may stop at any of several causes, so it owes no findings. A fuzzer's find lists none.
-    let exact =
-        hello.exact && vector.operation != Operation::Verify && !vector.id.starts_with("fuzz/");
-    if let Some(fault) = inexactness(vector, answer).filter(|_| exact) {
+    if let Some(fault) = inexactness(vector, answer).filter(|_| owes_findings(vector, hello)) {
         j.breach(wrong(
             "",
             &fault,
@@ -90,6 +89,60 @@ pub fn judge(
         ));
     }
     None
+}
+
+/// An answer without the parts that `judge` does not read, for the record to keep.
+pub fn essence(vector: &Vector, hello: &Hello, answer: Answer) -> Answer {
+    let due = match &vector.expect {
+        Expect::Valid { parsed } | Expect::Either { parsed, .. } => parsed.as_ref(),
+        Expect::Invalid { .. } => None,
+    };
+    let parsed = match (answer.parsed, due) {
+        (Some(Value::Object(mut read)), Some(due)) => {
+            read.retain(|name, _| due.contains_key(name));
+            Some(read.into())
+        }
+        _ => None,
+    };
+    let is_valid = matches!(vector.expect, Expect::Valid { .. });
+    let refusal = answer.message.filter(|_| is_valid);
+    Answer {
+        verdict: answer.verdict,
+        parsed,
+        message: refusal.map(|message| cut(&message, REFUSAL_CHARS)),
+        findings: match owes_findings(vector, hello) {
+            true => answer.findings,
+            false => Vec::new(),
+        },
+    }
+}
+
+/// Whether declining the vector hides nothing that this parser could get wrong.
+///
+/// A verifier may lack a scheme or an algorithm, and then it declines the valid twin too.
+pub fn may_decline(vector: &Vector, hello: &Hello, twin_declined: bool) -> bool {
+    let is_free = match vector.expect {
+        Expect::Either { .. } => true,
+        Expect::Invalid { .. } => may_be_lenient(vector, hello),
+        Expect::Valid { .. } => false,
+    };
+    is_free
+        || match vector.operation {
+            Operation::Verify => vector.twin().is_none() || twin_declined,
+            // A library may take a parsed object, or else decoded text.
+            Operation::Manifest => serde_json::from_slice::<Map<_, _>>(&vector.input).is_err(),
+            _ => str::from_utf8(&vector.input).is_err(),
+        }
+}
+
+/// No role lets a verifier accept a forgery.
+fn may_be_lenient(vector: &Vector, hello: &Hello) -> bool {
+    hello.role == AdapterRole::Consumer && vector.operation != Operation::Verify
+}
+
+/// A verifier may stop at any of several causes, so it owes none. A fuzzer's find lists none.
+fn owes_findings(vector: &Vector, hello: &Hello) -> bool {
+    hello.exact && vector.operation != Operation::Verify && !vector.id.starts_with("fuzz/")
 }
 
 /// Whether ARD leaves the vector open, and nothing else bound this parser's answer to it.
@@ -143,7 +196,7 @@ fn inexactness(vector: &Vector, answer: &Answer) -> Option<String> {
         let remarks = remarks
             .iter()
             .map(|it| format!("{} {} at {:?}", it.severity, it.requirement, it.at));
-        remarks.collect::<Vec<_>>().join(", ")
+        cut(&remarks.collect::<Vec<_>>().join(", "), SHOWN_CHARS)
     };
     let (missing, extra) = (
         list(due.difference(&given).collect()),

@@ -8,7 +8,7 @@ pub mod load;
 mod tests;
 mod vector;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::time::Instant;
 
@@ -42,7 +42,10 @@ pub fn run(
     run.plan
         .selection
         .check(cases.iter().map(|(_, case)| case))?;
-    let mut examiner = match Examiner::new(adapter, edition, vectors) {
+    if run.plan.settings.contains_key("suite") {
+        note_idle_suite(&mut run, vectors)?;
+    }
+    let mut examiner = match Examiner::witnessed(adapter, edition, vectors, run.witness.clone()) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         examiner => {
             examiner.map_err(|error| Stop::Blocked(format!("the handshake failed: {error}")))
@@ -50,6 +53,8 @@ pub fn run(
     };
     run.plan.progress.inc_length(cases.len() as u64);
     let (mut trials, mut firm) = (Vec::new(), BTreeSet::new());
+    // By operation: whether the adapter has done anything but decline.
+    let mut answered = BTreeMap::new();
     for (vector, case) in &cases {
         run.plan.progress.inc(1);
         if !run.plan.selection.includes(&case.id) {
@@ -64,6 +69,10 @@ pub fn run(
                 ..Trial::new(run.judgement())
             },
         };
+        if (examiner.as_ref()).is_ok_and(|examiner| examiner.hello.supports(vector.operation)) {
+            let declined = trial.answer.is_none() && matches!(trial.stop, Some(Stop::Skipped(_)));
+            *answered.entry(vector.operation).or_insert(false) |= !declined;
+        }
         let mut is_open = false;
         if let (Ok(Examiner { hello, .. }), None) = (&examiner, &trial.stop) {
             is_open = binds_nothing(vector, hello, trial.answer == Some(ACCEPTED))
@@ -76,6 +85,11 @@ pub fn run(
     if firm.is_empty() && trials.iter().any(|(.., open)| open.is_some()) {
         run.gap(ONLY_OPEN);
     }
+    for (operation, _) in answered.iter().filter(|(_, answered)| !**answered) {
+        run.gap(&format!(
+            "the adapter lists the operation `{operation}`, but declined every vector of it; take it out of `operations`"
+        ));
+    }
     for (case, mut trial, time, open) in trials {
         // Any answer would have passed, so this alone must not make the requirement count as met.
         if open.is_some_and(|requirement| !firm.contains(&requirement)) {
@@ -86,7 +100,12 @@ pub fn run(
     }
     let mut target = command.to_owned();
     let mut missing_core = None;
-    if let Ok(Examiner { hello, .. }) = &examiner {
+    if let Ok(examiner @ Examiner { hello, .. }) = &examiner {
+        // A twin is asked even when it is no case of the run, and then no case shows its error.
+        let mut broken = examiner.breakdowns().into_iter();
+        if let Some((twin, error)) = broken.find(|(id, _)| !run.plan.selection.includes(id)) {
+            run.gap(&format!("the valid twin {twin} got no answer: {error}"));
+        }
         target = hello.title();
         run.observe(format!(
             "It is a {} with the operations [{}].",
@@ -106,4 +125,19 @@ pub fn run(
         missing_core,
         outside: &|_| None,
     }))
+}
+
+/// A user who adds vectors for another edition would take the run's verdict for theirs.
+fn note_idle_suite(run: &mut Run, vectors: &[Vector]) -> Result<()> {
+    let built_in: BTreeSet<String> = load::built_in()?.into_iter().map(|it| it.id).collect();
+    let is_added = |it: &&Vector| !built_in.contains(&it.id) && run.plan.selection.includes(&it.id);
+    let added = vectors.iter().filter(is_added);
+    let editions: Vec<_> = added.flat_map(|it| &it.editions).collect();
+    let edition = run.plan.edition;
+    if let Some(other) = editions.first().filter(|_| !editions.contains(&&edition)) {
+        run.gap(&format!(
+            "no vector of --suite lists the edition {edition}; add it to their `editions`, or pass --spec {other}"
+        ));
+    }
+    Ok(())
 }

@@ -19,16 +19,11 @@ pub struct ExitCodeAdapter {
 }
 
 impl Adapter for ExitCodeAdapter {
-    /// The name stops at the first flag, whose value could be a secret.
+    /// The name leaves out the arguments, since any of them could be a secret.
     fn hello(&mut self, _: Edition) -> io::Result<Hello> {
-        let words = std::iter::once(&self.program).chain(&self.arguments);
-        let words = words.take_while(|word| !word.starts_with('-') && !word.contains(['{', '=']));
-        let names = words.filter_map(|word| Path::new(word).file_name()?.to_str());
-        Ok(Hello::validator(
-            &names.collect::<Vec<_>>().join(" "),
-            "",
-            &[Operation::Manifest],
-        ))
+        let name = Path::new(&self.program).file_name().unwrap_or_default();
+        let name = name.to_string_lossy();
+        Ok(Hello::validator(&name, "", &[Operation::Manifest]))
     }
 
     fn answer(&mut self, _: Operation, input: &[u8]) -> io::Result<Answer> {

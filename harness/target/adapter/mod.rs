@@ -15,6 +15,9 @@ pub use protocol::serve;
 
 use crate::spec::{Edition, Severity, named};
 
+/// The name under which a record keeps the handshake.
+pub const HELLO: &str = "hello";
+
 /// An ARD parser under test.
 ///
 /// An `Err` says that the parser broke. It never counts as a rejection.
@@ -24,6 +27,19 @@ pub trait Adapter {
 
     /// Handles one input of an operation that `hello` listed.
     fn answer(&mut self, operation: Operation, input: &[u8]) -> io::Result<Answer>;
+}
+
+/// Stands in for the adapter in a replay, where the record gives every answer.
+pub struct Absent;
+
+impl Adapter for Absent {
+    fn hello(&mut self, _: Edition) -> io::Result<Hello> {
+        Err(io::ErrorKind::NotConnected.into())
+    }
+
+    fn answer(&mut self, _: Operation, _: &[u8]) -> io::Result<Answer> {
+        Err(io::ErrorKind::NotConnected.into())
+    }
 }
 
 named! {
@@ -147,7 +163,8 @@ impl Answer {
         }
     }
 
-    /// Declines an input that cannot be put to this parser. The case is skipped.
+    /// Declines an input that cannot be put to this parser. The case is skipped where
+    /// `docs/adapters.md` allows that, and otherwise it is left without a verdict.
     pub fn unsupported() -> Self {
         Self {
             verdict: Reply::Unsupported,

@@ -9,12 +9,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{Adapter, Answer, Hello, Operation};
-use crate::record::quote;
+use crate::record::{cut, quote};
 use crate::rules::json;
 use crate::spec::Edition;
 
 const VERSION: u64 = 1;
 const REASON_CHARS: usize = 200;
+/// How much of an `error` is kept: room for a stack trace.
+const ERROR_CHARS: usize = 2000;
 
 pub fn hello_request(edition: Edition) -> Value {
     json!({"op": "hello", "protocol": VERSION, "edition": edition})
@@ -32,7 +34,7 @@ pub fn read_hello(line: &[u8]) -> io::Result<Hello> {
 pub fn read_answer(line: &[u8], seq: u64) -> io::Result<Result<Answer, String>> {
     let reply: Value = read(line, "seq", seq)?;
     match reply["error"].as_str() {
-        Some(error) => Ok(Err(error.to_owned())),
+        Some(error) => Ok(Err(cut(error, ERROR_CHARS))),
         None => read(line, "seq", seq).map(Ok),
     }
 }
@@ -41,7 +43,7 @@ fn read<T: DeserializeOwned>(line: &[u8], member: &str, due: u64) -> io::Result<
     let garbage = |why: String| {
         let line = quote(String::from_utf8_lossy(line).trim());
         // serde repeats the offending value in full.
-        let why: String = why.chars().take(REASON_CHARS).collect();
+        let why = cut(&why, REASON_CHARS);
         io::Error::other(format!("the adapter wrote {line}: {why}"))
     };
     let reply = json::parse(line);

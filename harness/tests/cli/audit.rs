@@ -141,9 +141,11 @@ fn a_key_works_however_it_was_saved() {
 
 #[test]
 fn a_stored_record_is_signed_whole_and_its_old_signature_replaced() {
-    let (mut record, auditor) = (signed().json("r.json"), Auditor::new());
+    let (earlier, auditor) = (signed(), Auditor::new());
+    let mut record = earlier.json("r.json");
     record["fromALaterVersion"] = json!([1]);
-    auditor.write("old.json", record.to_string());
+    earlier.sign("r.json", record.clone());
+    auditor.write("old.json", earlier.read("r.json"));
     auditor.expect(0, &format!("report old.json {SIGN}"));
     auditor.expect(0, VERIFY);
     record["signature"] = auditor.json("r.json")["signature"].take();
@@ -153,11 +155,41 @@ fn a_stored_record_is_signed_whole_and_its_old_signature_replaced() {
 }
 
 #[test]
-fn the_stored_signed_record_stays_genuine() {
+fn the_stored_signed_record_keeps_its_signature_but_has_no_evidence() {
     let auditor = Auditor::new();
     auditor.write("r.json", include_str!("../data/signed-1/record.json"));
     auditor.write("public.pem", include_str!("../data/signed-1/public.pem"));
-    auditor.expect(0, VERIFY);
+    let said = auditor.expect(3, VERIFY).stdout;
+    assert!(said.starts_with("Signature: good"), "{said}");
+    auditor.expect(0, &format!("{VERIFY} --trust-signer"));
+}
+
+/// Each was signed by release 0.1.0, and only the manifest's keeps its evidence.
+#[test]
+fn stored_records_of_other_profiles_render_and_are_never_called_forged() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/harness/tests/data/records-1");
+    let stored = |name: &str| std::fs::read(format!("{folder}/{name}")).unwrap();
+    let auditor = Auditor::new();
+    auditor.write("theirs.pem", stored("public.pem"));
+    let others = [
+        "parser",
+        "client",
+        "spec",
+        "demo",
+        "fuzz-parser",
+        "fuzz-registry",
+    ];
+    for (profile, code) in [("manifest", 0)]
+        .into_iter()
+        .chain(others.map(|it| (it, 3)))
+    {
+        auditor.write("old.json", stored(&format!("{profile}.json")));
+        auditor.expect(code, "verify old.json --key theirs.pem");
+        auditor.expect(0, "verify old.json --key theirs.pem --trust-signer");
+        auditor.expect(0, "diff old.json old.json");
+        auditor.expect(0, &format!("report old.json --html r.html {SIGN}"));
+        auditor.expect(code, VERIFY);
+    }
 }
 
 #[test]
@@ -207,19 +239,10 @@ fn a_record_holds_every_request_that_the_target_saw() {
 
 #[test]
 fn a_record_that_this_release_cannot_read_is_not_called_forged() {
-    use base64::Engine as _;
-    use base64::engine::general_purpose::STANDARD;
-
     let auditor = signed();
     let mut record = auditor.json("r.json");
-    let mut signature = record.as_object_mut().unwrap().remove("signature").unwrap();
     record["format"] = 99.into();
-    let der = STANDARD.decode(auditor.read("key.pem").lines().nth(1).unwrap());
-    let key = ring::signature::Ed25519KeyPair::from_pkcs8_maybe_unchecked(&der.unwrap());
-    let canonical = serde_json_canonicalizer::to_vec(&record).unwrap();
-    signature["value"] = STANDARD.encode(key.unwrap().sign(&canonical)).into();
-    record["signature"] = signature;
-    auditor.write("r.json", record.to_string());
+    auditor.sign("r.json", record);
     let said = auditor.expect(1, "verify r.json --key public.pem").stdout;
     assert!(
         said.contains("NOT CONFIRMED") && said.contains("update"),

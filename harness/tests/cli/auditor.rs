@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use ring::rand::{SystemRandom, generate};
 use ring::signature::{Ed25519KeyPair, KeyPair as _};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{Ran, command, run};
@@ -53,6 +53,20 @@ impl Auditor {
         assert_eq!(stderr.lines().count(), 1, "{stderr}");
         assert!(stderr.contains(cause), "{cause}: {stderr}");
         stderr
+    }
+
+    /// Signs whatever it is given with `key.pem`, as a forger who holds the key would.
+    pub fn sign(&self, name: &str, mut record: Value) {
+        record.as_object_mut().unwrap().remove("signature");
+        let der = STANDARD.decode(self.read("key.pem").lines().nth(1).unwrap());
+        let key = Ed25519KeyPair::from_pkcs8_maybe_unchecked(&der.unwrap()).unwrap();
+        let value = key.sign(&serde_json_canonicalizer::to_vec(&record).unwrap());
+        record["signature"] = json!({
+            "algorithm": "Ed25519",
+            "key": self.read("public.pem").lines().nth(1),
+            "value": STANDARD.encode(value),
+        });
+        self.write(name, record.to_string());
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {

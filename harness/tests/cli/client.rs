@@ -53,6 +53,7 @@ fn each_fault_shows_under_its_requirement() {
         ("legacy-loses-entries", "0.91", "resolve", "consumer.legacy-equivalent", "warn"),
         ("drops-extra-terms", "0.91", "resolve", "entry.extra-terms-preserved", "warn"),
         ("drops-base-segment", "0.91", "browse", "consumer.registry-base", "fail"),
+        ("doubles-slash", "0.91", "browse", "consumer.registry-base", "warn"),
         ("extra-request-member", "0.91", "browse", "consumer.request-valid", "fail"),
         ("needs-display-name", "0.91", "browse", "consumer.sparse-results", "fail"),
         ("escapes-token", "0.91", "browse", "consumer.token-echoed", "fail"),
@@ -117,10 +118,72 @@ fn a_client_that_shows_nothing_is_incomplete() {
         (r#""browse""#, r#""verdict":"valid""#, "parsed.results"),
         (r#""browse""#, r#""error":"boom""#, "boom"),
         (r#""resolve""#, r#""verdict":"invalid""#, "SSL_CERT_FILE"),
-        (r#""resolve""#, r#""verdict":"unsupported""#, "to judge"),
+        (r#""resolve""#, r#""verdict":"unsupported""#, "declined"),
     ] {
         let ran = canned(&[], operations, reply);
         assert_eq!(ran.code, 3, "{}", ran.stdout);
         assert!(ran.record.to_string().contains(cause), "{}", ran.stdout);
     }
+}
+
+/// The reference client, with `unsupported` for each answer that matches a pattern of sed.
+fn declining(flags: &[&str], pattern: &str) -> Ran {
+    let script = format!(
+        r#"{BINARY} adapter | while read -r line; do
+            printf '%s\n' "$line" | sed '/{pattern}/s/"verdict":"valid"/"verdict":"unsupported"/'
+        done"#
+    );
+    judge(&[&["client"], flags, &["--", "sh", "-c", &script]].concat())
+}
+
+#[test]
+fn a_client_may_decline_only_a_feature_that_it_need_not_have() {
+    let resolve = declining(&[], r#""entries":"#);
+    assert_eq!(resolve.code, 3, "{}", resolve.stdout);
+    assert!(resolve.stdout.contains("--skip"), "{}", resolve.stdout);
+    // Only a client that has paged returns this result, so it was given the input after all.
+    assert_eq!(declining(&["--only", "client/browse"], "tides-1").code, 3);
+
+    let declined = |edition, only| {
+        let flags = ["--spec", edition, "--only", only];
+        let ran = canned(
+            &flags,
+            r#""resolve","browse""#,
+            r#""verdict":"unsupported""#,
+        );
+        let outcomes = ran.results().iter().map(|case| case["outcome"].as_str());
+        let mut outcomes = Vec::from_iter(outcomes.flatten().map(str::to_owned));
+        outcomes.sort();
+        outcomes.dedup();
+        outcomes.join(" ")
+    };
+    assert_eq!(declined("0.91", "client/browse/token"), "skipped");
+    assert_eq!(declined("0.91", "client/browse/referral"), "skipped");
+    assert_eq!(declined("0.91", "client/browse/base"), "inconclusive");
+    // Following a plain link is a MUST from 0.91 on.
+    assert_eq!(
+        declined("0.9", "client/resolve/legacy/v09-link-html"),
+        "skipped"
+    );
+    assert_eq!(
+        declined("0.91", "client/resolve/link"),
+        "inconclusive skipped"
+    );
+}
+
+#[test]
+fn requests_past_what_we_read_leave_the_run_incomplete() {
+    let script = format!(
+        r#"read -r line; echo "$line" | {BINARY} adapter
+        read -r line; yes "$line" | head -n 70 | {BINARY} adapter | tail -n 1"#
+    );
+    let flags = [
+        "--timeout",
+        "600",
+        "--only",
+        "client/browse/request/first-page",
+    ];
+    let ran = judge(&[&["client"], &flags[..], &["--", "sh", "-c", &script]].concat());
+    assert_eq!(ran.code, 3, "{}", ran.stdout);
+    assert!(ran.stdout.contains("64 requests or more"), "{}", ran.stdout);
 }

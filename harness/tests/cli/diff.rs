@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::formats::{line, put, section};
-use crate::report::{STORED, read};
+use crate::report::{STORED, conclude, read};
 use crate::support::Reference;
 
 /// A record whose one case stands so to the requirement `r`.
@@ -30,7 +30,9 @@ fn record(state: &str) -> Value {
 }
 
 /// The exit code, and the title under which `r` is listed.
-fn listed(old: Value, new: Value) -> (i32, String) {
+fn listed(mut old: Value, mut new: Value) -> (i32, String) {
+    conclude(&mut old);
+    conclude(&mut new);
     let folder = TempDir::new().unwrap();
     put(&folder, "old", old);
     put(&folder, "new", new);
@@ -74,6 +76,7 @@ fn only_evidence_fixes_a_failure_and_only_a_new_one_exits_1() {
     }
     let mut strict = record("warn");
     strict["strict"] = json!(true);
+    strict["results"][0]["outcome"] = json!("fail");
     assert_eq!(listed(record("pass"), strict), (1, "Broke".to_owned()));
 }
 

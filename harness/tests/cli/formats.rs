@@ -93,18 +93,21 @@ fn a_path_is_checked_before_the_run_and_takes_one_record() {
 /// The stored sample, with `text` wherever a target, a suite or a baseline can put some.
 fn sample_with(text: &str) -> Value {
     let mut record: Value = serde_json::from_str(STORED).unwrap();
-    let waiver = json!({"case": text, "requirement": text, "reason": text});
-    record["baseline"] = json!({"waived": [waiver], "new": [], "stale": [waiver], "exitCode": 1});
+    let waived = json!({"case": text, "requirement": text, "reason": text});
+    let stale = json!({"case": format!("{text}!"), "requirement": text, "reason": text});
+    record["baseline"] = json!({"waived": [waived], "new": [], "stale": [stale], "exitCode": 1});
     for pointer in [
         "/target",
         "/seed",
         "/gaps/0",
         "/tool/version",
         "/results/0/id",
+        "/results/0/findings/0/requirement",
         "/results/0/findings/0/pointer",
         "/results/0/findings/0/message",
         "/results/0/findings/0/hint",
         "/results/0/findings/0/also/0/message",
+        "/requirements/0/id",
         "/requirements/0/summary",
         "/exchanges/0/request/url",
     ] {
@@ -169,6 +172,11 @@ fn a_huge_run_makes_a_small_summary_and_a_log_that_github_takes() {
         case["id"] = json!(format!("c/{number}"));
         case.clone()
     }));
+    let new = cases
+        .iter()
+        .map(|case| json!({"case": case["id"], "requirement": case["findings"][0]["requirement"]}));
+    record["baseline"]["new"] = new.collect();
+    record["baseline"]["waived"] = json!([]);
     record["results"] = json!(cases);
     record["gaps"] = json!(vec!["😀".repeat(5000); 100]);
     put(&folder, "r", record);

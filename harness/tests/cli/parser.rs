@@ -331,3 +331,118 @@ fn an_outside_suite_adds_scenarios_too() {
         twice.stderr
     );
 }
+
+/// Our validator, with its lines rewritten by a script of sed.
+fn rewritten(flags: &[&str], fault: &str, edits: &str) -> Ran {
+    let script = format!(
+        r#"{BINARY} adapter {fault} | while read -r line; do
+            printf '%s\n' "$line" | sed '{edits}'
+        done"#
+    );
+    judge(&[&["parser"], flags, &["--", "sh", "-c", &script]].concat())
+}
+
+const DECLINES_INVALID: &str = r#"s/"verdict":"invalid"/"verdict":"unsupported"/"#;
+
+#[test]
+fn a_parser_that_declines_what_it_should_judge_is_incomplete() {
+    for only in ["manifest/field", "urn/prefix", "trust/manifest-basic"] {
+        let ran = rewritten(
+            &["--only", only, "--only", "urn/shape/publisher-and-name"],
+            "",
+            DECLINES_INVALID,
+        );
+        assert_eq!((ran.code, count(&ran, "fail")), (3, 0), "{}", ran.stdout);
+        assert!(count(&ran, "pass") > 0 && ran.stdout.contains("--skip"));
+    }
+}
+
+#[test]
+fn a_parser_may_decline_what_it_cannot_be_given() {
+    let flags = [
+        "--only",
+        "manifest/json",
+        "--only",
+        "manifest/root/only-entries",
+    ];
+    let ran = rewritten(&flags, "", DECLINES_INVALID);
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    assert!(count(&ran, "skipped") > 0);
+
+    // A verifier that knows none of our schemes is no verifier that we have seen at work.
+    let flags = [
+        "--only",
+        "trust/did-web-v1",
+        "--only",
+        "urn/shape/publisher-and-name",
+    ];
+    let ran = rewritten(
+        &flags,
+        "",
+        r#"/segments/!s/"verdict":"[a-z]*"/"verdict":"unsupported"/"#,
+    );
+    assert_eq!((ran.code, count(&ran, "inconclusive")), (3, 0));
+    assert!(
+        ran.stdout.contains("declined every vector"),
+        "{}",
+        ran.stdout
+    );
+}
+
+#[test]
+fn the_role_of_consumer_lets_no_verifier_accept_a_forgery() {
+    let flags = ["--only", "trust/manifest-basic"];
+    let ran = rewritten(&flags, "--fault accept-all", "s/validator/consumer/");
+    assert_eq!(ran.code, 1, "{}", ran.stdout);
+    assert!(ran.breached(&["fail"]).contains(&"sig.reject-tampered"));
+}
+
+#[test]
+fn a_breakdown_on_a_twin_outside_the_run_is_a_gap() {
+    let flags = [
+        "--spec",
+        "0.91",
+        "--suite",
+        SUITE,
+        "--only",
+        "mine/urn/old-prefix",
+        "--only",
+        "urn/shape/publisher-and-name",
+    ];
+    let ran = rewritten(&flags, "", r#"/"mine.example"/s/^{/{"error":"boom",/"#);
+    assert_eq!((ran.code, count(&ran, "pass")), (3, 1), "{}", ran.stdout);
+    assert!(ran.stdout.contains("mine/urn/plain got no answer"));
+}
+
+#[test]
+fn no_argument_of_a_command_is_kept() {
+    let flags = [
+        "parser",
+        "--exit-code",
+        "--only",
+        "manifest/root",
+        "-v",
+        "--",
+    ];
+    let ran = judge(
+        &[
+            &flags[..],
+            &["/usr/bin/true", "sesame", "https://kim:pw@a.example", "{}"],
+        ]
+        .concat(),
+    );
+    assert_eq!(ran.record["target"], "true");
+    for text in [ran.record.to_string(), ran.stdout, ran.stderr] {
+        assert!(!text.contains("sesame") && !text.contains("kim:"), "{text}");
+    }
+}
+
+#[test]
+fn a_suite_for_another_edition_is_a_gap() {
+    for (edition, code) in [("0.91", 0), ("0.9", 3)] {
+        let flags = ["parser", "--suite", SUITE, "--spec", edition];
+        let ran = judge(&[&flags[..], &["--", BINARY, "adapter"]].concat());
+        assert_eq!(ran.code, code, "{}", ran.stdout);
+        assert_eq!(ran.stdout.contains("pass --spec 0.91"), code == 3);
+    }
+}

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::auditor::Auditor;
 use crate::record::faults;
 use crate::stub::{Stub, dead_url, response};
-use crate::support::Reference;
+use crate::support::{BINARY, Reference};
 
 const VERIFY: &str = "verify r.json --key public.pem";
 const UNJUDGED: &str = "SIGNED, BUT NOT JUDGED AGAIN";
@@ -34,8 +34,7 @@ fn forge(auditor: &Auditor, record: &Value, edit: impl Fn(&mut Value), code: i32
     let mut forged = record.clone();
     edit(&mut forged);
     assert!(forged != *record, "{words}: nothing was edited");
-    auditor.write("forged.json", forged.to_string());
-    auditor.expect(0, "report forged.json --json r.json --sign key.pem");
+    auditor.sign("r.json", forged);
     let said = auditor.expect(code, VERIFY).stdout;
     assert!(said.contains(words), "{words}: {said}");
     assert!(!said.contains("\nGENUINE"), "{said}");
@@ -191,7 +190,8 @@ fn no_excuse_gets_a_forgery_round_the_replay() {
             hatch(it);
             whitewash(it);
         };
-        forge(&auditor, &honest, thorough, 1, "NOT CONFIRMED");
+        forge(&auditor, &honest, thorough, 3, "NOT CONFIRMED");
+        auditor.expect(1, &format!("{VERIFY} --require-replay"));
         let said = auditor.expect(0, &format!("{VERIFY} --trust-signer"));
         assert!(said.stdout.contains(UNJUDGED), "{}", said.stdout);
         assert!(said.stdout.contains("Evidence: 0 of "), "{}", said.stdout);
@@ -281,10 +281,13 @@ fn a_manifest_is_judged_again_when_the_record_has_its_bytes() {
 
     auditor.write(
         "large.json",
-        auditor.read("bad.json") + &" ".repeat(1 << 20),
+        auditor.read("bad.json") + &" ".repeat(16 << 20),
     );
     let honest = record(&auditor, 1, "manifest large.json");
-    let said = auditor.expect(0, VERIFY).stdout;
+    auditor.expect(3, VERIFY);
+    let said = auditor
+        .expect(0, &format!("{VERIFY} --trust-signer"))
+        .stdout;
     assert!(
         said.contains("large.json (sha256:") && said.contains(UNJUDGED),
         "{said}"
@@ -312,4 +315,232 @@ fn a_manifest_is_judged_again_when_the_record_has_its_bytes() {
         }
     };
     forge(&auditor, &honest, rename, 1, "the catalogue never grades");
+}
+
+#[test]
+fn no_label_gets_a_whitewashed_manifest_past_verify() {
+    let auditor = Auditor::new();
+    let honest = record(&auditor, 1, "manifest bad.json");
+    let refused = |label: &dyn Fn(&mut Value), code| {
+        let edit = |it: &mut Value| {
+            whitewash(it);
+            label(it);
+        };
+        let words = ["NOT GENUINE", "NOT CONFIRMED"][usize::from(code == 3)];
+        forge(&auditor, &honest, edit, code, words);
+    };
+    for flag in ["fetch", "document", "svid", "registries"] {
+        refused(&|it| it["settings"][flag] = json!(["true"]), 1);
+    }
+    for profile in ["parser", "client", "demo", "spec", "fuzz-parser"] {
+        refused(&|it| it["profile"] = json!(profile), 3);
+    }
+    refused(&|it| it["profile"] = json!("publisher"), 1);
+    refused(&|it| it["tool"]["version"] = json!("0.0.1"), 3);
+    refused(&|it| it["tool"]["suiteDigest"] = json!("sha256:0"), 3);
+    refused(&|it| it["observations"] = json!(["[redacted]"]), 3);
+    refused(&|it| it["witnessed"] = json!({}), 3);
+    refused(&|it| it["witnessed"]["lack"] = json!([r#""no room""#]), 3);
+}
+
+#[test]
+fn another_release_may_differ_in_wording_but_not_in_results() {
+    let auditor = Auditor::new();
+    let mut older = record(&auditor, 1, "manifest bad.json");
+    let failure = list(&mut older, "results")
+        .iter()
+        .position(|case| case["outcome"] == "fail")
+        .unwrap();
+    let reword = |it: &mut Value| {
+        it["results"][failure]["findings"][0]["message"] = json!("in other words");
+    };
+    forge(&auditor, &older, reword, 1, "NOT GENUINE");
+
+    older["tool"]["version"] = json!("0.0.1");
+    let mut honest = older.clone();
+    reword(&mut honest);
+    // It knew neither of a finding's `source` nor of the cases that are skipped here.
+    let finding = honest["results"][failure]["findings"][0].as_object_mut();
+    finding.unwrap().remove("source").unwrap();
+    list(&mut honest, "results").retain(|case| case["outcome"] != "skipped");
+    auditor.sign("r.json", honest);
+    assert_confirmed(&auditor);
+    assert!(auditor.expect(0, VERIFY).stdout.contains("\nWording: "));
+
+    let unconfirmed = |edit: &dyn Fn(&mut Value), words| forge(&auditor, &older, edit, 3, words);
+    unconfirmed(
+        &|it| drop(list(it, "results").remove(failure)),
+        "missing from the record",
+    );
+    unconfirmed(
+        &|it| it["results"][failure]["findings"][0]["count"] = json!(9),
+        "count: the record says 9",
+    );
+    unconfirmed(
+        &|it| {
+            for info in list(it, "requirements") {
+                info.as_object_mut().unwrap().remove("untested");
+            }
+        },
+        "tested: the record says true",
+    );
+}
+
+/// Runs `parser` or `client` on an adapter, and gives the signed record.
+fn adapted(auditor: &Auditor, code: i32, line: &str, adapter: &str) -> Value {
+    let sign = "--json r.json --sign key.pem";
+    auditor.expect(code, &format!("{line} {sign} -- {adapter}"));
+    auditor.json("r.json")
+}
+
+#[test]
+fn a_parsers_answers_are_judged_again() {
+    let auditor = Auditor::new();
+    let ours = format!("{BINARY} adapter");
+    adapted(&auditor, 0, "parser", &ours);
+    assert_confirmed(&auditor);
+    for (code, flags, adapter) in [
+        (1, "--only urn", format!("{ours} --fault misread")),
+        (1, "--only urn", format!("{ours} --fault reject-all")),
+        (3, "--only urn/prefix", format!("{ours} --fault crash")),
+        (3, "--only urn", "false".to_owned()),
+        (1, "--exit-code --only manifest/root", "true".to_owned()),
+    ] {
+        let honest = adapted(&auditor, code, &format!("parser {flags}"), &adapter);
+        assert_confirmed(&auditor);
+        if code == 1 {
+            forge(&auditor, &honest, whitewash, 1, "its evidence gives");
+        }
+    }
+}
+
+#[test]
+fn the_hangs_that_ended_a_run_are_judged_again() {
+    let auditor = Auditor::new();
+    let hello = json!({"protocol": 1, "name": "slow", "version": "1", "role": "validator",
+        "operations": ["urn", "browse"]});
+    auditor.write("slow.sh", format!("echo '{hello}'; exec sleep 600"));
+    for role in ["parser", "client"] {
+        adapted(&auditor, 3, &format!("{role} --timeout 0.5"), "sh slow.sh");
+        assert_confirmed(&auditor);
+    }
+}
+
+#[test]
+fn a_parsers_record_keeps_the_users_vectors() {
+    let auditor = Auditor::new();
+    auditor.write("mine.json", include_str!("../data/suite-1/vectors.json"));
+    let line = "parser --spec 0.91 --suite mine.json --only mine";
+    let adapter = format!("{BINARY} adapter --fault accept-all");
+    let honest = adapted(&auditor, 1, line, &adapter);
+    auditor.write("mine.json", "");
+    assert_confirmed(&auditor);
+    let mute = |it: &mut Value| it["witnessed"]["answer/mine/urn/old-prefix"] = json!([]);
+    forge(&auditor, &honest, mute, 1, "its evidence gives");
+}
+
+#[test]
+fn a_clients_answers_and_requests_are_judged_again() {
+    let auditor = Auditor::new();
+    adapted(&auditor, 0, "client", &format!("{BINARY} adapter"));
+    assert_confirmed(&auditor);
+    for fault in ["skips-well-known", "appends-to-referral"] {
+        let adapter = format!("{BINARY} adapter --client-fault {fault}");
+        let honest = adapted(&auditor, 1, "client", &adapter);
+        assert_confirmed(&auditor);
+        forge(&auditor, &honest, whitewash, 1, "its evidence gives");
+        let deaf = |it: &mut Value| {
+            it["witnessed"]["heard/client/browse/base/origin"] = json!(["[]"]);
+        };
+        forge(&auditor, &honest, deaf, 1, "case client/browse/base/origin");
+    }
+}
+
+#[test]
+fn evidence_past_the_bound_is_dropped_and_the_record_says_so() {
+    let auditor = Auditor::new();
+    let script = r#"read -r line
+        echo '{"protocol":1,"name":"big","version":"1","role":"consumer","operations":["browse"]}'
+        n=0
+        while read -r line; do
+            n=$((n + 1))
+            printf '{"seq":%s,"verdict":"valid","parsed":{"results":["%9000000s"]}}\n' $n x
+        done"#;
+    auditor.write("big.sh", script);
+    adapted(
+        &auditor,
+        1,
+        "client --only client/browse/base/prefix*",
+        "sh big.sh",
+    );
+    assert!(auditor.read("r.json").len() < 16 << 20);
+    let said = auditor.expect(3, VERIFY).stdout;
+    assert!(said.contains("its evidence is over 16 MiB"), "{said}");
+}
+
+#[test]
+fn what_the_verifier_was_given_or_fetched_is_judged_again() {
+    let auditor = Auditor::new();
+    let files = [
+        include_str!("../../../vectors/trust/spiffe.json"),
+        include_str!("../../../vectors/trust/manifest-subject.json"),
+    ];
+    for file in files {
+        let file: Value = serde_json::from_str(file).unwrap();
+        let mut vectors = file["vectors"].as_array().unwrap().iter();
+        let valid = vectors.find(|it| it["expect"]["verdict"] == "valid");
+        let input = &valid.unwrap()["input"]["value"];
+        let text = |name: &str| input[name].as_str().unwrap();
+        let mut line = format!(
+            "manifest m.json --scheme {} --now {}",
+            text("scheme"),
+            text("now")
+        );
+        if input["svid"].is_string() {
+            auditor.write("svid.pem", text("svid"));
+            auditor.write("bundle.pem", text("bundle"));
+            line += " --svid svid.pem --trust-bundle bundle.pem";
+        }
+        for (number, (url, body)) in input["documents"].as_object().unwrap().iter().enumerate() {
+            auditor.write(&format!("d{number}"), body.as_str().unwrap());
+            line += &format!(" --document {url}=d{number}");
+        }
+        let manifest = format!(r#"{{"entries":[{}]}}"#, text("entry"));
+        auditor.write("m.json", &manifest);
+        record(&auditor, 0, &line);
+        assert_confirmed(&auditor);
+        auditor.write("m.json", manifest.replace("2026-01-01", "2026-01-02"));
+        let honest = record(&auditor, 1, &line);
+        assert_confirmed(&auditor);
+        forge(&auditor, &honest, whitewash, 1, "its evidence gives");
+    }
+
+    let identity = dead_url().replace("http:", "https:");
+    let host = identity.split([':', '/']).nth(3).unwrap();
+    let trust = json!({"identity": identity, "signature": "eyJhbGciOiJFZERTQSJ9..AAAA"});
+    let entry = json!({"identifier": format!("urn:air:{host}:tides"), "displayName": "Tides",
+        "type": "application/json", "data": {}, "trustManifest": trust});
+    auditor.write("m.json", json!({"entries": [entry]}).to_string());
+    auditor.run("manifest m.json --scheme manifest-basic --fetch --allow-private --json r.json --sign key.pem");
+    assert_confirmed(&auditor);
+    let honest = auditor.json("r.json");
+    let unfetched = |it: &mut Value| list(it, "exchanges").clear();
+    forge(&auditor, &honest, unfetched, 1, "missing from the record");
+}
+
+#[test]
+fn report_vouches_for_no_record_that_its_evidence_contradicts() {
+    let auditor = Auditor::new();
+    let mut forged = record(&auditor, 1, "manifest bad.json");
+    whitewash(&mut forged);
+    auditor.sign("r.json", forged);
+    for flags in [
+        "--sign key.pem --json new/out",
+        "--badge new/out",
+        "--attestation new/out --attestation-uri https://harbour.example/r.json",
+    ] {
+        let line = format!("report r.json --html new/page {flags}");
+        auditor.refused(&line, "its evidence contradicts it");
+        assert!(!auditor.0.path().join("new").exists());
+    }
 }

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::auditor::Auditor;
 use crate::support::{Ran, command, run};
 
 pub const STORED: &str = include_str!("../data/record-1.json");
@@ -17,16 +18,30 @@ pub fn read(folder: &TempDir, name: &str) -> String {
     fs::read_to_string(folder.path().join(name)).unwrap()
 }
 
+/// Gives a made-up record the verdict that its cases and gaps call for.
+pub fn conclude(record: &mut Value) {
+    let cases = record["results"].as_array().unwrap();
+    let failed = cases.iter().any(|case| case["outcome"] == "fail");
+    record["verdict"] = json!(match (failed, record["gaps"] == json!([])) {
+        (true, _) => "not-conformant",
+        (false, true) => "conformant",
+        (false, false) => "incomplete",
+    });
+}
+
 /// Saves a record whose cases are each written as "id outcome [answer]".
 fn save(folder: &TempDir, file: &str, target: &str, cases: &[&str]) {
     let case = |text: &&str| {
         let words: Vec<_> = text.split(' ').collect();
+        let finding = json!({"requirement": "r", "severity": "fail", "pointer": "", "message": target, "count": 1});
         json!({"id": words[0], "description": target, "outcome": words[1], "answer": words.get(2),
-            "reason": target, "requirements": [], "findings": [], "millis": 0})
+            "reason": (words[1] != "pass").then_some(target), "requirements": ["r"],
+            "findings": Vec::from_iter((words[1] == "fail").then_some(finding)), "millis": 0})
     };
     let mut record: Value = serde_json::from_str(STORED).unwrap();
     record["target"] = json!(target);
     record["results"] = cases.iter().map(case).collect();
+    conclude(&mut record);
     fs::write(folder.path().join(file), record.to_string()).unwrap();
 }
 
@@ -136,4 +151,59 @@ fn text_from_a_target_stays_text_in_a_matrix() {
         assert!(!text.contains(['\u{1b}', '\u{202e}']));
     }
     assert!(!html.contains("<img") && html.contains("default-src 'none'"));
+}
+
+#[test]
+fn nothing_is_drawn_from_a_record_that_contradicts_itself_or_its_signature() {
+    let auditor = Auditor::new();
+    auditor.expect(1, "manifest bad.json --json plain.json");
+    auditor.expect(1, "manifest bad.json --json signed.json --sign key.pem");
+    type Edit = fn(&mut Value);
+    let edits: [(&str, Edit, &str); 5] = [
+        (
+            "plain.json",
+            |it| it["verdict"] = json!("conformant"),
+            "contradicts itself (verdict: the record says conformant",
+        ),
+        (
+            "plain.json",
+            |it| {
+                let mut cases = it["results"].as_array_mut().unwrap().iter_mut();
+                let case = cases.find(|case| case["outcome"] == "fail").unwrap();
+                (case["id"], case["outcome"]) = (json!("a\u{202e}"), json!("pass"));
+            },
+            r"case a\u{202e}: the outcome pass does not follow",
+        ),
+        (
+            "plain.json",
+            |it| it["baseline"] = json!({"waived": [], "new": [], "stale": [], "exitCode": 0}),
+            "contradicts itself (baseline",
+        ),
+        (
+            "signed.json",
+            |it| it["target"] = json!("other.json"),
+            "changed after it was signed",
+        ),
+        (
+            "signed.json",
+            |it| it["signature"]["key"] = json!("AAAA"),
+            "its signature is broken",
+        ),
+    ];
+    for (file, edit, cause) in edits {
+        let mut record = auditor.json(file);
+        edit(&mut record);
+        auditor.write("r.json", record.to_string());
+        for line in [
+            "report r.json --html new/a --junit new/b --markdown new/c --sarif new/d",
+            "report r.json --badge new/a --attestation new/b --attestation-uri https://a.example/",
+            "report r.json --sign key.pem --json new/a",
+            "report plain.json r.json --html new/a",
+            "diff plain.json r.json --markdown new/a",
+            "diff r.json plain.json",
+        ] {
+            assert!(auditor.refused(line, cause).contains("r.json"));
+            assert!(!auditor.0.path().join("new").exists(), "{line}");
+        }
+    }
 }

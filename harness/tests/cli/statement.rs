@@ -149,10 +149,21 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
     }));
     let mut failed = record["results"][0].take();
     failed["requirements"] = json!(["filter.and-with-text", "held"]);
-    let waiver = |n| json!({"case": format!("c{n}"), "requirement": format!("r{}", n / 2)});
-    let waived = Vec::from_iter((0..40).map(waiver));
-    record["baseline"] = json!({"waived": waived, "new": [], "stale": [], "exitCode": 0});
-    (record["requirements"], record["results"]) = (json!(infos), json!([failed]));
+    let (mut cases, mut waived) = (Vec::new(), Vec::new());
+    for n in 0..40 {
+        let rule = format!("r{}", n / 2);
+        let finding = json!({"requirement": rule, "severity": "fail", "pointer": "", "message": "", "count": 1});
+        cases.push(
+            json!({"id": format!("c{n}"), "description": "", "outcome": "fail",
+            "requirements": [rule], "findings": [finding], "millis": 0}),
+        );
+        waived.push(json!({"case": format!("c{n}"), "requirement": rule}));
+    }
+    infos.extend((0..20).map(|n| info(&format!("r{n}"), "MUST", "outside", None)));
+    let new = json!({"case": failed["id"], "requirement": "filter.and-with-text"});
+    record["baseline"] = json!({"waived": waived, "new": [new], "stale": [], "exitCode": 1});
+    cases.push(failed);
+    (record["requirements"], record["results"]) = (json!(infos), json!(cases));
     auditor.write("r.json", record.to_string());
     auditor.expect(0, "report r.json --html r.html");
 
@@ -160,7 +171,7 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
         "ARD: MUST 0 0 0 1 0",
         "ARD: SHOULD 0 0 0 0 9",
         "ARD: MAY 0 0 0 0 0",
-        "Our advice, not ARD's 1 0 0 0 0",
+        "Our advice, not ARD's 21 0 0 0 0",
     ];
     assert_eq!(texts(&auditor, ".levels tbody tr"), table);
     let statement = texts(&auditor, "#statement").concat();
@@ -176,6 +187,6 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
     ] {
         assert!(statement.contains(words), "{words}: {statement}");
     }
-    assert_eq!(texts(&auditor, "#baseline li").len(), 40);
+    assert_eq!(texts(&auditor, "#baseline li").len(), 40 + 1);
     assert_eq!(texts(&auditor, "#untested li").len(), 9);
 }
