@@ -1,7 +1,5 @@
 //! Reads a stored run record.
 
-use std::path::Path;
-
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 
@@ -15,11 +13,6 @@ struct Stamp {
 }
 
 impl Record {
-    pub fn load(path: &Path) -> Result<Self> {
-        let read = || Self::parse(&std::fs::read_to_string(path)?);
-        read().with_context(|| format!("cannot read {}", path.display()))
-    }
-
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         // The version comes first, since a newer record may differ in anything else.

@@ -12,7 +12,7 @@ use super::registry::{self, golden};
 use crate::record::Body;
 use crate::rules::json;
 use crate::run::Case;
-use crate::spec::data;
+use crate::spec::{Edition, data};
 use crate::target::Witness;
 
 /// Deeper than any suite needs, and an end to a link that leads in a circle.
@@ -112,12 +112,17 @@ impl Suite {
 
     pub fn registry(&self) -> Result<registry::Data> {
         let data = registry::Data {
-            scenarios: self.load(
-                Kind::Scenarios,
-                registry::load::built_in()?,
-                registry::load::parse,
-            )?,
-            golden: self.load(Kind::Search, golden::built_in()?, golden::parse)?,
+            scenarios: self.load(Kind::Scenarios, registry::load::built_in()?, |bytes| {
+                let mut added = registry::load::parse(bytes)?;
+                let listed = added.iter_mut().flat_map(|it| &mut it.editions);
+                listed.for_each(carry_forward);
+                Ok(added)
+            })?,
+            golden: self.load(Kind::Search, golden::built_in()?, |bytes| {
+                let mut added = golden::parse(bytes)?;
+                (added.iter_mut()).for_each(|it| carry_forward(&mut it.editions));
+                Ok(added)
+            })?,
             federation: self.load(Kind::Federation, federation::built_in()?, federation::parse)?,
         };
         if !self.added.is_empty() {
@@ -127,7 +132,10 @@ impl Suite {
     }
 
     pub fn vectors(&self) -> Result<Vec<Vector>> {
-        let vectors = self.load(Kind::Parser, parser::load::built_in()?, parser::load::parse)?;
+        let built_in = parser::load::built_in()?;
+        let first_added = built_in.len();
+        let mut vectors = self.load(Kind::Parser, built_in, parser::load::parse)?;
+        parser::load::carry_forward(&mut vectors, first_added);
         unique(vectors.iter().map(|vector| vector.id.as_str()))?;
         parser::load::check_twins(&vectors)?;
         Ok(vectors)
@@ -160,6 +168,11 @@ impl Suite {
         }
         Ok(loaded)
     }
+}
+
+/// A user's case for a version of ARD also holds in that version's later texts.
+fn carry_forward(editions: &mut Vec<Edition>) {
+    *editions = Vec::from_iter((Edition::ALL.into_iter()).filter(|it| it.is_meant_by(editions)));
 }
 
 impl Added {

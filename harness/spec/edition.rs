@@ -38,6 +38,11 @@ impl Edition {
         }
     }
 
+    /// Whether `editions` lists this one, or an earlier text that goes by the same version.
+    pub(crate) fn is_meant_by(self, editions: &[Self]) -> bool {
+        (editions.iter()).any(|listed| *listed <= self && listed.label() == self.label())
+    }
+
     /// What the text calls itself. Only the commit tells the two texts of 0.91 apart.
     pub(crate) fn label(self) -> &'static str {
         match self {

@@ -25,8 +25,8 @@ const CREDENTIAL_ENDINGS: [&str; 11] = [
     "token",
 ];
 /// …or is one of these.
-const CREDENTIAL_WORDS: [&str; 11] = [
-    "auth", "code", "jwt", "otp", "pass", "pin", "pw", "pwd", "session", "sid", "sig",
+const CREDENTIAL_WORDS: [&str; 12] = [
+    "auth", "bearer", "code", "jwt", "otp", "pass", "pin", "pw", "pwd", "session", "sid", "sig",
 ];
 /// The name of a value that is a credential because of where it stands.
 const CREDENTIAL: &str = "secret";
@@ -117,13 +117,14 @@ impl Secrets {
         let mut name = "";
         for (index, word) in words.into_iter().enumerate() {
             match word.split_once('=') {
+                _ if name == "-c" && word.contains(' ') => self.add_shell_line(word),
                 Some((name, value)) if is_name(name) && value.contains(|it| it != '=') => {
                     self.add_argument(name, value);
                 }
-                _ if index == 0 || is_flag(word) => self.public.push(word.to_owned()),
+                _ if index == 0 || names_next(word) => self.public.push(word.to_owned()),
                 _ => self.add_argument(name, word),
             }
-            name = if is_flag(word) { word } else { "" };
+            name = if names_next(word) { word } else { "" };
         }
         for (name, value) in std::env::vars_os() {
             if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
@@ -152,7 +153,6 @@ impl Secrets {
         } else if Path::new(value).exists() {
             self.public.push(value.to_owned());
         } else if let Some((name, value)) = value.split_once(": ").filter(|it| is_name(it.0)) {
-            self.add(name, name);
             self.add_header(name, value);
         } else {
             self.add(name, value);
@@ -188,10 +188,12 @@ fn is_credential(name: &str) -> bool {
         })
 }
 
-/// A token may begin with a hyphen too, but is not made of lower-case words.
-fn is_flag(word: &str) -> bool {
+/// Whether a word says what the next one is: a flag, a header's name or its scheme.
+fn names_next(word: &str) -> bool {
+    // A token may begin with a hyphen too, but is not made of short words.
     let is_word = |part: &str| part.len() < PIECE && part.bytes().all(|it| it.is_ascii_lowercase());
-    word.starts_with('-') && word.split('-').all(is_word)
+    let is_flag = word.starts_with('-') && word.split('-').all(is_word);
+    is_flag || word == "Bearer" || word.strip_suffix(':').is_some_and(is_credential)
 }
 
 fn is_name(text: &str) -> bool {

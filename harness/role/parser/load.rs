@@ -1,6 +1,6 @@
 //! Reads vector files, and refuses vectors that could not give a sound verdict.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
@@ -10,9 +10,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::vector::{Expect, Vector};
+use crate::reference::parser::Validator;
 use crate::rules::json;
 use crate::spec::{Edition, Req, catalogue, data};
-use crate::target::adapter::{Operation, Remark};
+use crate::target::adapter::{Adapter as _, Operation, Remark};
 
 const FOLDERS: [&str; 5] = [
     "vectors/manifest",
@@ -107,6 +108,38 @@ fn vector(operation: Operation, written: Written) -> Result<Vector> {
     })
 }
 
+/// Makes each of the user's vectors, from `first_added` on, hold in the later texts of the versions
+/// that it lists. One that rests on a rule which differs there, such as the grammar, stays behind.
+pub fn carry_forward(vectors: &mut [Vector], first_added: usize) {
+    let answer = |vector: &Vector, edition| {
+        let mut validator = Validator::default();
+        validator.hello(edition).ok()?;
+        let answer = validator.answer(vector.operation, &vector.input).ok()?;
+        Some((answer.verdict, answer.findings))
+    };
+    for edition in Edition::ALL {
+        // Valid vectors go first, since an invalid one holds only where its twin does.
+        for is_invalid in [false, true] {
+            let holding = vectors.iter().filter(|it| it.editions.contains(&edition));
+            let holding: HashSet<String> = holding.map(|it| it.id.clone()).collect();
+            for vector in vectors.iter_mut().skip(first_added) {
+                let is_alike = |earlier: &Edition| {
+                    edition.is_meant_by(&[*earlier])
+                        && answer(vector, *earlier) == answer(vector, edition)
+                };
+                if vector.twin().is_some() == is_invalid
+                    && !holding.contains(&vector.id)
+                    && vector.twin().is_none_or(|twin| holding.contains(twin))
+                    && vector.requirement.holds_in(edition)
+                    && vector.editions.iter().any(is_alike)
+                {
+                    vector.editions.push(edition);
+                }
+            }
+        }
+    }
+}
+
 pub fn check_twins(vectors: &[Vector]) -> Result<()> {
     let by_id: HashMap<&str, &Vector> = vectors
         .iter()
@@ -135,8 +168,6 @@ pub fn check_twins(vectors: &[Vector]) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::HashSet;
-
     use super::*;
 
     #[test]
@@ -144,6 +175,29 @@ mod tests {
         for file in FOLDERS.into_iter().flat_map(data::files) {
             parse(file.bytes).context(file.path).unwrap();
         }
+    }
+
+    #[test]
+    fn a_users_vector_for_0_91_holds_in_its_later_text_unless_the_grammars_differ() {
+        let vector = |id: &str, text: &str, expect| {
+            serde_json::json!({"id": id, "description": "", "requirement": "urn.prefix",
+                "editions": ["0.91"], "input": {"text": text}, "expect": expect})
+        };
+        let valid = || serde_json::json!({"verdict": "valid"});
+        let invalid = |twin| serde_json::json!({"verdict": "invalid", "at": "", "twin": twin});
+        let file = serde_json::json!({"operation": "urn", "vectors": [
+            vector("bad", "urn:ai:a.example:b", invalid("short")),
+            vector("short", "urn:air:a.example:b", valid()),
+            vector("long", "urn:air:a.example:b:c:d", valid()),
+            vector("bad-with-long-twin", "urn:ai:a.example:b", invalid("long")),
+        ]});
+        let mut vectors = read(file.to_string().as_bytes()).unwrap();
+        carry_forward(&mut vectors, 0);
+        vectors.retain(|vector| vector.editions == [Edition::V091, Edition::V091Kind]);
+        assert_eq!(
+            Vec::from_iter(vectors.iter().map(|it| &it.id)),
+            ["bad", "short"]
+        );
     }
 
     #[test]

@@ -227,7 +227,7 @@ fn a_further_bad_example_is_new_and_a_moved_one_is_not() {
         );
         auditor.expect(
             code,
-            &format!("spec spec --only spec/spec.examples-fit {flag} b"),
+            &format!("spec spec --only spec/examples-fit {flag} b"),
         );
     };
     check(1, &[1, 2], "--write-baseline");

@@ -35,7 +35,11 @@ fn anchor(line: &str) -> Option<String> {
 fn every_relative_link_leads_to_a_file_and_a_heading() {
     let below = ["docs", "suites", "vectors"].map(|folder| pages(Path::new(folder)));
     let (mut links, mut dead) = (0, Vec::new());
-    for page in below.into_iter().flatten().chain(["README.md".into()]) {
+    for page in below
+        .into_iter()
+        .flatten()
+        .chain(["README.md".into(), "CHANGELOG.md".into()])
+    {
         for event in Parser::new(&read(&page)) {
             let Event::Start(Tag::Link { dest_url: link, .. }) = event else {
                 continue;

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::report::{STORED, read, within};
-use crate::support::Ran;
+use crate::stub::{Stub, response};
+use crate::support::{BINARY, Ran, Reference};
 
 /// Its second entry has neither `url` nor `data`, and its first has a number for a name.
 const MANIFEST: &str = r#"{"entries": [
@@ -277,4 +278,73 @@ fn a_finding_without_a_file_stands_at_its_case() {
     let hash =
         |at: usize| run["results"][at]["partialFingerprints"]["primaryLocationLineHash"].as_str();
     assert_ne!(hash(0).unwrap(), hash(1).unwrap());
+}
+
+#[test]
+fn junit_times_have_three_decimals() {
+    let (folder, mut record) = (TempDir::new().unwrap(), sample_with("text"));
+    record["results"][0]["millis"] = json!(2280);
+    put(&folder, "r", record);
+    assert_eq!(line(&folder, "report r --junit j").code, 0);
+    let xml = read(&folder, "j");
+    let xml = roxmltree::Document::parse(&xml).unwrap();
+    let times = Vec::from_iter(xml.descendants().filter_map(|it| it.attribute("time")));
+    assert!(times.contains(&"2.280"), "{times:?}");
+    assert!(
+        times
+            .iter()
+            .all(|it| it.split_once('.').unwrap().1.len() == 3)
+    );
+}
+
+#[test]
+fn a_targets_text_is_no_command_to_a_ci_runner() {
+    let folder = TempDir::new().unwrap();
+    put(
+        &folder,
+        "ard.json",
+        json!({"entries": [{"identifier": "##[error]forged"}]}),
+    );
+    let shown = line(&folder, "manifest ard.json").stdout;
+    assert!(
+        shown.contains("[error]forged") && !shown.contains("##["),
+        "{shown}"
+    );
+}
+
+#[test]
+fn every_report_says_that_a_fuzz_run_with_a_crash_failed() {
+    let folder = TempDir::new().unwrap();
+    let reference = Reference::start(&[]);
+    let url = reference.url.clone();
+    let crashing = Stub::answering(move |seen| match seen.forward(&url) {
+        answer if answer.starts_with(b"HTTP/1.1 400") => response(
+            500,
+            "",
+            r#"{"errorCode": "INTERNAL_ERROR", "message": "no"}"#,
+        ),
+        answer => answer,
+    });
+    let reports = "--rng-seed 1 --cases 30 --json r --html h --markdown m --junit j --badge b";
+    for run in [
+        format!("fuzz registry {} {reports}", crashing.url),
+        format!("fuzz parser {reports} -- {BINARY} adapter --fault crash"),
+    ] {
+        let ran = line(&folder, &run);
+        assert!(
+            ran.code == 1 && ran.stdout.contains("NOT CONFORMANT"),
+            "{}",
+            ran.stdout
+        );
+        for (report, words) in [
+            ("r", r#""verdict": "not-conformant""#),
+            ("h", "<h1>Not conformant"),
+            ("m", "conformance: Not conformant"),
+            ("j", "<failure"),
+            ("b", ": not conformant"),
+        ] {
+            assert!(read(&folder, report).contains(words), "{run}: {report}");
+        }
+        assert!(!read(&folder, "h").contains("Nothing failed"));
+    }
 }

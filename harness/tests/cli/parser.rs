@@ -439,7 +439,7 @@ fn no_argument_of_a_command_is_kept() {
 
 #[test]
 fn a_suite_for_another_edition_is_a_gap() {
-    for (edition, code) in [("0.91", 0), ("0.9", 3)] {
+    for (edition, code) in [("0.91", 0), ("0.91-kind", 0), ("0.9", 3)] {
         let flags = ["parser", "--suite", SUITE, "--spec", edition];
         let ran = judge(&[&flags[..], &["--", BINARY, "adapter"]].concat());
         assert_eq!(ran.code, code, "{}", ran.stdout);

@@ -189,7 +189,7 @@ fn a_header_file_may_end_its_lines_in_any_way() {
 fn a_token_made_of_ordinary_words_leaves_the_evidence_whole() {
     let token = "internal-registry-4f9a";
     let (reference, auditor) = (Reference::start(&["--token", token]), Auditor::new());
-    auditor.write("headers", &format!("Authorization: Bearer {token}"));
+    auditor.write("headers", format!("Authorization: Bearer {token}"));
     let flags = "--header-file headers --only search/* --sign key.pem --json r.json";
     auditor.expect(0, &format!("registry {} {flags}", reference.url));
     let record = auditor.json("r.json");

@@ -22,7 +22,7 @@ pub struct Vector {
     id: String,
     description: String,
     pub(super) requirement: Req,
-    editions: Vec<Edition>,
+    pub editions: Vec<Edition>,
     pub(super) request: Request,
     /// Requests that have to narrow the answer before this one proves anything.
     #[serde(default)]
