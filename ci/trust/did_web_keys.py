@@ -79,6 +79,7 @@ def header(t: Topic) -> None:
     for name, kid in [
         ("no-fragment", DID),
         ("empty-fragment", f"{DID}#"),
+        ("bad-escape", f"{DID}#k%1"),
         ("path", f"{DID}/keys#k1"),
         ("query", f"{DID}?versionId=1#k1"),
         ("other-did", f"{FERRY}#k1"),

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use fluent_uri::Uri;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -186,12 +187,15 @@ impl Trial<'_> {
                 "did-web-v1 forbids the header parameter `{name}`; remove it."
             );
         }
-        let kid = header["kid"].as_str().and_then(|kid| kid.split_once('#'));
+        let kid = header["kid"]
+            .as_str()
+            .filter(|kid| Uri::parse(*kid).is_ok());
+        let kid = kid.and_then(|kid| kid.split_once('#'));
         require!(
             self,
             KeyIdForm,
             kid.is_some_and(|(did, name)| did == signer && !name.is_empty()),
-            "The header's `kid` is {}; write the signer, `#` and the key's name.",
+            "The header's `kid` is {}; write a DID URL: the signer, `#` and the key's name.",
             quote(&header["kid"])
         );
         Ok(())

@@ -16,7 +16,7 @@ named! {
         ManifestSubject = "manifest-subject",
         /// Signs each of `trustManifests` with a did:web key
         DidWebV1 = "did-web-v1",
-        /// Signs the whole entry
+        /// Signs the whole entry, or the whole host
         WholeEntry = "whole-entry",
     }
 }
@@ -43,7 +43,7 @@ impl Scheme {
     pub(super) fn covers(self, holder: Holder, value: &Value) -> bool {
         match (holder, self) {
             (Holder::Entry, _) => true,
-            (Holder::Host, Self::ManifestBasic | Self::ManifestSubject) => {
+            (Holder::Host, Self::ManifestBasic | Self::ManifestSubject | Self::WholeEntry) => {
                 self.jws(&value["trustManifest"]).is_some()
             }
             (Holder::Catalog, Self::ManifestSubject) => !value["signature"].is_object(),

@@ -6,7 +6,7 @@ use ring::rand::SystemRandom;
 use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use serde_json::{Value, json};
 
-use super::{DID, P256, RULE, catalog, keyed, keys, outcome, sealed, unsigned, worked};
+use super::{DID, P256, RULE, catalog, jws, keyed, keys, outcome, sealed, unsigned, worked};
 use crate::stub::{Stub, response};
 use crate::support::{Ran, judge_with};
 
@@ -109,6 +109,27 @@ fn a_signature_on_the_host_is_verified_like_any_other() {
     let (_file, keys) = keys();
     let ran = catalog(&tampered(&root(unsigned())), &[&keys]);
     assert_eq!(outcome(&ran), (0, "invalid", "warn"));
+}
+
+#[test]
+fn whole_entry_covers_the_whole_host() {
+    let [entry, host] = [unsigned(), json!({"displayName": "Example"})].map(|mut it| {
+        it["trustManifest"] = json!({"identity": DID});
+        it["trustManifest"]["signature"] = jws(&it);
+        it
+    });
+    let mut root = json!({"host": host, "entries": [entry]});
+    let ran = under("whole-entry", &root);
+    assert!(
+        ran.code == 0 && ran.stdout.contains("2 verified."),
+        "{}",
+        ran.stdout
+    );
+    root["host"]["displayName"] = "Other".into();
+    assert_eq!(
+        blamed(&under("whole-entry", &root)),
+        (1, "/host/trustManifest/signature")
+    );
 }
 
 #[test]
