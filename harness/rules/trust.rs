@@ -208,7 +208,8 @@ fn judge_signature(signature: &str, manifest: &Value, pointer: &str, j: &mut Jud
 fn is_detached_jws(text: &str) -> bool {
     let decode = |part| URL_SAFE_NO_PAD.decode(part).ok();
     text.split_once("..").is_some_and(|(header, signature)| {
-        let header = decode(header).and_then(|bytes| json::parse(&bytes).ok());
-        header.is_some_and(|header| header.is_object()) && decode(signature).is_some()
+        let is_object =
+            |bytes: Vec<u8>| json::well_formed(&bytes).is_ok_and(|it| it.starts_with('{'));
+        decode(header).is_some_and(is_object) && decode(signature).is_some()
     })
 }

@@ -17,6 +17,8 @@ use crate::rules::address::names_private_address;
 const MAX_DOCUMENTS: usize = 200;
 const MAX_BODY: usize = 4 << 20;
 const MAX_BYTES: usize = 64 << 20;
+/// Key documents stay in memory as values, which can take 90 times their size.
+const MAX_KEY_BYTES: usize = 4 << 20;
 const MAX_TIME: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy)]
@@ -62,6 +64,7 @@ pub struct Fetcher {
     transport: Arc<dyn Transport + Send>,
     exchanges: Vec<Exchange>,
     unfetched: BTreeMap<String, Unfetched>,
+    key_bytes: usize,
 }
 
 impl Fetcher {
@@ -80,6 +83,7 @@ impl Fetcher {
             transport,
             exchanges: Vec::new(),
             unfetched: BTreeMap::new(),
+            key_bytes: 0,
         }
     }
 
@@ -92,6 +96,25 @@ impl Fetcher {
         fetched
             .map_err(|why| self.unfetched.insert(url.to_owned(), why))
             .ok()
+    }
+
+    /// Whether there is room to read a document of this size for its keys.
+    pub fn admit_keys(&mut self, url: &str, size: usize) -> bool {
+        let fits = self.key_bytes + size <= MAX_KEY_BYTES;
+        if fits {
+            self.key_bytes += size;
+        } else {
+            let reason = format!(
+                "a run reads at most {} MiB of key documents",
+                MAX_KEY_BYTES >> 20
+            );
+            let why = Unfetched {
+                reason,
+                is_ours: true,
+            };
+            self.unfetched.insert(url.to_owned(), why);
+        }
+        fits
     }
 
     pub fn why_not(&self, url: &str) -> Option<&str> {

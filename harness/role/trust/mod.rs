@@ -45,6 +45,15 @@ fn case(requirement: Req) -> Case {
     Case::for_rule("manifest", requirement)
 }
 
+/// As many as fit in memory beside a file of this size.
+fn most_signatures(bytes: usize) -> usize {
+    if bytes > 256 << 20 {
+        300_000
+    } else {
+        1_000_000
+    }
+}
+
 impl Verifier {
     pub fn new(scheme: Option<Scheme>, material: Material, fetcher: Option<Fetcher>) -> Self {
         Self {
@@ -102,7 +111,15 @@ impl Verifier {
         // Under a chosen scheme a signature is as grave in a nested catalog as anywhere.
         let mut j = Judgement::new(blank.edition());
         let document = holder::document(bytes);
-        let holders = holder::in_manifest(document);
+        let most = most_signatures(bytes.len());
+        let holders = holder::in_manifest(document, most + 1);
+        if holders.len() > most {
+            let why = format!(
+                "{file} has over {most} signatures, more than we verify in a file of its size; divide it"
+            );
+            j.cut_short(SIGNATURE, why);
+            return j;
+        }
         if self.scheme.is_none() && holders.is_empty() {
             return j;
         }

@@ -105,11 +105,15 @@ impl Store {
         let Some(fetcher) = &mut self.fetcher else {
             return;
         };
-        for Wanted { url, .. } in wanted.into_iter().filter(Wanted::is_remote) {
+        for Wanted { url, has_keys } in wanted.into_iter().filter(Wanted::is_remote) {
             if !self.documents.contains_key(&url)
                 && let Some(bytes) = fetcher.get(&url).await
             {
-                self.documents.insert(url, bytes.into());
+                self.documents.insert(url.clone(), bytes.into());
+            }
+            let keys = self.documents.get(&url).filter(|_| has_keys);
+            if keys.is_some_and(|keys| !fetcher.admit_keys(&url, keys.unparsed_size())) {
+                self.documents.remove(&url);
             }
         }
     }

@@ -26,7 +26,7 @@ const PRIVATE_PREFIXES: [&str; 2] = ["privateKey", "secretKey"];
 pub struct Wanted {
     pub url: String,
     /// Any other document is only hashed.
-    has_keys: bool,
+    pub has_keys: bool,
 }
 
 impl Wanted {
@@ -114,6 +114,11 @@ impl From<Extract> for Document {
 }
 
 impl Document {
+    /// How many bytes reading it for keys would parse. An extract has none left.
+    pub fn unparsed_size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn extract(&self, has_keys: bool) -> Extract {
         let public = |mut keys: Value| {
             blank_private_keys(&mut keys);

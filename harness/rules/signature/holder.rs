@@ -8,6 +8,8 @@ use crate::rules::manifest::locate;
 
 /// Each catalog adds three levels, and a deeper document is reported as unread.
 const MAX_NESTING: usize = json::MAX_DEPTH / 3;
+/// A longer identifier or type is no real one, and is not copied.
+const MAX_NAME: usize = 1 << 16;
 
 /// The kinds of object that can carry a signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,38 +28,44 @@ pub fn document(bytes: &[u8]) -> &str {
     json::trim(str::from_utf8(json::without_bom(bytes)).unwrap_or_default())
 }
 
-pub fn in_manifest(document: &str) -> Holders {
-    let mut found = Holders::new();
-    catalog(document, "", 0, &mut found);
-    found
+/// Stops after `most` or a few more.
+pub fn in_manifest(document: &str, most: usize) -> Holders {
+    let found = Holders::new();
+    let mut search = Search { found, most };
+    search.catalog(document, "", 0);
+    search.found
 }
 
 /// Among the entries at these places of a script, what they nest, and a catalog that lists them.
 ///
 /// `None` if one that may be signed is not there, because its pointer was too long to keep whole.
 pub fn in_script(script: &str, entries: &[&str]) -> Option<Holders> {
-    let mut found = Holders::new();
+    let (found, most) = (Holders::new(), usize::MAX);
     if !may_be_signed(script) {
         return Some(found);
     }
+    let mut search = Search { found, most };
     for (index, text) in locate::texts(script, entries.iter().copied()) {
         if !text.ends_with('}') {
             return None;
         }
-        entry(text, entries[index], 0, &mut found);
+        search.entry(text, entries[index], 0);
     }
     let lists = entries.iter().filter_map(|it| it.rsplit_once('/'));
     let catalogs = lists.filter_map(|(list, _)| list.strip_suffix("/entries"));
     let catalogs = Vec::from_iter(BTreeSet::from_iter(catalogs));
     for (index, text) in locate::texts(script, catalogs.iter().copied()) {
-        root(text, catalogs[index], &mut found);
+        search.root(text, catalogs[index]);
     }
-    Some(found)
+    Some(search.found)
 }
 
 pub fn identifier(entry: &str) -> Option<String> {
-    let [text] = members(entry, ["/identifier"]);
-    text.starts_with('"').then(|| json::string(text))
+    name(members(entry, ["/identifier"])[0])
+}
+
+fn name(text: &str) -> Option<String> {
+    (text.starts_with('"') && text.len() <= MAX_NAME).then(|| json::string(text))
 }
 
 /// The text at each pointer, or an empty one. Of a repeated member, the last, as in a parsed value.
@@ -87,37 +95,47 @@ fn has_signed_manifest(holder: &str) -> bool {
     has_signature(single) || Splitter::new(plural).elements().any(has_signature)
 }
 
-fn catalog(text: &str, pointer: &str, nesting: usize, found: &mut Holders) {
-    if nesting > MAX_NESTING || !may_be_signed(text) {
-        return;
-    }
-    let (entries, list) = (root(text, pointer, found), child(pointer, "entries"));
-    for (index, text) in Splitter::new(entries).elements().enumerate() {
-        if may_be_signed(text) {
-            entry(text, &child(&list, index), nesting, found);
+struct Search {
+    found: Holders,
+    most: usize,
+}
+
+impl Search {
+    fn catalog(&mut self, text: &str, pointer: &str, nesting: usize) {
+        if nesting > MAX_NESTING || !may_be_signed(text) {
+            return;
+        }
+        let (entries, list) = (self.root(text, pointer), child(pointer, "entries"));
+        for (index, text) in Splitter::new(entries).elements().enumerate() {
+            if self.found.len() >= self.most {
+                return;
+            }
+            if may_be_signed(text) {
+                self.entry(text, &child(&list, index), nesting);
+            }
         }
     }
-}
 
-/// Gives the text of the catalog's entries.
-fn root<'a>(text: &'a str, pointer: &str, found: &mut Holders) -> &'a str {
-    let [signature, host, entries] = members(text, ["/signature", "/host", "/entries"]);
-    if !matches!(signature, "" | "null") {
-        found.insert(pointer.to_owned(), Holder::Catalog);
+    /// Gives the text of the catalog's entries.
+    fn root<'a>(&mut self, text: &'a str, pointer: &str) -> &'a str {
+        let [signature, host, entries] = members(text, ["/signature", "/host", "/entries"]);
+        if !matches!(signature, "" | "null") {
+            self.found.insert(pointer.to_owned(), Holder::Catalog);
+        }
+        if has_signed_manifest(host) {
+            self.found.insert(child(pointer, "host"), Holder::Host);
+        }
+        entries
     }
-    if has_signed_manifest(host) {
-        found.insert(child(pointer, "host"), Holder::Host);
-    }
-    entries
-}
 
-fn entry(text: &str, pointer: &str, nesting: usize, found: &mut Holders) {
-    if has_signed_manifest(text) {
-        found.insert(pointer.to_owned(), Holder::Entry);
-    }
-    let [kind, data] = members(text, ["/type", "/data"]);
-    if is_type(&json::string(kind), CATALOG_TYPE) {
-        catalog(data, &child(pointer, "data"), nesting + 1, found);
+    fn entry(&mut self, text: &str, pointer: &str, nesting: usize) {
+        if has_signed_manifest(text) {
+            self.found.insert(pointer.to_owned(), Holder::Entry);
+        }
+        let [kind, data] = members(text, ["/type", "/data"]);
+        if name(kind).is_some_and(|kind| is_type(&kind, CATALOG_TYPE)) {
+            self.catalog(data, &child(pointer, "data"), nesting + 1);
+        }
     }
 }
 
@@ -145,7 +163,8 @@ mod tests {
             ("/entries/1/data/host", Host),
         ];
         let expected = Holders::from(expected.map(|(at, it)| (at.to_owned(), it)));
-        assert_eq!(in_manifest(&text), expected);
+        assert_eq!(in_manifest(&text, 5), expected);
+        assert_eq!(in_manifest(&text, 1).len(), 1);
         let listed = in_script(&inner.to_string(), &["/entries/1"]).unwrap();
         assert_eq!(in_script(&inner.to_string(), &["/entr…"]), None);
         assert_eq!(Vec::from_iter(listed.keys()), ["", "/entries/1", "/host"]);

@@ -14,6 +14,9 @@ use super::trial::Trial;
 use crate::record::quote;
 use crate::rules::json;
 
+/// In base64url. As a value, a header can take some 70 times as much.
+const MAX_HEADER: usize = 1 << 20;
+
 pub struct Jws {
     pub algorithm: &'static Algorithm,
     pub kid: Option<String>,
@@ -28,7 +31,7 @@ pub fn decode(text: &str) -> Option<Vec<u8>> {
 
 /// The protected header of a JWS in compact form.
 pub fn header(jws: &str) -> Option<Value> {
-    let bytes = decode(jws.split('.').next()?)?;
+    let bytes = decode(jws.split('.').next().filter(|it| it.len() <= MAX_HEADER)?)?;
     let header = json::exact(str::from_utf8(&bytes).ok()?, &mut Vec::new()).ok();
     header.filter(Value::is_object)
 }
@@ -52,6 +55,12 @@ impl Trial<'_> {
             middle.is_empty(),
             "The JWS carries a payload; leave the part between its two dots empty."
         );
+        if protected.len() > MAX_HEADER {
+            let mebibytes = MAX_HEADER >> 20;
+            return Err(Break::unsupported(format!(
+                "The header is over our limit of {mebibytes} MiB; shorten it."
+            )));
+        }
         let header = header(jws).ok_or_else(malformed)?;
         let signature = decode(signature).ok_or_else(malformed)?;
         let is_encoded = self.is_encoded(&header)?;

@@ -280,6 +280,10 @@ impl KeyServer {
                 let answer = match seen.path().split_once("?to=") {
                     Some((_, to)) => response(302, &format!("location: {to}\r\n"), ""),
                     None if seen.path() == "/big" => response(200, "", " ".repeat(5 << 20)),
+                    None if seen.path().starts_with("/padded") => {
+                        let keys = json!({"keys": [ed25519()], "note": " ".repeat(3 << 20)});
+                        response(200, "", keys.to_string())
+                    }
                     None if seen.path().starts_with("/locked") => response(403, "", ""),
                     None => response(200, "", json!({"keys": [ed25519()]}).to_string()),
                 };
@@ -427,6 +431,41 @@ fn a_fetch_that_our_limits_cut_short_leaves_the_run_incomplete() {
             .to_string()
             .contains("after 200 documents")
     );
+}
+
+#[test]
+fn key_documents_and_headers_are_bounded_without_being_blamed() {
+    let server = KeyServer::start();
+    let entries = ["a", "b"].map(|name| {
+        let identity = format!("https://localhost:{}/padded/{name}", server.port);
+        let mut entry = signed(json!({ "identity": identity }));
+        entry["identifier"] = format!("urn:air:localhost:{name}").into();
+        entry
+    });
+    let authority = server.authority.path().to_str().unwrap();
+    let ran = keyless(
+        &entries,
+        &["--fetch", "--allow-private", "--ca-cert", authority],
+    );
+    assert!(
+        ran.stdout.contains("1 key-unavailable, 1 verified."),
+        "{}",
+        ran.stdout
+    );
+    assert!(
+        ran.record["gaps"]
+            .to_string()
+            .contains("4 MiB of key documents")
+    );
+
+    let header = json!({"alg": "EdDSA", "note": " ".repeat(1 << 20)}).to_string();
+    let signature = format!("{}..AAAA", URL_SAFE_NO_PAD.encode(header));
+    let entry = with(
+        "trustManifest",
+        json!({"identity": DID, "signature": signature}),
+    );
+    let ran = keyed(&[entry], &["--scheme", "manifest-basic"]);
+    assert_eq!(outcome(&ran), (3, "unsupported", "note"));
 }
 
 #[test]
