@@ -89,13 +89,10 @@ impl Verifier {
         let fetcher = record.has("fetch").then(|| Fetcher::through(transport));
         let store = Store::replaying(record.has("document"), record.has("svid"), fetcher);
         Ok(Self {
+            scheme,
             store,
-            ..Self::offline().under(scheme)
+            ..Self::offline()
         })
-    }
-
-    pub fn under(self, scheme: Option<Scheme>) -> Self {
-        Self { scheme, ..self }
     }
 
     /// Verifies one manifest, which is read again only if it may hold a signature.
