@@ -1,6 +1,7 @@
 //! Signatures in `manifest` and `publisher`: statuses, exit codes, reports, and the guard round `--fetch`.
 
 mod evidence;
+mod limits;
 mod places;
 mod statuses;
 
