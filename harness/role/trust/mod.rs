@@ -243,7 +243,10 @@ impl Verifier {
             ));
         }
         let mut trial = Trial::new(seen.about(SIGNATURE));
-        trial.stop = self.stop(unseen);
+        // A limit that kept us from a signature says more than the counts, and the runner names it.
+        if trial.judgement.unfinished().is_none() {
+            trial.stop = self.stop(unseen);
+        }
         trial.exchanges = self.store.into_exchanges();
         run.conclude(&case(SIGNATURE), trial, Duration::ZERO);
 
