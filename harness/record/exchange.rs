@@ -71,12 +71,21 @@ named! {
 pub struct Body(pub Vec<u8>);
 
 impl Exchange {
-    /// The body of a 200, or else what came instead.
+    /// The body of a 200, or of a 203 from a proxy, or else what came instead.
     pub fn document(&self) -> Result<Vec<u8>, String> {
         match self.answer() {
-            Ok(response) if response.status == 200 => Ok(response.body.0.clone()),
+            Ok(response) if matches!(response.status, 200 | 203) => Ok(response.body.0.clone()),
             Ok(response) => Err(format!("status {}", response.status)),
             Err(failure) => Err(failure.message),
+        }
+    }
+
+    /// Whether nothing was there to answer, as while a server starts. A port forwarder then
+    /// accepts and drops, and a gateway answers in the server's place.
+    pub fn is_outage(&self) -> bool {
+        match self.answer() {
+            Ok(response) => Response::UNAVAILABLE.contains(&response.status),
+            Err(failure) => !matches!(failure.kind, FailureKind::Limit | FailureKind::NotSent),
         }
     }
 
@@ -105,7 +114,24 @@ impl Request {
 }
 
 impl Response {
+    /// The headers that rules and reports read. No other is kept, unless a scenario checks it.
+    pub const HEADERS: [&str; 8] = [
+        "access-control-allow-origin",
+        "cache-control",
+        "content-type",
+        "etag",
+        "expires",
+        "last-modified",
+        "link",
+        "retry-after",
+    ];
+    /// The statuses that refuse a credential. Of these, only the shape is kept.
+    pub const DENIALS: [u16; 3] = [401, 403, 407];
+    /// The statuses with which a gateway answers for a server that it cannot reach.
+    pub const UNAVAILABLE: [u16; 3] = [502, 503, 504];
+
     pub fn header(&self, name: &str) -> Option<&str> {
+        debug_assert!(Self::HEADERS.contains(&name), "{name} is never kept");
         let found = self.headers.iter().find(|(known, _)| known == name);
         found.map(|(_, value)| value.as_str())
     }

@@ -101,7 +101,10 @@ impl Allowance {
 
 impl Bill<'_> {
     pub fn add(&mut self, bytes: &[u8]) -> Result<(), String> {
-        let price = price(bytes);
+        self.add_size(price(bytes))
+    }
+
+    pub fn add_size(&mut self, price: usize) -> Result<(), String> {
         self.open += price;
         self.allowance.take(price)
     }

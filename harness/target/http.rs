@@ -1,24 +1,36 @@
 //! HTTP through reqwest, with our own rules for redirects, credentials, size and time.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use reqwest::header::{HeaderMap, LOCATION, SET_COOKIE};
-use reqwest::{Certificate, Client, Method, redirect};
+use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderValue, LOCATION};
+use reqwest::{Certificate, Client, Method};
 use url::Url;
 
 use super::address::PublicOnly;
+use super::coding::{self, Undecoded};
 use super::fetch::Guard;
 use super::patience::Patience;
-use super::{Allowance, Attempts, Caller, Credentials, Transport, interrupt};
-use crate::record::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
+use super::{Allowance, Attempts, Caller, Credentials, Transport, interrupt, retain, tls};
+use crate::record::{Exchange, Failure, FailureKind, Request, Response};
 use crate::rules::address::{is_public, names_private_address};
 
 pub const MAX_REDIRECTS: usize = 10;
 const USER_AGENT: &str = concat!("ard-conformance/", env!("CARGO_PKG_VERSION"));
+/// What describes a request's content, and so goes with it (RFC 9110 §15.4).
+const CONTENT_HEADERS: [&str; 7] = [
+    "content-encoding",
+    "content-language",
+    "content-location",
+    "content-type",
+    "content-length",
+    "digest",
+    "last-modified",
+];
 
 #[derive(Clone)]
 pub struct HttpOptions {
@@ -69,6 +81,8 @@ pub struct Http {
     guard: Option<Guard>,
     /// Whether a redirect to another origin is refused.
     confined: bool,
+    /// The response headers that scenarios check.
+    checked: Mutex<BTreeSet<String>>,
 }
 
 impl Http {
@@ -82,6 +96,7 @@ impl Http {
             options,
             guard: None,
             confined: false,
+            checked: Mutex::default(),
         }
     }
 
@@ -123,19 +138,18 @@ impl Http {
             return Err(limit(format!("--resolve gives {url} a private address")));
         }
         let build = || {
-            // An error only means that a provider is installed already.
-            let _ = super::tls::provider().install_default();
-            let mut builder = Client::builder()
-                .user_agent(USER_AGENT)
-                .redirect(redirect::Policy::none())
-                .no_proxy()
-                .tls_certs_merge(self.options.authorities.iter().cloned());
-            if let Some(((host, address), _)) = pin {
-                builder = builder.resolve(host, *address);
-            } else if public_only {
-                builder = builder.dns_resolver(Arc::new(PublicOnly));
-            }
-            builder.build().map_err(explain)
+            let accepted = HeaderValue::from_static(coding::ACCEPTED);
+            let defaults = HeaderMap::from_iter([(ACCEPT_ENCODING, accepted)]);
+            let client = tls::client(&self.options.authorities, |builder| {
+                let builder = builder.default_headers(defaults.clone());
+                let builder = builder.user_agent(USER_AGENT);
+                match pin {
+                    Some(((host, address), _)) => builder.resolve(host, *address),
+                    None if public_only => builder.dns_resolver(Arc::new(PublicOnly)),
+                    None => builder,
+                }
+            });
+            client.map_err(explain)
         };
         let client = match pin {
             Some((_, client)) => client,
@@ -196,7 +210,7 @@ impl Http {
         let mut url = Url::parse(&request.url).map_err(limit)?;
         let mut method = Method::try_from(request.method.as_str()).map_err(limit)?;
         let mut body = request.body.as_ref();
-        let mut seen_public = false;
+        let (mut seen_public, mut seen_other) = (false, false);
         let first_origin = url.origin();
         loop {
             if let Some(guard) = self.guard {
@@ -214,7 +228,11 @@ impl Http {
             if let Some(body) = body {
                 builder = builder.body(body.0.clone());
             }
-            let response = builder.send().await.map_err(explain)?;
+            let mut next = builder.build().map_err(explain)?;
+            for name in CONTENT_HEADERS.into_iter().filter(|_| seen_other) {
+                next.headers_mut().remove(name);
+            }
+            let response = client.execute(next).await.map_err(explain)?;
             let status = response.status().as_u16();
             let location = response.headers().get(LOCATION);
             let Some(location) = location.filter(|_| matches!(status, 301..=303 | 307 | 308))
@@ -242,7 +260,7 @@ impl Http {
             }
             // Browsers also turn a POST into a GET on 301 and 302. That would lose the query.
             if status == 303 {
-                (method, body) = (Method::GET, None);
+                (method, body, seen_other) = (Method::GET, None, true);
             }
         }
     }
@@ -253,31 +271,50 @@ impl Http {
             bill.add(name.as_ref()).map_err(limit)?;
             bill.add(value.as_bytes()).map_err(limit)?;
         }
+        let most = self.options.max_body;
+        let too_large = || {
+            let (mebibytes, flag) = (most >> 20, self.size_flag);
+            limit(format!("the body is over {mebibytes} MiB (see {flag})"))
+        };
         let mut body = Vec::new();
+        // A coded body has no price until it is decoded, so until then it counts by its size.
+        let codings = coding::of(response.headers());
         while let Some(chunk) = response.chunk().await.map_err(explain)? {
-            if body.len() + chunk.len() > self.options.max_body {
-                let mebibytes = self.options.max_body >> 20;
-                let flag = self.size_flag;
-                return Err(limit(format!(
-                    "the body is over {mebibytes} MiB (see {flag})"
-                )));
+            if body.len() + chunk.len() > most {
+                return Err(too_large());
             }
-            bill.add(&chunk).map_err(limit)?;
+            let paid = match codings.is_empty() {
+                true => bill.add(&chunk),
+                false => bill.add_size(chunk.len()),
+            };
+            paid.map_err(limit)?;
             body.extend_from_slice(&chunk);
+        }
+        if !codings.is_empty() {
+            body = coding::decode(&codings, body, most).map_err(|error| match error {
+                Undecoded::TooLarge => too_large(),
+                Undecoded::Unreadable(message) => limit(message),
+            })?;
+            bill.add(&body).map_err(limit)?;
         }
         body.shrink_to_fit();
         bill.settle();
-        Ok(Response {
-            status: response.status().as_u16(),
-            headers: shown(response.headers()),
-            body: Body(body),
-        })
+        let (status, headers) = (response.status().as_u16(), response.headers());
+        Ok(retain::response(status, headers, body, &self.checked()))
+    }
+
+    fn checked(&self) -> MutexGuard<'_, BTreeSet<String>> {
+        self.checked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Transport for Http {
     fn forgive(&self) {
         self.patience.forgive();
+    }
+
+    fn keep_header(&self, name: &str) {
+        self.checked().insert(name.to_ascii_lowercase());
     }
 
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
@@ -306,22 +343,6 @@ fn next_hop(from: &Url, location: &str, seen_public: bool) -> Result<Url, Failur
         )));
     }
     Ok(url)
-}
-
-fn shown(headers: &HeaderMap) -> Vec<Header> {
-    let show = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
-        let secret = name == SET_COOKIE;
-        let value = if secret {
-            REDACTED.as_bytes()
-        } else {
-            value.as_bytes()
-        };
-        (
-            name.to_string(),
-            String::from_utf8_lossy(value).into_owned(),
-        )
-    };
-    headers.iter().map(show).collect()
 }
 
 /// reqwest's own message only repeats the URL. The cause is at the end of its chain.

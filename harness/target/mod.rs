@@ -3,6 +3,7 @@
 pub mod adapter;
 mod address;
 mod allowance;
+mod coding;
 pub mod console;
 mod credentials;
 mod fetch;
@@ -11,6 +12,7 @@ pub mod interrupt;
 mod patience;
 mod playback;
 pub mod process;
+mod retain;
 pub mod secrets;
 pub mod startup;
 pub mod tls;
@@ -34,6 +36,9 @@ pub trait Transport: Sync {
 
     /// Forgets the requests that have just come to nothing, because we provoked that ourselves.
     fn forgive(&self) {}
+
+    /// Keeps this header of every later response, beside those that the rules read.
+    fn keep_header(&self, _name: &str) {}
 }
 
 /// Whether a request carries the user's headers.
@@ -44,7 +49,7 @@ pub enum Caller {
     Anonymous,
 }
 
-/// A request is sent again after a `Retry-After` or a dropped connection.
+/// A request is sent again after a `Retry-After`, a dropped connection, or a 502, 503 or 504.
 pub struct Attempts {
     pub earlier: Vec<Exchange>,
     pub last: Exchange,

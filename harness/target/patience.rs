@@ -11,11 +11,13 @@ use crate::record::{Exchange, FailureKind, Response};
 const RETRIES: usize = 5;
 /// How many requests in a row may come to nothing before we stop sending.
 const DEAD_ENDS: usize = 4;
-/// The same for broken connections. It is higher, since a registry that is well may break the
-/// connection on a whole family of requests, and that is a finding.
+/// The same for broken connections and a gateway's errors. It is higher, since a registry that is
+/// well may crash on a whole family of requests, and that is a finding.
 const DROPS: usize = 40;
 /// The pause after a 429 that does not say how long to wait.
 const UNSTATED_WAIT: Duration = Duration::from_secs(1);
+/// The pauses before a request is sent again after a 502, 503 or 504 that names none.
+const GATEWAY_PAUSES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(250)];
 
 /// Shared by all requests, so that one `Retry-After` holds them all back.
 pub struct Patience {
@@ -76,9 +78,17 @@ impl Patience {
     pub fn again(&self, exchange: &Exchange, retries: usize) -> bool {
         let mut state = self.state();
         let dead_end = match (&exchange.response, &exchange.failure) {
-            (Some(response), _) if matches!(response.status, 429 | 503) => {
+            (Some(response), _) if is_unavailable(response) && retry_after(response).is_none() => {
+                let pause = GATEWAY_PAUSES.get(retries);
+                match pause {
+                    Some(pause) => state.resume = state.resume.max(Instant::now() + *pause),
+                    None => state.note_drop(format!("status {}", response.status)),
+                }
+                return pause.is_some();
+            }
+            (Some(response), _) if response.status == 429 || is_unavailable(response) => {
                 let stated = retry_after(response);
-                let unstated = (response.status == 429 && retries < 2).then_some(UNSTATED_WAIT);
+                let unstated = (retries < 2).then_some(UNSTATED_WAIT);
                 let wait = stated.or(unstated).filter(|wait| *wait <= self.max_wait);
                 if let Some(wait) = wait.filter(|_| retries < RETRIES) {
                     state.resume = state.resume.max(Instant::now() + wait);
@@ -88,9 +98,8 @@ impl Patience {
             }
             (_, Some(failure)) if failure.kind == FailureKind::Dropped => {
                 // A server may close an idle connection just as we reuse it. That is no fault.
-                if retries > 0 && state.gave_up_after().is_none() {
-                    state.drops += 1;
-                    state.cause.clone_from(&failure.message);
+                if retries > 0 {
+                    state.note_drop(failure.message.clone());
                 }
                 return retries == 0;
             }
@@ -120,11 +129,22 @@ impl Patience {
 }
 
 impl State {
+    fn note_drop(&mut self, cause: String) {
+        if self.gave_up_after().is_none() {
+            self.drops += 1;
+            self.cause = cause;
+        }
+    }
+
     /// The number of requests in a row that made us stop, once one has.
     fn gave_up_after(&self) -> Option<usize> {
         let dead = (self.dead_ends >= DEAD_ENDS).then_some(DEAD_ENDS);
         dead.or((self.drops >= DROPS).then_some(DROPS))
     }
+}
+
+fn is_unavailable(response: &Response) -> bool {
+    Response::UNAVAILABLE.contains(&response.status)
 }
 
 /// RFC 9110 §10.2.3: a number of seconds, or a date.

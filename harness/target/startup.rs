@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Allowance, Caller, Http, HttpOptions};
-use crate::record::{Exchange, FailureKind, Request};
+use crate::record::{Exchange, Request};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -41,14 +41,7 @@ pub async fn wait(
     ended.map_err(|_| cause)
 }
 
-/// A port forwarder accepts and then drops while nothing is behind it, and a gateway answers 502
-/// or 504. Any other answer, a 500 included, is the server's own and for the run to judge.
+/// Any other answer, a 500 included, is the server's own and for the run to judge.
 fn still_starting(exchange: Exchange) -> Option<String> {
-    match (exchange.response, exchange.failure) {
-        (Some(response), _) if matches!(response.status, 502..=504) => {
-            Some(format!("status {}", response.status))
-        }
-        (_, Some(failure)) if failure.kind != FailureKind::Limit => Some(failure.message),
-        _ => None,
-    }
+    exchange.document().err().filter(|_| exchange.is_outage())
 }

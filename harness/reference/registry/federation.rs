@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use reqwest::Client;
 use reqwest::header::{CONTENT_TYPE, VIA};
-use reqwest::{Client, redirect};
 use serde_json::{Value, json};
 
 use super::change::retain;
@@ -20,12 +20,7 @@ use crate::target::tls;
 const MAX_PAGES: usize = 5;
 const MAX_BODY: usize = 16 << 20;
 
-static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| {
-    // An error only means that a provider is installed already.
-    let _ = tls::provider().install_default();
-    let builder = Client::builder().redirect(redirect::Policy::none());
-    builder.no_proxy().build().ok()
-});
+static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| tls::client(&[], |plain| plain).ok());
 
 /// What goes to each peer.
 pub struct Onward {

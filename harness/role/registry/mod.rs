@@ -30,6 +30,7 @@ use self::bench::Bench;
 pub use self::data::Data;
 use self::data::{outside, response_cases};
 use self::play::{Setting, play};
+use self::scenario::Scenario;
 use self::seeding::Seeding;
 use self::session::{Registry, Session};
 use self::survey::Surveyor;
@@ -81,6 +82,9 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     // Listing the cases makes the probes of every edition.
     if run.plan.selection.has_globs() {
         run.plan.selection.check(options.data.cases()?.iter())?;
+    }
+    for name in options.data.scenarios.iter().flat_map(Scenario::headers) {
+        transport.keep_header(name);
     }
     let witness = run.witness.clone();
     options.has_credentials = witness.see("credentials", || options.has_credentials);

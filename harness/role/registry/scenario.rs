@@ -192,6 +192,15 @@ impl Scenario {
         }
     }
 
+    /// The response headers that it checks.
+    pub fn headers(&self) -> impl Iterator<Item = &String> {
+        let checks = self.steps.iter().flat_map(|step| &step.checks);
+        checks.flat_map(|check| match &check.kind {
+            CheckKind::Header { names, .. } => names.as_slice(),
+            _ => &[],
+        })
+    }
+
     /// Every requirement that it sets out to exercise.
     pub fn requirements(&self) -> Vec<Req> {
         let expected = self

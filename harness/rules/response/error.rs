@@ -14,6 +14,21 @@ const CODES: [(u16, &str, Req); 5] = [
     (500, "INTERNAL_ERROR", req!("error.code-500")),
 ];
 
+/// The members of an error that RFC 9457 defines as texts.
+const PROBLEM_TEXTS: [&str; 3] = ["type", "title", "detail"];
+const MEMBERS: [&str; 2] = ["errorCode", "message"];
+
+/// Whether it is one of ARD's codes, or one that is often sent in place of `UNAUTHENTICATED`.
+pub fn is_error_code(text: &str) -> bool {
+    CODES.iter().any(|(_, code, _)| *code == text)
+        || ["UNAUTHORIZED", "FORBIDDEN", "PERMISSION_DENIED"].contains(&text)
+}
+
+/// Whether these rules read the member.
+pub fn is_error_member(name: &str) -> bool {
+    MEMBERS.contains(&name) || PROBLEM_TEXTS.contains(&name) || name == "status"
+}
+
 pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut Judgement) {
     let status = response.status;
     if asked.malformed && status < 500 && !matches!(status, 401 | 407 | 429) {
@@ -26,7 +41,7 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
     }
     let published = asked.endpoint != Endpoint::Other;
     if published {
-        envelope(status, body, j);
+        envelope(status, stands_for_400(asked, status), body, j);
         content_type(req!("error.content-type"), response, j);
     }
     let code = body.map_or(&Value::Null, |body| &body["errorCode"]);
@@ -46,13 +61,22 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
     }
 }
 
-fn envelope(status: u16, body: Readable<'_>, j: &mut Judgement) {
+/// Whether the registry itself refused a bad request. The statuses left out have meanings of their
+/// own, and a gateway or a firewall often writes their bodies.
+fn stands_for_400(asked: &Asked<'_>, status: u16) -> bool {
+    match status {
+        400 | 422 => true,
+        401 | 403 | 407 | 408 | 413..=415 | 429 | 431 | 500.. => false,
+        _ => asked.malformed,
+    }
+}
+
+fn envelope(status: u16, is_refusal: bool, body: Readable<'_>, j: &mut Judgement) {
     j.saw(req!("error.envelope"));
     let (pointer, fault) = match body {
         Err(instead) => (String::new(), instead.to_owned()),
         Ok(body) => {
-            let members = ["errorCode", "message"];
-            let Some(member) = members.iter().find(|member| !body[member].is_string()) else {
+            let Some(member) = MEMBERS.iter().find(|member| !body[member].is_string()) else {
                 return;
             };
             (
@@ -71,7 +95,7 @@ fn envelope(status: u16, body: Readable<'_>, j: &mut Judgement) {
         breach = breach.when("problem-details").hint(
             "this is RFC 9457, the dialect of the IETF drafts; ARD wants `errorCode` and `message`",
         );
-    } else if status != 400 {
+    } else if !is_refusal {
         breach = breach.when("other-status");
     }
     j.breach(breach);
@@ -88,7 +112,7 @@ fn place(body: Readable<'_>, member: &str) -> String {
 
 /// RFC 9457 makes every member optional, so take two of its own as the sign.
 fn is_problem_details(body: &Value) -> bool {
-    let texts = ["type", "title", "detail"].map(|member| body[member].is_string());
+    let texts = PROBLEM_TEXTS.map(|member| body[member].is_string());
     let signs = texts.into_iter().chain([body["status"].is_u64()]);
     signs.filter(|sign| *sign).count() >= 2
 }

@@ -9,6 +9,7 @@ mod search;
 use mediatype::MediaType;
 use serde_json::Value;
 
+pub use self::error::{is_error_code, is_error_member};
 pub use self::search::wrapped_result;
 use super::json::{self, JsonError};
 use crate::record::{Breach, Judgement, Response, quote};
@@ -92,7 +93,8 @@ pub fn judge(asked: &Asked<'_>, response: &Response, j: &mut Judgement) -> Resul
     let readable = body.as_ref().map_err(String::as_str);
     if is_absent(asked.endpoint, response) {
         absent(asked, response, readable, j);
-    } else if response.status >= 400 {
+    } else if response.status >= 400 && !Response::UNAVAILABLE.contains(&response.status) {
+        // A gateway answers for a registry that it cannot reach, and owes no envelope.
         error::judge(asked, response, readable, j);
     } else if response.status == 200 {
         match asked.endpoint {

@@ -2,13 +2,16 @@
 
 use std::io::Write;
 use std::net::TcpListener;
+use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use flate2::Compression;
+use flate2::write::{GzEncoder, ZlibEncoder};
 use serde_json::json;
 
 use crate::stub::{Seen, Stub, response};
-use crate::support::{Reference, judge, judge_capped, judge_with};
+use crate::support::{Ran, Reference, judge, judge_capped, judge_with};
 
 const EMPTY: &str = r#"{"entries":[]}"#;
 
@@ -187,10 +190,11 @@ fn a_private_authority_is_trusted_only_when_named() {
     assert!(refused.stdout.contains("certificate"), "{}", refused.stdout);
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, issued.cert.pem()).unwrap();
-    assert_eq!(
-        judge(&["manifest", &url, "--ca-cert", file.path().to_str().unwrap()]).code,
-        0
-    );
+    let named = ["manifest", &url, "--ca-cert", file.path().to_str().unwrap()];
+    assert_eq!(judge(&named).code, 0);
+    assert_eq!(judge_with(&named, b"", without_roots).code, 0);
+    let refused = judge_with(&named[..2], b"", without_roots);
+    assert!(refused.stdout.contains("--ca-cert"), "{}", refused.stdout);
 }
 
 #[test]
@@ -206,4 +210,165 @@ fn each_url_of_one_origin_keeps_its_own_login() {
     let seen = stub.seen();
     let logins = Vec::from_iter(seen[1..].iter().map(|it| it.header("authorization")));
     assert_eq!(logins, [Some("Basic Yjpi"), Some("Basic Yzpj")]);
+}
+
+fn gzip(plain: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(plain).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn zlib(plain: &[u8]) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(plain).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// One uncompressed meta-block and an empty last one (RFC 7932 §9.2).
+fn brotli(plain: &[u8]) -> Vec<u8> {
+    let head = ((plain.len() as u32 - 1) << 4 | 1 << 20).to_le_bytes();
+    [&head[..3], plain, &[3]].concat()
+}
+
+/// A frame with a window of 128 KiB, and these blocks of one repeated byte (RFC 8878 §3.1.1).
+fn zstd(runs: impl IntoIterator<Item = (u8, u32)>) -> Vec<u8> {
+    let mut frame = vec![0x28, 0xb5, 0x2f, 0xfd, 0, 7 << 3];
+    for (byte, count) in runs {
+        frame.extend(&(count << 3 | 2).to_le_bytes()[..3]);
+        frame.push(byte);
+    }
+    [frame, vec![1, 0, 0]].concat()
+}
+
+fn fetch_coded(coding: &str, body: Vec<u8>) -> Ran {
+    let header = format!("content-encoding: {coding}\r\n");
+    let stub = Stub::answering(move |_| response(200, &header, &body));
+    judge(&["manifest", &stub.url, "--max-size", "1"])
+}
+
+#[test]
+fn every_common_content_coding_is_decoded() {
+    let plain = EMPTY.as_bytes();
+    let (head, tail) = plain.split_at(5);
+    let frame = |part: &[u8]| zstd(part.iter().map(|byte| (*byte, 1)));
+    let skippable = vec![0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9];
+    for (coding, body) in [
+        ("gzip", gzip(plain)),
+        ("x-gzip", [gzip(head), gzip(tail)].concat()),
+        ("GZIP", gzip(plain)),
+        ("deflate", zlib(plain)),
+        ("br", brotli(plain)),
+        ("zstd", [frame(head), skippable, frame(tail)].concat()),
+        ("identity", plain.to_vec()),
+        ("deflate, identity,br", brotli(&zlib(plain))),
+        ("br\r\ncontent-encoding: gzip", gzip(&brotli(plain))),
+    ] {
+        let ran = fetch_coded(coding, body);
+        assert_eq!(ran.code, 0, "{coding}: {}", ran.stdout);
+    }
+    let empty = fetch_coded("gzip", Vec::new());
+    assert_eq!(empty.code, 1, "an empty body is read, and is no manifest");
+}
+
+#[test]
+fn a_body_that_cannot_be_decoded_is_a_gap_that_says_why() {
+    let plain = EMPTY.as_bytes();
+    let cut = |mut coded: Vec<u8>| {
+        coded.truncate(coded.len() - 3);
+        coded
+    };
+    let spaces = vec![b' '; 2 << 20];
+    for (coding, body, cause) in [
+        ("compress", plain.to_vec(), "compress"),
+        ("gzip", cut(gzip(plain)), "gzip"),
+        ("deflate", cut(zlib(plain)), "deflate"),
+        ("br", cut(brotli(plain)), "br"),
+        ("zstd", cut(zstd([(b' ', 9)])), "zstd"),
+        ("br,br,br,br,br,br", plain.to_vec(), "over 5"),
+        ("deflate", zlib(&spaces), "--max-size"),
+        ("gzip, gzip", gzip(&gzip(&spaces)), "--max-size"),
+        ("zstd", zstd(vec![(b' ', 1 << 17); 40_000]), "--max-size"),
+    ] {
+        let ran = fetch_coded(coding, body);
+        let gaps = ran.record["gaps"].to_string();
+        assert!(ran.code == 3 && gaps.contains(cause), "{coding}: {gaps}");
+    }
+}
+
+#[test]
+fn a_document_may_come_with_203() {
+    let stub = Stub::answering(|seen| match seen.path() {
+        "/.well-known/ard.json" => response(203, "", EMPTY),
+        _ => response(404, "", ""),
+    });
+    let url = format!("{}/.well-known/ard.json", stub.url);
+    for args in [["manifest", &url], ["publisher", &stub.url]] {
+        let ran = judge(&args);
+        assert_eq!(ran.code, 0, "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn the_get_after_a_303_describes_no_content() {
+    let stub = Stub::answering(|seen| match seen.path() {
+        "/search" => response(303, "location: /answer\r\n", ""),
+        _ => response(200, "", r#"{"results":[]}"#),
+    });
+    let flags = ["-H", "Content-Language: en", "--only=search/request"];
+    judge(&[&["registry", &stub.url], &flags[..]].concat());
+    let sent =
+        |seen: &Seen| ["content-type", "content-language"].map(|it| seen.header(it).is_some());
+    let seen = stub.seen();
+    assert!(seen[1].head.starts_with("GET /answer"));
+    assert_eq!((sent(&seen[0]), sent(&seen[1])), ([true; 2], [false; 2]));
+}
+
+fn without_roots(command: &mut Command) {
+    command.envs([("SSL_CERT_FILE", "/dev/null"), ("SSL_CERT_DIR", "")]);
+}
+
+#[test]
+fn plain_http_and_the_demo_need_no_root_certificates() {
+    let stub = Stub::answering(|_| response(200, "", EMPTY));
+    let folder = tempfile::tempdir().unwrap();
+    let out = format!("--out={}", folder.path().display());
+    for args in [["manifest", &stub.url], ["demo", &out]] {
+        let ran = judge_with(&args, b"", without_roots);
+        assert_eq!(ran.code, 0, "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn a_response_keeps_only_the_headers_that_are_read() {
+    let headers = "x-auth-token: minted\r\nx-region: north\r\netag: \"1\"\r\n";
+    let stub = Stub::answering(move |_| response(200, headers, r#"{"results":[]}"#));
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = "format: 1\nscenarios: [{id: own/region, description: d, steps: [{get: /x, checks: \
+        [{check: header, names: [X-Region], pattern: north, requirement: search.endpoint}]}]}]";
+    std::fs::write(folder.path().join("own.yaml"), scenario).unwrap();
+    let suite = format!("--suite={}", folder.path().display());
+    let ran = judge(&["registry", &stub.url, &suite, "--only=own"]);
+    assert_eq!(ran.outcome("own/region"), "pass");
+    let kept = json!([
+        ["content-type", "application/json"],
+        ["x-region", "north"],
+        ["etag", "\"1\""]
+    ]);
+    assert_eq!(ran.record["exchanges"][0]["response"]["headers"], kept);
+}
+
+#[test]
+fn a_denial_is_judged_without_its_words() {
+    for status in [401, 403, 407] {
+        let headers = "www-authenticate: Bearer error=\"echoed\"\r\netag: echoed\r\n";
+        let body = r#"{"errorCode": "UNAUTHORIZED", "message": "echoed", "echoed": 1}"#;
+        let stub = Stub::answering(move |_| response(status, headers, body));
+        let ran = judge(&["registry", &stub.url]);
+        assert!(!ran.record.to_string().contains("echoed"));
+        let kept = &ran.record["exchanges"][0]["response"]["headers"];
+        assert_eq!(kept[1], json!(["www-authenticate", "Bearer"]));
+        assert_eq!(ran.outcome("response/error.envelope"), "pass");
+        let miscoded = ran.breached(&["warn"]) == ["error.code-401"];
+        assert_eq!((ran.code, miscoded), (3, status == 401));
+    }
 }
