@@ -24,7 +24,12 @@ expect() {
   [[ "$code $got" == "$2 $3" ]] || die "$1: expected '$2 $3', got '$code $got'. See $out.txt"
 }
 
-expect search 0 "pass pass pass"
-expect as_text 0 "pass pass pass"
+for tool in search as_text as_wrapped_text as_list as_blocks; do
+  expect "$tool" 0 "pass pass pass"
+done
+expect unfiltered 0 "pass inconclusive pass"
+MCP_HEADERS='Authorization: Bearer open-sesame' expect locked 0 "pass pass pass"
+MCP_HEADERS='Authorization: Bearer shut-sesame' expect locked 3 "inconclusive inconclusive inconclusive"
+! grep -q shut-sesame "$REPORTS"/mcp-locked.* || die "the adapter passed an echoed credential on."
 expect mangled 1 "fail fail pass wrapper.entry-model"
 echo "The MCP adapter passes a clean wrapper and fails one that mangles identifiers."

@@ -5,7 +5,8 @@ import json
 from typing import Any
 from urllib.request import Request, urlopen
 
-from mcp.server.mcpserver import MCPServer
+from mcp import MCPError
+from mcp.server.mcpserver import Context, MCPServer
 
 Json = dict[str, Any]
 
@@ -30,6 +31,26 @@ def as_text(query: Json, pageSize: int, federation: str) -> str:
     return json.dumps(search(query, pageSize, federation))
 
 
+def as_list(query: Json, pageSize: int, federation: str) -> list[Json]:
+    """Answers with the entries alone."""
+    return list(search(query, pageSize, federation)["results"])
+
+
+def unfiltered(query: Json, pageSize: int, federation: str) -> Json:
+    """Refuses a filter with JSON-RPC's error for invalid parameters."""
+    if "filter" in query:
+        raise MCPError(-32602, "no filters")
+    return search(query, pageSize, federation)
+
+
+def locked(query: Json, pageSize: int, federation: str, context: Context) -> Json:
+    """Wants a credential, and echoes a wrong one."""
+    sent = (context.headers or {}).get("authorization")
+    if sent != "Bearer open-sesame":
+        raise MCPError(-32602, f"wrong credential: {sent}")
+    return search(query, pageSize, federation)
+
+
 def mangled(query: Json, pageSize: int, federation: str) -> Json:
     """Cuts each identifier down to its last segment."""
     found = search(query, pageSize, federation)
@@ -41,5 +62,10 @@ def mangled(query: Json, pageSize: int, federation: str) -> Json:
 server = MCPServer("ard-wrapper")
 server.add_tool(search, structured_output=True)
 server.add_tool(as_text, structured_output=False)
+server.add_tool(as_text, name="as_wrapped_text", structured_output=True)
+server.add_tool(as_list, structured_output=True)
+server.add_tool(as_list, name="as_blocks", structured_output=False)
+server.add_tool(unfiltered, structured_output=True)
+server.add_tool(locked, structured_output=True)
 server.add_tool(mangled, structured_output=True)
 server.run("streamable-http", host=args.host, port=args.port)

@@ -5,8 +5,14 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::call::Call;
-use crate::record::{Failure, Header, Stop};
+use crate::record::{Failure, Header, Response, Stop};
 use crate::rules::response::Endpoint;
+
+/// The terms that tell entries with one identifier apart (ruling A06).
+pub const DISTINGUISHING: [&str; 3] = ["version", "type", "url"];
+
+/// What tells one result from another: its identifier, its source and the terms above.
+pub type Key<'a> = [Option<&'a str>; 5];
 
 #[derive(Clone)]
 pub struct Page {
@@ -64,6 +70,12 @@ impl Page {
         })
     }
 
+    /// Whether it is a 502, 503 or 504 that does not say when the registry will be back.
+    pub fn is_gateway_error(&self) -> bool {
+        Response::UNAVAILABLE.contains(&self.status)
+            && !self.headers.iter().any(|(name, _)| name == "retry-after")
+    }
+
     /// Why this answer proves nothing about the request: a lock, a limit or a gateway.
     pub fn obstacle(&self) -> Option<Stop> {
         let reason = match self.status {
@@ -80,6 +92,11 @@ impl Page {
 impl Answer {
     pub fn pages(&self) -> impl Iterator<Item = &Page> {
         std::iter::once(&self.first).chain(&self.later)
+    }
+
+    /// This answer, unless it proves nothing about the request.
+    pub fn unobstructed(self) -> Result<Self, Stop> {
+        self.first.obstacle().map_or(Ok(self), Err)
     }
 
     pub fn last(&self) -> &Page {
@@ -108,6 +125,7 @@ impl Answer {
         (
             self.last().status,
             self.identifiers(),
+            self.items().count(),
             &body["facets"],
             &body["total"],
         )
@@ -119,9 +137,9 @@ impl<'a> Item<'a> {
         self.value["identifier"].as_str()
     }
 
-    /// What tells one result from another (ruling A06).
-    pub fn key(self) -> [Option<&'a str>; 3] {
-        ["identifier", "version", "source"].map(|term| self.value[term].as_str())
+    pub fn key(self) -> Key<'a> {
+        let [version, kind, url] = DISTINGUISHING;
+        ["identifier", "source", version, kind, url].map(|term| self.value[term].as_str())
     }
 
     pub fn pointer(self) -> String {

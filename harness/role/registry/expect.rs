@@ -77,7 +77,11 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
             evidence.judgement.saw(*requirement);
             if !(400..500).contains(&status) {
                 let hint = "check the request first, and answer 400 with INVALID_ARGUMENT";
-                evidence.blame(page, breach(*requirement, "400").hint(hint));
+                let mut unrefused = breach(*requirement, "400").hint(hint);
+                if (200..400).contains(&status) {
+                    unrefused.conditions.push("accepted");
+                }
+                evidence.blame(page, unrefused);
             }
             return Ok(false);
         }
@@ -114,10 +118,10 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
     Ok(true)
 }
 
-/// A firewall may answer bad input with 403, and a crash shows as a 502 or a broken connection.
+/// A firewall may answer bad input with 403, and a crash shows as a gateway's error or a broken
+/// connection.
 pub fn blames_input(expect: &Expect, page: &Page) -> bool {
-    matches!(expect, Expect::Refused(_) | Expect::Survives(_))
-        && matches!(page.status, 0 | 403 | 502)
+    expect.is_of_bad_input() && (matches!(page.status, 0 | 403) || page.is_gateway_error())
 }
 
 /// The exchange's id and the breach, if the registry or its gateway gave up on the request.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::answer::{Answer, Item};
 use super::call::as_text;
-use super::index::Bucket;
+use super::index::{Bucket, LONGEST_VALUE};
 use super::queries::BROAD;
 use super::survey::Survey;
 use super::terms::TERMS;
@@ -148,7 +148,7 @@ impl Facts<'_> {
             // List filters have no grammar, so nobody knows how to escape these.
             texts
                 .filter(|text| !text.contains(['\'', '"', ',', '\\']))
-                .find(|text| text.is_ascii())
+                .find(|text| text.is_ascii() && text.len() <= LONGEST_VALUE)
         };
         let with_queries = || {
             let has_queries = |entry: &&Value| entry["representativeQueries"][0].is_string();
@@ -214,7 +214,7 @@ impl Facts<'_> {
                     .saturating_add(1)
             ),
             "bucket" => match index.facets.get("type")?.as_slice() {
-                [Bucket { value, .. }, _, ..] => json!(value),
+                [Bucket { value, .. }, _, ..] if value.len() <= LONGEST_VALUE => json!(value),
                 _ => return None,
             },
             "list-type" => json!(listed("type")?),

@@ -4,9 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::answer::{Answer, Item};
+use super::answer::{Answer, DISTINGUISHING, Item, Key};
 use super::known::Known;
 use crate::rules::response::Endpoint;
+
+/// The longest value of a registry's, in bytes, that we put into a request. Each result is compared
+/// with what was asked, so a longer one would multiply the work.
+pub const LONGEST_VALUE: usize = 1000;
 
 #[derive(Default)]
 pub struct Index {
@@ -71,10 +75,12 @@ impl Index {
             let known = self.entries.entry(identifier.to_owned());
             let known = known.or_insert_with(|| Some(item.value.clone()));
             let Some(entry) = known else { continue };
-            let versions = (entry.get("version"), item.value.get("version"));
-            if matches!(versions, (Some(a), Some(b)) if a != b) {
-                *known = None;
+            let differs = |term: &str| matches!((entry.get(term), item.value.get(term)), (Some(a), Some(b)) if a != b);
+            if DISTINGUISHING.into_iter().any(differs) {
                 self.shared.insert(identifier.to_owned());
+                if differs("version") {
+                    *known = None;
+                }
             } else if size(item.value) > size(entry) {
                 *entry = item.value.clone();
             }
@@ -108,10 +114,20 @@ impl Index {
         single.and_then(fullest).unwrap_or(item.value)
     }
 
-    /// Whether a sparse result could be any of several versions.
+    /// Whether a sparse result could be any of several entries.
     pub fn is_ambiguous(&self, item: Item<'_>) -> bool {
         let shared = |name| self.shared.contains(name);
-        item.value.get("version").is_none() && item.identifier().is_some_and(shared)
+        let lacks = |term| item.value.get(term).is_none();
+        DISTINGUISHING.into_iter().any(lacks) && item.identifier().is_some_and(shared)
+    }
+
+    /// What names a result in any answer: its identifier, or its key where that is shared.
+    pub fn identity<'a>(&self, item: Item<'a>) -> Option<Key<'a>> {
+        let identifier = item.identifier()?;
+        Some(match self.shared.contains(identifier) {
+            true => item.key(),
+            false => [Some(identifier), None, None, None, None],
+        })
     }
 
     pub fn searches(&self) -> impl DoubleEndedIterator<Item = (&str, &Answer)> {

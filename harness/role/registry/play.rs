@@ -75,7 +75,15 @@ impl<'a> Player<'a> {
             .collect::<Result<_, _>>()?;
         for (step, call) in scenario.steps.iter().zip(calls) {
             let pages = step.pages.unwrap_or(1);
-            let answer = self.session.walk(call, pages).await;
+            let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
+            let mut answer = self.session.walk(call.clone(), pages).await;
+            // An outage may end just as we give up, so the request has to fail between two that work.
+            if (step.must_answer || expect.is_of_bad_input())
+                && answer.as_ref().is_ok_and(|it| it.first.is_gateway_error())
+            {
+                self.confirm_alive().await?;
+                answer = self.session.walk(call, pages).await;
+            }
             if step.must_answer
                 && let Some((exchange, breach)) = self.session.exchanges.last().and_then(stalled)
             {
@@ -84,7 +92,6 @@ impl<'a> Player<'a> {
                 return Ok(());
             }
             let answer = answer?;
-            let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
             if expect::blames_input(expect, &answer.first) {
                 self.confirm_alive().await?;
             }
@@ -187,7 +194,7 @@ impl<'a> Player<'a> {
                     .filter(|old| *old != text)
                 {
                     *old = text.clone();
-                    further.push(self.session.walk(call, pages).await?);
+                    further.push(self.session.walk(call, pages).await?.unobstructed()?);
                 }
             }
         }
@@ -226,9 +233,7 @@ impl<'a> Player<'a> {
     async fn confirm_unchanged(&mut self, answers: &[(Answer, usize)]) -> Result<(), Stop> {
         for (before, pages) in answers {
             let after = self.session.walk(before.call.clone(), *pages).await?;
-            if let Some(obstacle) = after.first.obstacle() {
-                return Err(obstacle);
-            }
+            let after = after.unobstructed()?;
             if after.fingerprint() != before.fingerprint() {
                 return Err(Stop::Inconclusive(
                     "the registry's answers changed while we compared them".to_owned(),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::index::Index;
+use super::index::{Index, LONGEST_VALUE};
 
 /// Words that most registries have something for.
 pub const BROAD: [&str; 5] = ["agent", "tool", "search data", "mcp server", "skill"];
@@ -43,7 +43,8 @@ pub fn suggest(index: &Index) -> Vec<String> {
             *counts.entry(word).or_default() += 1;
         }
     }
-    for bucket in index.facets.get("tags").into_iter().flatten() {
+    let tags = index.facets.get("tags").into_iter().flatten();
+    for bucket in tags.filter(|bucket| bucket.value.len() <= LONGEST_VALUE) {
         counts
             .entry(bucket.value.clone())
             .or_insert(bucket.count.unwrap_or(1));

@@ -220,6 +220,10 @@ impl Scenario {
 }
 
 impl Expect {
+    pub fn is_of_bad_input(&self) -> bool {
+        matches!(self, Self::Refused(_) | Self::Survives(_))
+    }
+
     fn requirement(&self) -> Option<Req> {
         match self {
             Self::Accepted(requirement)

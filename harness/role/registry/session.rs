@@ -51,6 +51,12 @@ impl<'a> Session<'a> {
             later: Vec::new(),
             barren: false,
         };
+        self.follow(&mut answer, pages).await?;
+        Ok(answer)
+    }
+
+    /// Follows an answer's tokens until it has at most `pages` pages.
+    pub async fn follow(&mut self, answer: &mut Answer, pages: usize) -> Result<(), Stop> {
         let key = |item: Item<'_>| {
             let key = item.key().map(|term| term.map(str::to_owned));
             item.identifier().map(|_| key)
@@ -71,7 +77,7 @@ impl<'a> Session<'a> {
             answer.barren = barren >= BARREN_PAGES && page.token().is_some();
             answer.later.push(page);
         }
-        Ok(answer)
+        Ok(())
     }
 
     /// Keeps the requests that have just come to nothing from ending the run's traffic.

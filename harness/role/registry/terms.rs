@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::call::Call;
-use super::index::Index;
+use super::index::{Index, LONGEST_VALUE};
 use crate::rules::context::{Context, NAMESPACE};
 use crate::rules::filter::{Filter, Fit, Key, context_of};
 
@@ -141,7 +141,7 @@ fn ranked<'a>(held: &[Vec<&'a str>]) -> Vec<&'a str> {
     for value in held
         .iter()
         .flatten()
-        .filter(|value| !value.trim().is_empty())
+        .filter(|value| !value.trim().is_empty() && value.len() <= LONGEST_VALUE)
     {
         *counts.entry(value).or_default() += 1;
     }

@@ -29,15 +29,15 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
     let Some(body) = object(req!("search.response-json"), body, j) else {
         return;
     };
-    RESPONSE.judge(body, "", j);
     page_token(body, j);
 
-    // Under `auto` a bad result may be a peer's, and passing it on only warns (ruling A51).
+    // Under `auto` bad results may be a peer's, and passing them on only warns (ruling A51).
     let mode = asked.body["federation"].as_str();
     let mut results = match mode {
         Some("none" | "referrals") => j.fork(),
         _ => j.fork().under("merged"),
     };
+    RESPONSE.judge(body, "", &mut results);
     for (pointer, item) in elements(body, "results").filter(|(_, item)| item.is_object()) {
         result(item, &pointer, &mut results);
     }

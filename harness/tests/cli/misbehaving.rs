@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use crate::stub::{Seen, Stub, response};
-use crate::support::{Reference, judge};
+use crate::support::{Reference, command, judge, run};
 
 /// Passes requests on to the reference, except those for which `instead` has an answer.
 pub fn in_front_of(
@@ -67,11 +67,78 @@ fn an_outage_during_the_survey_is_a_gap() {
     let filtered = AtomicUsize::new(0);
     let stub = in_front_of(&reference, move |_, seen| {
         let by_tags = body_of(seen)["query"]["filter"]["tags"].is_array();
-        (by_tags && filtered.fetch_add(1, Ordering::SeqCst) < 2).then(|| response(504, "", ""))
+        (by_tags && filtered.fetch_add(1, Ordering::SeqCst) < 6).then(|| response(504, "", ""))
     });
     let ran = judge(&["registry", &stub.url, "--only", "search/filter/tags"]);
     assert_eq!(ran.code, 3, "{}", ran.stdout);
     assert!(ran.stdout.contains("status 504"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_gateways_passing_error_is_blamed_on_no_request() {
+    let reference = Reference::start(&[]);
+    for status in [502, 503, 504] {
+        // The second outage outlasts the attempts of one request.
+        for (outage, only) in [(1, "*"), (3, "error/malformed/not-json")] {
+            let sent = AtomicUsize::new(0);
+            let stub = in_front_of(&reference, move |_, seen| {
+                let hit = seen.body.starts_with(b"federation=none");
+                (hit && sent.fetch_add(1, Ordering::SeqCst) < outage)
+                    .then(|| response(status, "", "<html>Bad Gateway</html>"))
+            });
+            let ran = judge(&["registry", &stub.url, "--strict", "--only", only]);
+            assert_eq!(ran.code, 0, "{}", ran.stdout);
+            let exchanges = ran.record["exchanges"].as_array().unwrap().iter();
+            let kept = exchanges.filter(|it| it["response"]["status"] == status);
+            assert_eq!(kept.count(), outage);
+        }
+    }
+}
+
+#[test]
+fn a_request_that_always_draws_a_gateways_error_is_blamed() {
+    let reference = Reference::start(&[]);
+    for status in [502, 503, 504] {
+        let stub = in_front_of(&reference, move |_, seen| {
+            let hit = seen.body.starts_with(b"federation=none");
+            hit.then(|| response(status, "", "<html>Bad Gateway</html>"))
+        });
+        let ran = judge(&["registry", &stub.url]);
+        let breached = ran.breached(&["fail", "warn"]);
+        assert_eq!((ran.code, breached), (1, vec!["error.malformed-refused"]));
+    }
+}
+
+#[test]
+fn a_flaky_gateway_costs_no_run_its_verdict() {
+    let reference = Reference::start(&[]);
+    let stub = in_front_of(&reference, |count, _| {
+        (count % 40 == 0).then(|| response(502, "", ""))
+    });
+    let flags = [&stub.url, "--strict", "--concurrency=1"];
+    let ran = judge(&[&["registry"], &flags[..]].concat());
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    let fuzz = [
+        &["fuzz", "registry", "--cases=200", "--rng-seed=1"],
+        &flags[..],
+    ]
+    .concat();
+    let folder = tempfile::tempdir().unwrap();
+    let ran = run(command(&fuzz).current_dir(&folder), b"");
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+}
+
+#[test]
+fn passing_on_a_peers_malformed_results_only_warns() {
+    let reference = Reference::start(&[]);
+    for body in [r#"{"results":"none"}"#, r#"{"results":[7]}"#] {
+        let stub = in_front_of(&reference, move |_, seen| {
+            (body_of(seen)["federation"] == "auto").then(|| response(200, "", body))
+        });
+        let ran = judge(&["registry", &stub.url]);
+        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        assert_eq!(ran.outcome("response/search.results-array"), "warn");
+    }
 }
 
 #[test]

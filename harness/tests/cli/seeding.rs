@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::stub::dead_url;
-use crate::support::{Ran, Reference, command, judge, judge_with, run, temp_file};
+use crate::misbehaving::body_of;
+use crate::stub::{Stub, dead_url, response};
+use crate::support::{BINARY, Ran, Reference, command, judge, judge_with, run, temp_file};
 
 fn file(content: impl AsRef<[u8]>) -> (tempfile::NamedTempFile, String) {
     let file = temp_file(content);
@@ -154,10 +155,9 @@ fn the_publisher_serves_https_under_the_authority_that_it_exports() {
     let (_ca, ca) = file("");
     let reference = Reference::start(&["--holds", &held]);
     let listen = dead_url().replace("http://", "");
-    let binary = crate::support::BINARY;
     let seed = format!(
-        r#"cmp {ca} "$ARD_CA_FILE" && ! {binary} manifest "$ARD_FIXTURE_URL" &&
-        {binary} manifest "$ARD_FIXTURE_URL" --ca-cert {ca} && cp "$ARD_FIXTURE_PATH" {held}"#
+        r#"cmp {ca} "$ARD_CA_FILE" && ! {BINARY} manifest "$ARD_FIXTURE_URL" &&
+        {BINARY} manifest "$ARD_FIXTURE_URL" --ca-cert {ca} && cp "$ARD_FIXTURE_PATH" {held}"#
     );
     let url = format!("https://{listen}");
     let ran = judge(&[
@@ -236,4 +236,98 @@ fn serving_untrusted_entries_fails_only_a_registry_that_claims_to_verify() {
         (claiming.code, claiming.breached(&["warn"])),
         (1, vec!["trust.registry-verifies"])
     );
+}
+
+#[test]
+fn a_seed_command_may_restart_the_registry() {
+    let url = dead_url();
+    let listen = url.replace("http://", "");
+    let seed = format!(
+        r#"(sleep 1; exec {BINARY} reference --listen {listen} --holds "$ARD_FIXTURE_PATH") &"#
+    );
+    let ran = judge(&[
+        "registry",
+        &url,
+        "--seed",
+        &seed,
+        "--only=seeded/held/faithful",
+    ]);
+    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    assert_eq!(ran.record["exchanges"][0]["failure"]["kind"], "unreachable");
+
+    let ran = judge(&["registry", &dead_url(), "--seed=true", "--seed-timeout=0.5"]);
+    assert!(
+        ran.code == 3 && ran.stdout.contains("cannot connect"),
+        "{}",
+        ran.stdout
+    );
+}
+
+fn numbered(number: usize, query: fn(usize) -> String) -> Value {
+    json!({"identifier": format!("urn:air:a.example:n{number}"), "displayName": "Entry",
+        "representativeQueries": [query(number)]})
+}
+
+/// Judges a registry that was given `count` entries and holds every `step`th, with the last.
+///
+/// Its List has `page` entries a page, or is absent. A search finds entry N by the text `qN`, and
+/// the last one by any other.
+fn holding_part(count: usize, step: usize, page: Option<usize>, query: fn(usize) -> String) -> Ran {
+    let entries = Vec::from_iter((0..count).map(|number| numbered(number, query)));
+    let (_file, held) = file(json!({"entries": entries}).to_string());
+    let kept = Vec::from_iter((0..count).rev().step_by(step).rev());
+    let registry = Stub::answering(move |seen| {
+        if seen.path() == "/search" {
+            let request = body_of(seen);
+            let text = request["query"]["text"].as_str().unwrap_or_default();
+            let number = text.strip_prefix('q').and_then(|it| it.parse().ok());
+            let found = Some(number.unwrap_or(count - 1)).filter(|it| kept.contains(it));
+            let results = Vec::from_iter(found.map(|number| numbered(number, query)));
+            return response(200, "", json!({"results": results}).to_string());
+        }
+        let Some(size) = page.filter(|_| seen.path().starts_with("/agents")) else {
+            return response(501, "", "");
+        };
+        let token = seen.path().split_once("pageToken=");
+        let from: usize = token.map_or(0, |(_, token)| token.parse().unwrap());
+        let items = kept[from..]
+            .iter()
+            .take(size)
+            .map(|it| numbered(*it, query));
+        let mut body = json!({"items": Vec::from_iter(items)});
+        if from + size < kept.len() {
+            body["pageToken"] = (from + size).to_string().into();
+        }
+        response(200, "", body.to_string())
+    });
+    judge(&[
+        "registry",
+        &registry.url,
+        "--holds",
+        &held,
+        "--only",
+        FAITHFUL,
+    ])
+}
+
+const FAITHFUL: &str = "seeded/held/faithful";
+
+#[test]
+fn lost_entries_show_however_long_the_list_is() {
+    let own: fn(usize) -> String = |number| format!("q{number}");
+    let shared: fn(usize) -> String = |_| "tide".to_owned();
+    for (count, step, page, query, code, outcome, words) in [
+        (14_000, 1, Some(100), own, 0, "pass", "50 of a sample of 50"),
+        (14_000, 2, Some(100), own, 0, "warn", "not in List"),
+        (1000, 1, Some(1), own, 0, "pass", "50 of a sample of 50"),
+        (1000, 2, Some(1), own, 0, "warn", "its own query"),
+        (1000, 2, None, own, 0, "warn", "its own query"),
+        (1000, 1, Some(10), shared, 0, "pass", ""),
+        (1000, 2, Some(1), shared, 3, "inconclusive", "give --holds"),
+    ] {
+        let ran = holding_part(count, step, page, query);
+        let row = format!("{count}, {step}, {page:?}: {}", ran.stdout);
+        assert_eq!((ran.code, ran.outcome(FAITHFUL)), (code, outcome), "{row}");
+        assert!(ran.record.to_string().contains(words), "{row}");
+    }
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 
 use crate::misbehaving::{body_of, in_front_of};
 use crate::stub::{Stub, dead_url, response};
@@ -68,6 +69,39 @@ fn a_registry_may_be_down_while_it_takes_the_entries_in() {
     };
     let ran = seeded(&held, &[], busy, &["--only=search/request"]);
     assert_eq!((ran.code, &ran.record["gaps"]), (0, &json!([])));
+}
+
+#[test]
+fn one_identifier_may_stand_for_an_entry_for_each_protocol() {
+    let kinds = [
+        "application/mcp-server-card+json",
+        "application/a2a-agent-card+json",
+    ];
+    let twins = |number| kinds.map(|kind| entry(&format!("n{number}"), kind, 1));
+    let mirrors = ["https://a.example/east", "https://a.example/west"].map(|url| {
+        let mut mirror = entry("a-mirror", kinds[0], 1);
+        mirror["url"] = url.into();
+        mirror
+    });
+    for entries in [
+        twins(0).to_vec(),
+        mirrors.to_vec(),
+        (0..9).flat_map(twins).collect(),
+    ] {
+        let served = temp_file(json!({"entries": entries}).to_string());
+        let one = temp_file(json!({"entries": entries[..1]}).to_string());
+        let holds = |file: &NamedTempFile| format!("--holds={}", file.path().display());
+        let reference = Reference::start(&[&holds(&served)]);
+        for known in ["--query=tide".to_owned(), holds(&served), holds(&one)] {
+            let ran = judge(&["registry", &reference.url, "--strict", &known]);
+            assert_eq!(ran.code, 0, "{}", ran.stdout);
+            let advances = ran.results().iter().filter(|case| {
+                case["outcome"] == "pass"
+                    && case["requirements"].to_string().contains("token-advances")
+            });
+            assert!(advances.count() > 0, "{}", ran.stdout);
+        }
+    }
 }
 
 #[test]

@@ -119,7 +119,49 @@ fn empty_results_for_everything_fail() {
     let stub = Stub::answering(|_| response(200, "", r#"{"results":[]}"#));
     let ran = judge(&["registry", &stub.url]);
     assert_eq!(ran.code, 1);
-    assert!(ran.breached(&["fail"]).contains(&"search.text-required"));
+    assert!(ran.breached(&["fail"]).contains(&"error.malformed-refused"));
+}
+
+#[test]
+fn accepting_a_request_that_lacks_a_member_warns_and_crashing_on_it_fails() {
+    for (fault, requirement, severity) in [
+        ("search-accepts-no-query", "search.query-required", "warn"),
+        ("search-accepts-no-text", "search.text-required", "warn"),
+        (
+            "explore-default-facet",
+            "explore.result-type-required",
+            "warn",
+        ),
+        ("explore-default-field", "explore.field-required", "warn"),
+        (
+            "search-crashes-on-no-query",
+            "search.query-required",
+            "fail",
+        ),
+    ] {
+        let reference = Reference::start(&["--fault", fault]);
+        let ran = judge(&[
+            "registry",
+            &reference.url,
+            "--only=error/missing",
+            "--only=explore",
+        ]);
+        assert!(ran.breached(&[severity]).contains(&requirement), "{fault}");
+        assert_eq!(ran.code, i32::from(severity == "fail"), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn the_wrong_status_is_no_excuse_for_the_wrong_body() {
+    for (fault, failures) in [
+        ("framework-422", &["error.envelope"][..]),
+        ("bad-request-422", &[]),
+    ] {
+        let reference = Reference::start(&["--fault", fault]);
+        let ran = judge(&["registry", &reference.url]);
+        assert_eq!(ran.breached(&["fail"]), failures);
+        assert_eq!(ran.breached(&["warn"]), ["error.status-400"]);
+    }
 }
 
 #[test]

@@ -18,6 +18,11 @@ faults! {
         Refuse(SEARCH, 500, |request| request.malformed.is_some());
     "bad-request-422" breaks "error.status-400", "A bad request gets 422":
         Status(400, |response| response.status = 422);
+    "framework-422" breaks "error.envelope", "A bad request gets 422 with one member, detail":
+        Status(400, |response| {
+            response.status = 422;
+            response.body = json!({ "detail": [{ "msg": response.body["message"] }] });
+        });
     "error-bare-message" breaks "error.envelope", "An error is an object with one member, error":
         Status(400, |response| response.body = json!({ "error": response.body["message"] }));
     "error-without-message" breaks "error.envelope", "An error has no message":
@@ -49,6 +54,8 @@ faults! {
         Refuse(SEARCH, 500, |request| trips_on(request, "\\ud800"));
     "negative-size-500" breaks "error.no-5xx-on-bad-input", "A negative page size gets 500":
         Refuse(SEARCH, 500, |request| request.body["pageSize"].as_i64().is_some_and(i64::is_negative));
+    "huge-number-504" breaks "error.no-5xx-on-bad-input", "A number such as 1e999 always gets a gateway's 504":
+        Refuse(SEARCH, 504, |request| trips_on(request, "1e999"));
     "huge-number-drops-connection" breaks "error.no-5xx-on-bad-input", "A number such as 1e999 drops the connection":
         Reply(SEARCH, |request, response| if trips_on(request, "1e999") { response.wire = Wire::Cut });
 }

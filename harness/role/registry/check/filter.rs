@@ -3,6 +3,8 @@
 //! Relevance belongs to the registry (ruling A42), so an entry only counts as missing when the
 //! registry's own answer to a wider request had it.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::record::quote;
@@ -124,8 +126,10 @@ pub fn finds<'a>(answer: &'a Answer, plain: &Answer, some: bool, index: &Index) 
 }
 
 pub fn same<'a>(answer: &'a Answer, other: &Answer, index: &Index) -> Checked<'a> {
-    let (ours, theirs) = (answer.identifiers(), other.identifiers());
-    let missing: Vec<&str> = theirs.difference(&ours).copied().collect();
+    let ours = BTreeSet::from_iter(answer.items().filter_map(|item| index.identity(item)));
+    let theirs = BTreeSet::from_iter(other.items().filter_map(|item| index.identity(item)));
+    let missing = theirs.difference(&ours);
+    let missing: Vec<&str> = missing.filter_map(|[identifier, ..]| *identifier).collect();
     if !missing.is_empty() && index.is_whole(answer) {
         return lacks(
             answer,
@@ -133,9 +137,11 @@ pub fn same<'a>(answer: &'a Answer, other: &Answer, index: &Index) -> Checked<'a
             &format!("is in the answer to {}", quote(&other.call.members)),
         );
     }
-    let extra = answer
-        .items()
-        .filter(|item| item.identifier().is_some_and(|id| !theirs.contains(id)));
+    let extra = answer.items().filter(|item| {
+        index
+            .identity(*item)
+            .is_some_and(|id| !theirs.contains(&id))
+    });
     let extra = extra.filter(|_| index.is_whole(other)).map(|item| {
         let (name, request) = (quote(&item.identifier()), quote(&other.call.members));
         Fault::new(
@@ -149,7 +155,8 @@ pub fn same<'a>(answer: &'a Answer, other: &Answer, index: &Index) -> Checked<'a
     } else {
         CUT_SHORT
     };
-    Checked::of(extra.collect(), ours == theirs && !ours.is_empty(), doubt)
+    let tested = ours == theirs && !ours.is_empty() && answer.ended() && other.ended();
+    Checked::of(extra.collect(), tested, doubt)
 }
 
 pub fn differs<'a>(answer: &'a Answer, other: &Answer, plain: &Answer) -> Checked<'a> {

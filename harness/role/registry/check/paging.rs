@@ -28,7 +28,7 @@ pub fn advances<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
             .map(Item::key)
             .collect::<Vec<_>>()
     };
-    // Pages of other versions look the same when sparse, and only the token shows the progress.
+    // Entries with one identifier look the same when sparse, and only the token shows the progress.
     let moved_on = |before: &Page, page: &Page| {
         let mut items = page.items(answer.call.endpoint);
         page.token() != before.token() && items.all(|item| index.is_ambiguous(item))
@@ -67,7 +67,7 @@ pub fn no_repeats<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
         return Checked::Unproven(ONE_PAGE);
     }
     let tested = !answer.items().all(|item| index.is_ambiguous(item));
-    let doubt = "the results do not show which version each of them is";
+    let doubt = "the results do not show which entry each of them is";
     Checked::of(repeats.collect(), tested, doubt)
 }
 

@@ -20,6 +20,7 @@ static REQUEST: LazyLock<Schema> =
 
 const NOT_ASKED: &str = "the registry did not ask our peer";
 const NOT_MERGED: &str = "none of our peer's results came through";
+const PAGES_FULL: &str = "other results filled the pages that we read";
 
 pub struct Seen<'a> {
     pub vector: &'a Vector,
@@ -122,7 +123,7 @@ impl<'a> Seen<'a> {
         };
         let size = self.answer.call.members["pageSize"].as_u64().unwrap_or(10);
         if !self.answer.ended() || self.count(last) as u64 >= size {
-            return Checked::Unproven("other results filled the pages that we read");
+            return Checked::Unproven(PAGES_FULL);
         }
         let message =
             format!("our peer was asked and holds {missing}, which is not in the results");
@@ -140,7 +141,10 @@ impl<'a> Seen<'a> {
         let found = self.answer.identifiers();
         let merged = self.vector.held().any(|held| found.contains(held));
         let tested = merged || self.vector.held().all(is_barred);
-        Checked::of(faults.collect(), tested, NOT_MERGED)
+        match self.answer.ended() {
+            true => Checked::of(faults.collect(), tested, NOT_MERGED),
+            false => Checked::of(faults.collect(), false, PAGES_FULL),
+        }
     }
 
     fn at_most(&self, most: usize) -> Checked<'a> {

@@ -16,6 +16,7 @@ const SHRINK_TRIES: usize = 300;
 const HANG_COST: usize = 40;
 /// How often a crash is shrunk although a find may already explain it.
 const SECOND_LOOKS: usize = 30;
+/// It bounds crashes alone, since there is one find for each rule.
 const MOST_FINDS: usize = 100;
 /// How often a plain search may fail before the registry counts as gone, and the pause between.
 const REVIVALS: usize = 3;
@@ -94,7 +95,7 @@ impl<'a> Triage<'a> {
             }
             find.second_looks += 1;
         }
-        if self.finds.len() >= MOST_FINDS {
+        if symptom.is_crash() && self.finds.len() >= MOST_FINDS {
             self.overflow += 1;
             return Ok(());
         }

@@ -49,7 +49,7 @@ pub fn judge<'a>(
         }));
     }
 
-    let doubt = if !missing.is_empty() {
+    let doubt = if !missing.is_empty() || !answer.ended() {
         Some("the answer may have been cut short")
     } else if offered.is_empty() || (found.is_empty() && !expected.is_empty()) {
         Some("without the filter, the registry returns none of the fixtures that this needs")

@@ -176,6 +176,7 @@ impl Table<'_> {
         record(evidence, vector, vector.requirement, checked);
         if vector.expect.steady {
             let again = session.walk(answer.call.clone(), PAGES).await?;
+            let again = again.unobstructed()?;
             let checked = entries::steady(self, &answer, &again);
             record(evidence, vector, vector.requirement, checked);
         }

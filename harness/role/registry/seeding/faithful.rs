@@ -1,11 +1,14 @@
 //! Compares the terms of a returned entry with those that were published.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
+use super::shown::Shown;
 use crate::record::{Breach, quote};
-use crate::role::registry::answer::Item;
+use crate::role::registry::answer::{DISTINGUISHING, Item};
 use crate::role::registry::evidence::Evidence;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json::child;
@@ -14,60 +17,125 @@ use crate::spec::req;
 /// A result's own members, and the one that a registry may restate.
 const NOT_COMPARED: [&str; 3] = ["score", "source", "@context"];
 
-pub fn compare(entry: &Value, items: &[Item<'_>], evidence: &mut Evidence) {
+/// A value in a form in which equal meanings are equal: an array is a set, and `1.0` is `1`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Canonical<'a> {
+    Null,
+    Bool(bool),
+    Number(Option<u64>),
+    Text(&'a str),
+    Set(BTreeSet<Self>),
+    Object(BTreeMap<&'a str, Self>),
+}
+
+pub fn compare(entry: &Value, shown: &Shown<'_>, evidence: &mut Evidence) {
     evidence.judgement.saw(req!("ingest.faithful"));
-    let terms = entry
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(term, _)| !NOT_COMPARED.contains(&term.as_str()));
-    for (term, published) in terms {
-        let differs = |item: &&Item<'_>| {
-            item.value
-                .get(term)
-                .is_some_and(|returned| !agrees(term, published, returned))
-        };
-        if let Some(item) = items.iter().find(differs) {
-            let message = format!(
-                "published as {}, but returned as {}",
-                quote(published),
-                quote(&item.value[term])
-            );
-            let breach = Breach::new(
-                req!("ingest.faithful"),
-                child(&item.pointer(), term),
-                message,
-            );
-            evidence.blame(
-                item.page,
-                breach.hint("return a term as it was published, or leave it out"),
-            );
+    let Canonical::Object(published) = Canonical::of(entry) else {
+        return;
+    };
+    // Beside the entry itself, the registry may hold others under its identifier (ruling A06).
+    let is_own = |item: &&Item<'_>| {
+        let agrees = |term: &&str| item.value.get(term).is_none_or(|it| *it == entry[term]);
+        DISTINGUISHING.iter().all(agrees)
+    };
+    let items = shown.get(entry);
+    let has_twins = shown.has_twins(entry) && items.iter().any(|item| is_own(&item));
+    let mut changed = BTreeMap::new();
+    for item in items.iter().filter(|item| !has_twins || is_own(item)) {
+        for (term, returned) in item.value.as_object().into_iter().flatten() {
+            let compared = published.get(term.as_str());
+            let compared = compared.filter(|_| !NOT_COMPARED.contains(&term.as_str()));
+            if compared.is_some_and(|published| !agrees(term, published, returned)) {
+                changed.entry(term).or_insert(*item);
+            }
         }
+    }
+    for (term, item) in changed {
+        let (published, returned) = (quote(&entry[term]), quote(&item.value[term]));
+        let message = format!("published as {published}, but returned as {returned}");
+        let at = child(&item.pointer(), term);
+        let breach = Breach::new(req!("ingest.faithful"), at, message);
+        let hint = "return a term as it was published, or leave it out";
+        evidence.blame(item.page, breach.hint(hint));
     }
 }
 
 /// Equal in meaning: sets in any order, one instant, one number, or aliases of a type (ruling A10).
-fn agrees(term: &str, published: &Value, returned: &Value) -> bool {
+fn agrees(term: &str, published: &Canonical<'_>, returned: &Value) -> bool {
     let instant = |text: &str| {
         OffsetDateTime::parse(text, &Rfc3339)
             .ok()
             .map(OffsetDateTime::unix_timestamp)
     };
-    let within =
-        |some: &[Value], all: &[Value]| some.iter().all(|a| all.iter().any(|b| agrees("", a, b)));
-    match (published, returned) {
-        (Value::Array(a), Value::Array(b)) => within(a, b) && within(b, a),
-        (Value::Object(a), Value::Object(b)) => a
-            .iter()
-            .all(|(key, a)| b.get(key).is_some_and(|b| agrees("", a, b))),
-        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
-        (Value::String(a), Value::String(b)) if term == "updatedAt" && a != b => {
+    match (term, published, returned) {
+        ("updatedAt", Canonical::Text(a), Value::String(b)) if a != b => {
             instant(a).is_some() && instant(a) == instant(b)
         }
-        (Value::String(_), Value::String(_)) if term == "type" => {
-            Filter::of(&json!({"filter": {"type": published}})).fit(&json!({"type": returned}))
-                != Fit::Contradicts
+        ("type", Canonical::Text(a), Value::String(b)) if a != b => {
+            Filter::of(&json!({"filter": {"type": a}})).fit(&json!({"type": b})) != Fit::Contradicts
         }
-        _ => published == returned,
+        _ => published.is_kept_in(&Canonical::of(returned)),
+    }
+}
+
+impl<'a> Canonical<'a> {
+    fn of(value: &'a Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(truth) => Self::Bool(*truth),
+            // Adding zero turns -0 into 0.
+            Value::Number(number) => Self::Number(number.as_f64().map(|it| (it + 0.0).to_bits())),
+            Value::String(text) => Self::Text(text),
+            Value::Array(items) => Self::Set(items.iter().map(Self::of).collect()),
+            Value::Object(members) => {
+                let members = members.iter().map(|(key, it)| (key.as_str(), Self::of(it)));
+                Self::Object(members.collect())
+            }
+        }
+    }
+
+    /// A registry may add members of its own to an object.
+    fn is_kept_in(&self, returned: &Canonical<'_>) -> bool {
+        match (self, returned) {
+            (Self::Object(ours), Canonical::Object(theirs)) => ours
+                .iter()
+                .all(|(key, ours)| theirs.get(key).is_some_and(|it| ours.is_kept_in(it))),
+            _ => self == returned,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kept(published: &Value, returned: &Value) -> bool {
+        agrees("data", &Canonical::of(published), returned)
+    }
+
+    #[test]
+    fn order_repeats_and_added_members_change_no_meaning() {
+        for (published, returned, same) in [
+            (json!(["a", ["b", 1]]), json!([[1.0, "b"], "a", "a"]), true),
+            (
+                json!({"a": {"b": 0}}),
+                json!({"a": {"b": -0.0, "c": 1}}),
+                true,
+            ),
+            (json!(["a", "b"]), json!(["a"]), false),
+            (json!(["a"]), json!(["a", "b"]), false),
+            (json!({"a": 1, "b": 2}), json!({"a": 1}), false),
+            (json!([{"a": 1}]), json!([{"a": "1"}]), false),
+        ] {
+            assert_eq!(kept(&published, &returned), same, "{published} {returned}");
+        }
+    }
+
+    #[test]
+    fn long_and_deep_arrays_are_compared_to_their_end() {
+        let long = |from: u32| Value::from_iter((from..200_000).map(|it| it.to_string()));
+        assert!(kept(&long(0), &long(0)) && !kept(&long(0), &long(1)));
+        let deep = |leaf: u8| (0..100).fold(json!(leaf), |inner, _| json!([inner]));
+        assert!(kept(&deep(0), &deep(0)) && !kept(&deep(0), &deep(1)));
     }
 }

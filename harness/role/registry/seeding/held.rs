@@ -1,7 +1,7 @@
 //! Cases on whether known entries come back, and come back as they were published.
 //!
 //! Search may miss any entry (ruling A42). So an entry counts as dropped only when List, followed
-//! to its end, lacks it too.
+//! to its end, lacks it too. Without that, a sample stands for the entries.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::faithful::compare;
 use super::probes::{self, Probe};
+use super::sample::Sample;
 use super::sentinel::search;
 use super::shown::{Shown, gather};
 use crate::record::{Breach, Stop, quote};
@@ -82,17 +83,29 @@ pub async fn play(bench: &mut Bench<'_>) -> Result<()> {
         let ended = score_twins(&mut attempt.session, &mut attempt.evidence).await;
         bench.conclude(&twins, attempt, ended, Duration::ZERO);
     }
-    if !bench.takes(&faithful) && probes.is_empty() {
+    let all_wanted = bench.takes(&faithful);
+    if !all_wanted && probes.is_empty() {
         return Ok(());
     }
 
     let mut attempt = bench.attempt(&faithful);
-    let answers = gather(bench, &mut attempt.session, !probes.is_empty()).await;
+    let entries = if all_wanted { plain(known) } else { Vec::new() };
+    let mut sample = Sample::draw(&entries, bench.survey.list.is_ok(), bench.run.plan.seed);
+    let answers = async {
+        let mut answers = gather(bench, &mut attempt.session, !probes.is_empty()).await?;
+        sample.seek(&mut answers, &mut attempt.session).await?;
+        Ok(answers)
+    };
+    let answers: Result<Vec<_>, Stop> = answers.await;
     let shown = answers.as_deref().map(Shown::of).map_err(Stop::clone);
-    let ended = shown
-        .as_ref()
-        .map_err(Stop::clone)
-        .map(|shown| all_known(shown, known, &mut attempt.evidence));
+    let ended = shown.as_ref().map_err(Stop::clone).and_then(|shown| {
+        all_known(shown, &entries, &mut attempt.evidence);
+        if all_wanted && !shown.has_whole_list() {
+            let tally = sample.judge(shown, &mut attempt.evidence)?;
+            bench.run.observe(tally);
+        }
+        Ok(())
+    });
     bench.conclude(&faithful, attempt, ended, Duration::ZERO);
     for probe in &probes {
         let mut attempt = bench.attempt(&probe.case);
@@ -108,17 +121,21 @@ pub async fn play(bench: &mut Bench<'_>) -> Result<()> {
 const NEEDS_PROBES: &str =
     "needs the seeded vectors: use --seed, or --holds with the output of `fixtures --vectors`";
 
-fn all_known(shown: &Shown<'_>, known: &Known, evidence: &mut Evidence) {
+/// The known entries but for the probes, which have cases of their own, and those that share an
+/// identifier, of which a registry may keep any.
+fn plain(known: &Known) -> Vec<&Value> {
     let is_probe = |entry: &Value| entry["representativeQueries"][0] == probes::WORD;
-    // An identifier with several versions may come back as any of them.
-    for entry in known
-        .entries
-        .iter()
+    let entries = known.entries.iter();
+    entries
         .filter(|entry| known.has(entry) && !is_probe(entry))
-    {
+        .collect()
+}
+
+fn all_known(shown: &Shown<'_>, entries: &[&Value], evidence: &mut Evidence) {
+    for entry in entries {
         match shown.get(entry) {
             [] => drop(shown.dropped(entry, req!("ingest.faithful"), evidence)),
-            items => compare(entry, items, evidence),
+            _ => compare(entry, shown, evidence),
         }
     }
 }
@@ -155,10 +172,10 @@ fn one_probe(shown: &Shown<'_>, probe: &Probe, evidence: &mut Evidence) -> Resul
                         .to_owned(),
                 ));
             }
-            (items, _) => {
+            _ => {
                 evidence.judgement.saw(probe.kept);
                 evidence.judgement.saw(req!("urn.kind.preserved"));
-                compare(entry, items, evidence);
+                compare(entry, shown, evidence);
             }
         }
     }

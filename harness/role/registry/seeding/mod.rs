@@ -5,6 +5,7 @@ mod faithful;
 pub mod held;
 pub mod probes;
 mod publisher;
+mod sample;
 mod sentinel;
 mod shown;
 pub mod trust;
@@ -101,6 +102,7 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     });
     let deadline = Deadline {
         at: Instant::now() + seeding.timeout,
+        may_restart: site.is_some(),
         witness,
     };
     let canary = match failure {

@@ -14,11 +14,15 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// How far List is followed in search of an entry.
 pub const LIST_PAGES: usize = 60;
+/// How far it is followed when nothing else has found the entry.
+pub const MOST_LIST_PAGES: usize = 300;
 
 /// When waiting ends. Whether it has passed is witnessed, since that decides what is asked next.
 #[derive(Clone, Copy)]
 pub struct Deadline<'a> {
     pub at: Instant,
+    /// Whether the entries are being loaded, which may take the registry off its port.
+    pub may_restart: bool,
     pub witness: &'a Witness,
 }
 
@@ -26,6 +30,24 @@ impl Deadline<'_> {
     fn has_passed(self) -> bool {
         self.witness
             .see("seeding/late", || Instant::now() >= self.at)
+    }
+
+    /// Whether the last request failed as it may while the registry takes the entries in.
+    fn excuses(self, session: &Session<'_>) -> bool {
+        let last = session.exchanges.last().filter(|last| last.is_outage());
+        let may_restart = || self.witness.see("seeding/restart", || self.may_restart);
+        let excused = last.is_some_and(|last| last.response.is_some() || may_restart());
+        if excused {
+            session.forgive();
+        }
+        excused
+    }
+
+    /// Pauses, and doubles the next pause.
+    async fn back_off(self, pause: &mut Duration) {
+        let left = self.at.saturating_duration_since(Instant::now());
+        self.witness.pause(left.min(*pause)).await;
+        *pause = LONGEST_PAUSE.min(*pause * 2);
     }
 }
 
@@ -52,32 +74,30 @@ pub async fn wait_for(
         let mut calls: Vec<(Call, usize)> = texts.map(|text| (search(text), 1)).collect();
         // Search need not find an entry at all (ruling A42), so List has the last word.
         if last || pause == FIRST_PAUSE {
-            calls.push((Call::list(json!({"pageSize": 100})), LIST_PAGES));
+            let pages = if last { MOST_LIST_PAGES } else { LIST_PAGES };
+            calls.push((Call::list(json!({"pageSize": 100})), pages));
         }
         let mut sighting = Sighting::NotFound;
         for (call, pages) in calls {
-            let answer = session.walk(call, pages).await?;
-            // A registry may be down while it takes the entries in.
-            if !last && matches!(answer.first.status, 502..=504) {
-                session.forgive();
+            let answer = session.walk(call, pages).await;
+            if !last && deadline.excuses(session) {
                 break;
             }
+            let answer = answer?;
             if let Some(obstacle) = answer.first.obstacle().filter(|_| pages == 1) {
                 return Err(obstacle);
             }
             if shows(&answer, entry) {
                 return Ok(Sighting::Shown);
             }
-            if pages == LIST_PAGES && answer.ended() {
+            if pages > 1 && answer.ended() {
                 sighting = Sighting::Absent;
             }
         }
         if last {
             return Ok(sighting);
         }
-        let left = deadline.at.saturating_duration_since(Instant::now());
-        deadline.witness.pause(pause.min(left)).await;
-        pause = (pause * 2).min(LONGEST_PAUSE);
+        deadline.back_off(&mut pause).await;
     }
 }
 
@@ -87,16 +107,31 @@ pub async fn settle(
     session: &mut Session<'_>,
     deadline: Deadline<'_>,
 ) -> Result<(), Stop> {
-    let mut before = session.walk(search(&json!(text)), 2).await?;
+    let mut before = when_up(text, session, deadline).await?;
     while !deadline.has_passed() {
         deadline.witness.pause(FIRST_PAUSE * 3).await;
-        let after = session.walk(search(&json!(text)), 2).await?;
+        let after = when_up(text, session, deadline).await?;
         if after.fingerprint() == before.fingerprint() {
             break;
         }
         before = after;
     }
     Ok(())
+}
+
+async fn when_up(
+    text: &str,
+    session: &mut Session<'_>,
+    deadline: Deadline<'_>,
+) -> Result<Answer, Stop> {
+    let mut pause = FIRST_PAUSE;
+    loop {
+        let answer = session.walk(search(&json!(text)), 2).await;
+        if !deadline.excuses(session) || deadline.has_passed() {
+            return answer;
+        }
+        deadline.back_off(&mut pause).await;
+    }
 }
 
 pub fn search(text: &Value) -> Call {

@@ -20,6 +20,8 @@ const MAX_TRUST_STATES: usize = 8;
 
 pub struct Shown<'a> {
     items: HashMap<&'a str, Vec<Item<'a>>>,
+    /// The identifiers that one answer has for two different entries.
+    twins: HashSet<&'a str>,
     /// List, if it was followed to its end.
     whole: Option<&'a Answer>,
     /// Whether the search for the probes' word was followed to its end.
@@ -51,28 +53,46 @@ pub async fn gather(
                 .await?,
         );
     }
-    Ok(answers)
+    answers.into_iter().map(Answer::unobstructed).collect()
+}
+
+/// Whether it lists the whole registry, as far as it was followed.
+pub fn is_plain_list(answer: &Answer) -> bool {
+    answer.call.endpoint == Endpoint::List && answer.call.members["filter"].is_null()
 }
 
 impl<'a> Shown<'a> {
     pub fn of(answers: &'a [Answer]) -> Self {
         let mut items: HashMap<&str, Vec<Item<'_>>> = HashMap::new();
-        for item in answers.iter().flat_map(Answer::items) {
-            items
-                .entry(item.identifier().unwrap_or_default())
-                .or_default()
-                .push(item);
+        let mut twins = HashSet::new();
+        for answer in answers {
+            let mut first_keys = HashMap::new();
+            for item in answer.items() {
+                let identifier = item.identifier().unwrap_or_default();
+                items.entry(identifier).or_default().push(item);
+                if *first_keys.entry(identifier).or_insert(item.key()) != item.key() {
+                    twins.insert(identifier);
+                }
+            }
         }
-        let whole = answers
-            .last()
-            .filter(|answer| answer.call.endpoint == Endpoint::List && answer.ended());
+        let whole = answers.iter().find(|it| is_plain_list(it) && it.ended());
         let is_probing = |answer: &&Answer| answer.call.members["query"]["text"] == probes::WORD;
         let probes_ended = answers.iter().filter(is_probing).any(Answer::ended);
         Self {
             items,
+            twins,
             whole,
             probes_ended,
         }
+    }
+
+    pub fn has_whole_list(&self) -> bool {
+        self.whole.is_some()
+    }
+
+    pub fn has_twins(&self, entry: &Value) -> bool {
+        let identifier = entry["identifier"].as_str();
+        identifier.is_some_and(|identifier| self.twins.contains(identifier))
     }
 
     pub fn get(&self, entry: &Value) -> &[Item<'a>] {
@@ -88,11 +108,16 @@ impl<'a> Shown<'a> {
         items.first()
     }
 
-    /// Whether a member has more values than there are states of trust, and so is about something else.
-    pub fn is_particular(&self, term: &str) -> bool {
-        let items = self.items.values().flatten();
-        let values: HashSet<&Value> = items.filter_map(|item| item.value.get(term)).collect();
-        values.len() > MAX_TRUST_STATES
+    /// The members that have more values than there are states of trust, and so are about
+    /// something else.
+    pub fn particular_terms(&self) -> HashSet<&'a str> {
+        let mut values: HashMap<&str, HashSet<&Value>> = HashMap::new();
+        let entries = self.items.values().flatten();
+        for (term, value) in entries.filter_map(|it| it.value.as_object()).flatten() {
+            values.entry(term).or_default().insert(value);
+        }
+        values.retain(|_, values| values.len() > MAX_TRUST_STATES);
+        values.into_keys().collect()
     }
 
     /// Whether a probe that did not show is really not served, judging by its like that did.

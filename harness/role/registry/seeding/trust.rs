@@ -110,7 +110,8 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result
     let mut unlike = good.symmetric_difference(&bad).peekable();
     if let Some((term, _)) = unlike.peek().copied() {
         // The twins have the same text, so their scores may be compared. A row number may not.
-        if !unlike.any(|(term, _)| *term == "score" || !shown.is_particular(term)) {
+        let particular = shown.particular_terms();
+        if !unlike.any(|(term, _)| *term == "score" || !particular.contains(term)) {
             return Err(Stop::Inconclusive(format!(
                 "the tampered entry is served with another {}, but that differs from entry to entry anyway",
                 quote(term)

@@ -1,0 +1,156 @@
+//! Looks for a random sample of the known entries, where no whole List says which are there.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Value, json};
+
+use super::sentinel::{MOST_LIST_PAGES, search};
+use super::shown::{Shown, is_plain_list};
+use crate::record::{Breach, Stop, quote};
+use crate::role::registry::answer::Answer;
+use crate::role::registry::call::Call;
+use crate::role::registry::evidence::Evidence;
+use crate::role::registry::session::Session;
+use crate::spec::req;
+
+/// A sample of this size has a lost entry 99 times in 100, when a tenth of them are lost.
+const SIZE: usize = 50;
+/// Search may miss any entry (ruling A42), so one in this many may stay unseen.
+const TOLERATED: usize = 10;
+/// Search counts as able to find an entry by its query once it has done so for one in this many.
+const CONTROLS: usize = 5;
+
+pub struct Sample<'a> {
+    entries: Vec<Sampled<'a>>,
+    population: usize,
+    /// The searches for the sample's queries, by their text.
+    searches: HashMap<&'a str, Answer>,
+}
+
+struct Sampled<'a> {
+    entry: &'a Value,
+    /// A representative query that no other known entry has.
+    own_query: Option<&'a str>,
+}
+
+impl<'a> Sample<'a> {
+    /// Without List, an entry that has no representative query cannot be expected to show.
+    pub fn draw(known: &[&'a Value], has_list: bool, seed: u64) -> Self {
+        let mut users: HashMap<&str, usize> = HashMap::new();
+        for query in known.iter().flat_map(|entry| queries(entry)) {
+            *users.entry(query).or_default() += 1;
+        }
+        let mut findable = known.to_vec();
+        findable.retain(|entry| has_list || queries(entry).next().is_some());
+        fastrand::Rng::with_seed(seed).shuffle(&mut findable);
+        let sampled = |entry| Sampled {
+            entry,
+            own_query: queries(entry).find(|query| users.get(query) == Some(&1)),
+        };
+        Self {
+            population: findable.len(),
+            entries: findable.into_iter().take(SIZE).map(sampled).collect(),
+            searches: HashMap::new(),
+        }
+    }
+
+    /// Adds to `answers` until the sample has shown: by query, by name, and then by more of List.
+    pub async fn seek(
+        &mut self,
+        answers: &mut Vec<Answer>,
+        session: &mut Session<'_>,
+    ) -> Result<(), Stop> {
+        let shown = Shown::of(answers);
+        if shown.has_whole_list() || self.unseen(&shown).is_empty() {
+            return Ok(());
+        }
+        // Those that have shown are searched for too, as the control.
+        for Sampled { entry, own_query } in &self.entries {
+            let query = own_query.or_else(|| queries(entry).next());
+            if let Some(query) = query.filter(|query| !self.searches.contains_key(query)) {
+                let answer = ask(search(&json!(query)), session).await?;
+                self.searches.insert(query, answer.clone());
+                answers.push(answer);
+            }
+        }
+        let list = answers.iter().position(is_plain_list);
+        let mut asked = HashSet::new();
+        let unseen = self.unseen(&Shown::of(answers));
+        let names = unseen.iter().map(|one| one.entry["displayName"].as_str());
+        for name in names.flatten().filter(|name| asked.insert(*name)) {
+            answers.push(ask(search(&json!(name)), session).await?);
+            // List filters have no grammar, so nobody knows how to escape these.
+            if list.is_some() && !name.contains(['\'', '"', ',', '\\']) {
+                let filter = json!({"filter": format!("displayName = '{name}'"), "pageSize": 100});
+                answers.push(ask(Call::list(filter), session).await?);
+            }
+        }
+        let all_shown = self.unseen(&Shown::of(answers)).is_empty();
+        match list
+            .filter(|_| !all_shown)
+            .and_then(|at| answers.get_mut(at))
+        {
+            Some(list) => session.follow(list, MOST_LIST_PAGES).await,
+            None => Ok(()),
+        }
+    }
+
+    /// `Ok` holds what the user should know of the sample.
+    pub fn judge(&self, shown: &Shown<'_>, evidence: &mut Evidence) -> Result<String, Stop> {
+        let (unseen, size) = (self.unseen(shown), self.entries.len());
+        let (found, population) = (size - unseen.len(), self.population);
+        let tally =
+            format!("{found} of a sample of {size}, out of {population} known entries, showed");
+        if unseen.is_empty() {
+            return Ok(format!("No whole List was read; {tally}."));
+        }
+        if unseen.len() * TOLERATED <= size {
+            let reason = format!("{tally}, and only a whole List could prove the others absent");
+            return Err(Stop::Inconclusive(reason));
+        }
+        let controls = self.entries.iter().filter(|one| {
+            let identifier = one.entry["identifier"].as_str().unwrap_or_default();
+            let answer = self.own_search(one);
+            answer.is_some_and(|answer| answer.identifiers().contains(identifier))
+        });
+        let missed = unseen
+            .iter()
+            .filter_map(|one| Some((one, self.own_search(one)?)));
+        let missed = Vec::from_iter(missed);
+        if controls.count() * CONTROLS < size || missed.is_empty() {
+            return Err(Stop::Blocked(format!(
+                "only {tally}, and no List of up to {MOST_LIST_PAGES} pages settles it; \
+                 give --holds entries that a representative query of their own finds"
+            )));
+        }
+        for (one, answer) in missed {
+            let identifier = quote(&one.entry["identifier"]);
+            let message = format!("{identifier} is not found by its own query; only {tally}");
+            let hint = "keep every valid entry, and index its representative queries";
+            let breach = Breach::new(req!("ingest.faithful"), "/results", message);
+            evidence.blame(&answer.first, breach.hint(hint));
+        }
+        Ok(format!("No whole List was read; only {tally}."))
+    }
+
+    fn own_search(&self, one: &Sampled<'_>) -> Option<&Answer> {
+        let answer = self.searches.get(one.own_query?);
+        answer.filter(|answer| answer.first.status == 200)
+    }
+
+    fn unseen(&self, shown: &Shown<'_>) -> Vec<&Sampled<'a>> {
+        let entries = self.entries.iter();
+        entries
+            .filter(|one| shown.get(one.entry).is_empty())
+            .collect()
+    }
+}
+
+fn queries(entry: &Value) -> impl Iterator<Item = &str> {
+    let queries = entry["representativeQueries"].as_array();
+    queries.into_iter().flatten().filter_map(Value::as_str)
+}
+
+async fn ask(call: Call, session: &mut Session<'_>) -> Result<Answer, Stop> {
+    session.walk(call, 1).await?.unobstructed()
+}
