@@ -142,7 +142,6 @@ fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Sto
             page.status = response.status;
             page.headers.clone_from(&response.headers);
             page.absent = response::is_absent(call.endpoint, response);
-            // An error may well repeat the odd input that we sent, however deep that was.
             page.body = match response::judge(&asked, response, j) {
                 Err(_) if response.status == 200 => {
                     let reason = format!("an answer is nested more than {MAX_DEPTH} levels deep");

@@ -39,6 +39,9 @@ impl ItemRules {
         let mut found = Judgement::new(j.edition());
         entry::judge_terms(item, pointer, &mut found);
         relay(found.findings(), self.term_types, Severity::Fail, j);
+        if let Some(reason) = found.unfinished() {
+            j.cut_short(self.term_types, reason);
+        }
 
         j.saw(self.complete);
         let has = |term: &str| item.get(term).is_some();

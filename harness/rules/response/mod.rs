@@ -6,8 +6,11 @@ mod items;
 mod list;
 mod search;
 
+use std::collections::BTreeMap;
+
 use mediatype::MediaType;
-use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 pub use self::error::{is_error_code, is_error_member};
 pub use self::search::wrapped_result;
@@ -87,6 +90,8 @@ pub struct TooDeep;
 pub fn judge(asked: &Asked<'_>, response: &Response, j: &mut Judgement) -> Result<Value, TooDeep> {
     let body = match json::parse(&response.body.0) {
         Ok(body) => Ok(body),
+        // An error may repeat the odd input that we sent, however deep that was.
+        Err(JsonError::TooDeep) if response.status >= 400 => Ok(shallow(&response.body.0)?),
         Err(JsonError::TooDeep) => return Err(TooDeep),
         Err(error) => Err(describe_unreadable(response, &error)),
     };
@@ -105,6 +110,15 @@ pub fn judge(asked: &Asked<'_>, response: &Response, j: &mut Judgement) -> Resul
         }
     }
     Ok(body.unwrap_or_default())
+}
+
+/// An object with an empty array in place of each member that is too deep to read.
+fn shallow(body: &[u8]) -> Result<Value, TooDeep> {
+    let members: BTreeMap<String, &RawValue> =
+        serde_json::from_slice(json::without_bom(body)).map_err(|_| TooDeep)?;
+    let read = |raw: &RawValue| json::parse(raw.get().as_bytes()).unwrap_or(json!([]));
+    let members = members.into_iter().map(|(name, raw)| (name, read(raw)));
+    Ok(Value::Object(members.collect()))
 }
 
 /// Whether this answer says that an optional endpoint is not offered (rulings A44 and A47).

@@ -75,6 +75,9 @@ pub fn wrapped_result(item: &Value, pointer: &str, j: &mut Judgement) {
             .any(|(term, rule)| item.get(term).is_none() && finding.requirement == rule.id())
     });
     relay(owed, req!("wrapper.entry-model"), Severity::Warn, j);
+    if let Some(reason) = found.unfinished() {
+        j.cut_short(req!("wrapper.entry-model"), reason);
+    }
 }
 
 fn result(item: &Value, pointer: &str, j: &mut Judgement) {

@@ -142,6 +142,24 @@ fn passing_on_a_peers_malformed_results_only_warns() {
 }
 
 #[test]
+fn an_error_is_judged_however_deep_the_input_that_it_repeats() {
+    let reference = Reference::start(&[]);
+    let deep = "[".repeat(300) + &"]".repeat(300);
+    for (members, code) in [
+        (r#""errorCode":"INVALID_ARGUMENT","message":"no","#, 0),
+        ("", 1),
+    ] {
+        let body = format!(r#"{{{members}"input":{deep}}}"#);
+        let stub = in_front_of(&reference, move |_, seen| {
+            let hit = seen.body.starts_with(b"federation=none");
+            hit.then(|| response(400, "", &body))
+        });
+        let ran = judge(&["registry", &stub.url]);
+        assert_eq!(ran.code, code, "{}", ran.stdout);
+    }
+}
+
+#[test]
 fn response_rules_do_not_pass_without_a_result() {
     let body = r#"{"errorCode":"INTERNAL_ERROR","message":"no"}"#;
     let stub = Stub::answering(move |_| response(500, "", body));
