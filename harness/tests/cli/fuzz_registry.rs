@@ -180,7 +180,11 @@ fn a_wrong_refusal_or_acceptance_is_one_shrunk_find_that_replays() {
         let faults = Vec::from_iter(group.iter().map(|row| row.0));
         let reference = serve("--fault", &faults);
         let (ran, finds) = fuzz(&reference.url, "--cases 1500 --rng-seed 1");
-        assert_eq!(ran.code, 1, "{}{}", ran.stdout, ran.stderr);
+        // Accepting a bad request only warns, while refusing a valid one fails.
+        let failing = group.iter().filter_map(|row| row.1.strip_suffix("/fail"));
+        let failing = Vec::from_iter(failing);
+        assert_eq!(ran.breached(&["fail"]), failing, "{}", ran.stdout);
+        assert_eq!(ran.code, i32::from(!failing.is_empty()), "{}", ran.stderr);
         assert_eq!(replay(&finds, &[]), BTreeSet::new(), "a find is false");
         let written = files(finds.path());
         assert_eq!(written.len(), group.len(), "{written:#?}");
@@ -194,12 +198,6 @@ fn a_wrong_refusal_or_acceptance_is_one_shrunk_find_that_replays() {
             let shown = replay(&finds, &[fault]);
             assert!(shown.iter().any(|it| it.1 == requirement), "{fault}");
         }
-        let failed = ran.breached(&["fail"]);
-        let is_firm = |id: &&str| id.ends_with("-required") || id.ends_with("-accepted");
-        assert!(
-            !failed.is_empty() && failed.iter().all(is_firm),
-            "{failed:?}"
-        );
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::misbehaving::body_of;
+use crate::misbehaving::{body_of, in_front_of};
 use crate::stub::{Stub, dead_url, response};
 use crate::support::{BINARY, Ran, Reference, command, judge, judge_with, run, temp_file};
 
@@ -329,5 +329,27 @@ fn lost_entries_show_however_long_the_list_is() {
         let row = format!("{count}, {step}, {page:?}: {}", ran.stdout);
         assert_eq!((ran.code, ran.outcome(FAITHFUL)), (code, outcome), "{row}");
         assert!(ran.record.to_string().contains(words), "{row}");
+    }
+}
+
+#[test]
+fn a_dropped_vector_is_not_hidden_by_a_long_list() {
+    let (_file, held) = file(run(&mut command(&["fixtures", "--vectors"]), b"").stdout);
+    for (fault, pages, code) in [(true, 100, 1), (true, 400, 3), (false, 400, 0)] {
+        let faults = ["--fault=unknown-terms-dropped"];
+        let reference = Reference::start(&[&["--holds", &held], &faults[..fault.into()]].concat());
+        let strangers = in_front_of(&reference, move |_, seen| {
+            let query = seen.path().strip_prefix("/agents")?;
+            let token = query.split_once("pageToken=");
+            let page: usize = token.map_or(0, |(_, token)| token.parse().unwrap());
+            let mut body = json!({"items": [numbered(page, |_| String::new())]});
+            if page + 1 < pages {
+                body["pageToken"] = (page + 1).to_string().into();
+            }
+            Some(response(200, "", body.to_string()))
+        });
+        let only = "--only=seeded/held/unknown-member";
+        let ran = judge(&["registry", &strangers.url, "--holds", &held, only]);
+        assert_eq!(ran.code, code, "{pages}: {}", ran.stdout);
     }
 }

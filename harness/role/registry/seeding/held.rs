@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use super::faithful::compare;
 use super::probes::{self, Probe};
 use super::sample::Sample;
-use super::sentinel::search;
-use super::shown::{Shown, gather};
+use super::sentinel::{out_of_reach, search};
+use super::shown::{Shown, gather, list_further};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::bench::Bench;
 use crate::role::registry::evidence::Evidence;
@@ -94,6 +94,8 @@ pub async fn play(bench: &mut Bench<'_>) -> Result<()> {
     let answers = async {
         let mut answers = gather(bench, &mut attempt.session, !probes.is_empty()).await?;
         sample.seek(&mut answers, &mut attempt.session).await?;
+        let probed = probes.iter().flat_map(|probe| &probe.entries);
+        list_further(probed, &mut answers, &mut attempt.session).await?;
         Ok(answers)
     };
     let answers: Result<Vec<_>, Stop> = answers.await;
@@ -166,6 +168,7 @@ fn one_probe(shown: &Shown<'_>, probe: &Probe, evidence: &mut Evidence) -> Resul
                 }
             }
             ([], None) if has_control && shown.dropped(entry, probe.kept, evidence) => {}
+            ([], None) if shown.list_too_long => return Err(out_of_reach(entry)),
             ([], None) => {
                 return Err(Stop::Inconclusive(
                     "the entry did not show, and without a whole List that proves nothing"

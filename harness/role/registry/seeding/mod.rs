@@ -181,6 +181,7 @@ fn conclude(
         Ok(Sighting::NotFound) => Some(Stop::Inconclusive(format!(
             "{path} was fetched and no search found its entry, but only List can show that it is absent"
         ))),
+        Ok(Sighting::OutOfReach) => Some(sentinel::out_of_reach(entry)),
         Ok(Sighting::Shown) => {
             j.saw(requirement);
             None

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::sentinel::{MOST_LIST_PAGES, search};
-use super::shown::{Shown, is_plain_list};
+use super::shown::{Shown, is_plain_list, list_further};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
@@ -73,26 +73,19 @@ impl<'a> Sample<'a> {
                 answers.push(answer);
             }
         }
-        let list = answers.iter().position(is_plain_list);
+        let has_list = answers.iter().any(is_plain_list);
         let mut asked = HashSet::new();
         let unseen = self.unseen(&Shown::of(answers));
         let names = unseen.iter().map(|one| one.entry["displayName"].as_str());
         for name in names.flatten().filter(|name| asked.insert(*name)) {
             answers.push(ask(search(&json!(name)), session).await?);
             // List filters have no grammar, so nobody knows how to escape these.
-            if list.is_some() && !name.contains(['\'', '"', ',', '\\']) {
+            if has_list && !name.contains(['\'', '"', ',', '\\']) {
                 let filter = json!({"filter": format!("displayName = '{name}'"), "pageSize": 100});
                 answers.push(ask(Call::list(filter), session).await?);
             }
         }
-        let all_shown = self.unseen(&Shown::of(answers)).is_empty();
-        match list
-            .filter(|_| !all_shown)
-            .and_then(|at| answers.get_mut(at))
-        {
-            Some(list) => session.follow(list, MOST_LIST_PAGES).await,
-            None => Ok(()),
-        }
+        list_further(self.entries.iter().map(|one| one.entry), answers, session).await
     }
 
     /// `Ok` holds what the user should know of the sample.

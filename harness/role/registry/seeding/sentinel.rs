@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::record::Stop;
+use crate::record::{Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
 use crate::role::registry::session::Session;
@@ -56,6 +56,8 @@ pub enum Sighting {
     Shown,
     /// No search found it, which is allowed (ruling A42), and List did not settle the matter.
     NotFound,
+    /// No search found it, and List has more pages than we follow.
+    OutOfReach,
     /// List was followed to its end without it.
     Absent,
 }
@@ -92,6 +94,8 @@ pub async fn wait_for(
             }
             if pages > 1 && answer.ended() {
                 sighting = Sighting::Absent;
+            } else if is_too_long(&answer) {
+                sighting = Sighting::OutOfReach;
             }
         }
         if last {
@@ -136,6 +140,20 @@ async fn when_up(
 
 pub fn search(text: &Value) -> Call {
     Call::search(json!({"query": {"text": text}, "pageSize": 100}))
+}
+
+/// Whether a walk stopped at our limit, with pages to go.
+pub fn is_too_long(answer: &Answer) -> bool {
+    answer.pages().count() >= MOST_LIST_PAGES && answer.last().has_more()
+}
+
+/// The gap for an entry that may be on a page of List that we did not read.
+pub fn out_of_reach(entry: &Value) -> Stop {
+    Stop::Blocked(format!(
+        "{} is in no search and not in the first {MOST_LIST_PAGES} pages of List; \
+         index its representative queries, or leave its case out with --skip",
+        quote(&entry["identifier"])
+    ))
 }
 
 fn shows(answer: &Answer, entry: &Value) -> bool {

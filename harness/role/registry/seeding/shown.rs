@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::probes;
-use super::sentinel::{LIST_PAGES, search};
+use super::sentinel::{LIST_PAGES, MOST_LIST_PAGES, is_too_long, search};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::{Answer, Item};
 use crate::role::registry::bench::Bench;
@@ -24,6 +24,8 @@ pub struct Shown<'a> {
     twins: HashSet<&'a str>,
     /// List, if it was followed to its end.
     whole: Option<&'a Answer>,
+    /// Whether List has more pages than we follow.
+    pub list_too_long: bool,
     /// Whether the search for the probes' word was followed to its end.
     probes_ended: bool,
 }
@@ -56,6 +58,20 @@ pub async fn gather(
     answers.into_iter().map(Answer::unobstructed).collect()
 }
 
+/// Follows List as far as we ever do, unless these entries have all shown.
+pub async fn list_further<'e>(
+    mut wanted: impl Iterator<Item = &'e Value>,
+    answers: &mut [Answer],
+    session: &mut Session<'_>,
+) -> Result<(), Stop> {
+    let shown = Shown::of(answers);
+    let is_due = wanted.any(|entry| shown.get(entry).is_empty());
+    match answers.iter_mut().find(|it| is_due && is_plain_list(it)) {
+        Some(list) => session.follow(list, MOST_LIST_PAGES).await,
+        None => Ok(()),
+    }
+}
+
 /// Whether it lists the whole registry, as far as it was followed.
 pub fn is_plain_list(answer: &Answer) -> bool {
     answer.call.endpoint == Endpoint::List && answer.call.members["filter"].is_null()
@@ -82,6 +98,9 @@ impl<'a> Shown<'a> {
             items,
             twins,
             whole,
+            list_too_long: answers
+                .iter()
+                .any(|it| is_plain_list(it) && is_too_long(it)),
             probes_ended,
         }
     }
