@@ -7,11 +7,11 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 use time::OffsetDateTime;
-use time::format_description::well_known::Rfc3339;
 
 use super::index::{Held, Index};
 use super::message::{Checked, Request, set, text};
 use super::paging;
+use crate::rules::timestamp;
 
 /// One comparison of a filter.
 #[derive(Debug, PartialEq)]
@@ -126,6 +126,5 @@ fn updated(held: &Held) -> Option<OffsetDateTime> {
 }
 
 pub fn instant(text: &str) -> Option<OffsetDateTime> {
-    let parse = |text: &str| OffsetDateTime::parse(text, &Rfc3339).ok();
-    parse(text).or_else(|| parse(&format!("{text}T00:00:00Z")))
+    timestamp::parse(text).or_else(|| timestamp::parse(&format!("{text}T00:00:00Z")))
 }

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use time::OffsetDateTime;
-use time::format_description::well_known::Rfc3339;
 
 use super::shown::Shown;
 use crate::record::{Breach, quote};
@@ -12,6 +10,7 @@ use crate::role::registry::answer::{DISTINGUISHING, Item};
 use crate::role::registry::evidence::Evidence;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json::child;
+use crate::rules::timestamp;
 use crate::spec::req;
 
 /// A result's own members, and the one that a registry may restate.
@@ -62,11 +61,7 @@ pub fn compare(entry: &Value, shown: &Shown<'_>, evidence: &mut Evidence) {
 
 /// Equal in meaning: sets in any order, one instant, one number, or aliases of a type (ruling A10).
 fn agrees(term: &str, published: &Canonical<'_>, returned: &Value) -> bool {
-    let instant = |text: &str| {
-        OffsetDateTime::parse(text, &Rfc3339)
-            .ok()
-            .map(OffsetDateTime::unix_timestamp)
-    };
+    let instant = |text: &str| timestamp::parse(text).map(|time| time.unix_timestamp());
     match (term, published, returned) {
         ("updatedAt", Canonical::Text(a), Value::String(b)) if a != b => {
             instant(a).is_some() && instant(a) == instant(b)
