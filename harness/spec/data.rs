@@ -16,6 +16,9 @@ static SUITES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/suites");
 static VECTORS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
 static ROOTS: [(&str, &Dir<'static>); 2] = [("suites/", &SUITES), ("vectors/", &VECTORS)];
 
+/// How much of a pipe is read before room is made for all that the limit allows.
+const SMALL_INPUT: u64 = 16 << 20;
+
 pub struct File {
     pub path: String,
     pub bytes: &'static [u8],
@@ -64,8 +67,15 @@ pub fn take_within(
     if expected > limit {
         return Ok(None);
     }
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
-    source.take(limit + 1).read_to_end(&mut bytes)?;
+    let (mut source, mut bytes) = (source.take(limit + 1), Vec::new());
+    bytes.try_reserve_exact(expected as usize + 1)?;
+    let start = expected.max(SMALL_INPUT) + 1;
+    if source.by_ref().take(start).read_to_end(&mut bytes)? as u64 == start {
+        // Growing by doubling could take twice the limit. If this is refused, it has to do.
+        let _ = bytes.try_reserve_exact(source.limit() as usize);
+        source.read_to_end(&mut bytes)?;
+        bytes.shrink_to_fit();
+    }
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 

@@ -11,6 +11,8 @@ use serde_json::value::RawValue;
 
 use crate::report::text::{counted, cut};
 
+/// Of a longer body only the start is shown, as it came. Its lines can take 30 times its size.
+const BYTES: usize = 2 << 20;
 const LINES: usize = 32;
 /// How many lines are kept ahead of the marked value.
 const LEAD: usize = 6;
@@ -27,7 +29,9 @@ pub struct Line {
 
 /// A pointer to something missing marks the nearest value that is there.
 pub fn lines(body: &[u8], pointer: &str) -> Vec<Line> {
-    let text = String::from_utf8_lossy(body);
+    let start = body.get(..BYTES).unwrap_or(body);
+    let is_cut = start.len() < body.len();
+    let text = String::from_utf8_lossy(start);
     let mut printer = Printer::default();
     match serde_json::from_str(&text) {
         Ok(value) => printer.value("", value, "", 0, Some(pointer)),
@@ -51,7 +55,11 @@ pub fn lines(body: &[u8], pointer: &str) -> Vec<Line> {
         text,
         class: if marked.contains(&index) { "hit" } else { "" },
     });
-    let after = gap(total.saturating_sub(start + LINES));
+    let rest = is_cut.then(|| Line {
+        text: "… the rest left out".to_owned(),
+        class: "gap",
+    });
+    let after = rest.or(gap(total.saturating_sub(start + LINES)));
     gap(start).into_iter().chain(kept).chain(after).collect()
 }
 
