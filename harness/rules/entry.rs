@@ -1,9 +1,10 @@
 //! The rules for one entry (ARD 0.91 §4.2), wherever it is found.
 
+mod media_type;
+
 use std::sync::LazyLock;
 
 use fluent_uri::IriRef;
-use mediatype::MediaType;
 use serde_json::Value;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
@@ -19,6 +20,8 @@ static TERMS: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json#/$defs/terms"));
 
 pub const CATALOG_TYPE: &str = "application/ai-catalog+json";
+/// A list of more segments could take many times the memory of the identifier.
+const MAX_SEGMENTS: usize = 1_000_000;
 const QUERIES: &str = "representativeQueries";
 const OLD_MCP_TYPE: &str = "application/mcp-server+json";
 const KNOWN_TYPES: [&str; 13] = [
@@ -86,7 +89,7 @@ pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
     };
     let urn = found
         .identifier
-        .and_then(|id| urn::judge(id, &child(pointer, "identifier"), j));
+        .and_then(|id| judge_identifier(id, pointer, j));
     if let Some(media_type) = found.media_type.filter(|text| !text.is_empty()) {
         judge_type(media_type, pointer, j);
     }
@@ -135,9 +138,25 @@ pub fn is_type(media_type: &str, wanted: &str) -> bool {
     })
 }
 
+pub fn is_catalog(entry: &Value) -> bool {
+    let label = entry["type"].as_str();
+    label.is_some_and(|label| is_type(label, CATALOG_TYPE))
+}
+
 fn has_key_like(entry: &Value, name: &str) -> bool {
     let members = entry.as_object();
     members.is_some_and(|members| members.keys().any(|key| key.eq_ignore_ascii_case(name)))
+}
+
+fn judge_identifier<'a>(text: &'a str, pointer: &str, j: &mut Judgement) -> Option<urn::Urn<'a>> {
+    if text.len() > MAX_SEGMENTS && text.matches([':', '/']).nth(MAX_SEGMENTS).is_some() {
+        let reason = format!("an identifier has over {MAX_SEGMENTS} segments, and was not judged");
+        for requirement in urn::REQUIREMENTS {
+            j.cut_short(*requirement, &reason);
+        }
+        return None;
+    }
+    urn::judge(text, &child(pointer, "identifier"), j)
 }
 
 fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
@@ -154,8 +173,7 @@ fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
     if KNOWN_TYPES.contains(&text) {
         return j.saw(req!("entry.type-mcp-name"));
     }
-    // The parser also takes the ranges of an Accept header, which name no type.
-    if !MediaType::parse(text).is_ok_and(|parsed| parsed.ty != "*" && parsed.subty != "*") {
+    if !media_type::is_valid(text) {
         let hint = "Write type, slash and subtype, as in `application/mcp-server-card+json`.";
         return j.breach(breach(form, "is not a media type").hint(hint));
     }

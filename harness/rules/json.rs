@@ -3,20 +3,27 @@
 //! `serde_json::Value` is not that reader: it refuses `1e999` and lone surrogates, hides repeated
 //! keys, and gives one key a private meaning. So serde_json scans, and we build the value.
 
+mod lean;
+mod size;
 mod split;
 
+use std::convert::Infallible;
 use std::fmt::{self, Display, Write};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
+pub(super) use lean::{Lean, Unread, stand_in};
+pub use size::{Size, fits};
 pub(super) use split::Splitter;
 
 /// How many arrays and objects may lie inside each other.
 pub const MAX_DEPTH: usize = 120;
 /// How many repeated keys one read reports.
 const MAX_DUPLICATES: usize = 100;
+/// Each step down copies a pointer, and a report repeats it, so a longer one is cut.
+const MAX_POINTER_BYTES: usize = 4096;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -114,6 +121,7 @@ pub fn child(pointer: &str, key: impl Display) -> String {
     struct Escaped(String);
     impl Write for Escaped {
         fn write_str(&mut self, key: &str) -> fmt::Result {
+            let key = &key[..key.ceil_char_boundary(MAX_POINTER_BYTES)];
             if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
                 self.0 += &key.replace('~', "~0").replace('/', "~1");
             } else {
@@ -122,11 +130,34 @@ pub fn child(pointer: &str, key: impl Display) -> String {
             Ok(())
         }
     }
+    if is_cut(pointer) {
+        return pointer.to_owned();
+    }
     let mut child = Escaped(String::with_capacity(pointer.len() + 24));
     child.0.extend([pointer, "/"]);
     // Writing to a string cannot fail.
     let _ = write!(child, "{key}");
-    child.0
+    shortened(child.0)
+}
+
+/// A pointer that is too long ends in an ellipsis, and then stands for all that lies below it too.
+pub fn shortened(pointer: String) -> String {
+    match is_cut(&pointer) {
+        true => format!(
+            "{}…",
+            &pointer[..pointer.floor_char_boundary(MAX_POINTER_BYTES)]
+        ),
+        false => pointer,
+    }
+}
+
+pub(super) fn is_cut(pointer: &str) -> bool {
+    pointer.len() >= MAX_POINTER_BYTES
+}
+
+/// The key that one step of a pointer names.
+pub(super) fn unescaped(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
 }
 
 pub fn looks_like_html(bytes: &[u8]) -> bool {
@@ -176,17 +207,28 @@ pub(super) fn read(
 ) -> Result<Value, JsonError> {
     let reader = Reader {
         path: &Path::Root(pointer),
-        depth: pointer.bytes().filter(|byte| *byte == b'/').count(),
+        depth: depth_of(pointer),
         duplicates,
     };
     reader.read(raw)
 }
 
+fn depth_of(pointer: &str) -> usize {
+    pointer.bytes().filter(|byte| *byte == b'/').count()
+}
+
+fn note_repeat(object: &Path<'_>, key: &str, duplicates: &mut Vec<String>) {
+    if duplicates.len() < MAX_DUPLICATES {
+        duplicates.push(child(&object.pointer(), key));
+    }
+}
+
 /// The keys and values of an object, in order and with repeats. Empty for anything else.
 pub(super) fn members(raw: &str) -> Vec<(&str, &str)> {
-    let mut splitter = Splitter::new(raw);
-    let mut members = splitter.members(|_, splitter| {
-        splitter.value();
+    let (mut splitter, mut members) = (Splitter::new(raw), Vec::new());
+    let Ok(()) = splitter.each_member::<Infallible>(|key, splitter| {
+        members.extend(splitter.value().map(|value| (key, value)));
+        Ok(())
     });
     members.retain(|_| splitter.is_done());
     members
@@ -198,6 +240,11 @@ pub(super) fn elements(raw: &str) -> Vec<&str> {
     let mut elements = Vec::from_iter(splitter.elements());
     elements.retain(|_| splitter.is_done());
     elements
+}
+
+/// Whether a string as it is written, which may be huge, has this text.
+pub(super) fn spells(raw: &str, text: &str) -> bool {
+    raw.len() <= 2 + r"\u0000".len() * text.len() && string(raw) == text
 }
 
 /// The text of a string, with U+FFFD for each lone surrogate.
@@ -265,23 +312,41 @@ impl Reader<'_> {
             return Ok(value);
         }
         self.duplicates.truncate(known);
-        match raw.as_bytes().first() {
+        self.take(&mut Splitter::new(raw))
+    }
+
+    fn take(mut self, splitter: &mut Splitter<'_>) -> Result<Value, JsonError> {
+        let path = self.path;
+        match splitter.peek() {
             Some(b'[' | b'{') if self.depth >= MAX_DEPTH => Err(JsonError::TooDeep),
-            Some(b'[') => (elements(raw).into_iter().enumerate())
-                .map(|(index, raw)| self.at(&Path::Child(path, &index), 1).read(raw))
-                .collect(),
+            Some(b'[') => {
+                let mut array = Vec::new();
+                splitter.each_element(|index, splitter| {
+                    array.push(self.at(&Path::Child(path, &index), 1).take(splitter)?);
+                    Ok(())
+                })?;
+                Ok(array.into())
+            }
             Some(b'{') => {
                 let mut object = Map::new();
-                for (key, raw) in members(raw) {
+                splitter.each_member(|key, splitter| {
                     let key = string(key);
-                    let value = self.at(&Path::Child(path, &key), 1).read(raw)?;
+                    let value = self.at(&Path::Child(path, &key), 1).take(splitter)?;
                     self.insert(&mut object, key, value);
-                }
+                    Ok(())
+                })?;
                 Ok(object.into())
             }
-            Some(b'"') => Ok(string(raw).into()),
-            Some(b'-') => Ok(f64::MIN.into()),
-            _ => Ok(f64::MAX.into()),
+            Some(b'"') => Ok(string(splitter.value().unwrap_or_default()).into()),
+            first => {
+                let bound = if first == Some(b'-') {
+                    f64::MIN
+                } else {
+                    f64::MAX
+                };
+                let raw = splitter.value().unwrap_or_default();
+                Ok(serde_json::from_str(raw).unwrap_or_else(|_| bound.into()))
+            }
         }
     }
 
@@ -289,10 +354,7 @@ impl Reader<'_> {
         match object.entry(key) {
             Entry::Vacant(slot) => drop(slot.insert(value)),
             Entry::Occupied(mut slot) => {
-                if self.duplicates.len() < MAX_DUPLICATES {
-                    self.duplicates
-                        .push(child(&self.path.pointer(), slot.key()));
-                }
+                note_repeat(self.path, slot.key(), self.duplicates);
                 slot.insert(value);
             }
         }

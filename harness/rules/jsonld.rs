@@ -28,9 +28,6 @@ const EXPECTED: [&str; 6] = [
     "representativeQueries",
 ];
 
-/// Nodes below a longer pointer are not judged, since each step down copies it.
-const MAX_POINTER_BYTES: usize = 4096;
-
 type Node = Map<String, Value>;
 
 pub fn judge(entry: &Node, pointer: &str, j: &mut Judgement) {
@@ -90,15 +87,18 @@ fn judge_id(entry: &Node, pointer: &str, j: &mut Judgement) {
 fn layer(active: &Context, local: &Value, pointer: &str, j: &mut Judgement) -> Option<Context> {
     let breach = |message| Breach::new(PROCESSABLE, child(pointer, "@context"), message);
     let layered = active.layered(local);
-    j.saw(PROCESSABLE);
     match &layered {
         Ok(context) => {
+            j.saw(PROCESSABLE);
             if let Some(url) = context.remote().filter(|_| active.remote().is_none()) {
                 j.breach(breach(format!("the remote context {} was not fetched", quote(url))).when("remote").hint("Consumers may refuse to fetch it too. Declare the prefixes in the entry itself."));
             }
         }
         Err(error @ ContextError::TooComplex) => {
-            j.breach(breach(error.to_string()).when("past-limit"))
+            j.breach(breach(error.to_string()).when("past-limit"));
+            for requirement in [PROCESSABLE, BASE_KEPT, ONCE, DECLARED] {
+                j.cut_short(requirement, error.to_string());
+            }
         }
         Err(error) => j.breach(
             breach(error.to_string())
@@ -237,9 +237,9 @@ fn has_scoped_type(node: &Node, context: &Context) -> bool {
 
 fn judge_inner(value: &Value, context: &Context, pointer: &str, j: &mut Judgement) {
     match value {
-        _ if pointer.len() > MAX_POINTER_BYTES => {}
         Value::Array(values) => {
-            for (index, value) in values.iter().enumerate() {
+            let may_hold_nodes = |(_, it): &(usize, &Value)| it.is_object() || it.is_array();
+            for (index, value) in values.iter().enumerate().filter(may_hold_nodes) {
                 judge_inner(value, context, &child(pointer, index), j);
             }
         }

@@ -10,15 +10,15 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-use super::json::child;
+use super::json::{self, child};
 use crate::record::{Breach, Judgement, quote};
 use crate::spec::Req;
 use node::Node;
 
 /// Past this estimate of what all its errors could take, a value is reported by the first alone.
-const MAX_ERROR_BYTES: usize = 64 << 20;
+pub const MAX_ERROR_BYTES: usize = 64 << 20;
 /// What an error and its breach take, besides their pointers.
-const ERROR_BYTES: usize = 512;
+pub const ERROR_BYTES: usize = 512;
 
 pub struct Schema {
     validator: Validator,
@@ -49,9 +49,15 @@ impl Schema {
         if self.validator.is_valid(value) {
             return Vec::new();
         }
-        let errors: Vec<_> = match error_bytes(value, 0) {
-            ..=MAX_ERROR_BYTES => self.validator.iter_errors(value).collect(),
-            _ => Vec::from_iter(self.validator.validate(value).err()),
+        let errors: Vec<_> = if self.root.error_bytes(value, 0) <= MAX_ERROR_BYTES {
+            self.validator.iter_errors(value).collect()
+        } else {
+            let reason = "a faulty value has too many parts for us to seek all its faults \
+                          (correct the first, which is reported, and run again)";
+            for requirement in self.requirements() {
+                j.cut_short(requirement, reason);
+            }
+            Vec::from_iter(self.validator.validate(value).err())
         };
         let is_type = |error: &ValidationError<'_>| matches!(error.kind(), Kind::Type { .. });
         let mistyped = errors.iter().filter(|error| is_type(error));
@@ -77,7 +83,7 @@ impl Schema {
     fn explain(&self, error: &ValidationError<'_>, pointer: &str) -> Vec<Breach> {
         let node = self.root.find(error.schema_path().as_str());
         let requirement = || node.requirement(error.kind().keyword());
-        let at = format!("{pointer}{}", error.instance_path().as_str());
+        let at = json::shortened(format!("{pointer}{}", error.instance_path().as_str()));
         let value: &Value = error.instance();
         let wanted = match error.kind() {
             Kind::Required { property } => {
@@ -114,16 +120,6 @@ impl Schema {
             .unwrap_or_else(|| format!("Make it {wanted}."));
         vec![Breach::new(requirement(), at, message).hint(hint)]
     }
-}
-
-/// If every part of the value had an error, each with a pointer of its own.
-fn error_bytes(value: &Value, pointer: usize) -> usize {
-    let elements = value.as_array().into_iter().flatten().map(|it| (0, it));
-    let members = value.as_object().into_iter().flatten();
-    let parts = elements.chain(members.map(|(key, it)| (key.len(), it)));
-    parts.fold(ERROR_BYTES + pointer, |sum, (step, part)| {
-        sum.saturating_add(error_bytes(part, pointer + step))
-    })
 }
 
 fn missing(parent: &Node, name: &str, object: &Value, at: &str) -> Breach {

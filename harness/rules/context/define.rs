@@ -13,9 +13,11 @@ use super::{
 
 /// How long a chain of terms, or of scoped contexts, may be.
 const MAX_CHAIN: usize = 64;
-/// These bound the memory that many terms under one long prefix would take.
+/// Each key that is expanded copies its IRI.
 const MAX_IRI_BYTES: usize = 4096;
-const MAX_CONTEXT_BYTES: usize = 4 << 20;
+const MAX_CONTEXT_BYTES: usize = 16 << 20;
+/// What a term takes besides its texts.
+const TERM_BYTES: usize = 1024;
 const SETTINGS: [&str; 8] = [
     "@base",
     "@direction",
@@ -70,9 +72,10 @@ pub fn process(active: &Context, local: &Value, depth: usize) -> Outcome<Context
         .filter_map(Value::as_object)
         .flat_map(Map::values);
     for scoped in definitions.filter_map(|definition| definition.get("@context")) {
-        if let Err(ContextError::Invalid { .. }) = process(&result, scoped, depth + 1) {
-            return Err(invalid("invalid scoped context", scoped));
-        }
+        process(&result, scoped, depth + 1).map_err(|error| match error {
+            ContextError::Invalid { .. } => invalid("invalid scoped context", scoped),
+            ContextError::TooComplex => error,
+        })?;
     }
     Ok(result)
 }
@@ -90,7 +93,13 @@ fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> Out
             ("@import", Value::String(url)) if url != BASE_URL => skip(context, url),
             ("@base", Value::Null) => context.base_iri = None,
             ("@base", Value::String(iri)) => {
-                context.base_iri = resolve(context, iri).map(Arc::from)
+                context.base_iri = resolve(context, iri)
+                    .map(bounded)
+                    .transpose()?
+                    .map(Arc::from)
+            }
+            ("@language", _) if !(value.is_string() || value.is_null()) => {
+                return Err(invalid("invalid default language", value));
             }
             ("@vocab", Value::Null) => context.vocab = None,
             ("@vocab", Value::String(vocab)) => {
@@ -118,11 +127,11 @@ fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> Out
 
 fn resolve(context: &Context, reference: &str) -> Option<String> {
     if is_iri_or_blank(reference) {
-        return bounded(reference.to_owned()).ok();
+        return Some(reference.to_owned());
     }
     let base = Iri::parse(context.base_iri.as_deref()?).ok()?;
     let resolved = IriRef::parse(reference).ok()?.resolve_against(&base).ok()?;
-    bounded(resolved.into_string()).ok()
+    Some(resolved.into_string())
 }
 
 fn bounded(iri: String) -> Outcome<String> {
@@ -190,7 +199,11 @@ fn is_container(value: &Value) -> bool {
 
 /// Checks the parts of a term definition that need no context.
 fn check_definition(term: &str, parts: &Map<String, Value>) -> Outcome {
-    for (keyword, value) in parts {
+    // Beside `@type`, these two are not even looked at.
+    let is_read = |(key, _): &(&String, &Value)| {
+        !(parts.contains_key("@type") && matches!(key.as_str(), "@language" | "@direction"))
+    };
+    for (keyword, value) in parts.iter().filter(is_read) {
         if matches!(
             keyword.as_str(),
             "@base" | "@import" | "@propagate" | "@version" | "@vocab"
@@ -220,6 +233,29 @@ fn check_definition(term: &str, parts: &Map<String, Value>) -> Outcome {
         return Err(invalid("invalid type mapping", term));
     }
     Ok(())
+}
+
+/// Gives the parts of a definition one form where JSON-LD has several for one meaning.
+fn normalise(details: &mut Map<String, Value>) {
+    if details.contains_key("@type") {
+        details.retain(|key, _| !matches!(key.as_str(), "@language" | "@direction"));
+    }
+    if let Some(container) = details.remove("@container").filter(|it| !it.is_null()) {
+        let mut names = containers(&container);
+        names.sort_unstable();
+        names.dedup();
+        if names.contains(&"@type") {
+            details.entry("@type").or_insert("@id".into());
+        }
+        details.insert("@container".to_owned(), names.into());
+    }
+    if let Some(Value::String(language)) = details.get_mut("@language") {
+        language.make_ascii_lowercase();
+    }
+    // Its IRI is the term's.
+    if let Some(reverse) = details.get_mut("@reverse") {
+        *reverse = true.into();
+    }
 }
 
 struct Definer<'a> {
@@ -253,7 +289,9 @@ impl Definer<'_> {
             if is_keyword(term) && !type_as_set {
                 return Err(invalid("keyword redefinition", term));
             }
-            return Ok(());
+            if !type_as_set {
+                return Ok(());
+            }
         }
         self.defined.insert(term, false);
         let is_binding = |old: &&Term| old.protected && !self.overrides;
@@ -271,8 +309,8 @@ impl Definer<'_> {
             }
             definition = Some(previous);
         }
-        self.context.iri_bytes += definition.as_ref().map_or(0, Term::iri_bytes);
-        if self.context.iri_bytes > MAX_CONTEXT_BYTES {
+        self.context.bytes += TERM_BYTES + term.len() + definition.as_ref().map_or(0, Term::bytes);
+        if self.context.bytes > MAX_CONTEXT_BYTES {
             return Err(ContextError::TooComplex);
         }
         self.set(term, definition);
@@ -290,13 +328,19 @@ impl Definer<'_> {
     /// `None` for a term that is mapped to something like a keyword, which JSON-LD ignores.
     fn definition(&mut self, term: &str, value: &Value, chain: usize) -> Outcome<Option<Term>> {
         let mut details = match value {
-            Value::Object(parts) if !term.is_empty() => parts.clone(),
+            Value::Object(parts) if !term.is_empty() => {
+                check_definition(term, parts)?;
+                let kept = |(key, part): (&String, &Value)| match key.as_str() {
+                    "@context" => (key.clone(), part.to_string().into()),
+                    _ => (key.clone(), part.clone()),
+                };
+                parts.iter().map(kept).collect()
+            }
             Value::Null | Value::String(_) if !term.is_empty() => {
                 Map::from_iter([("@id".to_owned(), value.clone())])
             }
             _ => return Err(invalid("invalid term definition", term)),
         };
-        check_definition(term, &details)?;
         if let Some(Value::String(kind)) = details.get_mut("@type") {
             let valid = |iri: &String| {
                 matches!(iri.as_str(), "@id" | "@json" | "@none" | "@vocab")
@@ -310,6 +354,7 @@ impl Definer<'_> {
             Some(Value::String(id)) if has_keyword_form(id) && !is_keyword(id) => return Ok(None),
             Some(Value::String(id)) => Some(self.stated(term, id, chain)?),
             Some(_) => None,
+            None if term == "@type" => Some(term.to_owned()),
             None => Some(self.implied(term, chain)?),
         };
         let delimited =
@@ -329,6 +374,7 @@ impl Definer<'_> {
         let protected = details
             .remove("@protected")
             .or_else(|| self.local.get("@protected").cloned());
+        normalise(&mut details);
         Ok(Some(Term {
             iri: iri.map(bounded).transpose()?,
             prefix,

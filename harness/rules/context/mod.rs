@@ -75,8 +75,8 @@ pub struct Context {
     base_iri: Option<Arc<str>>,
     remote: Option<Arc<str>>,
     has_protected: bool,
-    /// Of every term that was defined on the way here.
-    iri_bytes: usize,
+    /// What every term that was defined on the way here takes.
+    bytes: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -85,19 +85,16 @@ struct Term {
     iri: Option<String>,
     prefix: bool,
     protected: bool,
-    /// The other parts of the definition, such as `@type` and `@container`.
+    /// The other parts of the definition, such as `@type` and `@container`, in a form that is
+    /// equal for equal definitions. A scoped context is kept as its text.
     details: Map<String, Value>,
 }
 
 impl Term {
-    fn iri_bytes(&self) -> usize {
-        let kind = self.details.get("@type").and_then(Value::as_str);
-        self.iri
-            .as_deref()
-            .into_iter()
-            .chain(kind)
-            .map(str::len)
-            .sum()
+    fn bytes(&self) -> usize {
+        let texts = self.details.values().filter_map(Value::as_str);
+        let texts = texts.chain(self.iri.as_deref()).map(str::len);
+        texts.sum()
     }
 }
 
@@ -114,7 +111,7 @@ impl fmt::Display for ContextError {
         match self {
             Self::Invalid { code, culprit } => write!(f, "{code}: {culprit}"),
             Self::TooComplex => {
-                f.write_str("the context is too deep, or its IRIs too long, for us to process")
+                f.write_str("a JSON-LD context is too deep or too large, or an IRI in it too long, for us to process")
             }
         }
     }
@@ -243,7 +240,56 @@ fn is_iri_or_blank(value: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{BASE_DEFINITIONS, CORE_TERMS, Context, NAMESPACE};
+    use serde_json::{Value, json};
+
+    use super::{BASE_DEFINITIONS, CORE_TERMS, Context, ContextError, NAMESPACE};
+
+    fn refusal(local: Value) -> Option<&'static str> {
+        match Context::base().layered(&local).err()? {
+            ContextError::Invalid { code, .. } => Some(code),
+            ContextError::TooComplex => panic!("{local}"),
+        }
+    }
+
+    #[test]
+    fn a_protected_term_may_be_defined_again_only_with_the_same_meaning() {
+        let redefined = |term: &str, first: &Value, second: &Value| {
+            refusal(json!([{"@protected": true, term: first}, {term: second}]))
+        };
+        #[rustfmt::skip]
+        let equivalent = [
+            (json!("ard:a"), json!({"@id": format!("{NAMESPACE}a")})),
+            (json!({"@container": "@set"}), json!({"@container": ["@set"]})),
+            (json!({"@container": ["@set", "@index"]}), json!({"@container": ["@index", "@set"]})),
+            (json!({"@container": "@type"}), json!({"@container": "@type", "@type": "@id"})),
+            (json!({"@container": null}), json!({})),
+            (json!({"@reverse": "ard:a"}), json!({"@reverse": format!("{NAMESPACE}a")})),
+            (json!({"@language": "en-GB"}), json!({"@language": "en-gb"})),
+            (json!({"@type": "@id", "@language": "en"}), json!({"@type": "@id"})),
+        ];
+        let refused = Some("protected term redefinition");
+        for (first, second) in &equivalent {
+            assert_eq!(redefined("a", first, second), None, "{first}");
+            assert_eq!(
+                redefined("a", first, &json!({"@container": "@list"})),
+                refused
+            );
+        }
+        let (set, plain) = (json!({"@container": "@set"}), json!({"@protected": true}));
+        assert_eq!(redefined("@type", &set, &set), None);
+        assert_eq!(redefined("@type", &set, &plain), refused);
+        assert_eq!(
+            redefined("a", &json!({"@reverse": "ard:a"}), &json!({})),
+            refused
+        );
+    }
+
+    #[test]
+    fn a_bad_language_is_named_by_where_it_stands() {
+        let bad = json!({"@language": 7});
+        assert_eq!(refusal(json!({"a": bad})), Some("invalid language mapping"));
+        assert_eq!(refusal(bad), Some("invalid default language"));
+    }
 
     #[test]
     fn the_core_terms_are_those_of_the_base_context() {

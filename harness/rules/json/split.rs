@@ -23,8 +23,17 @@ impl<'a> Splitter<'a> {
         self.rest == Some("")
     }
 
-    pub fn is_at_array(&self) -> bool {
-        self.rest.is_some_and(|rest| rest.starts_with('['))
+    /// The first byte of the next value.
+    pub fn peek(&self) -> Option<u8> {
+        self.rest?.bytes().next()
+    }
+
+    /// The text of the value that `take` takes.
+    pub fn spanning(&mut self, take: impl FnOnce(&mut Self)) -> Option<&'a str> {
+        let start = self.rest?;
+        take(self);
+        let value = start.get(..start.len() - self.rest?.len())?;
+        Some(value.trim_end_matches(WHITESPACE))
     }
 
     /// Takes the next value whole.
@@ -42,14 +51,24 @@ impl<'a> Splitter<'a> {
         self.items('[', ']', Self::value)
     }
 
-    /// Takes an object. `take` is given each key, and has to take its value.
-    pub fn members(&mut self, mut take: impl FnMut(&str, &mut Self)) -> Vec<(&'a str, &'a str)> {
+    /// Takes an array. `take` is given each index, and has to take its value.
+    pub fn each_element<E>(
+        &mut self,
+        mut take: impl FnMut(usize, &mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut indices = 0..;
+        let element = |this: &mut Self| Some(take(indices.next()?, this));
+        self.items('[', ']', element).collect()
+    }
+
+    /// Takes an object. `take` is given the text of each key, and has to take its value.
+    pub fn each_member<E>(
+        &mut self,
+        mut take: impl FnMut(&'a str, &mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
         let member = |this: &mut Self| {
             let key = this.value().filter(|key| key.starts_with('"'))?;
-            let start = this.eat(':').then_some(this.rest)??;
-            take(key, this);
-            let value = start.get(..start.len() - this.rest?.len())?;
-            Some((key, value.trim_end_matches(WHITESPACE)))
+            this.eat(':').then(|| take(key, this))
         };
         self.items('{', '}', member).collect()
     }
@@ -68,7 +87,7 @@ impl<'a> Splitter<'a> {
             if self.eat(close) {
                 return None;
             }
-            let separated = std::mem::take(&mut first) || self.eat(',');
+            let separated = self.rest.is_some() && (std::mem::take(&mut first) || self.eat(','));
             let found = separated.then(|| item(self)).flatten();
             if found.is_none() {
                 self.rest = None;
@@ -100,12 +119,13 @@ mod tests {
             let placed = |text: &String| [text.clone(), format!("{{\"k\":{text}}}")];
             for text in texts.iter().flat_map(placed) {
                 let mut splitter = Splitter::new(&text);
-                splitter.members(|_, splitter| {
-                    if splitter.is_at_array() {
+                let _ = splitter.each_member(|_, splitter| {
+                    if splitter.peek() == Some(b'[') {
                         splitter.elements().for_each(drop);
                     } else {
                         splitter.value();
                     }
+                    Ok::<_, ()>(())
                 });
                 let parsed = serde_json::from_str::<serde_json::Value>(&text);
                 let is_object = parsed.is_ok_and(|value| value.is_object());

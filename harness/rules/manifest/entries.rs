@@ -1,119 +1,152 @@
 //! A list of entries: each one, on every core, and the catalogs nested in them (A18).
 
-use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
-
 use serde_json::{Map, Value};
 
+use super::limits::Limits;
 use super::names::{self, Name, Print};
-use super::{Summary, root, syntax};
+use super::{Summary, pool, root, syntax};
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::entry;
-use crate::rules::json::{self, JsonError, child};
+use crate::rules::json::{self, JsonError, Lean, Splitter, Unread, child};
 use crate::spec::{Severity, req};
 
 /// How many catalogs may lie inside each other below the manifest.
 const MAX_NESTING: usize = 4;
-/// How many entries a thread takes at a time. Fewer are not worth a thread.
+/// A thread takes so many entries at a time, or so many bytes of them.
 const BATCH: usize = 500;
+const BATCH_BYTES: usize = 1 << 20;
+/// A longer entry may need much memory, so nothing else is judged beside it.
+const LONG_ENTRY: usize = 64 << 10;
+/// What it takes to remember an entry, and to verify a signed one later.
+const ENTRY_BYTES: usize = 64;
+const SIGNED_BYTES: usize = 256;
 
-/// The outcome of a run of neighbouring entries.
-struct Part<'a> {
+/// A run of neighbouring entries, and what was found in it.
+pub struct Entries<'a> {
     file: &'a str,
+    limits: Limits,
+    /// Of those that were looked at.
+    pub texts: Vec<&'a str>,
     j: Judgement,
     prints: Vec<Print>,
-    nested_urls: Vec<String>,
-    signed: Vec<String>,
-}
-
-/// The manifest's own entries, each judged by itself.
-#[derive(Default)]
-pub struct Entries<'a> {
-    pub texts: Vec<&'a str>,
-    parts: Vec<Result<Part<'a>, JsonError>>,
+    summary: Summary,
+    error: Option<JsonError>,
 }
 
 impl<'a> Entries<'a> {
-    /// The threads take turns to draw from `source`, so one scans the text while the others judge.
+    /// This thread scans the text while others judge.
     pub fn read(
-        source: impl Iterator<Item = &'a str> + Send,
+        mut source: impl Iterator<Item = &'a str>,
         file: &'a str,
+        limits: Limits,
         blank: &Judgement,
     ) -> Self {
-        let shared = Mutex::new((source, Vec::new()));
-        let draw = || {
-            let (source, texts) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-            let (first, batch) = (texts.len(), Vec::from_iter(source.take(BATCH)));
-            texts.extend_from_slice(&batch);
-            (!batch.is_empty()).then_some((first, batch))
-        };
-        let judge = |(first, batch): (usize, Vec<&str>)| {
-            (first, Part::new(file, blank.fork()).read(first, &batch))
-        };
-        let work = || Vec::from_iter(std::iter::from_fn(draw).map(judge));
-        let mut parts = thread::scope(|scope| {
-            let opening = draw();
-            let cores = match &opening {
-                Some((_, batch)) if batch.len() == BATCH => {
-                    thread::available_parallelism().map_or(1, usize::from)
-                }
-                _ => 1,
-            };
-            // A thread that the system refuses leaves its share to the others.
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-            let threads: Vec<_> = (1..cores).filter_map(spawn).collect();
-            let mut parts = Vec::from_iter(opening.map(judge));
-            parts.extend(work());
-            for thread in threads {
-                let joined = thread.join();
-                parts.extend(joined.unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        let (mut count, mut kept) = (0, 0);
+        let batches = std::iter::from_fn(|| {
+            let (first, mut batch, mut bytes) = (count, Vec::new(), 0);
+            while batch.len() < BATCH
+                && bytes < BATCH_BYTES
+                && let Some(text) = source.next()
+            {
+                bytes += text.len();
+                batch.push(text);
             }
-            parts
+            count += batch.len();
+            (!batch.is_empty()).then_some((first, batch))
         });
-        parts.sort_by_key(|(first, _)| *first);
-        let (_, texts) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let parts = parts.into_iter().map(|(_, part)| part).collect();
-        Self { texts, parts }
+        let empty = || Self::new(file, limits, blank.fork());
+        let mut all = empty();
+        pool::in_order(
+            batches,
+            limits.threads,
+            |(_, batch)| batch.iter().any(|text| text.len() > LONG_ENTRY),
+            |(first, batch)| empty().judge_batch(first, batch),
+            |part| {
+                kept += part.weight();
+                all.append(part);
+                all.error.is_none() && kept <= limits.index
+            },
+        );
+        all.summary.entries = count + source.count();
+        all
     }
 
     /// Adds what was found to `j`, in the order of the document, and compares the identifiers.
     pub fn conclude(&mut self, j: &mut Judgement) -> Result<Summary, JsonError> {
-        let parts: Result<Vec<_>, _> = self.parts.drain(..).collect();
-        let mut prints = Vec::with_capacity(self.texts.len());
-        let mut summary = Summary {
-            entries: self.texts.len(),
-            ..Summary::default()
-        };
-        for part in parts? {
-            j.merge(part.j);
-            prints.extend(part.prints);
-            summary.nested_urls.extend(part.nested_urls);
-            summary.signed.extend(part.signed);
+        if let Some(error) = self.error.take() {
+            return Err(error);
         }
-        let name = |index| {
-            let text: &&str = self.texts.get(index)?;
-            Name::of(index, &json::read(text, "", &mut Vec::new()).ok()?)
+        j.merge(std::mem::replace(&mut self.j, j.fork()));
+        let (judged, all) = (self.texts.len(), self.summary.entries);
+        if judged < all {
+            let reason = format!(
+                "only the first {judged} of the {all} entries of {} were judged \
+                 (split it into several manifests)",
+                self.file
+            );
+            for rule in super::requirements() {
+                j.cut_short(rule, &reason);
+            }
+        } else if all == 0 {
+            j.saw(req!("manifest.entries-may-be-empty"));
+        }
+        let prints = std::mem::take(&mut self.prints);
+        let name = |index: usize| {
+            let entry = build(self.texts.get(index)?, "", self.limits, &mut Vec::new());
+            Name::of(index, &entry.ok()?)
         };
         names::judge(prints, name, "/entries", j);
-        Ok(summary)
+        Ok(std::mem::take(&mut self.summary))
     }
-}
 
-impl<'a> Part<'a> {
-    fn new(file: &'a str, j: Judgement) -> Self {
+    fn new(file: &'a str, limits: Limits, j: Judgement) -> Self {
         Self {
             file,
+            limits,
+            texts: Vec::new(),
             j,
             prints: Vec::new(),
-            nested_urls: Vec::new(),
-            signed: Vec::new(),
+            summary: Summary::default(),
+            error: None,
         }
     }
 
-    fn read(mut self, first: usize, batch: &[&str]) -> Result<Self, JsonError> {
-        for (index, raw) in (first..).zip(batch) {
+    /// What remembering these entries takes.
+    fn weight(&self) -> usize {
+        let urls = self
+            .summary
+            .nested_urls
+            .iter()
+            .map(|url| ENTRY_BYTES + url.len());
+        let signed = self.summary.signed.iter().map(|at| SIGNED_BYTES + at.len());
+        ENTRY_BYTES * self.texts.len() + urls.chain(signed).sum::<usize>()
+    }
+
+    fn append(&mut self, next: Self) {
+        self.texts.extend(next.texts);
+        self.j.merge(next.j);
+        self.prints.extend(next.prints);
+        self.summary.nested_urls.extend(next.summary.nested_urls);
+        self.summary.signed.extend(next.summary.signed);
+        self.error = next.error;
+    }
+
+    fn judge_batch(mut self, first: usize, batch: Vec<&'a str>) -> Self {
+        for (index, raw) in (first..).zip(&batch) {
             let (pointer, mut duplicates) = (child("/entries", index), Vec::new());
-            let entry = json::read(raw, &pointer, &mut duplicates)?;
+            let entry = match build(raw, &pointer, self.limits, &mut duplicates) {
+                Ok(entry) => entry,
+                Err(Unread::TooDeep) => {
+                    self.error = Some(JsonError::TooDeep);
+                    break;
+                }
+                Err(Unread::TooLarge) => {
+                    let what = format!("{pointer} of {}", self.file);
+                    self.limits
+                        .refuse(&what, &super::requirements(), &mut self.j);
+                    continue;
+                }
+            };
             let mut names = ["identifier", "url", "displayName"].into_iter();
             let name = names.find_map(|term| entry[term].as_str().filter(|it| !it.is_empty()));
             self.j
@@ -129,18 +162,16 @@ impl<'a> Part<'a> {
             self.descend(&entry, &pointer, 1);
             self.prints.extend(Print::of(index, &entry));
         }
-        Ok(self)
+        self.texts = batch;
+        self
     }
 
     /// Notes a signed entry, and follows one that is itself a catalog, at `level` below the manifest.
     fn descend(&mut self, entry: &Value, pointer: &str, level: usize) {
         if is_signed(entry) {
-            self.signed.push(pointer.to_owned());
+            self.summary.signed.push(pointer.to_owned());
         }
-        if !entry["type"]
-            .as_str()
-            .is_some_and(|text| entry::is_type(text, entry::CATALOG_TYPE))
-        {
+        if !entry::is_catalog(entry) {
             return;
         }
         let (valid, finite) = (
@@ -156,7 +187,7 @@ impl<'a> Part<'a> {
                 )
                 .hint("Remove the entry: a crawler that follows it goes round in a circle."),
             ),
-            Some(url) => self.nested_urls.push(url.to_owned()),
+            Some(url) => self.summary.nested_urls.push(url.to_owned()),
             None => {}
         }
         let Some(catalog) = entry.get("data").filter(|data| data.is_object()) else {
@@ -164,8 +195,8 @@ impl<'a> Part<'a> {
         };
         let pointer = &child(pointer, "data");
         self.j.saw(finite);
-        if level > MAX_NESTING {
-            return self.j.breach(
+        if level == MAX_NESTING + 1 {
+            self.j.breach(
                 Breach::new(
                     finite,
                     pointer,
@@ -190,6 +221,33 @@ impl<'a> Part<'a> {
         for (index, entry) in listed(catalog) {
             self.descend(entry, &format!("{pointer}/entries/{index}"), level + 1);
         }
+    }
+}
+
+/// An entry as a value. Of a `data` that is too large only the type is kept, which is all that the
+/// rules ask unless it is a catalog.
+fn build(
+    raw: &str,
+    pointer: &str,
+    limits: Limits,
+    duplicates: &mut Vec<String>,
+) -> Result<Value, Unread> {
+    if json::fits(raw, limits.value) {
+        return json::read(raw, pointer, duplicates).map_err(|_| Unread::TooDeep);
+    } else if !raw.starts_with('{') {
+        return json::stand_in(raw, pointer, limits.value, duplicates);
+    }
+    let (mut entry, mut left_out) = (Lean::new(pointer, limits.value, duplicates), false);
+    Splitter::new(raw).each_member(|key, splitter| {
+        left_out |= entry.add(key, splitter.value().unwrap_or_default(), |key| {
+            key == "data"
+        })?;
+        Ok(())
+    })?;
+    let entry = entry.finish();
+    match left_out && entry::is_catalog(&entry) {
+        true => Err(Unread::TooLarge),
+        false => Ok(entry),
     }
 }
 

@@ -1,35 +1,44 @@
 //! Turns the pointers of findings into lines, columns and snippets.
 //!
-//! Each container on the way to a finding is scanned once at most, and the lines are counted once.
+//! A text is scanned once however many pointers lead into it, and the lines are counted once.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::ops::Range;
 
 use super::outline::Outline;
 use crate::record::{Judgement, Source};
-use crate::rules::json;
+use crate::rules::json::{self, Splitter};
 
 /// How many bytes of a long line a snippet keeps before and from the position.
 const BEFORE: usize = 50;
 const AFTER: usize = 110;
+/// A longer key is not worth a copy, since no pointer has it whole.
+const MAX_KEY_BYTES: usize = 1 << 16;
 
 /// Gives every place of the judgement its source. `document` is a slice of `bytes`.
 pub fn places(bytes: &[u8], document: &str, file: &str, j: &mut Judgement) {
-    places_in(&Outline::default(), bytes, document, file, j);
+    let outline = Outline {
+        document,
+        members: None,
+        entries: None,
+    };
+    places_in(&outline, bytes, file, j);
 }
 
 /// Like [`places`], and quicker by what the outline knows.
-pub(super) fn places_in<'a>(
-    outline: &Outline<'a>,
-    bytes: &[u8],
-    document: &'a str,
-    file: &str,
-    j: &mut Judgement,
-) {
+pub(super) fn places_in(outline: &Outline<'_>, bytes: &[u8], file: &str, j: &mut Judgement) {
     let body = json::without_bom(bytes);
     let mut places: Vec<_> = j.places_mut().collect();
-    let pointers = places.iter().map(|place| place.pointer.as_str());
-    let found = texts_in(outline, document, pointers);
+    let ways = places.iter().map(|place| outline.nearest(&place.pointer));
+    let mut ways: Vec<_> = ways.enumerate().collect();
+    ways.sort_by_key(|(_, (start, _))| start.as_ptr());
+    let mut found = Vec::new();
+    for group in ways.chunk_by(|(_, one), (_, other)| one.0.as_ptr() == other.0.as_ptr()) {
+        let within = texts(group[0].1.0, group.iter().map(|(_, (_, rest))| *rest));
+        found.extend(within.into_iter().map(|(at, text)| (group[at].0, text)));
+    }
+    found.sort_by_key(|(_, text)| text.as_ptr());
     let mut cursor = Cursor::new(body, file);
     for (index, text) in found {
         let start = text.as_ptr().addr().saturating_sub(body.as_ptr().addr());
@@ -39,77 +48,74 @@ pub(super) fn places_in<'a>(
     }
 }
 
-/// The text at each pointer, with that pointer's index, in the order of the document.
+/// The text at each pointer, with that pointer's index, in the order of the document. For a value
+/// that is not there, it is the brace of the parent that lacks it.
 pub fn texts<'a, 'p>(
     document: &'a str,
     pointers: impl Iterator<Item = &'p str>,
 ) -> Vec<(usize, &'a str)> {
-    texts_in(&Outline::default(), document, pointers)
-}
-
-fn texts_in<'a, 'p>(
-    outline: &Outline<'a>,
-    document: &'a str,
-    pointers: impl Iterator<Item = &'p str>,
-) -> Vec<(usize, &'a str)> {
-    let paths: Vec<Vec<_>> = pointers.map(|pointer| steps(pointer).collect()).collect();
-    let mut found = Vec::new();
-    find(
-        outline,
-        document,
-        paths.iter().map(Vec::as_slice).enumerate().collect(),
-        &mut found,
-    );
+    let pointers: Vec<&str> = pointers.collect();
+    let mut spans = HashMap::new();
+    for pointer in &pointers {
+        spans.extend(way_to(pointer).map(|part| (part, "")));
+    }
+    if !spans.is_empty() {
+        find(&mut Splitter::new(document), "", &mut spans);
+    }
+    let text = |pointer| {
+        let mut text = document;
+        for part in way_to(pointer) {
+            // What lies under an earlier copy of a repeated key was not judged.
+            match spans.get(part) {
+                Some(inner) if text.as_bytes().as_ptr_range().contains(&inner.as_ptr()) => {
+                    text = inner;
+                }
+                _ => return text.get(..1).unwrap_or_default(),
+            }
+        }
+        text
+    };
+    let mut found: Vec<_> = pointers.iter().copied().map(text).enumerate().collect();
     found.sort_by_key(|(_, text)| text.as_ptr());
     found
 }
 
 /// The unescaped keys of a pointer.
 pub fn steps(pointer: &str) -> impl Iterator<Item = String> {
-    pointer
-        .split('/')
-        .skip(1)
-        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+    pointer.split('/').skip(1).map(json::unescaped)
 }
 
-/// Finds the text at each numbered path: the value, or the brace of the parent that lacks it.
-fn find<'a>(
-    outline: &Outline<'a>,
-    raw: &'a str,
-    wanted: Vec<(usize, &[String])>,
-    found: &mut Vec<(usize, &'a str)>,
-) {
-    let mut below: HashMap<&str, Vec<_>> = HashMap::new();
-    for (index, path) in wanted {
-        match path.split_first() {
-            Some((step, rest)) => below.entry(step).or_default().push((index, rest)),
-            None => found.push((index, raw)),
+/// The pointer of each value on the way from the root, which is left out.
+fn way_to(pointer: &str) -> impl Iterator<Item = &str> {
+    let ends = pointer.match_indices('/').map(|(at, _)| at);
+    ends.chain([pointer.len()])
+        .skip(1)
+        .map(|end| &pointer[..end])
+}
+
+/// Takes the value at `pointer`, and fills in the texts that are sought below it.
+fn find<'a>(splitter: &mut Splitter<'a>, pointer: &str, spans: &mut HashMap<&str, &'a str>) {
+    let mut visit = |below: Option<String>, splitter: &mut Splitter<'a>| {
+        match below.filter(|below| spans.contains_key(below.as_str())) {
+            Some(below) => {
+                let text = splitter.spanning(|splitter| find(splitter, &below, spans));
+                if let Some(span) = spans.get_mut(below.as_str()) {
+                    *span = text.unwrap_or_default();
+                }
+            }
+            None => drop(splitter.value()),
         }
-    }
-    if below.is_empty() {
-        return;
-    }
-    // Backwards, because of a repeated key it is the last that was judged.
-    for (key, value) in outline.members_of(raw).iter().rev() {
-        if let Some(wanted) = below.remove(json::string(key).as_str()) {
-            find(outline, value, wanted, found);
-        }
-    }
-    let elements = outline.elements_of(raw);
-    below.retain(|step, wanted| {
-        let element = step.parse().ok().and_then(|at: usize| elements.get(at));
-        if let Some(element) = element {
-            find(outline, element, std::mem::take(wanted), found);
-        }
-        element.is_none()
-    });
-    let brace = raw.get(..1).unwrap_or_default();
-    found.extend(
-        below
-            .into_values()
-            .flatten()
-            .map(|(index, _)| (index, brace)),
-    );
+        Ok::<_, Infallible>(())
+    };
+    let Ok(()) = match splitter.peek().filter(|_| !json::is_cut(pointer)) {
+        Some(b'[') => splitter
+            .each_element(|index, splitter| visit(Some(json::child(pointer, index)), splitter)),
+        Some(b'{') => splitter.each_member(|key, splitter| {
+            let key = (key.len() <= MAX_KEY_BYTES).then(|| json::string(key));
+            visit(key.map(|key| json::child(pointer, key)), splitter)
+        }),
+        _ => visit(None, splitter),
+    };
 }
 
 /// Counts lines and columns through a text. It only moves forward.

@@ -3,19 +3,27 @@
 //! The document is never built whole: each entry is read from its own slice, judged and dropped.
 
 mod entries;
+mod limits;
 pub mod locate;
 mod names;
 mod outline;
+mod pool;
 mod root;
 mod syntax;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::entry;
-use super::json::{self, JsonError, child};
+use super::json::{self, JsonError, Lean, Size, Unread};
 use crate::record::Judgement;
 use crate::spec::{Req, req};
+use limits::Limits;
 use outline::Outline;
+
+/// Checking the syntax takes a byte for each level, so a file with more is not even checked.
+const MAX_LEVELS: usize = 64 << 20;
+/// How many copies of an entry's value verifying its signature may hold.
+const COPIES_TO_VERIFY: usize = 2;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -31,6 +39,9 @@ pub struct Summary {
 ///
 /// The only error is [`JsonError::TooDeep`]: malformed JSON is a finding.
 pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
+    if is_bottomless(bytes) {
+        return Err(JsonError::TooDeep);
+    }
     let outline = Outline::read(bytes, file, j);
     let checked = match &outline {
         Some(outline) => Ok(outline.document),
@@ -39,14 +50,22 @@ pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, Jso
     let Some(document) = syntax::judge(bytes, checked, file, j)? else {
         return Ok(Summary::default());
     };
-    let mut outline = outline.unwrap_or_default();
-    let summary = judge_document(document, &mut outline, j);
-    locate::places_in(&outline, bytes, document, file, j);
+    let mut outline = outline.unwrap_or(Outline {
+        document,
+        members: None,
+        entries: None,
+    });
+    judge_root(&outline, file, Limits::of(bytes.len()), j)?;
+    let entries = outline.entries.as_mut();
+    let summary = entries.map_or(Ok(Summary::default()), |entries| entries.conclude(j));
+    locate::places_in(&outline, bytes, file, j);
     summary
 }
 
 /// Looks again at some entries of a file that [`judge`] has read, each with its pointer and its
 /// text as written. What `visit` finds gets its source. `j` has to be fresh.
+///
+/// A text that is too large to verify is left out, and `j` says so.
 pub fn revisit(
     bytes: &[u8],
     file: &str,
@@ -57,9 +76,15 @@ pub fn revisit(
     let Ok(document) = json::well_formed(bytes) else {
         return;
     };
+    let mut limits = Limits::of(bytes.len());
+    limits.value /= COPIES_TO_VERIFY;
     for (index, text) in locate::texts(document, pointers.iter().map(String::as_str)) {
-        if let Some(pointer) = pointers.get(index) {
+        let pointer = pointers.get(index).map_or("", String::as_str);
+        if json::fits(text, limits.value) {
             visit(pointer, text, j);
+        } else {
+            let what = format!("any signature at {file}#{pointer}");
+            limits.refuse(&what, &[req!("trust.signature-verifies")], j);
         }
     }
     locate::places(bytes, document, file, j);
@@ -81,35 +106,58 @@ pub fn requirements() -> Vec<Req> {
     all
 }
 
-fn judge_document(
-    document: &str,
-    outline: &mut Outline<'_>,
-    j: &mut Judgement,
-) -> Result<Summary, JsonError> {
-    let (mut members, mut duplicates) = (Map::new(), Vec::new());
-    for (key, raw) in &outline.members {
-        let key = json::string(key);
-        let pointer = child("", &key);
-        let value = if key == "entries" && raw.starts_with('[') {
-            Value::Array(Vec::new())
-        } else {
-            json::read(raw, &pointer, &mut duplicates)?
-        };
-        if members.insert(key, value).is_some() {
-            duplicates.push(pointer);
-        }
-    }
-    let root = if members.is_empty() {
-        json::read(document, "", &mut duplicates)?
-    } else {
-        members.into()
+fn is_bottomless(bytes: &[u8]) -> bool {
+    // The two brackets differ in one bit, and a sum of bytes is vectorised.
+    let in_chunk = |chunk: &[u8]| {
+        chunk
+            .iter()
+            .map(|it| u8::from(it | 0x20 == b'{'))
+            .sum::<u8>()
     };
-    root::judge(&root, "", j);
-    syntax::judge_duplicates(duplicates, j);
-    if outline.entries.texts.is_empty() && root["entries"].is_array() {
-        j.saw(req!("manifest.entries-may-be-empty"));
+    let openers = bytes.chunks(128).map(|chunk| usize::from(in_chunk(chunk)));
+    bytes.len() > MAX_LEVELS
+        && openers.sum::<usize>() > MAX_LEVELS
+        && Size::of(bytes).depth > MAX_LEVELS
+}
+
+fn judge_root(
+    outline: &Outline<'_>,
+    file: &str,
+    limits: Limits,
+    j: &mut Judgement,
+) -> Result<(), JsonError> {
+    let mut duplicates = Vec::new();
+    match build_root(outline, limits.value, &mut duplicates) {
+        Ok(root) => {
+            root::judge(&root, "", j);
+            syntax::judge_duplicates(duplicates, j);
+        }
+        Err(Unread::TooDeep) => return Err(JsonError::TooDeep),
+        Err(Unread::TooLarge) => limits.refuse(&format!("the root of {file}"), &requirements(), j),
     }
-    outline.entries.conclude(j)
+    Ok(())
+}
+
+/// The root as a value, with its list of entries left empty.
+fn build_root(
+    outline: &Outline<'_>,
+    room: usize,
+    duplicates: &mut Vec<String>,
+) -> Result<Value, Unread> {
+    let document = outline.document;
+    if !document.starts_with('{') {
+        return match json::fits(document, room) {
+            true => json::read(document, "", duplicates).map_err(|_| Unread::TooDeep),
+            false => json::stand_in(document, "", room, duplicates),
+        };
+    }
+    let mut root = Lean::new("", room, duplicates);
+    for (key, raw) in outline.members.as_ref().ok_or(Unread::TooLarge)? {
+        let is_list = json::spells(key, "entries") && raw.starts_with('[');
+        let is_opaque = |key: &str| !matches!(key, "host" | "trustManifest" | "trustManifests");
+        root.add(key, if is_list { "[]" } else { raw }, is_opaque)?;
+    }
+    Ok(root.finish())
 }
 
 #[cfg(test)]

@@ -12,7 +12,8 @@ use crate::spec::req;
 pub struct Name {
     index: usize,
     identifier: String,
-    version: Option<String>,
+    /// A hash of it.
+    version: Option<u64>,
 }
 
 impl Name {
@@ -20,7 +21,7 @@ impl Name {
         Some(Self {
             index,
             identifier: entry["identifier"].as_str()?.to_owned(),
-            version: entry["version"].as_str().map(str::to_owned),
+            version: entry["version"].as_str().map(hash),
         })
     }
 }
@@ -35,29 +36,35 @@ pub struct Print {
 impl Print {
     pub fn of(index: usize, entry: &Value) -> Option<Self> {
         let identifier = entry["identifier"].as_str()?;
-        let mut hasher = DefaultHasher::new();
-        hasher.write(identifier.to_ascii_lowercase().as_bytes());
-        let hash = hasher.finish();
+        let hash = hash(&identifier.to_ascii_lowercase());
         Some(Self { index, hash })
     }
+}
+
+fn hash(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    hasher.finish()
 }
 
 /// Judges the list at the pointer `list`. `name` is asked only about entries that share a hash.
 pub fn judge(
     mut prints: Vec<Print>,
-    name: impl FnMut(usize) -> Option<Name>,
+    mut name: impl FnMut(usize) -> Option<Name>,
     list: &str,
     j: &mut Judgement,
 ) {
     if prints.len() > 1 {
         j.saw(req!("entry.identifier-unique"));
     }
-    prints.sort_unstable_by_key(|print| print.hash);
+    prints.sort_unstable_by_key(|print| (print.hash, print.index));
     let groups = prints.chunk_by(|one, other| one.hash == other.hash);
-    let shared = groups.filter(|group| group.len() > 1).flatten();
-    let mut suspects: Vec<_> = shared.map(|print| print.index).collect();
-    suspects.sort_unstable();
-    compare(suspects.into_iter().filter_map(name), list, j);
+    let mut shared: Vec<_> = groups.filter(|group| group.len() > 1).collect();
+    // By where each first repeats. One group at a time keeps few identifiers in memory.
+    shared.sort_unstable_by_key(|group| group.get(1).map(|print| print.index));
+    for group in shared {
+        compare(group.iter().filter_map(|print| name(print.index)), list, j);
+    }
 }
 
 fn compare(names: impl Iterator<Item = Name>, list: &str, j: &mut Judgement) {
@@ -67,7 +74,7 @@ fn compare(names: impl Iterator<Item = Name>, list: &str, j: &mut Judgement) {
         let (index, identifier, versions) = firsts
             .entry(name.identifier.to_ascii_lowercase())
             .or_insert_with(|| {
-                let versions = HashSet::from([name.version.clone()]);
+                let versions = HashSet::from([name.version]);
                 (name.index, name.identifier.clone(), versions)
             });
         if *index == name.index {

@@ -1,61 +1,71 @@
 //! The one pass over a manifest's text. It checks the syntax, hands the entries out to be judged,
 //! and remembers where they and the root's members lie.
 
-use std::borrow::Cow;
-use std::ptr;
+use std::convert::Infallible;
 
 use super::entries::Entries;
+use super::limits::Limits;
 use crate::record::Judgement;
 use crate::rules::json::{self, Splitter};
 
-#[derive(Default)]
+/// How many members of the root are remembered.
+const MAX_MEMBERS: usize = 100_000;
+
 pub struct Outline<'a> {
     pub document: &'a str,
-    /// The keys and values of the root, in order and with repeats.
-    pub members: Vec<(&'a str, &'a str)>,
-    /// Those of the last `entries` member.
-    pub entries: Entries<'a>,
-    /// The text of that member's value.
-    list: &'a str,
+    /// The keys and values of the root, in order and with repeats. `None` if they are too many.
+    pub members: Option<Vec<(&'a str, &'a str)>>,
+    /// Those of the last `entries` member, if that is an array.
+    pub entries: Option<Entries<'a>>,
 }
 
 impl<'a> Outline<'a> {
     /// `None` unless the file is a well-formed object.
     pub fn read(bytes: &'a [u8], file: &'a str, blank: &Judgement) -> Option<Self> {
         let document = json::trim(str::from_utf8(json::without_bom(bytes)).ok()?);
-        let is_list = |key: &str| json::string(key) == "entries";
-        let (mut splitter, mut entries) = (Splitter::new(document), Entries::default());
-        let members = splitter.members(|key, splitter| {
-            if is_list(key) && splitter.is_at_array() {
-                entries = Entries::read(splitter.elements(), file, blank);
-            } else if splitter.value().is_some() && is_list(key) {
-                entries = Entries::default();
+        let (mut splitter, limits) = (Splitter::new(document), Limits::of(bytes.len()));
+        let (mut members, mut entries) = (Vec::new(), None);
+        let Ok(()) = splitter.each_member::<Infallible>(|key, splitter| {
+            let is_list = json::spells(key, "entries");
+            if is_list {
+                entries = None;
             }
+            let value = splitter.spanning(|splitter| {
+                if is_list && splitter.peek() == Some(b'[') {
+                    entries = Some(Entries::read(splitter.elements(), file, limits, blank));
+                } else {
+                    splitter.value();
+                }
+            });
+            if members.len() <= MAX_MEMBERS {
+                members.extend(value.map(|value| (key, value)));
+            }
+            Ok(())
         });
-        let list = members.iter().rfind(|(key, _)| is_list(key));
         splitter.is_done().then_some(Self {
             document,
-            list: list.map_or("", |(_, list)| list),
-            members,
+            members: (members.len() <= MAX_MEMBERS).then_some(members),
             entries,
         })
     }
 
-    /// Like [`json::members`], but the root is not scanned again.
-    pub fn members_of(&self, raw: &'a str) -> Cow<'_, [(&'a str, &'a str)]> {
-        if ptr::eq(raw, self.document) {
-            Cow::Borrowed(&self.members)
-        } else {
-            json::members(raw).into()
-        }
-    }
-
-    /// Like [`json::elements`], but the list of entries is not scanned again.
-    pub fn elements_of(&self, raw: &'a str) -> Cow<'_, [&'a str]> {
-        if ptr::eq(raw, self.list) {
-            Cow::Borrowed(&self.entries.texts)
-        } else {
-            json::elements(raw).into()
-        }
+    /// A known text on the way to `pointer`, and the rest of the way from there.
+    pub fn nearest<'p>(&self, pointer: &'p str) -> (&'a str, &'p str) {
+        let step = |pointer: &'p str| {
+            let steps = pointer.strip_prefix('/')?;
+            Some(steps.split_at(steps.find('/').unwrap_or(steps.len())))
+        };
+        let below = || {
+            let (name, rest) = step(pointer)?;
+            if let (Some(entries), Some((index, rest))) = (&self.entries, step(rest))
+                && name == "entries"
+            {
+                return Some((*entries.texts.get(index.parse::<usize>().ok()?)?, rest));
+            }
+            let name = json::unescaped(name);
+            let mut members = self.members.as_ref()?.iter();
+            Some((members.rfind(|(key, _)| json::spells(key, &name))?.1, rest))
+        };
+        below().unwrap_or((self.document, pointer))
     }
 }

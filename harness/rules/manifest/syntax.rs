@@ -44,11 +44,11 @@ pub fn judge<'a>(
 pub fn judge_duplicates(pointers: Vec<String>, j: &mut Judgement) {
     j.saw(req!("manifest.no-duplicate-keys"));
     for pointer in pointers {
-        let key = locate::steps(&pointer).last().unwrap_or_default();
-        let message = format!(
-            "the key {} appears more than once in its object",
-            quote(&key)
-        );
+        let key = match locate::steps(&pointer).last() {
+            Some(key) if !json::is_cut(&pointer) => format!("the key {}", quote(&key)),
+            _ => "a key".to_owned(),
+        };
+        let message = format!("{key} appears more than once in its object");
         j.breach(
             Breach::new(req!("manifest.no-duplicate-keys"), pointer, message)
                 .hint("Keep one. We judged the last, but parsers differ on which they read."),

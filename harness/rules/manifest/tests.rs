@@ -195,9 +195,28 @@ fn a_prefix_may_come_from_a_type_or_a_remote_context() {
 
 #[test]
 fn many_terms_under_a_long_vocabulary_are_past_a_limit() {
-    let terms = String::from_iter((0..2000).map(|number| format!(r#", "t{number}": {{}}"#)));
+    let terms = String::from_iter((0..5000).map(|number| format!(r#", "t{number}": {{}}"#)));
     let vocab = "x".repeat(4000);
     let more = format!(r#"{{"@context": {{"@vocab": "https://a.example/{vocab}"{terms}}}, "#);
     let found = findings(manifest(&ENTRY.replacen('{', &more, 1)));
     assert!(found[0].place.message.contains("too long"), "{found:?}");
+}
+
+#[test]
+fn only_the_last_copy_of_a_repeated_key_is_located() {
+    let document = r#"{"a": {"b": 1, "c": 2}, "a": {"b": 3}, "d/": [4, 5]}"#;
+    let found = locate::texts(document, ["/d~1/1", "/a/b", "/a/c"].into_iter());
+    assert_eq!(found, [(2, "{"), (1, "3"), (0, "5")]);
+}
+
+#[test]
+fn entries_past_what_can_be_remembered_are_counted_and_said_to_be_unjudged() {
+    let limits = Limits {
+        index: 1000,
+        ..Limits::of(0)
+    };
+    let (list, mut j) = (long_list(), Judgement::new(Edition::V091));
+    let mut entries = entries::Entries::read(list.split(",\n"), "ard.json", limits, &j);
+    assert_eq!(entries.conclude(&mut j).unwrap().entries, 2500);
+    assert!(j.unfinished().unwrap().contains("first 500 of the 2500"));
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::ERROR_BYTES;
 use crate::record::Judgement;
 use crate::rules::json::child;
 use crate::spec::{Req, data};
@@ -47,6 +48,7 @@ pub struct Node {
     required: Vec<String>,
     properties: Vec<(String, Node)>,
     additional: Option<Box<Node>>,
+    is_closed: bool,
     items: Option<Box<Node>>,
     all_of: Vec<Node>,
 }
@@ -125,6 +127,7 @@ impl Node {
                 .map(|(name, schema)| (name.clone(), below(schema, child("/properties", name))))
                 .collect(),
             additional: single("additionalProperties"),
+            is_closed: schema["additionalProperties"] == false,
             items: single("items"),
             all_of: (schema["allOf"].as_array().into_iter().flatten().enumerate())
                 .map(|(index, schema)| below(schema, child("/allOf", index)))
@@ -184,6 +187,28 @@ impl Node {
             }
             _ => {}
         }
+    }
+
+    /// What the errors would take if every part of the value that this schema describes had one.
+    pub fn error_bytes(&self, value: &Value, pointer: usize) -> usize {
+        let parts = self
+            .all_of
+            .iter()
+            .map(|part| part.error_bytes(value, pointer));
+        let elements = self.items.iter().flat_map(|node| {
+            let elements = value.as_array().into_iter().flatten();
+            elements.map(|element| node.error_bytes(element, pointer))
+        });
+        let members = value.as_object().into_iter().flatten();
+        let members = members.filter_map(|(key, member)| {
+            let pointer = pointer + key.len();
+            match self.property(key).or(self.additional.as_deref()) {
+                Some(node) => Some(node.error_bytes(member, pointer)),
+                None => self.is_closed.then_some(ERROR_BYTES + pointer),
+            }
+        });
+        let all = parts.chain(elements).chain(members);
+        all.fold(ERROR_BYTES + pointer, usize::saturating_add)
     }
 
     /// The subschema that holds the keyword at `location`.

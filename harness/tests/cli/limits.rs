@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::misbehaving::{body_of, in_front_of};
 use crate::stub::{Stub, dead_url, response};
-use crate::support::{Ran, Reference, judge_capped};
+use crate::support::{Ran, Reference, judge_capped, temp_file};
 
 const MIB: usize = 1 << 20;
 const GZIP: &str = "content-encoding: gzip\r\n";
@@ -184,6 +184,76 @@ fn a_site_cannot_fill_the_memory_with_tags_or_tiny_objects() {
             assert_names(&ran, "--max-memory");
         }
     }
+}
+
+const TERMS: &str = r#""identifier": "urn:air:a.example:b", "displayName": "B""#;
+
+/// So many bytes of objects that take 100 times their size as values.
+fn tiny_objects(bytes: usize) -> String {
+    format!("[{}0]", r#"{"":0},"#.repeat(bytes / 7))
+}
+
+#[test]
+fn a_manifest_of_tiny_values_gets_a_verdict_or_a_refusal() {
+    let tiny = tiny_objects(10 * MIB);
+    let entry = |kind: &str, more: &str| format!(r#"{{{TERMS}, "type": "{kind}", {more}}}"#);
+    let one = |kind, more: String| format!(r#"{{"entries": [{}]}}"#, entry(kind, &more));
+    let data = format!(r#""data": {{"a": {tiny}}}"#);
+    let signed = format!(
+        r#"{data}, "trustManifest": {{"identity": "did:web:a.example", "signature": "e30..AA"}}"#
+    );
+    let keys = String::from_iter((0..200_000).map(|number| format!(r#""{number}": 0,"#)));
+    let long_key = "~".repeat(4 * MIB);
+    let repeats = r#""a": 0,"#.repeat(200);
+    #[rustfmt::skip]
+    let table = [
+        (one("text/markdown", data.clone()), 0, ""),
+        (one("text/markdown", format!(r#""data": {{"a": {tiny}, "b": {{"c": 1e999, "c": 2}}}}"#)), 0, "/data/b/c"),
+        (one("text/markdown", format!(r#""data": {tiny}"#)), 1, "entry.data-object"),
+        (one("text/markdown", format!(r#""data": {{"{long_key}": {{{repeats} "a": 0}}}}"#)), 0, "more than once"),
+        (one("text/markdown", format!(r#""data": {{}}, "more": {tiny}"#)), 3, "/entries/0 of"),
+        (one("application/ai-catalog+json", data), 3, "/entries/0 of"),
+        (one("text/markdown", signed), 3, "any signature"),
+        (format!(r#"{{"entries": [], "more": {tiny}}}"#), 0, ""),
+        (format!(r#"{{"entries": [], "host": {tiny}}}"#), 3, "the root of"),
+        (format!(r#"{{{keys} "entries": []}}"#), 3, "the root of"),
+        (format!(r#"{{"entries": [{tiny}]}}"#), 1, "manifest.entries-are-objects"),
+        (tiny.clone(), 1, "manifest.root-object"),
+    ];
+    for (row, (manifest, code, words)) in table.into_iter().enumerate() {
+        let file = temp_file(manifest);
+        let ran = judge_capped(&["manifest", file.path().to_str().unwrap()]);
+        assert_eq!(ran.code, code, "{row}: {}", ran.stdout);
+        assert!(ran.stdout.contains(words), "{row}: {}", ran.stdout);
+    }
+}
+
+#[test]
+fn tiny_values_fit_by_url_and_in_spec_too() {
+    let data = tiny_objects(10 * MIB);
+    let manifest =
+        format!(r#"{{"entries": [{{{TERMS}, "type": "a/b", "data": {{"a": {data}}}}}]}}"#);
+    let stub = always(response(200, "", &manifest));
+    assert_eq!(judge_capped(&["manifest", &stub.url]).code, 0);
+    let spec = |manifest: String| {
+        let file = temp_file(manifest);
+        let path = file.path().to_str().unwrap();
+        judge_capped(&[
+            "spec",
+            "vectors/spec",
+            "--skip=spec/vectors",
+            "--manifest",
+            path,
+        ])
+    };
+    let ran = spec(manifest);
+    assert_eq!(ran.code, 3);
+    assert_names(&ran, "MiB of memory");
+    // Each of these is a fault.
+    assert_eq!(
+        spec(format!(r#"{{"entries": [{}0]}}"#, "0,".repeat(3 * MIB))).code,
+        1
+    );
 }
 
 /// A site with these three files, and nothing else.

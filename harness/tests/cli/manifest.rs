@@ -1,9 +1,9 @@
 //! The `manifest` command. Vectors test the rules; these test what surrounds them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::stub::{Stub, dead_url, response};
-use crate::support::{judge, judge_with};
+use crate::support::{Ran, judge, judge_with};
 
 const FAULTY: &str = r#"{
   "entries": [
@@ -110,4 +110,79 @@ fn a_document_that_was_not_read_is_incomplete() {
             ran.record["gaps"]
         );
     }
+}
+
+/// A manifest of one entry that is clean but for these members.
+fn with_members(members: Value) -> Value {
+    let mut entry = json!({"identifier": "urn:air:harbour.example:tides", "displayName": "Tides",
+        "type": "text/markdown", "data": {}, "representativeQueries": ["high tide", "low tide"]});
+    let all = entry.as_object_mut().unwrap();
+    all.extend(members.as_object().unwrap().clone());
+    json!({"entries": [entry]})
+}
+
+fn strictly(manifest: &Value) -> Ran {
+    let text = manifest.to_string();
+    judge_with(&["manifest", "-", "--strict"], text.as_bytes(), |_| {})
+}
+
+#[test]
+fn a_fault_under_a_long_key_or_deep_in_catalogs_is_found() {
+    let key = "k".repeat(4200);
+    assert_eq!(
+        strictly(&with_members(json!({&key: {"a": {"b": 1}}}))).code,
+        0
+    );
+    let ran = strictly(&with_members(json!({&key: {"a": {"ex:b": 1}}})));
+    assert_eq!(
+        (ran.code, ran.breached(&["warn"])),
+        (1, vec!["jsonld.prefix-declared"])
+    );
+
+    let nest =
+        |inner, _| with_members(json!({"type": "application/ai-catalog+json", "data": inner}));
+    let ran = strictly(&(0..7).fold(with_members(json!({"displayName": ""})), nest));
+    assert!(
+        ran.breached(&["warn"])
+            .contains(&"entry.required-not-empty")
+    );
+}
+
+#[test]
+fn a_context_past_a_limit_leaves_the_run_incomplete() {
+    let long = format!("https://a.example/{}/", "x".repeat(5000));
+    let chain = (0..100).map(|at| (format!("t{at:03}"), json!(format!("t{:03}", at + 1))));
+    for context in [
+        json!({"a": long}),
+        json!({"@base": long}),
+        json!({"a": {"@id": "https://a.example/a", "@context": {"b": long}}}),
+        Value::from_iter(chain),
+    ] {
+        let ran = strictly(&with_members(json!({"@context": context, "ex:b": 1})));
+        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        assert_eq!(
+            ran.outcome("manifest/jsonld.prefix-declared"),
+            "inconclusive"
+        );
+    }
+}
+
+#[test]
+fn a_warning_cannot_hide_a_failure_in_a_large_entry() {
+    let judged = |members| {
+        let text = with_members(members).to_string();
+        judge_with(&["manifest", "-"], text.as_bytes(), |_| {}).code
+    };
+    let (many, one) = (vec![""; 200_000], ["high tide"]);
+    let large = json!({"data": {"a": many}, "representativeQueries": one, "version": 1});
+    assert_eq!(judged(large), 1);
+    assert_ne!(
+        judged(json!({"tags": many, "representativeQueries": one, "version": 1})),
+        0
+    );
+    assert_eq!(
+        judged(json!({"tags": many, "representativeQueries": one})),
+        3
+    );
+    assert_eq!(judged(json!({"tags": many})), 0);
 }
