@@ -174,7 +174,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args),
         Command::Client(args) => client::run(args).await,
-        Command::Spec(args) => spec::run(&args),
+        Command::Spec(args) => spec::run(&args).await,
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
         Command::Faults(args) => faults::run(&args),

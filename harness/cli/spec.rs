@@ -11,8 +11,8 @@ use super::judging::{Judging, Settings};
 use super::suite::Suites;
 use crate::role::spec::{self, Checkout, Manifest, Options};
 
-/// A schema judges a manifest whole, in memory.
-const MANIFEST_MEBIBYTES: u64 = 100;
+/// Of all manifests together. A schema judges each whole, in memory.
+const MANIFEST_MEBIBYTES: u64 = 200;
 
 #[derive(clap::Args)]
 #[command(
@@ -36,33 +36,41 @@ pub struct Args {
     judging: Judging,
 }
 
-pub fn run(args: &Args) -> Result<u8> {
+pub async fn run(args: &Args) -> Result<u8> {
     let mut settings = Settings::default();
     settings.add("against", args.against.iter().map(|dir| dir.display()));
     settings.add("manifest", &args.manifest);
     let vectors = args.suites.load(&mut settings)?.vectors()?;
+    let mut checkout = Checkout::read(&args.dir)?;
     let options = Options {
-        checkout: Checkout::read(&args.dir)?,
         against: args.against.as_deref().map(Checkout::read).transpose()?,
-        manifests: args
-            .manifest
-            .iter()
-            .map(|it| manifest(it))
-            .collect::<Result<_>>()?,
+        manifests: manifests(&args.manifest, &mut checkout.unread)?,
+        checkout,
         edition_is_given: args.edition.0,
     };
     (args.against.iter().chain([&args.dir])).try_for_each(|dir| files::guard_folder(dir))?;
-    let record = spec::run(args.judging.start(settings)?, &options, &vectors)?;
+    let run = args.judging.start(settings)?;
+    let record = spec::run_until_interrupted(run, options, vectors).await?;
     args.judging.finish(record)
 }
 
-fn manifest(name: &str) -> Result<Manifest> {
-    let bytes = super::manifest::read(name, MANIFEST_MEBIBYTES << 20);
-    let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
-    Ok(Manifest {
-        bytes: bytes.with_context(|| format!("{name} is over {MANIFEST_MEBIBYTES} MiB"))?,
-        name: name.to_owned(),
-    })
+/// `unread` gets a sentence for each that is past the limit.
+fn manifests(names: &[String], unread: &mut Vec<String>) -> Result<Vec<Manifest>> {
+    let (mut manifests, mut room) = (Vec::new(), MANIFEST_MEBIBYTES << 20);
+    for name in names {
+        let bytes = super::manifest::read(name, room);
+        match bytes.with_context(|| format!("cannot read {name}"))? {
+            Some(bytes) => {
+                room -= bytes.len() as u64;
+                let name = name.clone();
+                manifests.push(Manifest { name, bytes });
+            }
+            None => unread.push(format!(
+                "{name} was not judged: the manifests of one run may come to {MANIFEST_MEBIBYTES} MiB"
+            )),
+        }
+    }
+    Ok(manifests)
 }
 
 /// Whether the user wrote `--spec`. Its default hides that from `Judging`.

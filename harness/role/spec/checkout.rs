@@ -117,6 +117,10 @@ impl Checkout {
         };
         let name = at.display().to_string();
         match text(at) {
+            Ok(text) if syntax == Syntax::Json && is_too_deep(&text) => {
+                let why = json::JsonError::TooDeep;
+                self.unread.push(format!("{name} was not read: {why}"));
+            }
             Ok(text) => {
                 self.bytes += text.len();
                 self.files.push(File {
@@ -134,6 +138,11 @@ impl Checkout {
         );
         Ok(())
     }
+}
+
+fn is_too_deep(text: &str) -> bool {
+    json::Size::of(text.as_bytes()).depth > json::MAX_DEPTH
+        && json::parse(text.as_bytes()) == Err(json::JsonError::TooDeep)
 }
 
 fn text(path: &Path) -> Result<String> {

@@ -61,7 +61,15 @@ fn example(
     if block.is_exempt {
         return Err("as its fence asks");
     }
-    let value = json::parse(block.json.as_bytes()).map_err(|_| "as it is not JSON")?;
+    let value = match json::parse(block.json.as_bytes()) {
+        Ok(value) => value,
+        Err(json::JsonError::Malformed { .. }) => return Err("as it is not JSON"),
+        Err(error @ json::JsonError::TooDeep) => {
+            let reason = format!("{}:{line} was not read: {error}", file.name);
+            j.cut_short(req!("spec.examples-fit"), reason);
+            return Err("as it is nested too deeply");
+        }
+    };
     let (faults, is_whole) = reading(schemas, &value).ok_or("as no schema clearly describes it")?;
     j.saw(req!("spec.examples-fit"));
     // A decision record keeps what was true when it was written.

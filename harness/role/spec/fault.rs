@@ -5,7 +5,11 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
 
 use super::library::Node;
-use crate::record::quote;
+use crate::record::{cut, quote};
+use crate::rules::json;
+
+/// The validator lists every unexpected key in its message.
+const MESSAGE_CHARS: usize = 1000;
 
 pub struct Fault {
     /// Into the value.
@@ -21,7 +25,7 @@ pub struct Fault {
 impl Fault {
     pub fn new(error: &ValidationError<'_>, keyword: Node) -> Self {
         Self {
-            pointer: error.instance_path().to_string(),
+            pointer: json::shortened(error.instance_path().to_string()),
             message: message(error),
             keyword,
             is_lack: holds(error, &is_lack),
@@ -44,7 +48,7 @@ fn message(error: &ValidationError<'_>) -> String {
             format!("{subject} fits no alternative: {}", reasons.join("; or "))
         }
         Kind::Not { schema } => format!("{subject} must not fit {}", quote(schema)),
-        _ => error.masked_with(subject).to_string(),
+        _ => cut(&error.masked_with(subject).to_string(), MESSAGE_CHARS),
     }
 }
 

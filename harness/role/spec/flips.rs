@@ -15,6 +15,9 @@ use crate::rules::json;
 use crate::rules::manifest::locate::Cursor;
 use crate::spec::req;
 
+/// What a manifest may take as a value: about 100,000 ordinary entries.
+const MAX_MEBIBYTES: usize = 448;
+
 /// A manifest of the user's.
 pub struct Manifest {
     pub name: String,
@@ -74,6 +77,12 @@ pub fn manifest(
 ) -> Result<Option<Change>, String> {
     let requirement = req!("spec.user-manifests-fit");
     let bytes = json::without_bom(&manifest.bytes);
+    if json::Size::of(bytes).weight > MAX_MEBIBYTES << 20 {
+        return Err(format!(
+            "a schema judges it whole, which needs over {MAX_MEBIBYTES} MiB of memory \
+             (give a part of it)"
+        ));
+    }
     let value = json::parse_file(bytes).map_err(|error| error.to_string())?;
     let now = new
         .judge(&value)

@@ -57,6 +57,32 @@ fn case(requirement: Req) -> Case {
     Case::new(&id, &requirement.get().summary, requirement)
 }
 
+/// Like [`run`], but a signal ends it at once, with nothing judged.
+pub async fn run_until_interrupted(
+    outer: Run,
+    options: Options,
+    vectors: Vec<Vector>,
+) -> Result<Record> {
+    let (inner, target) = (Run::new(outer.plan.clone()), options.checkout.name.clone());
+    let work = move || run(inner, &options, &vectors);
+    let done = outer
+        .witness
+        .unless_interrupted("interrupted in the checkout", work);
+    done.await?.unwrap_or_else(|| {
+        Ok(outer.finish(Scope {
+            target,
+            profile: Profile::Spec,
+            missing_core: None,
+            outside: &|req| {
+                req.get()
+                    .roles
+                    .contains(&Role::Editor)
+                    .then_some(interrupt::MESSAGE)
+            },
+        }))
+    })
+}
+
 pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record> {
     run.plan.selection.check(cases(vectors).iter())?;
     let (checkout, probes) = (&options.checkout, vectors::probes(vectors));
@@ -102,14 +128,15 @@ pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record
         no_prose = "it needs prose with numbered sections in both checkouts";
     }
     let old_schemas = old.as_ref().map(|(_, schemas)| schemas);
-    for manifest in options
-        .manifests
-        .iter()
-        .take_while(|_| !interrupt::is_raised())
-    {
+    for manifest in &options.manifests {
         match flips::manifest(manifest, old_schemas, &schemas, &mut seen) {
             Ok(flip) => drop(changes.splice(..0, flip)),
-            Err(why) => run.gap(&format!("{} was not judged: {why}", manifest.name)),
+            Err(why) => {
+                let gap = format!("{} was not judged: {why}", manifest.name);
+                // A judgement keeps only the first reason.
+                run.gap(&gap);
+                seen.cut_short(req!("spec.user-manifests-fit"), gap);
+            }
         }
     }
     conclude(&mut run, req!("spec.no-tightening"), &seen, no_vectors);

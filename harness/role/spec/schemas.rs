@@ -13,6 +13,7 @@ use super::library::{Document, Library, Node, plain};
 use super::report_at;
 use crate::record::{Breach, Judgement, Source};
 use crate::rules::json;
+use crate::rules::schema::{ERROR_BYTES, MAX_ERROR_BYTES};
 use crate::spec::{data, req};
 
 /// How many faults of one value are kept.
@@ -197,6 +198,10 @@ impl<'a> Schemas<'a> {
             let keyword = self.library.keyword(&error);
             Fault::new(&error, keyword.unwrap_or_else(|| shape.node.clone()))
         };
+        // The validator collects every error at once, and one is enough to refuse the value.
+        if error_bytes(value, 0) > MAX_ERROR_BYTES {
+            return Vec::from_iter(shape.validator.validate(value).err().map(fault));
+        }
         let errors = shape.validator.iter_errors(value);
         errors.take(MAX_FAULTS).map(fault).collect()
     }
@@ -211,7 +216,7 @@ impl<'a> Schemas<'a> {
             self.faults(shape, entry)
                 .into_iter()
                 .map(move |fault| Fault {
-                    pointer: format!("/entries/{index}{}", fault.pointer),
+                    pointer: json::shortened(format!("/entries/{index}{}", fault.pointer)),
                     ..fault
                 })
         });
@@ -228,6 +233,16 @@ impl<'a> Schemas<'a> {
         let mark = if node.1.is_empty() { "" } else { "#" };
         format!("{}{mark}{}", file.unwrap_or_default(), node.1)
     }
+}
+
+/// If every part of the value had an error, each with a pointer of its own.
+fn error_bytes(value: &Value, pointer: usize) -> usize {
+    let elements = value.as_array().into_iter().flatten().map(|it| (0, it));
+    let members = value.as_object().into_iter().flatten();
+    let parts = elements.chain(members.map(|(key, it)| (key.len(), it)));
+    parts.fold(ERROR_BYTES + pointer, |sum, (step, part)| {
+        sum.saturating_add(error_bytes(part, pointer + step))
+    })
 }
 
 /// `None` for a file that is neither a JSON Schema nor an OpenAPI document.

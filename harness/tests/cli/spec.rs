@@ -385,3 +385,15 @@ fn list_and_explain_know_each_case() {
         "not a rule of ARD",
     );
 }
+
+#[test]
+fn json_nested_past_our_limit_is_a_gap_and_no_fault() {
+    let deep = format!(r#"{{"entries": {}{}}}"#, "[".repeat(200), "]".repeat(200));
+    let example = format!("```json\n{deep}\n```\n");
+    for (name, text) in [("examples/deep.json", &deep), ("deep.md", &example)] {
+        let folder = Folder::new().with(name, text);
+        let ran = judge(&[&["spec", folder.path()][..], &NO_VECTORS].concat());
+        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        assert!(ran.record["gaps"].to_string().contains("120 levels"));
+    }
+}
