@@ -3,9 +3,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use futures_util::future::join_all;
-use hickory_proto::rr::rdata::svcb::SvcParamValue;
-use hickory_proto::rr::{RData, RecordType};
+use futures_util::future::{join, join_all};
+use hickory_proto::rr::{Name, RData, Record, RecordType};
 use hickory_resolver::TokioResolver;
 use hickory_resolver::config::{NameServerConfig, ResolverConfig};
 use hickory_resolver::net::NetError;
@@ -13,6 +12,7 @@ use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::svcb::{self, Endpoint};
 use super::well_known_path;
 use crate::spec::Edition;
 
@@ -48,12 +48,10 @@ pub async fn ask(start: &Url, edition: Edition, server: Option<SocketAddr>) -> V
         } else {
             well_known_path(edition)
         };
-        let records = records(resolver, &name).await;
-        let url = |data: &RData| address(data, start, path);
         Answer {
+            urls: urls(resolver, &name, start, path).await,
             name,
             registry,
-            urls: records.map(|records| records.iter().filter_map(url).collect()),
         }
     };
     join_all(labels.iter().copied().map(answer)).await
@@ -71,50 +69,68 @@ fn resolver(server: Option<SocketAddr>) -> Result<TokioResolver, NetError> {
     TokioResolver::builder_with_config(config, TokioRuntimeProvider::default()).build()
 }
 
-async fn records(
+/// Those of the SVCB records, and then those of the TXT records.
+async fn urls(
     resolver: &Result<TokioResolver, String>,
     name: &str,
-) -> Result<Vec<RData>, String> {
+    start: &Url,
+    path: &str,
+) -> Result<Vec<String>, String> {
     let resolver = resolver.as_ref().map_err(String::clone)?;
-    let query = |kind| tokio::time::timeout(TIMEOUT, resolver.lookup(format!("{name}."), kind));
-    let (mut records, mut failure) = (Vec::new(), None);
-    for answer in join_all([RecordType::SVCB, RecordType::TXT].map(query)).await {
-        match answer {
-            Ok(Ok(found)) => records.extend(found.answers().iter().map(|it| it.data.clone())),
-            Ok(Err(error)) if error.is_no_records_found() => {}
-            Ok(Err(error)) => failure = Some(error.to_string()),
-            Err(_) => failure = Some(format!("no answer within {TIMEOUT:?}")),
-        }
-    }
-    match failure {
-        Some(failure) if records.is_empty() => Err(failure),
-        _ => Ok(records),
+    let name = Name::from_ascii(format!("{name}.")).map_err(|error| error.to_string())?;
+    let bindings = |name| async move {
+        let binding = |record: Record| match record.data {
+            RData::SVCB(data) => Some((record.name, data)),
+            _ => None,
+        };
+        let records = query(resolver, name, RecordType::SVCB).await?;
+        Ok(records.into_iter().filter_map(binding).collect())
+    };
+    let texts = query(resolver, name.clone(), RecordType::TXT);
+    let (endpoints, texts) = join(svcb::endpoints(name, bindings), texts).await;
+    let bound = endpoints.iter().flatten();
+    let bound = bound.filter_map(|endpoint| address(endpoint, start, path));
+    let urls: Vec<_> = bound
+        .chain(texts.iter().flatten().filter_map(text_url))
+        .collect();
+    match endpoints.err().or(texts.err()) {
+        Some(failure) if urls.is_empty() => Err(failure),
+        _ => Ok(urls),
     }
 }
 
-/// No SVCB parameter carries a path, so the target is taken to serve `path`.
-fn address(data: &RData, start: &Url, path: &str) -> Option<String> {
-    match data {
-        RData::TXT(txt) => {
-            let text = String::from_utf8_lossy(&txt.txt_data.concat()).into_owned();
-            let mut fields = text.split([' ', ';']);
-            fields.find_map(|field| Some(field.strip_prefix("url=")?.to_owned()))
-        }
-        // In alias mode, the root as target says that there is no such service (RFC 9460 §2.5.1).
-        RData::SVCB(svcb) if svcb.svc_priority > 0 || !svcb.target_name.is_root() => {
-            let target = svcb.target_name.to_ascii();
-            let mut url = start.join(path).ok()?;
-            let host = target.trim_end_matches('.');
-            if !host.is_empty() && !host.eq_ignore_ascii_case(start.host_str()?) {
-                url = Url::parse(&format!("https://{host}{path}")).ok()?;
-            }
-            for (_, value) in &svcb.svc_params {
-                if let SvcParamValue::Port(port) = value {
-                    url.set_port(Some(*port)).ok()?;
-                }
-            }
-            Some(url.into())
-        }
-        _ => None,
+async fn query(
+    resolver: &TokioResolver,
+    name: Name,
+    kind: RecordType,
+) -> Result<Vec<Record>, String> {
+    match tokio::time::timeout(TIMEOUT, resolver.lookup(name, kind)).await {
+        Ok(Ok(found)) => Ok(found.answers().to_vec()),
+        Ok(Err(error)) if error.is_no_records_found() => Ok(Vec::new()),
+        Ok(Err(error)) => Err(error.to_string()),
+        Err(_) => Err(format!("no answer within {TIMEOUT:?}")),
     }
+}
+
+fn text_url(record: &Record) -> Option<String> {
+    let RData::TXT(txt) = &record.data else {
+        return None;
+    };
+    let text = String::from_utf8_lossy(&txt.txt_data.concat()).into_owned();
+    let mut fields = text.split([' ', ';']);
+    fields.find_map(|field| Some(field.strip_prefix("url=")?.to_owned()))
+}
+
+/// No SVCB parameter carries a path, so the endpoint is taken to serve `path`.
+fn address((host, port): &Endpoint, start: &Url, path: &str) -> Option<String> {
+    let host = host.to_ascii();
+    let host = host.trim_end_matches('.');
+    let mut url = match host.eq_ignore_ascii_case(start.host_str()?) {
+        true => start.join(path).ok()?,
+        false => Url::parse(&format!("https://{host}{path}")).ok()?,
+    };
+    if port.is_some() {
+        url.set_port(*port).ok()?;
+    }
+    Some(url.into())
 }

@@ -15,11 +15,15 @@ pub fn agentmaps(robots: &str) -> Vec<&str> {
 pub fn header_links(header: &str) -> Vec<Link> {
     let link = |value: &str| {
         let (href, parameters) = value.trim().strip_prefix('<')?.split_once('>')?;
-        let parameters = split(parameters, ';').filter_map(|pair| pair.split_once('='));
-        let mut rels = parameters.filter(|(name, _)| name.trim().eq_ignore_ascii_case("rel"));
+        let parameter = |wanted: &str| {
+            let mut pairs = split(parameters, ';').filter_map(|pair| pair.split_once('='));
+            let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
+            Some(value.trim().trim_matches('"').to_owned())
+        };
         Some(Link {
-            rel: rels.next()?.1.trim().trim_matches('"').to_owned(),
+            rel: parameter("rel")?,
             href: href.to_owned(),
+            anchor: parameter("anchor"),
             in_head: false,
         })
     };

@@ -6,6 +6,7 @@ pub mod lines;
 pub mod page;
 mod reach;
 mod source;
+mod svcb;
 mod walk;
 
 use serde_json::Value;
@@ -15,7 +16,7 @@ pub use self::reach::{Follow, Reach};
 pub use self::source::{Outcome, Resolution, Source, is_blocked};
 pub use self::walk::{Options, resolve};
 pub use crate::record::Mechanism;
-use crate::record::Request;
+use crate::record::{Request, Response};
 use crate::rules::json;
 use crate::spec::Edition;
 use crate::target::{Caller, Transport};
@@ -47,23 +48,24 @@ pub fn relation(edition: Edition) -> &'static str {
 pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> Found {
     let mut found = Found::default();
     if let Ok(url) = page.join(well_known_path(edition))
-        && let Some(body) = fetch(&url, transport).await
-        && let Ok(manifest) = json::parse(&body)
+        && let Some(response) = fetch(&url, transport).await
+        && let Ok(manifest) = json::parse(&response.body.0)
     {
         found.well_known = manifest["entries"].as_array().cloned().unwrap_or_default();
     }
     if edition.is_091()
-        && let Some(body) = fetch(page, transport).await
-        && let Ok(page) = page::read(&String::from_utf8_lossy(&body))
+        && let Some(response) = fetch(page, transport).await
+        && let Ok(page) = page::read(&html::decode(&response))
     {
         found.in_page = page.embedded.iter().map(page::Embedded::entry).collect();
     }
     found
 }
 
-async fn fetch(url: &Url, transport: &dyn Transport) -> Option<Vec<u8>> {
+async fn fetch(url: &Url, transport: &dyn Transport) -> Option<Response> {
     let attempts = transport
         .send("crawl".to_owned(), Request::get(url.as_str()), Caller::User)
         .await;
-    attempts.last.document().ok()
+    let was_read = Outcome::of(&attempts.last) == Outcome::Read;
+    attempts.last.response.filter(|_| was_read)
 }

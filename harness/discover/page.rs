@@ -7,10 +7,16 @@ use serde_json::Value;
 
 use super::html;
 use crate::rules::context::BASE_URL;
-use crate::rules::{json, urn};
+use crate::rules::json::{self, JsonError, Size};
+use crate::rules::urn;
 
 /// A graph's context is processed for each of its entries. This many bytes of that end a page.
 const MAX_CONTEXT_BYTES: usize = 64 << 20;
+/// What all scripts may take as values. An entry is copied twice on its way to be judged.
+const MAX_SCRIPT_BYTES: usize = 128 << 20;
+const HTML_NAMESPACE: &str = "http://www.w3.org/1999/xhtml";
+/// The members whose values are no JSON-LD nodes.
+const OPAQUE: [&str; 4] = ["@context", "data", "metadata", "trustManifest"];
 
 #[derive(Default)]
 pub struct Page {
@@ -18,12 +24,19 @@ pub struct Page {
     pub base: Option<String>,
     pub links: Vec<Link>,
     pub embedded: Vec<Embedded>,
+    /// The scripts that name the base context and are not JSON, each by its number.
+    pub malformed: Vec<(usize, JsonError)>,
+    /// The first script that lies past a limit of ours, and which limit.
+    pub unread: Option<String>,
     context_bytes: usize,
+    script_bytes: usize,
 }
 
 pub struct Link {
     pub rel: String,
     pub href: String,
+    /// In a header, the resource that it is a link from, if that is stated.
+    pub anchor: Option<String>,
     pub in_head: bool,
 }
 
@@ -80,7 +93,10 @@ pub fn read(text: &str) -> Result<Page, String> {
     let (mut page, mut scripts) = (Page::default(), 0);
     let mut open = vec![(document.root_element(), false)];
     while let Some((element, in_head)) = open.pop() {
-        let name = element.value().name();
+        // SVG and MathML have no `<base>` or `<link>`, whatever an element in them is called.
+        let is_html = &*element.value().name.ns == HTML_NAMESPACE;
+        let name = Some(element.value().name()).filter(|name| is_html || *name == "script");
+        let name = name.unwrap_or_default();
         match (name, element.attr("href"), element.attr("rel")) {
             // What a template holds is not part of the document.
             ("template", ..) => continue,
@@ -88,13 +104,12 @@ pub fn read(text: &str) -> Result<Page, String> {
             ("link", Some(href), Some(rel)) if !href.is_empty() => page.links.push(Link {
                 rel: rel.to_owned(),
                 href: href.to_owned(),
+                anchor: None,
                 in_head,
             }),
             ("script", ..) if is_json_ld(&element) => {
                 scripts += 1;
-                if let Ok(node) = json::parse(element.text().collect::<String>().as_bytes()) {
-                    page.collect(&node, &Scope::default(), scripts, String::new());
-                }
+                page.read_script(&element.text().collect::<String>(), scripts);
             }
             _ => {}
         }
@@ -110,36 +125,96 @@ pub fn read(text: &str) -> Result<Page, String> {
     Ok(page)
 }
 
+/// Where a node lies in the page.
+#[derive(Clone, Copy)]
+struct Position<'a> {
+    script: usize,
+    scope: &'a Scope,
+    /// Whether it is the value of another node's property, where it may be a mere reference.
+    in_property: bool,
+}
+
 impl Page {
-    /// Other JSON-LD on the page is none of our business.
-    fn collect(&mut self, node: &Value, outer: &Scope, script: usize, pointer: String) {
-        let own = node.get("@context").map(Scope::of);
-        let around = own.as_ref().unwrap_or(outer);
+    fn read_script(&mut self, text: &str, script: usize) {
+        let weight = Size::of(text.as_bytes()).weight;
+        let unread = |why: &str| format!("JSON-LD script {script} was not read: {why}");
+        if self.script_bytes + weight > MAX_SCRIPT_BYTES {
+            let why = format!(
+                "the scripts need over {} MiB of memory",
+                MAX_SCRIPT_BYTES >> 20
+            );
+            self.unread.get_or_insert(unread(&why));
+            return;
+        }
+        self.script_bytes += weight;
+        match json::parse(text.as_bytes()) {
+            Ok(node) => {
+                let at = Position {
+                    script,
+                    scope: &Scope::default(),
+                    in_property: false,
+                };
+                self.collect(&node, at, "");
+            }
+            Err(error @ JsonError::TooDeep) => {
+                self.unread.get_or_insert(unread(&error.to_string()));
+            }
+            Err(error) if text.contains(BASE_URL) => self.malformed.push((script, error)),
+            Err(_) => {}
+        }
+    }
+
+    /// Other JSON-LD on the page is none of our business, but for the entries inside it.
+    fn collect(&mut self, node: &Value, at: Position<'_>, pointer: &str) {
+        let is_container = |value: &Value| value.is_object() || value.is_array();
+        let Some(members) = node.as_object() else {
+            let elements = node.as_array().into_iter().flatten().enumerate();
+            for (index, element) in elements.filter(|(_, it)| is_container(it)) {
+                self.collect(element, at, &json::child(pointer, index));
+            }
+            return;
+        };
+        let own = members.get("@context").map(Scope::of);
+        let scope = own.as_ref().unwrap_or(at.scope);
+        let has = |key: &str| members.contains_key(key);
         let identifier = node["identifier"].as_str();
+        let is_list = identifier.is_none() && (has("@graph") || has("entries"));
+        let has_urn = identifier.and_then(urn::publisher).is_some();
         // Another vocabulary, such as schema.org's, may well give an ARD identifier to its node.
         let is_entry = own.as_ref().is_some_and(|own| own.names_base)
-            || match (node.get("displayName"), identifier.and_then(urn::publisher)) {
-                (Some(_), Some(_)) => true,
-                (Some(_), None) => around.names_base,
-                (None, Some(_)) => around.names_base || around.context.is_null(),
-                (None, None) => false,
+            || match (has("displayName"), has_urn) {
+                (true, true) => true,
+                _ if at.in_property => false,
+                (true, false) => scope.names_base,
+                (false, true) => scope.names_base || scope.context.is_null(),
+                (false, false) => false,
             };
-        let inner = ["@graph", "entries"].into_iter();
-        let mut inner = inner.filter_map(|key| Some((key, node.get(key)?)));
-        if let Some(nodes) = node.as_array() {
-            for (index, node) in nodes.iter().enumerate() {
-                self.collect(node, outer, script, json::child(&pointer, index));
+        let known = self.embedded.len();
+        // A page's own node may name the base context for the sake of an entry inside it.
+        if is_list || !(is_entry && (has("displayName") || has_urn && has("type"))) {
+            let holds_nodes = |(key, value): &(&String, &Value)| {
+                is_container(value) && !OPAQUE.contains(&key.as_str())
+            };
+            for (key, value) in members.iter().filter(holds_nodes) {
+                let lists = is_list && matches!(key.as_str(), "@graph" | "entries");
+                let below = Position {
+                    scope,
+                    in_property: at.in_property || !lists,
+                    ..at
+                };
+                self.collect(value, below, &json::child(pointer, key));
             }
-        } else if let (None, Some((key, nodes))) = (identifier, inner.next()) {
-            self.collect(nodes, around, script, json::child(&pointer, key));
-        } else if is_entry {
-            self.context_bytes = self.context_bytes.saturating_add(around.bytes);
-            self.embedded.push(Embedded {
-                node: node.clone(),
-                context: Arc::clone(&around.context),
-                script,
-                pointer,
-            });
+        }
+        if is_entry && !is_list && self.embedded.len() == known {
+            self.context_bytes = (self.context_bytes).saturating_add(scope.bytes + pointer.len());
+            if self.context_bytes <= MAX_CONTEXT_BYTES {
+                self.embedded.push(Embedded {
+                    node: node.clone(),
+                    context: Arc::clone(&scope.context),
+                    script: at.script,
+                    pointer: pointer.to_owned(),
+                });
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value;
 use url::Url;
@@ -9,17 +10,19 @@ use url::Url;
 use super::Mechanism;
 use super::page::Page;
 use crate::record::{Exchange, Response};
-use crate::rules::entry;
+use crate::rules::entry::is_catalog;
 
 /// How many catalogs may lie inside each other (ruling A18).
 pub(super) const MAX_LEVEL: usize = 4;
+/// How many advertised addresses one site may send us to.
+pub(super) const MAX_SOURCES: usize = 100;
 
 #[derive(Default)]
 pub struct Resolution {
     /// In the order of asking, with nested catalogs last.
     pub sources: Vec<Source>,
     /// The page that we started from, if it could be read.
-    pub page: Option<Page>,
+    pub page: Option<Arc<Page>>,
     /// The addresses that count as the site itself.
     pub homes: Vec<Url>,
     pub exchanges: Vec<Exchange>,
@@ -35,6 +38,8 @@ pub struct Source {
     pub outcome: Outcome,
     /// An index into the resolution's exchanges.
     pub exchange: Option<usize>,
+    /// Whether it is a catalog that lies deeper than a consumer need go.
+    pub too_deep: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -44,8 +49,9 @@ pub enum Outcome {
     Absent(String),
     Blocked(String),
     Unfollowed(String),
+    /// A DNS record gives it as the address of a registry, which is no source of entries.
+    Registry(String),
     Cycle,
-    TooDeep,
     /// This source and any later ones lie past our bound on their number.
     TooMany,
 }
@@ -88,6 +94,28 @@ impl Resolution {
         self.exchange(source)?.response.as_ref()
     }
 
+    /// Whether entries may be at a source although we did not get to read them.
+    ///
+    /// A site need not have the optional paths that we try unasked, and a storage bucket or a bot
+    /// filter refuses what it lacks. So there a refusal counts as absence.
+    pub fn may_hide_entries(&self, source: &Source) -> bool {
+        let is_main = source.mechanism == Mechanism::WellKnown;
+        let is_optional = !is_main && source.written.is_none();
+        match &source.outcome {
+            Outcome::Blocked(_) if is_optional => !self
+                .response(source)
+                .is_some_and(|it| is_refusal(it.status)),
+            Outcome::Blocked(_) | Outcome::TooMany => true,
+            // A redirect may have taken us there all the same.
+            Outcome::Unfollowed(_) => !self
+                .sources
+                .iter()
+                .any(|other| other.outcome == Outcome::Read && self.address(other) == source.url),
+            Outcome::Absent(_) => is_main && !source.outcome.is_surely_absent(),
+            Outcome::Read | Outcome::Registry(_) | Outcome::Cycle => false,
+        }
+    }
+
     /// Where the redirects ended.
     pub fn address<'a>(&'a self, source: &'a Source) -> &'a str {
         let last = self.exchange(source).and_then(|it| it.redirects.last());
@@ -103,6 +131,7 @@ impl Source {
             written: None,
             outcome,
             exchange: None,
+            too_deep: false,
         }
     }
 }
@@ -113,19 +142,19 @@ fn members(manifest: &Value) -> impl Iterator<Item = &Value> {
 
 fn list<'a>(entry: &'a Value, level: usize, all: &mut Vec<(&'a Value, usize)>) {
     all.push((entry, level));
-    if is_catalog(entry) && level <= MAX_LEVEL {
+    if is_catalog(entry) {
         members(&entry["data"]).for_each(|inner| list(inner, level + 1, all));
     }
 }
 
-pub(super) fn is_catalog(entry: &Value) -> bool {
-    let label = entry["type"].as_str();
-    label.is_some_and(|label| entry::is_type(label, entry::CATALOG_TYPE))
-}
-
 /// Whether a status says nothing about what is at the address.
 pub fn is_blocked(status: u16) -> bool {
-    matches!(status, 401 | 403 | 407 | 408 | 429 | 500..)
+    is_refusal(status) || matches!(status, 408 | 425 | 429 | 500..)
+}
+
+/// Whether a status keeps us out, and would do so again.
+fn is_refusal(status: u16) -> bool {
+    matches!(status, 401..=403 | 406 | 407 | 451)
 }
 
 const LOOP: &str = "a redirect loop";
@@ -142,7 +171,10 @@ impl Outcome {
         let circles = hops.is_some_and(|(last, earlier)| earlier.contains(last));
         match exchange.answer().map(|response| response.status) {
             Ok(200 | 203) => Self::Read,
-            Ok(status) if is_blocked(status) => Self::Blocked(format!("status {status}")),
+            // Neither 202, which a bot filter gives to its challenge, nor 206 is the whole document.
+            Ok(status) if is_blocked(status) || matches!(status, 202 | 206) => {
+                Self::Blocked(format!("status {status}"))
+            }
             Ok(status) => Self::Absent(format!("status {status}")),
             Err(_) if circles => Self::Absent(LOOP.to_owned()),
             Err(failure) => Self::Blocked(failure.message),
@@ -158,8 +190,15 @@ impl fmt::Display for Outcome {
             Self::Blocked(why) => write!(f, "blocked, not tested: {why}"),
             Self::Unfollowed(why) => write!(f, "not followed: {why}"),
             Self::Cycle => write!(f, "not followed: it leads back to a catalog that holds it"),
-            Self::TooDeep => write!(f, "not followed: it is nested more than four levels deep"),
-            Self::TooMany => write!(f, "not followed, nor any after it: too many sources"),
+            Self::Registry(name) => write!(
+                f,
+                "not followed: {name} names a registry (see the registry command)"
+            ),
+            Self::TooMany => write!(
+                f,
+                "not followed, nor any after it: the site names over {MAX_SOURCES} sources \
+                 (see the manifest command)"
+            ),
         }
     }
 }

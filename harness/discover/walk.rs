@@ -4,20 +4,18 @@ mod nested;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use url::Url;
 
 use super::page::{self, Link};
-use super::source::QUERY_FAILED;
+use super::source::{MAX_SOURCES, QUERY_FAILED};
 use super::{Follow, Mechanism, Outcome, Reach, Resolution, Source};
-use super::{dns, lines, relation, well_known_path};
+use super::{dns, html, lines, relation, well_known_path};
 use crate::record::Response;
 use crate::rules::{entry, json};
 use crate::spec::Edition;
 use crate::target::{Transport, Witness, interrupt};
-
-/// How many advertised addresses one site may send us to.
-const MAX_SOURCES: usize = 100;
 
 /// By default we stay on the site and ask no DNS server.
 #[derive(Default)]
@@ -144,9 +142,8 @@ impl Walk<'_> {
         let Some((response, address)) = self.answer(&source) else {
             return self.found.sources.push(source);
         };
-        let html =
-            is_html(response).then(|| String::from_utf8_lossy(&response.body.0).into_owned());
-        let read = move || page::read(&html.unwrap_or_default());
+        let text = is_html(response).then(|| html::decode(response).into_owned());
+        let read = move || page::read(&text.unwrap_or_default());
         let read = match witness
             .unless_interrupted("interrupted in the page", read)
             .await
@@ -161,10 +158,13 @@ impl Walk<'_> {
         let headers = response.headers.iter().filter(|(name, _)| name == "link");
         let headers: Vec<Link> = headers
             .flat_map(|(_, it)| lines::header_links(it))
+            .filter(|link| is_from(link, &address))
             .collect();
         self.reach.homes.push(address.clone());
 
         let base = page.base.as_ref().and_then(|base| address.join(base).ok());
+        // HTML takes no base from these two schemes.
+        let base = base.filter(|base| !matches!(base.scheme(), "data" | "javascript"));
         let base = base.as_ref().unwrap_or(&address);
         let (own, old) = (relation(self.edition), relation(Edition::V09));
         for link in page.links.iter().filter(|it| it.has(own) || it.has(old)) {
@@ -181,12 +181,15 @@ impl Walk<'_> {
         }
         let was_read = source.outcome == Outcome::Read;
         if was_read && page.embedded.is_empty() {
-            source.outcome = Outcome::Absent("the page embeds no entry".to_owned());
+            source.outcome = match &page.unread {
+                Some(why) => Outcome::Blocked(why.clone()),
+                None => Outcome::Absent("the page embeds no entry".to_owned()),
+            };
         }
         if self.edition.is_091() || !was_read {
             self.found.sources.push(source);
         }
-        self.found.page = Some(page);
+        self.found.page = Some(Arc::new(page));
     }
 
     async fn robots(&mut self, start: &Url) {
@@ -227,11 +230,9 @@ impl Walk<'_> {
                 self.found.sources.push(source);
             }
             for url in urls {
-                let why = format!(
-                    "{} names a registry (see the registry command)",
-                    answer.name
-                );
-                let stop = answer.registry.then_some(Outcome::Unfollowed(why));
+                let stop = answer
+                    .registry
+                    .then(|| Outcome::Registry(answer.name.clone()));
                 self.advertised(Mechanism::Dns, start, &url, stop).await;
             }
         }
@@ -244,9 +245,19 @@ fn locate(base: &Url, written: &str) -> Option<Url> {
     matches!(url.scheme(), "http" | "https").then_some(url)
 }
 
+/// An `anchor` makes it a link from some other resource, or from a part of this one (RFC 8288 §3.2).
+fn is_from(link: &Link, page: &Url) -> bool {
+    let anchor = link.anchor.as_deref();
+    anchor.is_none_or(|anchor| page.join(anchor).ok() == locate(page, ""))
+}
+
 fn is_html(response: &Response) -> bool {
     let label = response.header("content-type").unwrap_or_default();
-    entry::is_type(label, "text/html") || json::looks_like_html(&response.body.0)
+    let is_labelled = |kind: &&str| entry::is_type(label, kind);
+    ["text/html", "application/xhtml+xml"]
+        .iter()
+        .any(is_labelled)
+        || json::looks_like_html(html::decode(response).as_bytes())
 }
 
 /// A broken manifest under the wrong content type is still a manifest.

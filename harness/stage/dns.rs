@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::Result;
 use hickory_proto::op::{Message, ResponseCode};
+use hickory_proto::rr::rdata::svcb::{Mandatory, SvcParamKey, SvcParamValue, Unknown};
 use hickory_proto::rr::rdata::{SVCB, TXT};
 use hickory_proto::rr::{self, Name, RData};
 use serde::{Deserialize, Serialize};
@@ -15,24 +16,52 @@ pub struct Record {
     name: String,
     #[serde(flatten)]
     data: Data,
+    /// Of an SVCB record: 0 for an alias, and 1 when it is left out.
+    priority: Option<u16>,
+    port: Option<u16>,
+    /// The numbers of its mandatory keys, in order. Each but the port's gets an empty value.
+    #[serde(default)]
+    mandatory: Vec<u16>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Data {
-    /// The target of a record in service mode, without parameters.
+    /// The target, which may be `.`.
     Svcb(String),
     Txt(String),
 }
 
 impl Record {
     fn encode(&self) -> Result<rr::Record> {
-        let absolute = |name: &str| Name::from_ascii(format!("{name}."));
+        let absolute = |name: &str| Name::from_ascii(format!("{}.", name.trim_end_matches('.')));
         let data = match &self.data {
-            Data::Svcb(target) => RData::SVCB(SVCB::new(1, absolute(target)?, Vec::new())),
+            Data::Svcb(target) => {
+                let priority = self.priority.unwrap_or(1);
+                RData::SVCB(SVCB::new(priority, absolute(target)?, self.parameters()))
+            }
             Data::Txt(text) => RData::TXT(TXT::try_new([text.as_bytes()].into_iter())?),
         };
         Ok(rr::Record::from_rdata(absolute(&self.name)?, 60, data))
+    }
+
+    fn parameters(&self) -> Vec<(SvcParamKey, SvcParamValue)> {
+        let keys = Vec::from_iter(self.mandatory.iter().copied().map(SvcParamKey::from));
+        let others = keys.iter().filter(|key| **key != SvcParamKey::Port);
+        let mut all =
+            Vec::from_iter(others.map(|key| (*key, SvcParamValue::Unknown(Unknown(Vec::new())))));
+        all.extend(
+            self.port
+                .map(|port| (SvcParamKey::Port, SvcParamValue::Port(port))),
+        );
+        if !keys.is_empty() {
+            all.push((
+                SvcParamKey::Mandatory,
+                SvcParamValue::Mandatory(Mandatory(keys)),
+            ));
+        }
+        all.sort_by_key(|(key, _)| u16::from(*key));
+        all
     }
 }
 

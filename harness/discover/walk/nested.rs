@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::{MAX_SOURCES, Walk, locate};
-use crate::discover::source::{MAX_LEVEL, is_catalog};
+use super::{Walk, locate};
+use crate::discover::source::{MAX_LEVEL, MAX_SOURCES};
 use crate::discover::{Mechanism, Outcome};
+use crate::rules::entry::is_catalog;
 
 impl Walk<'_> {
     /// Depth first, since only then is every cycle met on the path that we are on.
@@ -16,13 +17,14 @@ impl Walk<'_> {
             let mut open = self.catalogs(root, 1, &[], &mut opened);
             while let Some((written, level, path)) = open.pop() {
                 let Some(base) = path.last() else { continue };
-                let stop = match locate(base, &written) {
-                    Some(url) if path.contains(&url) => Some(Outcome::Cycle),
-                    _ => (level > MAX_LEVEL).then_some(Outcome::TooDeep),
-                };
+                let is_cycle = locate(base, &written).is_some_and(|url| path.contains(&url));
+                let stop = is_cycle.then_some(Outcome::Cycle);
                 let index = self.found.sources.len();
                 self.advertised(Mechanism::Nested, base, &written, stop)
                     .await;
+                if let Some(source) = self.found.sources.get_mut(index) {
+                    source.too_deep = level > MAX_LEVEL;
+                }
                 open.extend(self.catalogs(index, level + 1, &path, &mut opened));
             }
         }

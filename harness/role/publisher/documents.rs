@@ -2,16 +2,21 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
 use url::Url;
 
-use crate::discover::page::{Embedded, names_base};
-use crate::discover::{Mechanism, Outcome, Resolution};
+use crate::discover::page::{Embedded, Page, names_base};
+use crate::discover::{Mechanism, Outcome, Resolution, Source};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::role::trust::Verifier;
 use crate::rules::address::is_loopback;
 use crate::rules::{entry, manifest};
 use crate::run::Run;
 use crate::spec::{Severity, req};
+use crate::target::interrupt;
+
+const NESTED: &str = "nested";
+const LEGACY: &str = "legacy";
 
 /// Whether the manifest at each address is valid.
 pub type Validity<'a> = HashMap<&'a str, bool>;
@@ -21,39 +26,59 @@ pub async fn judge<'a>(
     site: &'a Resolution,
     verifier: &mut Verifier,
     seen: &mut Judgement,
-) -> Validity<'a> {
+) -> Result<Validity<'a>> {
     let mut valid = Validity::new();
-    for source in site.sources.iter().filter(|it| it.outcome == Outcome::Read) {
+    for (number, source) in site.sources.iter().enumerate() {
         let address = site.address(source);
+        let (file, point) = (
+            address.to_owned(),
+            format!("interrupted in source {number}"),
+        );
+        let mut found = run.judgement();
         if source.mechanism == Mechanism::InPage {
-            let embedded = site.page.iter().flat_map(|page| &page.embedded);
-            embedded.for_each(|node| judge_embedded(node, address, seen));
+            let page = site.page.clone().unwrap_or_default();
+            let judge = move || {
+                judge_page(&page, &file, &mut found);
+                found
+            };
+            if let Some(found) = run.witness.unless_interrupted(&point, judge).await? {
+                seen.merge(found);
+            }
             continue;
         }
-        let Some(response) = site
-            .response(source)
-            .filter(|_| !valid.contains_key(address))
-        else {
+        let is_new = source.outcome == Outcome::Read && !valid.contains_key(address);
+        let Some(response) = site.response(source).filter(|_| is_new) else {
             continue;
         };
-        let bytes = &response.body.0;
-        let mut found = run.judgement();
-        let summary = match manifest::judge(bytes, address, &mut found) {
-            Ok(summary) => summary,
-            Err(error) => {
-                run.gap(&format!("{address} was not read: {error}"));
+        let (bytes, ceiling) = (response.body.0.clone(), ceiling(site, address));
+        let judge = move || {
+            let summary = manifest::judge(&bytes, &file, &mut found);
+            let summary = summary.map_err(|error| error.to_string())?;
+            let is_valid = found.worst() < Severity::Fail;
+            if let Some(ceiling) = ceiling {
+                found = found.fork().under(ceiling);
+                // It was read without error a moment ago.
+                let _ = manifest::judge(&bytes, &file, &mut found);
+            }
+            Ok((summary, is_valid, found))
+        };
+        let judged = run.witness.unless_interrupted(&point, judge).await?;
+        let judged = judged.unwrap_or_else(|| Err(interrupt::MESSAGE.to_owned()));
+        let (summary, is_valid, found) = match judged {
+            Ok(judged) => judged,
+            Err(why) => {
+                run.gap(&format!("{address} was not read: {why}"));
                 continue;
             }
         };
-        valid.insert(address, found.worst() < Severity::Fail);
-        let mut blank = run.judgement();
-        if source.mechanism == Mechanism::Nested {
-            blank = blank.under("nested");
-            found = blank.fork();
-            // It was read without error a moment ago.
-            let _ = manifest::judge(bytes, address, &mut found);
-        }
+        valid.insert(address, is_valid);
         seen.merge(found);
+        // A signature that does not verify is no less so at an optional path.
+        let blank = match ceiling {
+            Some(NESTED) => run.judgement().under(NESTED),
+            _ => run.judgement(),
+        };
+        let bytes = &response.body.0;
         seen.merge(verifier.judge(run, blank, bytes, address, &summary).await);
         let mut serving = run.judgement();
         judge_serving(address, response, &mut serving);
@@ -62,7 +87,52 @@ pub async fn judge<'a>(
         }
         seen.merge(serving);
     }
-    valid
+    Ok(valid)
+}
+
+/// The condition under which the faults of a document only warn, if there is one.
+///
+/// The older path and relation are optional, and belong to AI Catalog too. So what lies there can
+/// fail a site only if the site has nothing else (ruling A24).
+fn ceiling(site: &Resolution, address: &str) -> Option<&'static str> {
+    let read = site.sources.iter().filter(|it| it.outcome == Outcome::Read);
+    let (legacy, current): (Vec<_>, Vec<_>) = read
+        .filter(|it| it.mechanism != Mechanism::Nested)
+        .partition(|it| {
+            matches!(
+                it.mechanism,
+                Mechanism::LegacyWellKnown | Mechanism::LegacyLink
+            )
+        });
+    let leads_here =
+        |source: &&Source| source.mechanism != Mechanism::InPage && site.address(source) == address;
+    if current.iter().any(leads_here) {
+        None
+    } else if !legacy.iter().any(leads_here) {
+        Some(NESTED)
+    } else {
+        let is_missed =
+            |it: &Source| it.mechanism == Mechanism::WellKnown && site.may_hide_entries(it);
+        (!current.is_empty() || site.sources.iter().any(is_missed)).then_some(LEGACY)
+    }
+}
+
+fn judge_page(page: &Page, address: &str, j: &mut Judgement) {
+    let valid = req!("discovery.in-page-valid");
+    for node in &page.embedded {
+        judge_embedded(node, address, j);
+    }
+    for (script, error) in &page.malformed {
+        let message = format!(
+            "JSON-LD script {script} of {address} names the base context, but is not JSON: {error}"
+        );
+        let breach = Breach::new(valid, "", message).when("not-json");
+        j.breach(breach.hint("Correct its syntax: no consumer can read an entry from it."));
+    }
+    // A page without any entry counts as blocked instead.
+    if let Some(why) = page.unread.as_ref().filter(|_| !page.embedded.is_empty()) {
+        j.cut_short(valid, format!("{address} may hold entries, and {why}"));
+    }
 }
 
 /// Ruling A25.
@@ -119,9 +189,12 @@ fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
     }
     if !node.pointer.is_empty() {
         j.breach(
-            breach(valid, "the entry is inside an array or a graph")
-                .when("richer-form")
-                .hint("Give each entry a script of its own: a crawler may read no other form."),
+            breach(
+                valid,
+                "the entry is inside an array, a graph or another node",
+            )
+            .when("richer-form")
+            .hint("Give each entry a script of its own: a crawler may read no other form."),
         );
     }
     j.saw(context);

@@ -8,6 +8,9 @@ use crate::record::{Breach, Judgement, quote};
 use crate::run::Run;
 use crate::spec::req;
 
+/// How many sources that were not read get a gap each.
+const MAX_NAMED: usize = 5;
+
 pub fn judge(run: &mut Run, site: &Resolution, valid: &Validity<'_>, j: &mut Judgement) {
     if site.sources.iter().any(|it| it.outcome == Outcome::Read) {
         judge_found(site, j);
@@ -16,11 +19,8 @@ pub fn judge(run: &mut Run, site: &Resolution, valid: &Validity<'_>, j: &mut Jud
     }
     for source in site.sources.iter().filter(|it| it.written.is_some()) {
         judge_target(source, valid.get(site.address(source)).copied(), j);
-        // What a nested catalog holds could only warn.
-        if source.outcome == Outcome::TooMany && source.mechanism != Mechanism::Nested {
-            run.gap(&format!("{}: {}", source.url, source.outcome));
-        }
     }
+    note_unread(run, site);
     judge_link(site, j);
     judge_dns(site, j);
 }
@@ -31,8 +31,27 @@ fn by(site: &Resolution, mechanism: Mechanism) -> impl Iterator<Item = &Source> 
         .filter(move |it| it.mechanism == mechanism)
 }
 
+/// A good entry in one place says nothing of the entries in another.
+fn note_unread(run: &mut Run, site: &Resolution) {
+    let mut unread = site.sources.iter().filter(|it| site.may_hide_entries(it));
+    for source in unread.by_ref().take(MAX_NAMED) {
+        run.gap(&format!(
+            "{} may hold entries, and gave this: {}",
+            source.url, source.outcome
+        ));
+    }
+    let more = unread.count();
+    if more > 0 {
+        run.gap(&format!("{more} more sources were not read"));
+    }
+}
+
 /// A site fails only when every place could be looked at.
 fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
+    // Such a source has a gap of its own.
+    if site.sources.iter().any(|it| site.may_hide_entries(it)) {
+        return;
+    }
     let mut sources = site.sources.iter();
     if let Some(open) = sources.find(|it| !it.outcome.is_surely_absent()) {
         let (url, outcome) = (&open.url, &open.outcome);
@@ -108,6 +127,7 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
         }
     };
     let (finite, outcome) = (req!("manifest.nested-finite"), source.outcome.to_string());
+    let as_tree = "Nest catalogs as a tree of at most four levels.";
     match (&source.outcome, valid) {
         (Outcome::Read, Some(true)) => j.saw(requirement),
         (Outcome::Read, Some(false)) => j.breach(
@@ -118,10 +138,11 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
             breach(requirement, &outcome)
                 .hint("Serve a manifest there, or stop advertising the address."),
         ),
-        (Outcome::Cycle | Outcome::TooDeep, _) => j.breach(
-            breach(finite, &outcome).hint("Nest catalogs as a tree of at most four levels."),
-        ),
+        (Outcome::Cycle, _) => j.breach(breach(finite, &outcome).hint(as_tree)),
         _ => {}
+    }
+    if source.too_deep {
+        j.breach(breach(finite, "it is nested more than four levels deep").hint(as_tree));
     }
     if source.mechanism == Mechanism::Nested && source.outcome == Outcome::Read {
         j.saw(finite);

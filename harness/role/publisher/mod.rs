@@ -63,7 +63,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     };
     let mut site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
     let mut seen = run.judgement();
-    let valid = documents::judge(&mut run, &site, &mut options.verifier, &mut seen).await;
+    let valid = documents::judge(&mut run, &site, &mut options.verifier, &mut seen).await?;
     mechanisms::judge(&mut run, &site, &valid, &mut seen);
     entries::judge_agreement(&site, &mut seen);
     let reach = Reach::new(transport, how.follow.as_ref(), site.homes.clone());

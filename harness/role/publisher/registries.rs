@@ -93,7 +93,7 @@ fn judge_base(record: &Record, j: &mut Judgement) {
         .collect();
     if statuses.contains(&200) {
         j.saw(BASE);
-    } else if let Some(status) = statuses.first().filter(|status| !is_blocked(**status)) {
+    } else if let Some(status) = statuses.last().filter(|status| !is_blocked(**status)) {
         let message = format!("a search below {} gets status {status}", record.target);
         j.breach(Breach::new(BASE, "", message).hint("Give the URL to which `/search` is added."));
     }

@@ -5,6 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use super::stub::{Stub, response};
 use super::support::{Ran, Reference, judge};
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
@@ -74,11 +75,12 @@ fn disagreements(vector: &Value, ran: &Ran) -> Vec<String> {
     let notes = ran.breached(&["note"]);
     let missing = texts(&due["notes"]).filter(|note| !notes.contains(note));
     wrong.extend(missing.map(|note| format!("no note of {note}")));
-    for record in items(&vector["site"]["dns"]) {
-        let shown = record["svcb"].as_str().unwrap_or("/entries.json");
-        if !sources.to_string().contains(shown) {
-            wrong.push(format!("no source shows the DNS record {record}"));
-        }
+    let named = items(sources).filter(|source| source["mechanism"] == "dns");
+    let named = named.map(|source| source["url"].as_str().unwrap());
+    let named: Vec<_> = named.filter(|url| !url.starts_with("dns:")).collect();
+    let origin = ran.record["target"].as_str().unwrap().trim_end_matches('/');
+    if named != Vec::from_iter(texts(&due["dns"]).map(|url| url.replace("<origin>", origin))) {
+        wrong.push(format!("the DNS records came to {named:?}"));
     }
     wrong
 }
@@ -115,5 +117,86 @@ fn every_discovery_requirement_above_may_has_a_site_that_breaks_it() {
             "{}",
             requirement["id"]
         );
+    }
+}
+
+const ENTRY: &str = r#"{"@context": "https://agenticresourcediscovery.org/context/v1",
+    "identifier": "urn:air:harbour.example:tides", "displayName": "Marées", "type": "text/markdown",
+    "url": "https://harbour.example/tides.md", "representativeQueries": ["high tide", "low tide"]}"#;
+
+fn manifest() -> String {
+    format!(r#"{{"entries": [{ENTRY}]}}"#)
+}
+
+fn script(json: &str) -> String {
+    format!("<script type=application/ld+json>{json}</script>")
+}
+
+/// A site with this home page, and this manifest at `path`.
+fn site(label: &str, page: Vec<u8>, path: &'static str, manifest: String) -> Stub {
+    let head = format!("HTTP/1.1 200 X\r\nconnection: close\r\ncontent-type: {label}\r\n\r\n");
+    Stub::answering(move |seen| match seen.path() {
+        "/" => [head.as_bytes(), &page].concat(),
+        asked if asked == path => response(200, "", &manifest),
+        _ => response(404, "", ""),
+    })
+}
+
+#[test]
+fn a_page_is_read_in_the_encoding_that_it_declares() {
+    let page = |meta: &str| format!("<html>{meta}<link rel=ard href=/marées>{}", script(ENTRY));
+    let latin = |meta| Vec::from_iter(page(meta).chars().map(|it| it as u8));
+    let marked = format!("\u{feff}{}", page("<meta charset=windows-1252>"));
+    let wide = |bytes: fn(u16) -> [u8; 2]| Vec::from_iter(marked.encode_utf16().flat_map(bytes));
+    let pragma = "<meta http-equiv=Content-Type content='text/html; charset=iso-8859-1'>";
+    for (label, page) in [
+        (
+            "text/html; Charset=\"windows-1252\"",
+            latin("<meta charset=utf-8>"),
+        ),
+        ("text/html", latin("<meta charset=windows-1252>")),
+        ("text/html", latin(pragma)),
+        ("text/html; charset=utf-8", wide(u16::to_le_bytes)),
+        ("application/octet-stream", wide(u16::to_be_bytes)),
+        ("text/html", page("<meta charset=utf-16>").into()),
+        ("text/html", page("").into()),
+    ] {
+        let ran = judge(&[
+            "publisher",
+            &site(label, page, "/mar%C3%A9es", manifest()).url,
+        ]);
+        let seen = (ran.code, ran.breached(&["fail", "warn"]));
+        assert_eq!(seen, (0, vec!["discovery.well-known"]), "{label}");
+        assert_eq!(ran.outcome("publisher/discovery.sources-agree"), "pass");
+    }
+}
+
+#[test]
+fn a_source_past_a_limit_is_a_gap_beside_a_good_one() {
+    let deep = "[".repeat(200) + &"]".repeat(200);
+    let names = String::from_iter((0..30_000).map(|number| format!(" a{number}")));
+    let catalog = |number| {
+        let entry = ENTRY.replace("text/markdown", "application/ai-catalog+json");
+        let entry = entry.replace(":tides", &format!(":n{number}"));
+        entry.replace("https://harbour.example/tides.md", &format!("/{number}"))
+    };
+    let catalogs = Vec::from_iter((0..101).map(catalog)).join(",");
+    for (page, manifest, cause) in [
+        (script(ENTRY), " ".repeat(2 << 20), "--max-size"),
+        (script(ENTRY), deep.clone(), "120 levels"),
+        (script(&deep), manifest(), "120 levels"),
+        (script(ENTRY) + &script(&deep), manifest(), "120 levels"),
+        ("<div>".repeat(5000), manifest(), "nests over"),
+        (format!("<p{names}>"), manifest(), "too many attributes"),
+        (
+            String::new(),
+            format!(r#"{{"entries": [{catalogs}]}}"#),
+            "over 100 sources",
+        ),
+    ] {
+        let site = site("text/html", page.into(), "/.well-known/ard.json", manifest);
+        let ran = judge(&["publisher", &site.url, "--max-size=1"]);
+        let gaps = ran.record["gaps"].to_string();
+        assert!(ran.code == 3 && gaps.contains(cause), "{cause}: {gaps}");
     }
 }
