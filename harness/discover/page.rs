@@ -1,5 +1,6 @@
 //! What a web page advertises: its links (ruling A26) and the entries that it embeds (A29).
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use scraper::ElementRef;
@@ -24,6 +25,8 @@ pub struct Page {
     pub base: Option<String>,
     pub links: Vec<Link>,
     pub embedded: Vec<Embedded>,
+    /// The text of each script that has an entry, by its number. A value hides repeated keys.
+    pub scripts: BTreeMap<usize, String>,
     /// The scripts that name the base context and are not JSON, each by its number.
     pub malformed: Vec<(usize, JsonError)>,
     /// The first script that lies past a limit of ours, and which limit.
@@ -155,6 +158,9 @@ impl Page {
                     in_property: false,
                 };
                 self.collect(&node, at, "");
+                if self.embedded.last().is_some_and(|it| it.script == script) {
+                    self.scripts.insert(script, text.to_owned());
+                }
             }
             Err(error @ JsonError::TooDeep) => {
                 self.unread.get_or_insert(unread(&error.to_string()));

@@ -6,12 +6,10 @@ use std::sync::LazyLock;
 
 use fluent_uri::IriRef;
 use serde_json::Value;
-use time::OffsetDateTime;
-use time::format_description::well_known::Rfc3339;
 
 use super::json::child;
 use super::schema::Schema;
-use super::{jsonld, trust, urn};
+use super::{jsonld, timestamp, trust, urn};
 use crate::record::{Breach, Judgement, quote};
 use crate::spec::{Req, req};
 
@@ -136,6 +134,13 @@ pub fn is_type(media_type: &str, wanted: &str) -> bool {
         matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])
             && head.eq_ignore_ascii_case(wanted)
     })
+}
+
+/// What a baseline knows an entry by.
+pub fn name(entry: &Value) -> &str {
+    let mut terms = ["identifier", "url", "displayName"].into_iter();
+    let name = terms.find_map(|term| entry[term].as_str().filter(|it| !it.is_empty()));
+    name.unwrap_or("an entry without a name")
 }
 
 pub fn is_catalog(entry: &Value) -> bool {
@@ -267,9 +272,7 @@ fn judge_queries(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Judg
 
 fn judge_time(text: &str, pointer: &str, j: &mut Judgement) {
     j.saw(req!("entry.updated-at-format"));
-    // The parser takes any byte between date and time, where RFC 3339's grammar has a T.
-    let separated = matches!(text.as_bytes().get(10), Some(b'T' | b't'));
-    if !separated || OffsetDateTime::parse(text, &Rfc3339).is_err() {
+    if timestamp::parse(text).is_none() {
         let message = format!("{} is not an RFC 3339 date-time", quote(text));
         j.breach(
             Breach::new(

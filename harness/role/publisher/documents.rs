@@ -43,6 +43,7 @@ pub async fn judge<'a>(
             };
             if let Some(found) = run.witness.unless_interrupted(&point, judge).await? {
                 seen.merge(found);
+                verify_page(run, site, address, verifier, seen).await;
             }
             continue;
         }
@@ -73,13 +74,12 @@ pub async fn judge<'a>(
         };
         valid.insert(address, is_valid);
         seen.merge(found);
-        // A signature that does not verify is no less so at an optional path.
-        let blank = match ceiling {
-            Some(NESTED) => run.judgement().under(NESTED),
-            _ => run.judgement(),
-        };
         let bytes = &response.body.0;
-        seen.merge(verifier.judge(run, blank, bytes, address, &summary).await);
+        seen.merge(
+            verifier
+                .judge(run, run.judgement(), bytes, address, &summary)
+                .await,
+        );
         let mut serving = run.judgement();
         judge_serving(address, response, &mut serving);
         for place in serving.places_mut() {
@@ -135,6 +135,27 @@ fn judge_page(page: &Page, address: &str, j: &mut Judgement) {
     }
 }
 
+async fn verify_page(
+    run: &Run,
+    site: &Resolution,
+    address: &str,
+    verifier: &mut Verifier,
+    j: &mut Judgement,
+) {
+    let Some(page) = &site.page else { return };
+    let groups = page
+        .embedded
+        .chunk_by(|one, next| one.script == next.script);
+    for (nodes, (number, text)) in groups.zip(&page.scripts) {
+        let pointers = Vec::from_iter(nodes.iter().map(|it| it.pointer.as_str()));
+        j.merge(
+            verifier
+                .judge_script(run, address, *number, text, &pointers)
+                .await,
+        );
+    }
+}
+
 /// Ruling A25.
 fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
     let mut hold = |requirement, held: bool, fault: &str, hint: &'static str| {
@@ -178,6 +199,7 @@ fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
     );
     let mut j = seen.fork();
     let entry = node.entry();
+    j.set_subject(entry::name(&entry));
     entry::judge(&entry, &node.pointer, &mut j);
     let breach = |requirement, fault: &str| Breach::new(requirement, &node.pointer, fault);
     j.saw(valid);

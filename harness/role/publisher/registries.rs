@@ -53,10 +53,11 @@ pub async fn examine(
     j: &mut Judgement,
 ) -> Result<()> {
     if bases.len() > MAX_REGISTRIES {
-        run.observe(format!(
-            "Only {MAX_REGISTRIES} of {} registries were looked at.",
+        let reason = format!(
+            "only {MAX_REGISTRIES} of {} registries were looked at (see the registry command)",
             bases.len()
-        ));
+        );
+        j.cut_short(BASE, reason);
     }
     for base in bases.into_iter().take(MAX_REGISTRIES) {
         let stranger = match reach.stranger(&base) {

@@ -1,6 +1,6 @@
 //! A list of entries: each one, on every core, and the catalogs nested in them (A18).
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::limits::Limits;
 use super::names::{self, Name, Print};
@@ -17,9 +17,8 @@ const BATCH: usize = 500;
 const BATCH_BYTES: usize = 1 << 20;
 /// A longer entry may need much memory, so nothing else is judged beside it.
 const LONG_ENTRY: usize = 64 << 10;
-/// What it takes to remember an entry, and to verify a signed one later.
+/// What it takes to remember an entry.
 const ENTRY_BYTES: usize = 64;
-const SIGNED_BYTES: usize = 256;
 
 /// A run of neighbouring entries, and what was found in it.
 pub struct Entries<'a> {
@@ -118,8 +117,7 @@ impl<'a> Entries<'a> {
             .nested_urls
             .iter()
             .map(|url| ENTRY_BYTES + url.len());
-        let signed = self.summary.signed.iter().map(|at| SIGNED_BYTES + at.len());
-        ENTRY_BYTES * self.texts.len() + urls.chain(signed).sum::<usize>()
+        ENTRY_BYTES * self.texts.len() + urls.sum::<usize>()
     }
 
     fn append(&mut self, next: Self) {
@@ -127,7 +125,6 @@ impl<'a> Entries<'a> {
         self.j.merge(next.j);
         self.prints.extend(next.prints);
         self.summary.nested_urls.extend(next.summary.nested_urls);
-        self.summary.signed.extend(next.summary.signed);
         self.error = next.error;
     }
 
@@ -147,13 +144,10 @@ impl<'a> Entries<'a> {
                     continue;
                 }
             };
-            let mut names = ["identifier", "url", "displayName"].into_iter();
-            let name = names.find_map(|term| entry[term].as_str().filter(|it| !it.is_empty()));
-            self.j
-                .set_subject(name.unwrap_or("an entry without a name"));
+            self.j.set_subject(entry::name(&entry));
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
-            if has_trust(&entry) && entry.get("trustManifest").is_none() {
+            if entry.get("trustManifests").is_some() && entry.get("trustManifest").is_none() {
                 self.j.breach(root::looks_like_ai_catalog(
                     child(&pointer, "trustManifests"),
                     "the entry has `trustManifests`",
@@ -166,11 +160,8 @@ impl<'a> Entries<'a> {
         self
     }
 
-    /// Notes a signed entry, and follows one that is itself a catalog, at `level` below the manifest.
+    /// Follows an entry that is itself a catalog, at `level` below the manifest.
     fn descend(&mut self, entry: &Value, pointer: &str, level: usize) {
-        if is_signed(entry) {
-            self.summary.signed.push(pointer.to_owned());
-        }
         if !entry::is_catalog(entry) {
             return;
         }
@@ -249,21 +240,6 @@ fn build(
         true => Err(Unread::TooLarge),
         false => Ok(entry),
     }
-}
-
-/// Most entries have neither key, and one pass over their few keys spares the lookups.
-fn has_trust(entry: &Value) -> bool {
-    let mut keys = entry.as_object().into_iter().flat_map(Map::keys);
-    keys.any(|key| matches!(key.as_str(), "trustManifest" | "trustManifests"))
-}
-
-fn is_signed(entry: &Value) -> bool {
-    if !has_trust(entry) {
-        return false;
-    }
-    let plural = entry["trustManifests"].as_array().into_iter().flatten();
-    let mut manifests = plural.chain(entry.get("trustManifest"));
-    manifests.any(|manifest| !manifest["signature"].is_null())
 }
 
 fn listed(catalog: &Value) -> impl Iterator<Item = (usize, &Value)> {

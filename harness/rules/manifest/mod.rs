@@ -31,8 +31,6 @@ pub struct Summary {
     pub entries: usize,
     /// The `url` of each entry that points to another catalog, as written.
     pub nested_urls: Vec<String>,
-    /// The pointer of each entry that carries a signature, also in nested catalogs.
-    pub signed: Vec<String>,
 }
 
 /// Judges one file into a fresh judgement, and gives every place its source.

@@ -214,6 +214,7 @@ fn a_manifest_of_tiny_values_gets_a_verdict_or_a_refusal() {
         (one("text/markdown", format!(r#""data": {{}}, "more": {tiny}"#)), 3, "/entries/0 of"),
         (one("application/ai-catalog+json", data), 3, "/entries/0 of"),
         (one("text/markdown", signed), 3, "any signature"),
+        (format!(r#"{{"entries": [{{"identifier": "urn:air:a.example{}"}}]}}"#, ":a".repeat(2 * MIB)), 1, "segments"),
         (format!(r#"{{"entries": [], "more": {tiny}}}"#), 0, ""),
         (format!(r#"{{"entries": [], "host": {tiny}}}"#), 3, "the root of"),
         (format!(r#"{{{keys} "entries": []}}"#), 3, "the root of"),

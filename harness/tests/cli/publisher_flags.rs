@@ -73,6 +73,18 @@ fn an_advertised_registry_gets_a_verdict_of_its_own() {
 }
 
 #[test]
+fn registries_past_the_tenth_leave_the_run_incomplete() {
+    let entries = |_: &str| {
+        let url = |number| format!("https://registry{number}.test/");
+        let kind = "application/ai-registry+json";
+        Value::from_iter((0..11).map(|number| entry(&format!("r{number}"), kind, &url(number))))
+    };
+    let ran = judge(&["publisher", &site(entries, None).url, "--registries"]);
+    assert_eq!(ran.code, 3);
+    assert!(ran.record["gaps"].to_string().contains("10 of 11"));
+}
+
+#[test]
 fn another_host_is_reached_only_with_both_leaves() {
     let other = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     other.set_nonblocking(true).unwrap();
