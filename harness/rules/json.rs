@@ -7,7 +7,6 @@ mod lean;
 mod size;
 mod split;
 
-use std::convert::Infallible;
 use std::fmt::{self, Display, Write};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -221,17 +220,6 @@ fn note_repeat(object: &Path<'_>, key: &str, duplicates: &mut Vec<String>) {
     if duplicates.len() < MAX_DUPLICATES {
         duplicates.push(child(&object.pointer(), key));
     }
-}
-
-/// The keys and values of an object, in order and with repeats. Empty for anything else.
-pub(super) fn members(raw: &str) -> Vec<(&str, &str)> {
-    let (mut splitter, mut members) = (Splitter::new(raw), Vec::new());
-    let Ok(()) = splitter.each_member::<Infallible>(|key, splitter| {
-        members.extend(splitter.value().map(|value| (key, value)));
-        Ok(())
-    });
-    members.retain(|_| splitter.is_done());
-    members
 }
 
 /// The elements of an array. Empty for anything else.
