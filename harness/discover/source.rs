@@ -136,8 +136,10 @@ impl Source {
     }
 }
 
+/// What is no object is no entry, and a small file can list millions of such.
 fn members(manifest: &Value) -> impl Iterator<Item = &Value> {
-    manifest["entries"].as_array().into_iter().flatten()
+    let listed = manifest["entries"].as_array().into_iter().flatten();
+    listed.filter(|entry| entry.is_object())
 }
 
 fn list<'a>(entry: &'a Value, level: usize, all: &mut Vec<(&'a Value, usize)>) {
