@@ -1,9 +1,12 @@
-//! Turns the catalogue's ids into the `req!` macro, so that a mistyped id does not compile.
+//! Turns the catalogue's names into Rust, so that a mistyped requirement or condition does not compile.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::fmt::Write as _;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+use serde_json::Value;
 
 fn main() -> Result<(), Box<dyn Error>> {
     // `include_dir!` does not notice a new file by itself.
@@ -14,25 +17,42 @@ fn main() -> Result<(), Box<dyn Error>> {
         .map(|entry| entry.map(|entry| entry.path()))
         .collect::<Result<Vec<PathBuf>, _>>()?;
     files.sort();
+    let areas = files.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let lists = areas.iter().flat_map(|it| it["requirements"].as_array());
+    let requirements: Vec<&Value> = lists.flatten().collect();
 
-    let mut arms = String::new();
-    let mut count: usize = 0;
-    for file in files {
-        let area: serde_json::Value = serde_json::from_slice(&fs::read(&file)?)
-            .map_err(|error| format!("{}: {error}", file.display()))?;
-        for requirement in area["requirements"].as_array().into_iter().flatten() {
-            let id = &requirement["id"];
-            writeln!(arms, "({id}) => {{ $crate::spec::Req({count}) }};")?;
-            count += 1;
-        }
+    let (mut ids, mut arms) = (String::new(), String::new());
+    for (index, requirement) in requirements.iter().enumerate() {
+        let id = &requirement["id"];
+        write!(ids, "{id},")?;
+        writeln!(arms, "({id}) => {{ $crate::catalogue::Req({index}) }};")?;
+    }
+    let general = read("suites/conditions.json")?;
+    let tables = requirements.iter().map(|it| &it["conditions"]);
+    let tables = tables.chain([&general["ceilings"], &general["overrides"]]);
+    let names = tables.flat_map(Value::as_object).flat_map(|it| it.keys());
+    let mut conditions = String::new();
+    for name in BTreeSet::from_iter(names) {
+        let words = name.split('-').filter_map(|word| word.split_at_checked(1));
+        let variant = String::from_iter(words.map(|(first, rest)| first.to_uppercase() + rest));
+        write!(conditions, "{variant} = {name:?},")?;
     }
     let source = format!(
-        "/// How many requirements the catalogue holds.\n\
-         pub const REQUIREMENT_COUNT: usize = {count};\n\
+        "pub const REQUIREMENT_IDS: [&str; {}] = [{ids}];\n\
          /// The requirement with this id.\n\
          macro_rules! req {{\n{arms}}}\n\
-         pub(crate) use req;\n"
+         pub(crate) use req;\n\
+         super::named! {{\n\
+         /// A circumstance under which the catalogue grades a breach otherwise.\n\
+         Condition {{ {conditions} }} }}\n",
+        requirements.len()
     );
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("ids.rs"), source)?;
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("names.rs"), source)?;
     Ok(())
+}
+
+fn read(path: impl AsRef<Path>) -> Result<Value, Box<dyn Error>> {
+    let path = path.as_ref();
+    let value = serde_json::from_slice(&fs::read(path)?);
+    Ok(value.map_err(|error| format!("{}: {error}", path.display()))?)
 }

@@ -15,7 +15,7 @@ from canonical import canonical_form
 from draft import Topic, Vector
 from identities import identities
 
-EDITIONS = ["0.9", "0.91", "0.91-kind"]
+EDITIONS = {"from": "0.9"}
 
 
 def topics() -> list[Topic]:

@@ -5,8 +5,8 @@
 
 use serde::Serialize;
 
+use crate::catalogue::digest;
 use crate::record::Record;
-use crate::spec::data;
 
 const TYPE: &str = "ard-conformance-v1";
 
@@ -30,6 +30,6 @@ pub fn of<'a>(record: &Record, file: &[u8], uri: &'a str) -> Attestation<'a> {
         ),
         uri,
         media_type: "application/json",
-        digest: data::sha256(file),
+        digest: digest::sha256(file),
     }
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::catalogue::data;
 use crate::record::{CaseResult, Finding, Outcome, Profile, Record, Waiver, Waivers};
 use crate::rules::json;
-use crate::spec::data;
 
 /// Format 1 had no `count` and no `subjects`, so each of its entries covers its whole requirement.
 const FORMAT: u32 = 2;

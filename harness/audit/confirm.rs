@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::consistency::contradictions;
 use super::differences::{differences, differences_in_substance};
 use super::replay::{obstacle, replay};
+use crate::catalogue::digest;
 use crate::record::{REDACTED, Record, Response};
-use crate::spec::data;
 
-pub enum Standing {
+pub enum Confirmation {
     /// Every case was judged again, with the same result.
     Confirmed {
         /// Whether another release put the same results in other words.
@@ -25,13 +25,13 @@ pub enum Standing {
     Contradicted(Vec<String>),
 }
 
-pub async fn confirm(record: &Record) -> Result<Standing> {
+pub async fn confirm(record: &Record) -> Result<Confirmation> {
     let mut contradictions = contradictions(record)?;
     if let Some(why) = obstacle(record) {
         let differences = Vec::new();
         return Ok(match contradictions.is_empty() {
-            true => Standing::Unconfirmed { why, differences },
-            false => Standing::Contradicted(contradictions),
+            true => Confirmation::Unconfirmed { why, differences },
+            false => Confirmation::Contradicted(contradictions),
         });
     }
     let mut reworded = false;
@@ -49,18 +49,19 @@ pub async fn confirm(record: &Record) -> Result<Standing> {
     };
     if contradictions.is_empty() {
         if differences.is_empty() {
-            return Ok(Standing::Confirmed { reworded });
+            return Ok(Confirmation::Confirmed { reworded });
         }
         if let Some(why) = excuse(record)? {
-            return Ok(Standing::Unconfirmed { why, differences });
+            return Ok(Confirmation::Unconfirmed { why, differences });
         }
     }
     contradictions.extend(differences);
-    Ok(Standing::Contradicted(contradictions))
+    Ok(Confirmation::Contradicted(contradictions))
 }
 
 fn is_of_this_release(record: &Record) -> bool {
-    record.tool.suite_digest == data::digest() && record.tool.version == env!("CARGO_PKG_VERSION")
+    record.tool.suite_digest == digest::of_suite()
+        && record.tool.version == env!("CARGO_PKG_VERSION")
 }
 
 /// Why an honest record might come out differently here.

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::baseline::Baseline;
+use crate::catalogue::{Severity, catalogue, digest};
 use crate::record::{CaseResult, DEMO_TARGET, Outcome, Profile, Record};
 use crate::role::registry::load;
-use crate::spec::{Severity, catalogue, data};
 
 pub fn contradictions(record: &Record) -> Result<Vec<String>> {
     // Only the catalogue that graded a record knows the severities that it can hold.
-    let same_suite = record.tool.suite_digest == data::digest();
+    let same_suite = record.tool.suite_digest == digest::of_suite();
     let mut found = Vec::from_iter(verdict(record));
     for case in &record.results {
         if !follows(case, record) {

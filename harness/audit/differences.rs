@@ -20,7 +20,7 @@ pub fn differences(record: &Record, again: &Record) -> Vec<String> {
         for info in &record.requirements {
             claims.insert((4, format!("requirement {}", info.id)), json!(info));
         }
-        claims.insert((5, "witnessed".to_owned()), json!(record.witnessed));
+        claims.insert((5, "witnessed".to_owned()), json!(record.logged));
         claims
     });
     compare(&said, &found)

@@ -9,8 +9,8 @@ use ring::signature::{ED25519, Ed25519KeyPair, KeyPair as _, UnparsedPublicKey};
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{PrivatePkcs8KeyDer, SubjectPublicKeyInfoDer};
 
+use crate::catalogue::data;
 use crate::rules::json::without_bom;
-use crate::spec::data;
 
 /// The DER that comes before the 32 bytes of every Ed25519 public key.
 const PUBLIC_PREFIX: &[u8] = b"\x30\x2a\x30\x05\x06\x03\x2b\x65\x70\x03\x21\x00";

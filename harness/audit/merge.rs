@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::catalogue::catalogue;
 use crate::record::{Record, Verdict};
-use crate::spec::catalogue;
 
 /// Adds `other` to `record`. Where both have a case, the graver result stays.
 pub fn merge(record: &mut Record, other: Record) {

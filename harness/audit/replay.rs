@@ -16,25 +16,25 @@ use crate::role::manifest::{self, Kept};
 use crate::role::registry::{self, seeding::Seeding};
 use crate::role::trust::Verifier;
 use crate::role::{Suite, client, parser, publisher};
-use crate::run::{Plan, Run, Selection};
-use crate::target::adapter::{Absent, HELLO};
-use crate::target::{Playback, Transport, Witness};
+use crate::runner::{Plan, Run, Selection};
+use crate::transport::adapter::{Absent, HELLO};
+use crate::transport::{Playback, ReplayLog, Transport};
 
 /// Why a record of this kind cannot be judged again.
 pub fn obstacle(record: &Record) -> Option<String> {
-    let witness = Witness::replaying(record.witnessed.clone());
-    if let Some(lack) = witness.lack() {
+    let replay_log = ReplayLog::replaying(record.logged.clone());
+    if let Some(lack) = replay_log.lack() {
         return Some(lack);
     }
     match record.profile {
         Profile::BlackBox | Profile::Seeded | Profile::Federated => None,
-        Profile::Parser | Profile::Client => (!record.witnessed.contains_key(HELLO))
+        Profile::Parser | Profile::Client => (!record.logged.contains_key(HELLO))
             .then(|| "it does not keep the adapter's answers".to_owned()),
         Profile::Publisher => record
             .has("registries")
             .then(|| "it does not keep the runs that --registries made".to_owned()),
         Profile::Manifest => {
-            let kept: Vec<Kept> = witness.see(manifest::DOCUMENTS, Vec::new);
+            let kept: Vec<Kept> = replay_log.see(manifest::DOCUMENTS, Vec::new);
             if kept.is_empty() {
                 return Some("it does not say which documents were read".to_owned());
             }
@@ -50,7 +50,7 @@ pub fn obstacle(record: &Record) -> Option<String> {
 ///
 /// It is for a record that has no [`obstacle`]. `Err` when its settings describe no run.
 pub async fn replay(record: &Record) -> Result<(Record, Vec<String>)> {
-    let run = Run::replaying(plan(record)?, Witness::replaying(record.witnessed.clone()));
+    let run = Run::replaying(plan(record)?, ReplayLog::replaying(record.logged.clone()));
     let playback = Arc::new(Playback::new(&record.exchanges, record.setting("header")));
     let again = match record.profile {
         Profile::Manifest => manifest(record, run, &playback).await?,
@@ -81,7 +81,7 @@ fn plan(record: &Record) -> Result<Plan> {
 }
 
 fn suite(record: &Record, run: &Run) -> Result<Suite> {
-    let suite = Suite::default().witnessed(&run.witness)?;
+    let suite = Suite::default().logged(&run.replay_log)?;
     ensure!(
         suite.describe().eq(record.setting("suite").iter().cloned()),
         "the --suite files that it holds are not those that its settings name"
@@ -113,7 +113,7 @@ async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Resul
 }
 
 async fn manifest(record: &Record, run: Run, playback: &Arc<Playback>) -> Result<Record> {
-    let kept: Vec<Kept> = run.witness.see(manifest::DOCUMENTS, Vec::new);
+    let kept: Vec<Kept> = run.replay_log.see(manifest::DOCUMENTS, Vec::new);
     let documents = kept.into_iter().map(Kept::into_document);
     let documents = documents.collect::<Result<_>>()?;
     let verifier = Verifier::replaying(record, playback.clone())?;

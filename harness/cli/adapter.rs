@@ -5,11 +5,11 @@ use std::io::{stdin, stdout};
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
+use crate::catalogue::Req;
 use crate::reference::client::{CLIENT_FAULTS, Client};
 use crate::reference::parser::{Faulty, ParserFault, Validator};
 use crate::reference::registry::{WRAPPER_FAULTS, Wrapper};
-use crate::spec::Req;
-use crate::target::adapter::{Adapter, serve};
+use crate::transport::adapter::{Adapter, serve};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 use super::judging::{Judging, Settings};
 use super::network::seconds;
 use crate::role::client;
-use crate::target::adapter::{Adapter, ChildAdapter};
+use crate::transport::adapter::{Adapter, ChildAdapter};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,8 +5,8 @@ use anyhow::{Result, bail};
 use super::judging::Settings;
 use super::output::print;
 use super::suite::Suites;
-use crate::run::Case;
-use crate::spec::{Basis, Edition, Req, Ruling, catalogue};
+use crate::catalogue::{Basis, Edition, Req, Ruling, catalogue};
+use crate::runner::Case;
 
 /// How many of a requirement's cases are named.
 const SHOWN_CASES: usize = 12;
@@ -77,17 +77,14 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
             "a proposal, and never part of a default verdict",
         ));
     }
-    for edition in Edition::ALL {
-        let standing = row
-            .editions
-            .get(&edition)
-            .map(|standing| match &standing.section {
-                Some(section) => format!("{}, section {section}", standing.severity),
-                None => standing.severity.to_string(),
-            });
+    for edition in Edition::all() {
+        let grade = row.grade(edition).map(|grade| match &grade.section {
+            Some(section) => format!("{}, section {section}", grade.severity),
+            None => grade.severity.to_string(),
+        });
         lines.push(field(
             edition.name(),
-            standing.as_deref().unwrap_or("no such rule"),
+            grade.as_deref().unwrap_or("no such rule"),
         ));
     }
     for (condition, severity) in &row.conditions {

@@ -10,11 +10,11 @@ use tokio::runtime::Handle;
 use wildmatch::WildMatch;
 
 use super::output::print;
-use super::rehearsal::rehearse;
+use super::reference_run::judge_reference;
+use crate::catalogue::{Edition, Req, Severity};
 use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFault};
 use crate::role::Suite;
-use crate::run::{Case, Plan, Run, Selection};
-use crate::spec::{Edition, Req, Severity};
+use crate::runner::{Case, Plan, Run, Selection};
 
 /// More than the cores, since some faults show only after a wait.
 const THREADS: usize = 4;
@@ -168,7 +168,7 @@ impl Planted {
         });
         let mut served = registry::Options::new(self.edition);
         served.faults.extend(self.fault);
-        let record = rehearse(run, served, &[self.needs], self.wrapper_fault).await?;
+        let record = judge_reference(run, served, &[self.needs], self.wrapper_fault).await?;
         let findings = record.results.into_iter().flat_map(|case| case.findings);
         Ok(findings
             .map(|finding| (finding.requirement, finding.severity))

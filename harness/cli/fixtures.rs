@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::output::print;
+use crate::catalogue::{Edition, fixtures};
 use crate::role::registry::seeding::{probes, trust};
-use crate::spec::{Edition, fixtures};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,10 +12,10 @@ use time::OffsetDateTime;
 
 use super::output::{Output, all_of, check_path, print, write_json};
 use crate::audit::baseline::Baseline;
+use crate::catalogue::{Edition, data};
 use crate::record::Record;
-use crate::run::{Plan, Run, Selection};
-use crate::spec::{Edition, data};
-use crate::target::{interrupt, secrets};
+use crate::runner::{Plan, Run, Selection};
+use crate::transport::{interrupt, secrets};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "What to judge by")]
@@ -62,7 +62,7 @@ impl Judging {
     pub fn start(&self, mut settings: Settings) -> Result<Run> {
         // Either may come through a pipe, and a signal has to end the wait for it.
         self.baselines()?;
-        self.output.seal.key()?;
+        self.output.signing.key()?;
         interrupt::listen()?;
         self.output.check_paths()?;
         self.write_baseline

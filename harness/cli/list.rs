@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::judging::Settings;
 use super::output::print;
 use super::suite::Suites;
+use crate::catalogue::{Edition, Req, Role, Severity, catalogue};
 use crate::role::Suite;
-use crate::run::Case;
-use crate::spec::{Edition, Req, Role, Severity, catalogue};
+use crate::runner::Case;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,10 +61,10 @@ pub fn run(args: &Args) -> Result<u8> {
         if args.role.is_some_and(|role| !row.roles.contains(&role)) {
             continue;
         }
-        let (severity, section) = match row.editions.get(&args.spec) {
-            Some(standing) => (
-                standing.severity.to_string(),
-                standing.section.as_deref().unwrap_or("-"),
+        let (severity, section) = match row.grade(args.spec) {
+            Some(grade) => (
+                grade.severity.to_string(),
+                grade.section.as_deref().unwrap_or("-"),
             ),
             None => (format!("not in {}", args.spec), "-"),
         };
@@ -108,17 +108,15 @@ fn reason(
 ) -> Option<&'static str> {
     let row = requirement.get();
     let names = |case: &Case| case.requirements.contains(&requirement);
-    let reason = match (row.editions.get(&edition), &row.untested) {
+    let reason = match (row.grade(edition), &row.untested) {
         (None, _) => "not in this edition",
         (_, Some(reason)) => reason,
         _ if row.opt_in && proposed.iter().any(names) => {
             "a proposal, whose cases come with --suite suites/proposals"
         }
         _ if row.opt_in => "a proposal, for which there is no suite",
-        (Some(standing), _) if standing.severity == Severity::None => {
-            "a freedom, which cannot be broken"
-        }
-        _ if edition == Edition::Launch && elsewhere.iter().any(names) => {
+        (Some(grade), _) if grade.severity == Severity::None => "a freedom, which cannot be broken",
+        _ if edition.traits().identifier_prefix != "urn:air:" && elsewhere.iter().any(names) => {
             "its vectors have urn:air: identifiers, which this edition refuses"
         }
         _ => return None,

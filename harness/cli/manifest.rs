@@ -7,10 +7,10 @@ use anyhow::{Context as _, Result};
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::trust::Trust;
+use crate::catalogue::data;
 use crate::record::Request;
 use crate::role::manifest::{self, Document, Kept};
-use crate::spec::data;
-use crate::target::{Http, console};
+use crate::transport::{Http, console};
 
 /// For all the files of a run, since they are in memory together.
 const FILE_MEBIBYTES: u32 = 512;
@@ -55,13 +55,13 @@ pub async fn run(args: Args) -> Result<u8> {
         .startup
         .until_up(&mut run, &options, &probes)
         .await;
-    let signed = args.judging.output.seal.signs();
+    let signed = args.judging.output.signing.signs();
     let kept = Vec::from_iter(documents.iter().map(|one| Kept::of(one, signed)));
     for warning in kept.iter().filter_map(Kept::warning) {
         console::warn(&warning);
         run.observe(warning);
     }
-    run.witness.see(manifest::DOCUMENTS, || kept);
+    run.replay_log.see(manifest::DOCUMENTS, || kept);
     let record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
     args.judging.finish(record)
 }

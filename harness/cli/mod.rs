@@ -19,11 +19,11 @@ mod output;
 mod parser;
 mod publisher;
 mod reference;
+mod reference_run;
 mod registry;
-mod rehearsal;
 mod report;
-mod seal;
 mod seeding;
+mod signing;
 mod site;
 mod spec;
 mod suite;
@@ -33,14 +33,15 @@ mod wait;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
 use clap::builder::PossibleValue;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory as _, FromArgMatches as _, Parser, Subcommand, ValueEnum};
 
-use crate::spec::Edition;
-use crate::target::{console, secrets};
+use crate::catalogue::Edition;
+use crate::transport::{console, secrets};
 
 /// Wrong usage, an unreadable file, or our own fault.
 const TROUBLE: u8 = 2;
@@ -210,7 +211,8 @@ fn usage_error(error: &clap::Error) -> String {
 
 impl ValueEnum for Edition {
     fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
+        static ALL: LazyLock<Vec<Edition>> = LazyLock::new(|| Edition::all().collect());
+        &ALL
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::judging::Settings;
 use super::wait::Wait;
-use crate::target::{Allowance, Credentials, HttpOptions, MAX_REDIRECTS};
+use crate::transport::{Credentials, HttpOptions, MAX_REDIRECTS, Quota};
 
 /// Holds headers, one a line, so that a secret need not stand on a command line.
 const HEADERS_VARIABLE: &str = "ARD_HEADERS";
@@ -94,7 +94,7 @@ impl Network {
             max_wait: self.max_wait,
             max_body: bytes(max_mebibytes),
             max_redirects: self.max_redirects,
-            allowance: Arc::new(Allowance::new(bytes(memory), self.max_time)),
+            quota: Arc::new(Quota::new(bytes(memory), self.max_time)),
         })
     }
 }

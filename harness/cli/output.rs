@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use tempfile::NamedTempFile;
 
-use super::seal::Seal;
+use super::signing::Signing;
 use crate::record::Record;
 use crate::report;
-pub use crate::target::console::print;
+pub use crate::transport::console::print;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -31,7 +31,7 @@ pub struct Output {
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
     #[command(flatten)]
-    pub seal: Seal,
+    pub signing: Signing,
     /// Show every case
     #[arg(long, short)]
     pub verbose: bool,
@@ -40,7 +40,7 @@ pub struct Output {
 impl Output {
     /// Refuses a path that cannot be written, before a run's work could be lost to it.
     pub fn check_paths(&self) -> Result<()> {
-        self.seal.check(self.json.as_deref())?;
+        self.signing.check(self.json.as_deref())?;
         let paths = [
             &self.json,
             &self.junit,
@@ -54,12 +54,12 @@ impl Output {
     /// Writes every report that can be written, whatever becomes of the others.
     pub fn write(&self, record: &Record) -> Result<()> {
         let file = match &self.json {
-            Some(path) if self.seal.is_asked() => self.seal.store(record, path).map(Some),
+            Some(path) if self.signing.is_asked() => self.signing.store(record, path).map(Some),
             Some(path) => write_json(path, record).map(|()| None),
             None => Ok(None),
         };
         let stored = file.as_ref().ok().and_then(Option::as_deref);
-        let published = self.seal.publish(record, stored);
+        let published = self.signing.publish(record, stored);
         let text = |path: &Option<PathBuf>, render: fn(&Record) -> Result<String>| {
             (path.iter()).try_for_each(|path| write_file(path, render(record)?.as_bytes()))
         };

@@ -9,7 +9,7 @@ use super::judging::{Judging, Settings};
 use super::network::seconds;
 use super::suite::Suites;
 use crate::role::parser;
-use crate::target::adapter::{Adapter, ChildAdapter, ExitCodeAdapter};
+use crate::transport::adapter::{Adapter, ChildAdapter, ExitCodeAdapter};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +42,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let vectors = suite.vectors()?;
     let (mut adapter, program) = args.driver.adapter(&mut settings)?;
     let run = args.judging.start(settings)?;
-    suite.witnessed(&run.witness)?;
+    suite.logged(&run.replay_log)?;
     let record = parser::run(run, &vectors, adapter.as_mut(), program)?;
     drop(adapter);
     args.judging.finish(record)

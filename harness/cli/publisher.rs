@@ -8,10 +8,10 @@ use clap::builder::Resettable;
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::trust::Trust;
-use crate::discover::{Follow, well_known_path};
+use crate::discover::Follow;
 use crate::record::Request;
 use crate::role::publisher::{self, Options};
-use crate::target::Http;
+use crate::transport::Http;
 
 #[derive(clap::Args)]
 #[command(mut_arg("allow_private", |flag| flag
@@ -69,7 +69,9 @@ pub async fn run(args: Args) -> Result<u8> {
     settings.add("registries", args.registries.then_some(true));
     http.resolve = args.resolve;
     let probes = [Request::get(
-        origin.join(well_known_path(args.judging.spec))?.as_str(),
+        origin
+            .join(&args.judging.spec.traits().well_known_path)?
+            .as_str(),
     )];
     let options = Options {
         dns_server: args.dns_server,

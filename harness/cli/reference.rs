@@ -11,9 +11,9 @@ use anyhow::{Context, bail};
 use super::network::read_authorities;
 use super::output::print;
 use super::seeding::read_entries;
+use crate::catalogue::Edition;
 use crate::reference::registry::{self, Options};
-use crate::spec::Edition;
-use crate::target::HttpOptions;
+use crate::transport::HttpOptions;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "crawl")]
     ca_cert: Vec<PathBuf>,
     /// The edition of ARD to follow
-    #[arg(long, value_name = "EDITION", default_value = "0.91")]
+    #[arg(long, value_name = "EDITION", default_value_t)]
     spec: Edition,
     /// Break a requirement in the named way (repeatable)
     #[arg(long, value_name = "NAME")]
@@ -104,7 +104,11 @@ fn table() -> String {
         format!("fault\t{name}\t{id}\t{only}\t{}{mark}\n", fault.description)
     });
     let variations = registry::variations().iter().map(|one| {
-        let (name, only) = (one.name, edition(one.edition));
+        let mut legal = Edition::all().filter(|it| one.is_legal_in(*it));
+        let first = legal
+            .next()
+            .filter(|first| Edition::all().next() != Some(*first));
+        let (name, only) = (one.name, edition(first));
         format!("variation\t{name}\t-\t{only}\t{}\n", one.description)
     });
     faults.chain(variations).collect()

@@ -10,10 +10,10 @@ use super::network::{Network, http_url};
 use super::seeding::SeedingArgs;
 use super::suite::Suites;
 use super::wait;
+use crate::mocks::peer::Peer;
 use crate::role::registry::{self, CONCURRENCY, Options};
-use crate::stage::peer::Peer;
-use crate::target::Http;
-use crate::target::adapter::{Adapter, ChildAdapter};
+use crate::transport::Http;
+use crate::transport::adapter::{Adapter, ChildAdapter};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -97,7 +97,7 @@ pub async fn run(args: Args) -> Result<u8> {
         .startup
         .until_up(&mut run, &http, &probes)
         .await;
-    suite.witnessed(&run.witness)?;
+    suite.logged(&run.replay_log)?;
     let record = registry::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)
 }

@@ -7,15 +7,15 @@ use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 
 use super::output::{Output, all_of, print, write_file};
-use super::seal::Seal;
-use crate::audit::confirm::{Standing, confirm};
+use super::signing::Signing;
+use crate::audit::confirm::{Confirmation, confirm};
 use crate::audit::signature;
 use crate::audit::stored::{Stored, first_of};
 use crate::record::Record;
 use crate::report::comparison::Comparison;
 use crate::report::text::visible;
 use crate::report::{html, terminal};
-use crate::target::console;
+use crate::transport::console;
 
 #[derive(clap::Args)]
 #[command(
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "sign")]
     json: Option<PathBuf>,
     #[command(flatten)]
-    seal: Seal,
+    signing: Signing,
     /// Show every case; of several records, every disagreement
     #[arg(long, short)]
     verbose: bool,
@@ -58,24 +58,24 @@ pub fn run(args: Args) -> Result<u8> {
     };
     if let [path] = args.records.as_slice() {
         let Stored { record, file } = open(path)?;
-        if args.seal.is_asked() {
+        if args.signing.is_asked() {
             bear_out(&record, path)?;
         }
         output.check_paths()?;
-        args.seal.check_for_stored(args.json.as_deref())?;
+        args.signing.check_for_stored(args.json.as_deref())?;
         let file = match &args.json {
             // The stored bytes may hold members that `Record` does not know.
             Some(json) => signature::unsigned(&file)
                 .map_err(|why| refusal(path, &why))
-                .and_then(|members| args.seal.store(&members, json)),
+                .and_then(|members| args.signing.store(&members, json)),
             None => Ok(file),
         };
-        let published = args.seal.publish(&record, file.as_deref().ok());
+        let published = args.signing.publish(&record, file.as_deref().ok());
         all_of([file.map(drop), published, output.write(&record)])?;
         return Ok(0);
     }
     ensure!(
-        !args.seal.is_asked(),
+        !args.signing.is_asked(),
         "--sign, --badge and --attestation take one record: run `report` once for each"
     );
     let records = args.records.iter().map(|path| Ok(open(path)?.record));
@@ -113,18 +113,18 @@ fn refusal(path: &Path, why: &anyhow::Error) -> anyhow::Error {
 fn bear_out(record: &Record, path: &Path) -> Result<()> {
     let name = path.display();
     match block_in_place(|| Handle::current().block_on(confirm(record)))? {
-        Standing::Contradicted(differences) => bail!(
+        Confirmation::Contradicted(differences) => bail!(
             "cannot vouch for {name}: its evidence contradicts it ({}); run the suite again",
             visible(&first_of(&differences))
         ),
-        Standing::Unconfirmed { why, differences } => {
+        Confirmation::Unconfirmed { why, differences } => {
             let why = visible(&match differences.is_empty() {
                 true => why,
                 false => format!("{why} ({})", first_of(&differences)),
             });
             console::warn(&format!("warning: {name} is not confirmed, because {why}"));
         }
-        Standing::Confirmed { .. } => {}
+        Confirmation::Confirmed { .. } => {}
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use super::network::{http_url, seconds};
 use super::output::write_file;
 use crate::role::registry::seeding::{Seeding, Stand};
 use crate::rules::json;
-use crate::target::console;
+use crate::transport::console;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Known content", group(clap::ArgGroup::new("loading").args(["seed", "publish_listen"]).multiple(true)))]

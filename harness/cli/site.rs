@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 use super::output::{print, write_file};
-use crate::stage::authority::Authority;
-use crate::stage::sites;
+use crate::mocks::authority::Authority;
+use crate::mocks::sites;
 
 #[derive(clap::Args)]
 pub struct Args {

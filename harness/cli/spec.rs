@@ -9,7 +9,7 @@ use clap::{ArgMatches, Command};
 use super::files;
 use super::judging::{Judging, Settings};
 use super::suite::Suites;
-use crate::role::spec::{self, Checkout, Manifest, Options};
+use crate::role::spec_checkout::{self, Checkout, Manifest, Options};
 
 /// Of all manifests together. A schema judges each whole, in memory.
 const MANIFEST_MEBIBYTES: u64 = 200;
@@ -50,7 +50,7 @@ pub async fn run(args: &Args) -> Result<u8> {
     };
     (args.against.iter().chain([&args.dir])).try_for_each(|dir| files::guard_folder(dir))?;
     let run = args.judging.start(settings)?;
-    let record = spec::run_until_interrupted(run, options, vectors).await?;
+    let record = spec_checkout::run_until_interrupted(run, options, vectors).await?;
     args.judging.finish(record)
 }
 

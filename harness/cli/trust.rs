@@ -10,9 +10,9 @@ use url::Url;
 
 use super::judging::Settings;
 use crate::role::trust::{Material, Verifier};
-use crate::rules::signature::Scheme;
 use crate::rules::timestamp;
-use crate::target::{Fetcher, HttpOptions};
+use crate::rules::trust::signature::Scheme;
+use crate::transport::{Fetcher, HttpOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Signatures")]

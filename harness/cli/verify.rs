@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 use super::output::print;
-use crate::audit::confirm::{Standing, confirm};
+use crate::audit::confirm::{Confirmation, confirm};
 use crate::audit::key::PublicKey;
 use crate::audit::signature;
 use crate::record::{Record, quote};
@@ -48,7 +48,7 @@ pub async fn run(args: &Args) -> Result<u8> {
     };
     let cases = counted(record.results.len(), "case");
     match confirm(&record).await? {
-        Standing::Confirmed { reworded } => {
+        Confirmation::Confirmed { reworded } => {
             let exchanges = counted(record.exchanges.len(), "exchange");
             say(&format!(
                 "Evidence: {cases} judged again from {exchanges}, with the same results"
@@ -61,7 +61,7 @@ pub async fn run(args: &Args) -> Result<u8> {
             say(&format!("GENUINE: the record finds {}", claim(&record)))?;
             Ok(0)
         }
-        Standing::Unconfirmed { why, differences } => {
+        Confirmation::Unconfirmed { why, differences } => {
             say(&format!("Evidence: 0 of {cases} confirmed, because {why}"))?;
             list(&differences)?;
             if args.require_replay {
@@ -80,7 +80,7 @@ pub async fn run(args: &Args) -> Result<u8> {
             ))?;
             Ok(0)
         }
-        Standing::Contradicted(differences) => {
+        Confirmation::Contradicted(differences) => {
             say(&format!(
                 "Evidence: {}",
                 counted(differences.len(), "difference")

@@ -7,8 +7,8 @@ use url::Url;
 
 use super::network::seconds;
 use crate::record::{Body, Request};
-use crate::run::Run;
-use crate::target::{HttpOptions, console, interrupt, startup};
+use crate::runner::Run;
+use crate::transport::{HttpOptions, console, interrupt, startup};
 
 #[derive(clap::Args)]
 pub struct Wait {

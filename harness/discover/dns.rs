@@ -13,8 +13,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::svcb::{self, Endpoint};
-use super::well_known_path;
-use crate::spec::Edition;
+use crate::catalogue::Edition;
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -33,20 +32,16 @@ pub async fn ask(start: &Url, edition: Edition, server: Option<SocketAddr>) -> V
     let Some(domain) = domain.filter(|domain| *domain != "localhost") else {
         return Vec::new();
     };
-    // `_catalog` is the launch text's name, which the publishing guide has kept.
-    let labels: &[&str] = match edition {
-        Edition::Launch => &["_catalog", "_search"],
-        Edition::V09 => &["_catalog", "_index"],
-        Edition::V091 | Edition::V091Kind => &["_entries", "_catalog", "_search"],
-    };
+    let traits = edition.traits();
+    let labels = (traits.dns_manifest_labels.iter()).chain(&traits.dns_registry_labels);
     let resolver = &resolver(server).map_err(|error| error.to_string());
-    let answer = |label: &'static str| async move {
+    let answer = |label: &'static String| async move {
         let name = format!("{label}._agents.{domain}");
-        let registry = matches!(label, "_search" | "_index");
+        let registry = traits.dns_registry_labels.contains(label);
         let path = if registry {
             "/"
         } else {
-            well_known_path(edition)
+            &edition.traits().well_known_path
         };
         Answer {
             urls: urls(resolver, &name, start, path).await,
@@ -54,7 +49,7 @@ pub async fn ask(start: &Url, edition: Edition, server: Option<SocketAddr>) -> V
             registry,
         }
     };
-    join_all(labels.iter().copied().map(answer)).await
+    join_all(labels.map(answer)).await
 }
 
 fn resolver(server: Option<SocketAddr>) -> Result<TokioResolver, NetError> {

@@ -15,11 +15,11 @@ use url::Url;
 pub use self::reach::{Follow, Reach};
 pub use self::source::{Outcome, Resolution, Source, is_blocked};
 pub use self::walk::{Options, resolve};
+use crate::catalogue::Edition;
 pub use crate::record::Mechanism;
 use crate::record::{Request, Response};
 use crate::rules::json;
-use crate::spec::Edition;
-use crate::target::{Caller, Transport};
+use crate::transport::{Caller, Transport};
 
 /// A site's entries, by the mechanism that led to them.
 #[derive(Clone, Default, PartialEq)]
@@ -28,32 +28,16 @@ pub struct Found {
     pub in_page: Vec<Value>,
 }
 
-pub fn well_known_path(edition: Edition) -> &'static str {
-    if edition.is_091() {
-        "/.well-known/ard.json"
-    } else {
-        "/.well-known/ai-catalog.json"
-    }
-}
-
-pub fn relation(edition: Edition) -> &'static str {
-    if edition.is_091() {
-        "ard"
-    } else {
-        "ai-catalog"
-    }
-}
-
 /// Reads the well-known file of the page's origin, and the entries embedded in the page.
 pub async fn crawl(page: &Url, edition: Edition, transport: &dyn Transport) -> Found {
     let mut found = Found::default();
-    if let Ok(url) = page.join(well_known_path(edition))
+    if let Ok(url) = page.join(&edition.traits().well_known_path)
         && let Some(response) = fetch(&url, transport).await
         && let Ok(manifest) = json::parse(&response.body.0)
     {
         found.well_known = manifest["entries"].as_array().cloned().unwrap_or_default();
     }
-    if edition.is_091()
+    if edition.traits().json_ld
         && let Some(response) = fetch(page, transport).await
         && let Ok(page) = page::read(&html::decode(&response))
     {

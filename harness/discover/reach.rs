@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use url::{Origin, Url};
 
 use crate::record::{Exchange, Request};
-use crate::target::{Caller, Http, HttpOptions, Transport};
+use crate::transport::{Caller, Http, HttpOptions, Transport};
 
 /// The user's leave to go to other hosts.
 #[derive(Clone)]

@@ -11,16 +11,16 @@ use url::Url;
 use super::page::{self, Link};
 use super::source::{MAX_SOURCES, QUERY_FAILED};
 use super::{Follow, Mechanism, Outcome, Reach, Resolution, Source};
-use super::{dns, html, lines, relation, well_known_path};
+use super::{dns, html, lines};
+use crate::catalogue::Edition;
 use crate::record::Response;
 use crate::rules::{entry, json};
-use crate::spec::Edition;
-use crate::target::{Transport, Witness, interrupt};
+use crate::transport::{ReplayLog, Transport, interrupt};
 
 /// By default we stay on the site and ask no DNS server.
 #[derive(Default)]
 pub struct Options {
-    pub witness: Witness,
+    pub replay_log: ReplayLog,
     pub follow: Option<Follow>,
     pub dns: bool,
     /// In place of the system's.
@@ -51,18 +51,14 @@ pub async fn resolve(
         advertised: 0,
     };
     let mut files = vec![(Mechanism::WellKnown, edition)];
-    files.extend(
-        edition
-            .is_091()
-            .then_some((Mechanism::LegacyWellKnown, Edition::V09)),
-    );
+    files.extend(edition.legacy().map(|it| (Mechanism::LegacyWellKnown, it)));
     for (mechanism, of) in files {
-        if let Ok(url) = start.join(well_known_path(of)) {
+        if let Ok(url) = start.join(&of.traits().well_known_path) {
             let source = walk.manifest(mechanism, &url).await;
             walk.found.sources.push(source);
         }
     }
-    walk.page(start, &options.witness).await;
+    walk.page(start, &options.replay_log).await;
     walk.robots(start).await;
     if options.dns {
         walk.dns(start, options).await;
@@ -137,14 +133,14 @@ impl Walk<'_> {
         self.found.sources.push(source);
     }
 
-    async fn page(&mut self, start: &Url, witness: &Witness) {
+    async fn page(&mut self, start: &Url, replay_log: &ReplayLog) {
         let mut source = self.fetch(Mechanism::InPage, start, "text/html").await;
         let Some((response, address)) = self.answer(&source) else {
             return self.found.sources.push(source);
         };
         let text = is_html(response).then(|| html::decode(response).into_owned());
         let read = move || page::read(&text.unwrap_or_default());
-        let read = match witness
+        let read = match replay_log
             .unless_interrupted("interrupted in the page", read)
             .await
         {
@@ -166,7 +162,8 @@ impl Walk<'_> {
         // HTML takes no base from these two schemes.
         let base = base.filter(|base| !matches!(base.scheme(), "data" | "javascript"));
         let base = base.as_ref().unwrap_or(&address);
-        let (own, old) = (relation(self.edition), relation(Edition::V09));
+        let editions = [self.edition, self.edition.legacy().unwrap_or(self.edition)];
+        let [own, old] = editions.map(|it| &it.traits().link_relation);
         for link in page.links.iter().filter(|it| it.has(own) || it.has(old)) {
             let mechanism = if link.has(own) {
                 Mechanism::Link
@@ -186,7 +183,7 @@ impl Walk<'_> {
                 None => Outcome::Absent("the page embeds no entry".to_owned()),
             };
         }
-        if self.edition.is_091() || !was_read {
+        if self.edition.traits().json_ld || !was_read {
             self.found.sources.push(source);
         }
         self.found.page = Some(Arc::new(page));
@@ -214,11 +211,11 @@ impl Walk<'_> {
     }
 
     async fn dns(&mut self, start: &Url, options: &Options) {
-        let answers = match options.witness.is_replay() {
+        let answers = match options.replay_log.is_replay() {
             true => Vec::new(),
             false => dns::ask(start, self.edition, options.dns_server).await,
         };
-        for answer in options.witness.see("dns", || answers) {
+        for answer in options.replay_log.see("dns", || answers) {
             let urls = answer.urls.clone().unwrap_or_default();
             if urls.is_empty() {
                 let why = match answer.urls {

@@ -4,11 +4,11 @@
 
 use arbitrary::Result;
 
-use super::dice::{self, Dice, Fault, Type};
+use super::generator::{self, Fault, Generator, Type};
 use super::tree::Tree;
 use super::{hostile, urn};
+use crate::catalogue::{Req, req};
 use crate::rules::context::BASE_URL;
-use crate::spec::{Req, req};
 
 const KEYWORDS: [&str; 16] = [
     "@id",
@@ -47,11 +47,11 @@ const FAULTS: &[Fault<Tree>] = &[(req!("jsonld.context-shape"), |d, context| {
 })];
 
 pub fn rules() -> Vec<Req> {
-    dice::rules(FAULTS)
+    generator::rules(FAULTS)
 }
 
 /// A context that is valid unless `broken` is one of [`rules`], and the prefixes that it binds.
-pub fn make(d: &mut Dice, broken: Option<Req>) -> (Tree, Vec<&'static str>) {
+pub fn make(d: &mut Generator, broken: Option<Req>) -> (Tree, Vec<&'static str>) {
     let mut prefixes = Vec::new();
     let mut context = match d.between(0, 3) {
         0 => BASE_URL.into(),
@@ -70,7 +70,7 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> (Tree, Vec<&'static str>) {
     (context, prefixes)
 }
 
-fn definitions(d: &mut Dice, prefixes: &mut Vec<&'static str>) -> Tree {
+fn definitions(d: &mut Generator, prefixes: &mut Vec<&'static str>) -> Tree {
     let mut object = Tree::Object(Vec::new());
     d.maybe(&mut object, "@version", |_| Tree::raw("1.1"));
     for _ in 0..d.between(0, 3) {
@@ -101,12 +101,12 @@ fn definitions(d: &mut Dice, prefixes: &mut Vec<&'static str>) -> Tree {
     object
 }
 
-fn namespace(d: &mut Dice) -> String {
+fn namespace(d: &mut Generator) -> String {
     let end = d.pick(&["ns#", "terms/", "", "v1/ns#"]);
     format!("https://{}/{end}", urn::domain(d))
 }
 
-pub fn hostile(d: &mut Dice) -> Result<Tree> {
+pub fn hostile(d: &mut Generator) -> Result<Tree> {
     let odd = match d.between(0, 4) {
         0 | 1 => tangle(d, 2)?,
         2 => chain(d),
@@ -132,7 +132,7 @@ pub fn hostile(d: &mut Dice) -> Result<Tree> {
 }
 
 /// Terms that are each defined through the next. The last may lead back to the first.
-fn chain(d: &mut Dice) -> Tree {
+fn chain(d: &mut Generator) -> Tree {
     let length = d.pick(&[1, 2, 3, 40, 2000]);
     let ring = length + d.between(0, 1);
     let suffix = d.pick(&["", ":", ":a/"]);
@@ -141,7 +141,7 @@ fn chain(d: &mut Dice) -> Tree {
 }
 
 /// Keywords and terms in places where they may not belong.
-fn tangle(d: &mut Dice, depth: usize) -> Result<Tree> {
+fn tangle(d: &mut Generator, depth: usize) -> Result<Tree> {
     let mut members = Vec::new();
     for _ in 0..d.between(1, 4) {
         let key = name(d)?;
@@ -156,7 +156,7 @@ fn tangle(d: &mut Dice, depth: usize) -> Result<Tree> {
     Ok(Tree::Object(members))
 }
 
-fn name(d: &mut Dice) -> Result<String> {
+fn name(d: &mut Generator) -> Result<String> {
     Ok(match d.between(0, 7) {
         0..=2 => d.pick(&KEYWORDS).to_owned(),
         3 => d.pick(&TAKEN).to_owned(),

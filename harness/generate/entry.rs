@@ -2,10 +2,10 @@
 
 use arbitrary::Result;
 
-use super::dice::{self, DIGITS, Dice, Fault, Type};
+use super::generator::{self, DIGITS, Fault, Generator, Type};
 use super::tree::Tree;
 use super::{context, hostile, trust, urn};
-use crate::spec::{Req, req};
+use crate::catalogue::{Req, Severity, req};
 
 const MEDIA_TYPES: [&str; 7] = [
     "application/mcp-server-card+json",
@@ -102,12 +102,12 @@ const FAULTS: &[Fault<Tree>] = &[
 
 /// Its own requirements, and those of its parts.
 pub fn rules() -> Vec<Req> {
-    let own = dice::rules(FAULTS);
+    let own = generator::rules(FAULTS);
     [own, urn::rules(), context::rules(), trust::rules()].concat()
 }
 
 /// An entry that is valid, unless `broken` is one of [`rules`].
-pub fn make(d: &mut Dice, broken: Option<Req>) -> Tree {
+pub fn make(d: &mut Generator, broken: Option<Req>) -> Tree {
     let within = |rules: Vec<Req>| broken.is_some_and(|rule| rules.contains(&rule));
     let urn = urn::make(d, broken);
     let name = d.text();
@@ -126,10 +126,10 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> Tree {
     if within(trust::rules()) || named && d.one_in(3) {
         entry.set("trustManifest", trust::make(d, &urn.publisher, broken));
     }
-    if d.edition.is_091() && named {
+    if d.edition.traits().json_ld && named {
         d.maybe(&mut entry, "@id", |_| urn.text().into());
     }
-    if within(context::rules()) || d.edition.is_091() && d.one_in(3) {
+    if within(context::rules()) || d.edition.traits().json_ld && d.one_in(3) {
         let (context, prefixes) = context::make(d, broken);
         entry.set("@context", context);
         for prefix in prefixes {
@@ -143,12 +143,12 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> Tree {
     entry
 }
 
-fn describe(d: &mut Dice, entry: &mut Tree) {
+fn describe(d: &mut Generator, entry: &mut Tree) {
     // From 0.91 on, an entry without them draws a warning.
-    if d.edition.is_091() || d.one_in(2) {
+    if req!("entry.queries-present").severity(d.edition, &[]) >= Severity::Warn || d.one_in(2) {
         entry.set("representativeQueries", d.texts(2, 5));
     }
-    d.maybe(entry, "description", Dice::text);
+    d.maybe(entry, "description", Generator::text);
     d.maybe(entry, "tags", |d| d.texts(0, 3));
     d.maybe(entry, "capabilities", |d| d.texts(0, 3));
     d.maybe(entry, "version", |d| match d.one_in(3) {
@@ -160,14 +160,14 @@ fn describe(d: &mut Dice, entry: &mut Tree) {
 }
 
 /// What lies in `data` is opaque, even where it looks like a faulty entry.
-fn data(d: &mut Dice) -> Tree {
+fn data(d: &mut Generator) -> Tree {
     let mut data = d.of(Type::Object, 2);
     let key = d.pick(&["url", "identifier", "entries", "@context", "@id", "a:b", ""]);
     d.maybe(&mut data, key, |d| d.value(1));
     data
 }
 
-fn metadata(d: &mut Dice) -> Tree {
+fn metadata(d: &mut Generator) -> Tree {
     let mut metadata = Tree::Object(Vec::new());
     for _ in 0..d.between(0, 3) {
         metadata.set(&d.prose(), d.scalar());
@@ -175,7 +175,7 @@ fn metadata(d: &mut Dice) -> Tree {
     metadata
 }
 
-fn time(d: &mut Dice) -> Tree {
+fn time(d: &mut Generator) -> Tree {
     let (year, month, day) = (d.between(1970, 2100), d.between(1, 12), d.between(1, 28));
     let date = format!("{year}-{month:02}-{day:02}");
     let date = d.pick(&[&date, &date, "2024-02-29", "1999-12-31"]);
@@ -185,15 +185,15 @@ fn time(d: &mut Dice) -> Tree {
     format!("{date}T{hour:02}:{minute:02}:{second:02}{fraction}{offset}").into()
 }
 
-fn not_strings(d: &mut Dice) -> Tree {
+fn not_strings(d: &mut Generator) -> Tree {
     if d.one_in(2) {
         return d.not(&[Type::Array]);
     }
-    let (odd, others) = (d.not(&[Type::Text]), d.several(1, 4, Dice::text));
+    let (odd, others) = (d.not(&[Type::Text]), d.several(1, 4, Generator::text));
     d.among(odd, others)
 }
 
-pub fn hostile(d: &mut Dice) -> Result<Tree> {
+pub fn hostile(d: &mut Generator) -> Result<Tree> {
     let mut entry = make(d, None);
     match d.between(0, 7) {
         0 => entry.set("identifier", urn::hostile(d)?),

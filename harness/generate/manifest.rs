@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use arbitrary::Result;
 
-use super::dice::{self, Dice, Fault, Type};
+use super::generator::{self, Fault, Generator, Type};
 use super::tree::Tree;
 use super::{entry, hostile, trust, urn};
+use crate::catalogue::{Edition, Req, req};
 use crate::rules::entry::CATALOG_TYPE;
-use crate::spec::{Edition, Req, req};
 
 /// Near misses that RFC 8259 refuses and a lenient reader takes.
 const NOT_JSON: &[&[&[u8]]] = &[
@@ -66,7 +66,7 @@ const FAULTS: &[Fault<Tree>] = &[
         d.withhold(root, "specVersion", Type::Text);
     }),
     (req!("manifest.no-collections"), |d, root| {
-        let collection = |d: &mut Dice| {
+        let collection = |d: &mut Generator| {
             let url = d.address("harbour.example");
             Tree::object([("displayName", d.text()), ("url", url)])
         };
@@ -90,11 +90,11 @@ const FAULTS: &[Fault<Tree>] = &[
 
 /// Its own requirements, and those of an entry.
 pub fn rules() -> Vec<Req> {
-    [dice::rules(FAULTS), entry::rules()].concat()
+    [generator::rules(FAULTS), entry::rules()].concat()
 }
 
 /// A manifest that is valid, unless `broken` is one of [`rules`].
-pub fn make(d: &mut Dice, broken: Option<Req>) -> Tree {
+pub fn make(d: &mut Generator, broken: Option<Req>) -> Tree {
     let faulty = broken.filter(|rule| entry::rules().contains(rule));
     let faulty = faulty.map(|rule| entry::make(d, Some(rule)));
     let mut root = catalog(d, faulty, 2);
@@ -105,13 +105,13 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> Tree {
 
 /// The least that is a manifest in `edition`.
 pub fn holding(entries: Vec<Tree>, edition: Edition) -> Tree {
-    let version = (!edition.is_091()).then(|| ("specVersion", "1.0".into()));
+    let version = (!edition.traits().open_objects).then(|| ("specVersion", "1.0".into()));
     let entries = ("entries", Tree::Array(entries));
     Tree::object(version.into_iter().chain([entries]))
 }
 
 /// Valid entries round `special`, with at most `depth` levels of catalogs in them.
-fn catalog(d: &mut Dice, special: Option<Tree>, depth: usize) -> Tree {
+fn catalog(d: &mut Generator, special: Option<Tree>, depth: usize) -> Tree {
     let mut entries = Vec::from_iter(special);
     for _ in 0..d.pick(&[1, 0, 1, 2, 3]) {
         entries.push(match depth > 0 && d.one_in(8) {
@@ -132,7 +132,7 @@ fn catalog(d: &mut Dice, special: Option<Tree>, depth: usize) -> Tree {
 
     let mut root = holding(entries, d.edition);
     d.maybe(&mut root, "host", host);
-    if d.edition.is_091() {
+    if d.edition.traits().open_objects {
         d.maybe(&mut root, "specVersion", |_| "1.0".into());
         // What 0.9 defined at the root is now as free as any other member.
         let key = d.pick(&["specVersion", "host", "collections"]);
@@ -152,7 +152,7 @@ fn nesting(mut entry: Tree, catalog: Tree) -> Tree {
     entry
 }
 
-fn host(d: &mut Dice) -> Tree {
+fn host(d: &mut Generator) -> Tree {
     let domain = urn::domain(d);
     let mut host = Tree::object([("displayName", d.text())]);
     let identifier = format!("did:web:{domain}");
@@ -165,7 +165,7 @@ fn host(d: &mut Dice) -> Tree {
     host
 }
 
-pub fn hostile(d: &mut Dice) -> Result<Tree> {
+pub fn hostile(d: &mut Generator) -> Result<Tree> {
     let edition = d.edition;
     Ok(match d.between(0, 15) {
         0..=9 => {

@@ -25,8 +25,8 @@
 //! ```
 
 mod context;
-mod dice;
 mod entry;
+mod generator;
 pub(crate) mod hostile;
 mod manifest;
 pub(crate) mod request;
@@ -38,9 +38,9 @@ mod urn;
 use arbitrary::Result;
 pub use arbitrary::Unstructured;
 
-use self::dice::Dice;
+use self::generator::Generator;
 use self::tree::Tree;
-use crate::spec::{Edition, Req};
+use crate::catalogue::{Edition, Req};
 
 /// The publisher of a trust manifest that is made without its entry.
 const PUBLISHER: &str = "harbour.example";
@@ -107,7 +107,7 @@ pub fn sample(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> Result<
 }
 
 pub(crate) fn draft(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> Result<Draft> {
-    let d = &mut Dice { u, edition };
+    let d = &mut Generator { u, edition };
     let rules = breakable(kind, edition);
     // `None` asks for a hostile value, and `Some(None)` for a valid one.
     let aim = match d.between(0, 9) {
@@ -148,7 +148,7 @@ fn breakable(kind: Kind, edition: Edition) -> Vec<Req> {
         Kind::TrustManifest => trust::rules(),
         Kind::Search | Kind::Explore | Kind::List => Vec::new(),
     };
-    rules.retain(|rule| dice::is_fatal(*rule, edition));
+    rules.retain(|rule| generator::is_fatal(*rule, edition));
     rules.sort_unstable();
     rules.dedup();
     rules

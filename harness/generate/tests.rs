@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::*;
+use crate::catalogue::{Severity, fixtures};
 use crate::record::Judgement;
 use crate::rules;
-use crate::spec::{Severity, fixtures};
 
 const DOCUMENTS: [Kind; 5] = [
     Kind::Urn,
@@ -60,7 +60,7 @@ fn check(bytes: &[u8], kind: Kind, edition: Edition) -> Intent {
 fn the_rules_agree_with_every_intent_and_every_fault_is_drawn() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut bytes = [0; 2048];
-    for edition in Edition::ALL {
+    for edition in Edition::all() {
         for kind in DOCUMENTS {
             let wanted: BTreeSet<_> = breakable(kind, edition).iter().map(|r| r.id()).collect();
             let (mut drawn, mut valid, mut hostile) = (BTreeSet::new(), 0, 0);
@@ -82,7 +82,7 @@ fn the_rules_agree_with_every_intent_and_every_fault_is_drawn() {
 #[test]
 fn short_and_monotonous_bytes_keep_the_intent() {
     for byte in 0..=255 {
-        let edition = Edition::ALL[usize::from(byte) / 3 % 4];
+        let edition = Edition::all().cycle().nth(usize::from(byte) / 3).unwrap();
         for length in [0, 2, 9, 600] {
             check(&vec![byte; length], Kind::Manifest, edition);
         }
@@ -91,9 +91,9 @@ fn short_and_monotonous_bytes_keep_the_intent() {
 
 #[test]
 fn every_rule_that_can_fail_a_manifest_has_a_fault() {
-    for edition in Edition::ALL {
+    for edition in Edition::all() {
         let mut fatal = rules::manifest::requirements();
-        fatal.retain(|rule| dice::is_fatal(*rule, edition));
+        fatal.retain(|rule| generator::is_fatal(*rule, edition));
         assert_eq!(breakable(Kind::Manifest, edition), fatal, "{edition}");
     }
 }

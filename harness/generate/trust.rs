@@ -6,10 +6,10 @@ use arbitrary::Result;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-use super::dice::{self, Dice, Fault, Type};
+use super::generator::{self, Fault, Generator, Type};
 use super::tree::Tree;
 use super::{hostile, urn};
-use crate::spec::{Req, req};
+use crate::catalogue::{Req, req};
 
 /// A name that [`urn::domain`] never gives.
 const STRANGER: &str = "elsewhere.test";
@@ -42,11 +42,11 @@ const FAULTS: &[Fault<Tree>] = &[
 ];
 
 pub fn rules() -> Vec<Req> {
-    [dice::rules(FAULTS), vec![ALIGNED]].concat()
+    [generator::rules(FAULTS), vec![ALIGNED]].concat()
 }
 
 /// A trust manifest for `publisher` that is valid, unless `broken` is one of [`rules`].
-pub fn make(d: &mut Dice, publisher: &str, broken: Option<Req>) -> Tree {
+pub fn make(d: &mut Generator, publisher: &str, broken: Option<Req>) -> Tree {
     let (kind, start, separator) = d.pick(&[
         ("did", "did:web:", ":"),
         ("https", "https://", "/"),
@@ -74,7 +74,7 @@ pub fn make(d: &mut Dice, publisher: &str, broken: Option<Req>) -> Tree {
             Tree::Text(jws(d, &header, ""))
         });
     }
-    if d.edition.is_091() {
+    if d.edition.traits().open_objects {
         d.extend(&mut trust);
     }
     d.reorder(&mut trust);
@@ -83,7 +83,7 @@ pub fn make(d: &mut Dice, publisher: &str, broken: Option<Req>) -> Tree {
 }
 
 /// The start of an identity that belongs to someone else, and mostly has the publisher's name in it.
-fn look_alike(d: &mut Dice, publisher: &str, kind: &str, separator: &str) -> String {
+fn look_alike(d: &mut Generator, publisher: &str, kind: &str, separator: &str) -> String {
     let labels: Vec<_> = publisher.split('.').collect();
     let owned = labels[labels.len().saturating_sub(2)..].join(".");
     match d.between(0, 4) {
@@ -95,17 +95,17 @@ fn look_alike(d: &mut Dice, publisher: &str, kind: &str, separator: &str) -> Str
     }
 }
 
-fn address(d: &mut Dice) -> Tree {
+fn address(d: &mut Generator) -> Tree {
     let host = urn::domain(d);
     d.address(&host)
 }
 
-fn digest(d: &mut Dice) -> Tree {
+fn digest(d: &mut Generator) -> Tree {
     let hex = d.run("0123456789abcdef", 4, 4).repeat(16);
     Tree::Text(format!("sha256:{hex}"))
 }
 
-fn attestation(d: &mut Dice) -> Tree {
+fn attestation(d: &mut Generator) -> Tree {
     let media_type = d.pick(&["application/pdf", "application/jwt", "text/html"]);
     let mut attestation = Tree::object([
         ("type", d.text()),
@@ -116,7 +116,7 @@ fn attestation(d: &mut Dice) -> Tree {
     attestation
 }
 
-fn link(d: &mut Dice) -> Tree {
+fn link(d: &mut Generator) -> Tree {
     let relation = d.pick(&["derivedFrom", "publishedFrom", "copiedFrom"]);
     let source = Tree::Text(urn::make(d, None).text());
     let mut link = Tree::object([("relation", relation.into()), ("sourceId", source)]);
@@ -124,21 +124,21 @@ fn link(d: &mut Dice) -> Tree {
     link
 }
 
-fn framework(d: &mut Dice) -> Tree {
+fn framework(d: &mut Generator) -> Tree {
     let mut schema = Tree::object([("identifier", address(d)), ("version", "1.0".into())]);
     d.maybe(&mut schema, "governanceUri", address);
     d.maybe(&mut schema, "verificationMethods", |d| d.texts(0, 2));
     schema
 }
 
-fn jws(d: &mut Dice, header: &Tree, payload: &str) -> String {
+fn jws(d: &mut Generator, header: &Tree, payload: &str) -> String {
     let signature = [d.between(0, 255) as u8; 64];
     let parts = [&header.bytes()[..], payload.as_bytes(), &signature];
     parts.map(|part| URL_SAFE_NO_PAD.encode(part)).join(".")
 }
 
 /// Anything but an array of objects that each have the `required` strings.
-fn faulty_list(d: &mut Dice, item: fn(&mut Dice) -> Tree, required: [&str; 2]) -> Tree {
+fn faulty_list(d: &mut Generator, item: fn(&mut Generator) -> Tree, required: [&str; 2]) -> Tree {
     let odd = match d.between(0, 3) {
         0 => return d.not(&[Type::Array]),
         1 => d.not(&[Type::Object]),
@@ -152,7 +152,7 @@ fn faulty_list(d: &mut Dice, item: fn(&mut Dice) -> Tree, required: [&str; 2]) -
     d.among(odd, others)
 }
 
-pub fn hostile(d: &mut Dice, publisher: &str) -> Result<Tree> {
+pub fn hostile(d: &mut Generator, publisher: &str) -> Result<Tree> {
     let mut trust = make(d, publisher, None);
     match d.between(0, 2) {
         0 => {

@@ -4,9 +4,9 @@
 
 use arbitrary::Result;
 
-use super::dice::{self, DIGITS, Dice, Fault, LOWER};
+use super::generator::{self, DIGITS, Fault, Generator, LOWER};
 use super::hostile;
-use crate::spec::{Edition, Req, req};
+use crate::catalogue::{Grammar, Req, req};
 
 const PLAIN: &str = "abcxyzABCXYZ0189._-";
 /// What only the grammar of 0.91-kind allows in a name, beside escapes.
@@ -27,7 +27,7 @@ impl Urn {
         format!("{}{}{rest}", self.prefix, self.publisher)
     }
 
-    fn segment(&mut self, d: &mut Dice) -> &mut String {
+    fn segment(&mut self, d: &mut Generator) -> &mut String {
         let at = d.between(0, self.segments.len() - 1);
         &mut self.segments[at]
     }
@@ -35,8 +35,8 @@ impl Urn {
 
 const FAULTS: &[Fault<Urn>] = &[
     (req!("urn.prefix"), |d, urn| {
-        let other = match d.edition {
-            Edition::Launch => "urn:air:",
+        let other = match d.edition.traits().identifier_prefix.as_str() {
+            "urn:ai:" => "urn:air:",
             _ => "urn:ai:",
         };
         let choices = [other, "", "urn:", "air:", "urn:ard:", "urn:air.", "urn::"];
@@ -85,7 +85,7 @@ const FAULTS: &[Fault<Urn>] = &[
     }),
     (req!("urn.segment-charset"), |d, urn| {
         let stray = match d.between(0, 2) {
-            0 if !d.edition.is_091() => d.run(WIDE, 1, 1),
+            0 if d.edition.traits().identifier_grammar == Grammar::Plain => d.run(WIDE, 1, 1),
             0 | 1 => d.run(BARRED, 1, 1),
             _ => d.letter(false).to_string(),
         };
@@ -104,22 +104,22 @@ const FAULTS: &[Fault<Urn>] = &[
 ];
 
 pub fn rules() -> Vec<Req> {
-    dice::rules(FAULTS)
+    generator::rules(FAULTS)
 }
 
 /// An identifier that is valid, unless `broken` is one of [`rules`].
-pub fn make(d: &mut Dice, broken: Option<Req>) -> Urn {
-    let (prefix, most) = match d.edition {
-        Edition::Launch => ("urn:ai:", 5),
-        Edition::V09 => ("urn:air:", 5),
-        Edition::V091 | Edition::V091Kind => ("urn:air:", 2),
+pub fn make(d: &mut Generator, broken: Option<Req>) -> Urn {
+    let traits = d.edition.traits();
+    let most = match traits.identifier_grammar {
+        Grammar::Plain => 5,
+        Grammar::Either | Grammar::NameAndKind => 2,
     };
     let mut urn = Urn {
-        prefix: prefix.to_owned(),
+        prefix: traits.identifier_prefix.clone(),
         publisher: publisher(d),
         segments: d.several(1, most, plain),
     };
-    if d.edition == Edition::V091Kind {
+    if traits.identifier_grammar == Grammar::NameAndKind {
         for piece in d.several(0, 2, wide) {
             urn.segments[0].push_str(&piece);
         }
@@ -128,7 +128,7 @@ pub fn make(d: &mut Dice, broken: Option<Req>) -> Urn {
     urn
 }
 
-pub fn hostile(d: &mut Dice) -> Result<String> {
+pub fn hostile(d: &mut Generator) -> Result<String> {
     let mut urn = make(d, None);
     match d.between(0, 5) {
         0 => *urn.segment(d) = hostile::text(d.u)?,
@@ -153,11 +153,11 @@ pub fn hostile(d: &mut Dice) -> Result<String> {
 }
 
 /// A name of two labels under `.example` or `.test`.
-pub fn domain(d: &mut Dice) -> String {
+pub fn domain(d: &mut Generator) -> String {
     format!("{}.{}", label(d), d.pick(&["example", "test"]))
 }
 
-fn publisher(d: &mut Dice) -> String {
+fn publisher(d: &mut Generator) -> String {
     let domain = domain(d);
     match d.between(0, 15) {
         0..=9 => domain,
@@ -167,7 +167,7 @@ fn publisher(d: &mut Dice) -> String {
     }
 }
 
-fn label(d: &mut Dice) -> String {
+fn label(d: &mut Generator) -> String {
     match d.between(0, 7) {
         0..=3 => d.word().to_owned(),
         4 => format!("{}-{}", d.word(), d.word()),
@@ -186,7 +186,7 @@ fn padded(mut name: String, length: usize) -> String {
     name
 }
 
-fn plain(d: &mut Dice) -> String {
+fn plain(d: &mut Generator) -> String {
     match d.between(0, 3) {
         0 | 1 => d.word().to_owned(),
         2 => format!("{}-v{}.{}", d.word(), d.between(0, 9), d.between(0, 20)),
@@ -194,7 +194,7 @@ fn plain(d: &mut Dice) -> String {
     }
 }
 
-fn wide(d: &mut Dice) -> String {
+fn wide(d: &mut Generator) -> String {
     if d.one_in(3) {
         let bytes = d.letter(false).to_string().into_bytes();
         bytes.iter().map(|byte| format!("%{byte:02X}")).collect()

@@ -6,12 +6,12 @@ use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
 use super::oracle::agrees;
+use crate::catalogue::{Edition, Severity, req};
 use crate::generate::{self, Kind, hostile};
 use crate::record::Judgement;
 use crate::rules::context::{Context, ContextError};
 use crate::rules::{entry, json};
-use crate::spec::{Edition, Severity, req};
-use crate::target::adapter::Operation;
+use crate::transport::adapter::Operation;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     super::vector_inputs(Operation::Term)

@@ -5,11 +5,11 @@
 use arbitrary::{Result, Unstructured};
 use serde_json::Value;
 
+use crate::catalogue::Edition;
 use crate::discover::lines::{agentmaps, header_links};
 use crate::discover::page::{self, Link};
 use crate::generate::{self, Intent, Kind, hostile};
 use crate::rules::json;
-use crate::spec::Edition;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let vectors = super::vector_values("vectors/discovery");

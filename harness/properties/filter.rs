@@ -5,11 +5,11 @@
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
+use crate::catalogue::{Edition, fixtures};
 use crate::generate::{self, Kind, hostile};
 use crate::reference::registry::{Index, Policy, Query};
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json;
-use crate::spec::{Edition, fixtures};
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let entries = fixtures::entries(Edition::V091);

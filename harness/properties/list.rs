@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
 
+use crate::catalogue::{Edition, fixtures};
 use crate::generate::{self, Intent, Kind, hostile};
 use crate::reference::registry::{Condition, Index, conditions, select};
 use crate::rules::json;
-use crate::spec::{Edition, fixtures};
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let some = fixtures::entries(Edition::V091).into_iter().step_by(6);

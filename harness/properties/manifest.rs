@@ -5,19 +5,19 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::oracle::{agrees, fails, faults, points_into, rewritten, stays_within};
+use crate::catalogue::{Edition, req};
 use crate::generate::{self, Kind};
 use crate::record::{Judgement, Source};
 use crate::rules::json::{self, JsonError};
 use crate::rules::manifest::{self, Summary};
-use crate::spec::{Edition, req};
-use crate::target::adapter::Operation;
+use crate::transport::adapter::Operation;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     super::vector_inputs(Operation::Manifest)
 }
 
 pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
-    let edition = *u.choose(&Edition::ALL)?;
+    let edition = *u.choose(&Vec::from_iter(Edition::all()))?;
     let sample = generate::sample(u, Kind::Manifest, edition)?;
     if let Some(j) = check(&sample.bytes, edition) {
         agrees(&j, sample.intent, &sample.bytes);
@@ -26,7 +26,7 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
 }
 
 pub fn raw(input: &[u8]) {
-    check(input, Edition::ALL[input.len() % Edition::ALL.len()]);
+    check(input, super::edition_for(input));
 }
 
 fn judged(input: &[u8], edition: Edition) -> Option<(Judgement, Summary)> {

@@ -23,9 +23,9 @@ use std::path::{Path, PathBuf};
 use arbitrary::{Result, Unstructured};
 use serde_json::Value;
 
+use crate::catalogue::data;
 use crate::role::parser::load;
-use crate::spec::data;
-use crate::target::adapter::Operation;
+use crate::transport::adapter::Operation;
 
 /// One fuzz target.
 pub struct Target {
@@ -116,4 +116,10 @@ fn vector_values(folder: &str) -> Vec<Value> {
 
 fn bytes(value: &Value) -> Vec<u8> {
     value.to_string().into_bytes()
+}
+
+/// An edition that depends on the input alone, so that a find repeats.
+fn edition_for(input: &[u8]) -> crate::catalogue::Edition {
+    let all = Vec::from_iter(crate::catalogue::Edition::all());
+    all[input.len() % all.len()]
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::catalogue::{Req, Severity};
 use crate::generate::Intent;
 use crate::record::{Finding, Judgement, Place};
-use crate::spec::{Req, Severity};
 
 pub fn accepts(j: &Judgement) -> bool {
     j.worst() < Severity::Fail

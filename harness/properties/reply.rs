@@ -5,13 +5,13 @@ use std::io;
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
+use crate::catalogue::Edition;
 use crate::generate::hostile;
 use crate::generate::tree::Tree;
 use crate::reference::parser::Validator;
 use crate::rules::json;
-use crate::spec::Edition;
-use crate::target::adapter::protocol::{hello_request, read_answer, read_hello, request};
-use crate::target::adapter::{Adapter, Operation, serve};
+use crate::transport::adapter::protocol::{hello_request, read_answer, read_hello, request};
+use crate::transport::adapter::{Adapter, Operation, serve};
 
 const SEQ: u64 = 1;
 

@@ -6,12 +6,12 @@ use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
 use super::oracle::{accepts, agrees, faults, points_into, rewritten, stays_within};
+use crate::catalogue::Edition;
 use crate::generate::{self, Intent, Kind};
 use crate::record::{Body, Judgement, Response};
 use crate::rules::json::{self, JsonError};
 use crate::rules::response::{self, Asked, Endpoint};
-use crate::spec::Edition;
-use crate::target::adapter::Operation;
+use crate::transport::adapter::Operation;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let referral = json!({
@@ -45,7 +45,7 @@ fn pages(mut entry: Value) -> [Value; 2] {
 }
 
 pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
-    let edition = *u.choose(&Edition::ALL)?;
+    let edition = *u.choose(&Vec::from_iter(Edition::all()))?;
     let sample = generate::sample(u, Kind::Entry, edition)?;
     let pages = pages(json::parse(&sample.bytes).unwrap_or_default());
     for (endpoint, page) in [Endpoint::Search, Endpoint::List].into_iter().zip(pages) {
@@ -59,7 +59,7 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
 }
 
 pub fn raw(body: &[u8]) {
-    let edition = Edition::ALL[body.len() % Edition::ALL.len()];
+    let edition = super::edition_for(body);
     for endpoint in [Endpoint::Search, Endpoint::Explore, Endpoint::List] {
         check(endpoint, 200, body, edition);
     }

@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 
 use super::{ALL, TRUST, Target, entropies};
 use crate::reference::verifier;
-use crate::rules::signature;
+use crate::rules::trust::signature;
 
 const SEEDS: usize = 24;
 

@@ -10,14 +10,14 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
 use super::oracle::rewritten;
+use crate::catalogue::Edition;
 use crate::generate::tree::Tree;
 use crate::generate::{self, Kind, hostile};
 use crate::record::{LinkState, TrustStatus};
 use crate::reference::verifier;
 use crate::rules::json;
-use crate::rules::signature::{self, Scheme, Sources, Verification};
-use crate::spec::Edition;
-use crate::target::adapter::Operation;
+use crate::rules::trust::signature::{self, Scheme, Sources, Verification};
+use crate::transport::adapter::Operation;
 
 static QUESTIONS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(seeds);
 

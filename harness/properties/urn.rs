@@ -7,11 +7,11 @@ use jsonschema::Validator;
 use serde_json::json;
 
 use super::oracle::{accepts, agrees};
+use crate::catalogue::Edition;
 use crate::generate::{self, Kind};
 use crate::record::Judgement;
 use crate::rules::urn;
-use crate::spec::Edition;
-use crate::target::adapter::Operation;
+use crate::transport::adapter::Operation;
 
 /// The two grammars of ruling A01, from the publisher's end on.
 static NESTED: LazyLock<Validator> = LazyLock::new(|| grammar("(:[A-Za-z0-9._-]+)+"));
@@ -28,7 +28,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
-    let edition = *u.choose(&Edition::ALL)?;
+    let edition = *u.choose(&Vec::from_iter(Edition::all()))?;
     let sample = generate::sample(u, Kind::Urn, edition)?;
     let j = judged(&String::from_utf8_lossy(&sample.bytes), edition);
     agrees(&j, sample.intent, &sample.bytes);

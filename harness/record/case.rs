@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Judgement};
-use crate::spec::{Severity, named};
+use crate::catalogue::{Severity, named};
 
 named! {
     /// In the order in which reports show them.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::spec::named;
+use crate::catalogue::named;
 
 named! {
     /// In the order in which reports show them.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::spec::named;
+use crate::catalogue::named;
 
 named! {
     /// A way to advertise entries (ARD 0.91 §5.1).

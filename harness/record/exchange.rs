@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::spec::named;
+use crate::catalogue::named;
 
 /// Stands in a record wherever a secret was.
 pub const REDACTED: &str = "[redacted]";

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{Finding, Place, cut};
-use crate::spec::{Edition, REQUIREMENT_COUNT, Req, Severity, catalogue};
+use crate::catalogue::{Condition, Edition, REQUIREMENT_IDS, Req, Severity, catalogue};
 
 /// How many places a finding keeps beside its first.
 const MORE_PLACES: usize = 9;
@@ -19,7 +19,7 @@ const SUBJECT_CHARS: usize = 200;
 #[derive(Clone, Debug)]
 pub struct Breach {
     pub requirement: Req,
-    pub conditions: Vec<&'static str>,
+    pub conditions: Vec<Condition>,
     pub pointer: String,
     pub message: String,
     /// Breaches with one requirement, severity and hint are one fault, so a hint must not hold
@@ -44,9 +44,9 @@ impl Breach {
     }
 
     /// Says that a condition held which the catalogue names for this requirement.
-    pub fn when(mut self, condition: &'static str) -> Self {
+    pub fn when(mut self, condition: Condition) -> Self {
         debug_assert!(
-            self.requirement.get().conditions.contains_key(condition),
+            self.requirement.get().conditions.contains_key(&condition),
             "{:?} has no condition {condition}",
             self.requirement
         );
@@ -59,8 +59,8 @@ impl Breach {
 #[derive(Clone, Debug)]
 pub struct Judgement {
     edition: Edition,
-    scope: Vec<&'static str>,
-    exercised: [bool; REQUIREMENT_COUNT],
+    scope: Vec<Condition>,
+    exercised: [bool; REQUIREMENT_IDS.len()],
     findings: Vec<Finding>,
     /// What is being judged, if a baseline has to tell it from others of its kind.
     subject: String,
@@ -73,7 +73,7 @@ impl Judgement {
         Self {
             edition,
             scope: Vec::new(),
-            exercised: [false; REQUIREMENT_COUNT],
+            exercised: [false; REQUIREMENT_IDS.len()],
             findings: Vec::new(),
             subject: String::new(),
             unfinished: Vec::new(),
@@ -89,7 +89,7 @@ impl Judgement {
     }
 
     /// Makes `condition` hold for every breach from now on.
-    pub fn under(mut self, condition: &'static str) -> Self {
+    pub fn under(mut self, condition: Condition) -> Self {
         self.scope.push(condition);
         self
     }

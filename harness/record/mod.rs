@@ -21,7 +21,7 @@ pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
 pub use redact::{PIECE, Redactor};
 pub use run::{
-    DEMO_TARGET, ERROR_GAP, FORMAT, Profile, Record, RequirementInfo, Tool, Verdict, Witnessed,
+    DEMO_TARGET, ERROR_GAP, FORMAT, Logged, Profile, Record, RequirementInfo, Tool, Verdict,
 };
 pub use text::cut;
 pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, Chain, Change, Exchange, Finding, Lead, Outcome, Waivers};
-use crate::spec::{Basis, Edition, Level, Severity, named, req};
+use crate::catalogue::{Basis, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
 pub const FORMAT: u32 = 1;
@@ -56,12 +56,16 @@ pub struct Record {
     pub requirements: Vec<RequirementInfo>,
     pub exchanges: Vec<Exchange>,
     /// What the judgement used beside the exchanges.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub witnessed: Witnessed,
+    #[serde(
+        rename = "witnessed",
+        default,
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
+    pub logged: Logged,
 }
 
 /// Sightings by name, in order. Each is a JSON text, so that no reader rounds a number in it.
-pub type Witnessed = BTreeMap<String, Vec<String>>;
+pub type Logged = BTreeMap<String, Vec<String>>;
 
 named! {
     Verdict { Conformant = "conformant", NotConformant = "not-conformant", Incomplete = "incomplete" }
@@ -181,7 +185,7 @@ impl Record {
     pub fn edition_title(&self) -> String {
         let commit = self.upstream_commit.chars().filter(char::is_ascii_hexdigit);
         let commit: String = commit.take(7).collect();
-        format!("ARD {} at {commit}", self.edition.label())
+        format!("ARD {} at {commit}", self.edition.traits().version)
     }
 
     /// The values of a flag. Empty when it was not given.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::spec::named;
+use crate::catalogue::named;
 
 /// Begins the observation that counts every entry by status, also those whose chain was not kept.
 pub const TRUST_COUNTS: &str = "Signatures: ";

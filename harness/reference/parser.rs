@@ -5,11 +5,12 @@ use std::io::{self, Write as _};
 use serde_json::{Value, json};
 
 use super::verifier;
+use crate::catalogue::{Edition, Severity, named};
 use crate::record::{Finding, Judgement};
 use crate::rules::context::Context;
-use crate::rules::{json, manifest, signature, trust, urn};
-use crate::spec::{Edition, Severity, named};
-use crate::target::adapter::{Adapter, Answer, Hello, Operation, Remark};
+use crate::rules::trust::{self, signature};
+use crate::rules::{json, manifest, urn};
+use crate::transport::adapter::{Adapter, Answer, Hello, Operation, Remark};
 
 /// This suite's own validator.
 #[derive(Clone, Debug, Default)]
@@ -130,7 +131,7 @@ impl Adapter for Faulty {
         let mut hello = self.0.hello(edition)?;
         hello.exact = false;
         if self.1 == ParserFault::BlindConsumer {
-            hello.role = crate::target::adapter::AdapterRole::Consumer;
+            hello.role = crate::transport::adapter::AdapterRole::Consumer;
         }
         Ok(hello)
     }

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::record::{LinkState, TrustStatus};
-use crate::rules::signature::{Scheme, Sources, Verification};
 use crate::rules::timestamp;
-use crate::target::adapter::Answer;
+use crate::rules::trust::signature::{Scheme, Sources, Verification};
+use crate::transport::adapter::Answer;
 
 #[derive(Deserialize)]
 struct Question {
@@ -71,7 +71,7 @@ pub fn verified() -> Answer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::signature;
+    use crate::rules::trust::signature;
 
     const DID: &str = "did:web:example.com";
     const DIGEST: &str = "sha256:62d7a53595d2bbe185a324931e4cbbf4c744ac9ddb141eedce6395837f182439";

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 
 use super::text::{cut, visible};
 use super::{account, summary};
+use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Place, Record, Source, Verdict, Waivers};
-use crate::spec::Severity;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

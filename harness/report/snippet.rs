@@ -4,8 +4,8 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use super::text::visible;
 use super::{account, summary};
+use crate::catalogue::Severity;
 use crate::record::{Finding, Record, Source};
-use crate::spec::Severity;
 
 /// Wide enough that a snippet, which the record has already cut, is not cut again.
 const WIDTH: usize = 400;

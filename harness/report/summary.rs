@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use crate::catalogue::Basis;
 use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
-use crate::spec::Basis;
 
 /// How many of the subjects that a baseline lacks are named, for each requirement.
 const NEW_SUBJECTS: usize = 3;
@@ -112,7 +112,7 @@ pub fn citation(record: &Record, info: &RequirementInfo) -> String {
     format!(
         "{}, ARD {}{section}, {basis}",
         info.level,
-        record.edition.label()
+        record.edition.traits().version
     )
 }
 

@@ -11,8 +11,8 @@ use anstyle::{AnsiColor, Style};
 pub use self::several::{compare, diff};
 use super::text::{counted, cut, duration, visible};
 use super::{account, snippet, summary};
+use crate::catalogue::Severity;
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
-use crate::spec::Severity;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::trust::{self, Verifier};
+use crate::catalogue::{Req, Role, digest, req};
 use crate::record::{Body, Profile, Record, Request, Stop};
 use crate::rules;
-use crate::run::{Case, Run, Scope};
-use crate::spec::{Req, Role, data, req};
-use crate::target::{Caller, Transport, interrupt};
+use crate::runner::{Case, Run, Scope};
+use crate::transport::{Caller, Transport, interrupt};
 
 /// The name under which a record lists its documents.
 pub const DOCUMENTS: &str = "documents";
@@ -51,7 +51,7 @@ impl Kept {
         match document {
             Document::Read { name, bytes } => Self::Read {
                 name: name.clone(),
-                digest: signed.then(|| data::sha256(bytes)),
+                digest: signed.then(|| digest::sha256(bytes)),
                 bytes: (signed && bytes.len() <= MAX_KEPT).then(|| Body(bytes.clone())),
             },
             Document::Unread { name, reason } => Self::Unread {
@@ -100,7 +100,7 @@ impl Kept {
                 bytes,
             } => {
                 let bytes = bytes.unwrap_or_default().0;
-                let found = data::sha256(&bytes);
+                let found = digest::sha256(&bytes);
                 ensure!(said == Some(found), "its copy of {name} has another digest");
                 Document::Read { name, bytes }
             }
@@ -145,7 +145,7 @@ pub async fn run(
             let summary = rules::manifest::judge(&bytes, &file, &mut found);
             Ok((summary.map_err(|error| error.to_string())?, bytes, found))
         };
-        let judged = run.witness.unless_interrupted(&point, judge).await?;
+        let judged = run.replay_log.unless_interrupted(&point, judge).await?;
         match judged.unwrap_or_else(|| Err(interrupt::MESSAGE.to_owned())) {
             Ok((summary, bytes, found)) => {
                 let is_json = found.exercised().any(|rule| rule != req!("manifest.json"));

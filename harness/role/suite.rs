@@ -9,11 +9,11 @@ use super::manifest;
 use super::parser::{self, Vector};
 use super::registry::federation::vector as federation;
 use super::registry::{self, golden};
+use crate::catalogue::{data, digest};
 use crate::record::Body;
 use crate::rules::json;
-use crate::run::Case;
-use crate::spec::{Edition, data};
-use crate::target::Witness;
+use crate::runner::Case;
+use crate::transport::ReplayLog;
 
 /// Deeper than any suite needs, and an end to a link that leads in a circle.
 const MAX_DEPTH: usize = 16;
@@ -89,10 +89,10 @@ impl Suite {
     }
 
     /// Puts the added files into the record, or in a replay takes them from it.
-    pub fn witnessed(self, witness: &Witness) -> Result<Self> {
+    pub fn logged(self, replay_log: &ReplayLog) -> Result<Self> {
         let keep = |file: Added| (file.path.display().to_string(), Body(file.bytes));
         let files: Vec<_> =
-            witness.see_bounded("suite", || self.added.into_iter().map(keep).collect());
+            replay_log.see_bounded("suite", || self.added.into_iter().map(keep).collect());
         let add = |(path, body): (String, Body)| Added::new(Path::new(&path), body.0);
         let added = files.into_iter().map(add).collect::<Result<_>>()?;
         Ok(Self { added })
@@ -105,7 +105,7 @@ impl Suite {
     /// Each added file with its digest, for the record.
     pub fn describe(&self) -> impl Iterator<Item = String> {
         let describe = |Added { path, bytes, .. }: &Added| {
-            format!("{} {}", path.display(), data::sha256(bytes))
+            format!("{} {}", path.display(), digest::sha256(bytes))
         };
         self.added.iter().map(describe)
     }
@@ -115,12 +115,12 @@ impl Suite {
             scenarios: self.load(Kind::Scenarios, registry::load::built_in()?, |bytes| {
                 let mut added = registry::load::parse(bytes)?;
                 let listed = added.iter_mut().flat_map(|it| &mut it.editions);
-                listed.for_each(carry_forward);
+                listed.for_each(|editions| editions.carry_forward(|_, _| true));
                 Ok(added)
             })?,
             golden: self.load(Kind::Search, golden::built_in()?, |bytes| {
                 let mut added = golden::parse(bytes)?;
-                (added.iter_mut()).for_each(|it| carry_forward(&mut it.editions));
+                (added.iter_mut()).for_each(|it| it.editions.carry_forward(|_, _| true));
                 Ok(added)
             })?,
             federation: self.load(Kind::Federation, federation::built_in()?, federation::parse)?,
@@ -149,7 +149,7 @@ impl Suite {
             self.registry()?.cases()?,
             vectors,
             super::client::cases()?,
-            super::spec::cases(&self.vectors()?),
+            super::spec_checkout::cases(&self.vectors()?),
         ]
         .concat();
         unique(cases.iter().map(|case| case.id.as_str()))?;
@@ -168,11 +168,6 @@ impl Suite {
         }
         Ok(loaded)
     }
-}
-
-/// A user's case for a version of ARD also holds in that version's later texts.
-fn carry_forward(editions: &mut Vec<Edition>) {
-    *editions = Vec::from_iter((Edition::ALL.into_iter()).filter(|it| it.is_meant_by(editions)));
 }
 
 impl Added {

@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::json::child;
 use super::schema::Schema;
 use super::{jsonld, timestamp, trust, urn};
+use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Judgement, quote};
-use crate::spec::{Req, req};
 
 static ENTRY: LazyLock<Schema> = LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json"));
 static TERMS: LazyLock<Schema> =
@@ -194,13 +194,13 @@ fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
     } else if among(&OTHER_SKILL_TYPES) {
         j.breach(
             breach(form, "is one of several spellings for a skill")
-                .when("other-spelling")
+                .when(Condition::OtherSpelling)
                 .hint("A filter on `application/agent-skills+md` may miss it."),
         );
     } else if !among(&KNOWN_TYPES) {
         j.breach(
             breach(form, "is not a type that ARD lists")
-                .when("unknown")
+                .when(Condition::Unknown)
                 .hint("Any media type is allowed. Check the spelling if you meant a listed one."),
         );
     }
@@ -245,7 +245,7 @@ fn judge_url(url: &str, pointer: &str, j: &mut Judgement) {
     match reference.scheme() {
         None => j.breach(breach(absolute, "is relative").hint("Give the whole address, from `https://` on: the entry will be read away from this file.")),
         Some(_) if !url.is_ascii() => j.breach(breach(absolute, "is not ASCII").hint("Percent-encode the path as UTF-8, and write the host in its `xn--` form.")),
-        Some(scheme) if !scheme.as_str().eq_ignore_ascii_case("https") => j.breach(breach(absolute, "is not HTTPS").when("not-https").hint("Some consumers fetch only `https` addresses.")),
+        Some(scheme) if !scheme.as_str().eq_ignore_ascii_case("https") => j.breach(breach(absolute, "is not HTTPS").when(Condition::NotHttps).hint("Some consumers fetch only `https` addresses.")),
         Some(_) => {}
     }
 }

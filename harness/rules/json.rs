@@ -172,7 +172,7 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
 }
 
 /// Checks the syntax of a whole document, at any depth and without building it.
-pub(super) fn well_formed(bytes: &[u8]) -> Result<&str, JsonError> {
+pub fn well_formed(bytes: &[u8]) -> Result<&str, JsonError> {
     let body = without_bom(bytes);
     let malformed = |offset: usize, message: &str| JsonError::Malformed {
         offset: offset + bytes.len() - body.len(),

@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use super::context::{CORE_TERMS, Context, ContextError, NAMESPACE, compact};
 use super::json::child;
+use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Judgement, quote};
-use crate::spec::{Req, req};
 
 const PROCESSABLE: Req = req!("jsonld.context-processable");
 const BASE_KEPT: Req = req!("jsonld.base-kept");
@@ -40,7 +40,7 @@ pub fn judge(entry: &Node, pointer: &str, j: &mut Judgement) {
     let local = entry
         .get("@context")
         .filter(shaped)
-        .filter(|_| j.edition().is_091());
+        .filter(|_| j.edition().traits().json_ld);
     let own = match local.map(|local| layer(Context::base(), local, pointer, j)) {
         Some(None) => return,
         own => own.flatten(),
@@ -79,7 +79,7 @@ fn judge_id(entry: &Node, pointer: &str, j: &mut Judgement) {
         breach.hint("Make `@id` equal to `identifier`, or remove it.")
     } else {
         breach
-            .when("unproven")
+            .when(Condition::Unproven)
             .hint("That is allowed if both name one resource, which the file cannot show.")
     });
 }
@@ -91,11 +91,11 @@ fn layer(active: &Context, local: &Value, pointer: &str, j: &mut Judgement) -> O
         Ok(context) => {
             j.saw(PROCESSABLE);
             if let Some(url) = context.remote().filter(|_| active.remote().is_none()) {
-                j.breach(breach(format!("the remote context {} was not fetched", quote(url))).when("remote").hint("Consumers may refuse to fetch it too. Declare the prefixes in the entry itself."));
+                j.breach(breach(format!("the remote context {} was not fetched", quote(url))).when(Condition::Remote).hint("Consumers may refuse to fetch it too. Declare the prefixes in the entry itself."));
             }
         }
         Err(error @ ContextError::TooComplex) => {
-            j.breach(breach(error.to_string()).when("past-limit"));
+            j.breach(breach(error.to_string()).when(Condition::PastLimit));
             for requirement in [PROCESSABLE, BASE_KEPT, ONCE, DECLARED] {
                 j.cut_short(requirement, error.to_string());
             }
@@ -169,7 +169,7 @@ fn judge_spellings(entry: &Node, context: &Context, pointer: &str, j: &mut Judge
         } else if entry.contains_key(term) || !EXPECTED.contains(&term) {
             j.breach(
                 breach("will not be read by everyone as")
-                    .when("near-miss")
+                    .when(Condition::NearMiss)
                     .hint(format!(
                         "If you mean the core term, spell it exactly `{term}`."
                     )),

@@ -9,7 +9,6 @@ mod jsonld;
 pub mod manifest;
 pub mod response;
 pub mod schema;
-pub mod signature;
 pub mod timestamp;
 pub mod trust;
 pub mod urn;

@@ -4,15 +4,16 @@
 
 mod node;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::{LazyLock, OnceLock};
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use super::json::{self, child};
+use crate::catalogue::{Req, data};
 use crate::record::{Breach, Judgement, quote};
-use crate::spec::Req;
 use node::Node;
 
 /// Past this estimate of what all its errors could take, a value is reported by the first alone.
@@ -26,6 +27,15 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// The schema in a file of `suites/schemas/`, which is loaded when it is first asked for.
+    pub fn built_in(path: &str) -> &'static Self {
+        static ALL: LazyLock<HashMap<String, OnceLock<Schema>>> = LazyLock::new(|| {
+            let files = data::files("suites/schemas").into_iter();
+            files.map(|file| (file.path, OnceLock::new())).collect()
+        });
+        ALL[path].get_or_init(|| Self::load(path))
+    }
+
     /// Loads a built-in file, or one definition in it when `path` ends in `#/$defs/name`.
     pub fn load(path: &str) -> Self {
         let schema = node::inlined(path);

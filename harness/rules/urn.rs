@@ -2,8 +2,8 @@
 //!
 //! Two grammars were published as 0.91, and each accepts strings that the other refuses (A01).
 
+use crate::catalogue::{Condition, Grammar, Req, req};
 use crate::record::{Breach, Judgement, quote};
-use crate::spec::{Edition, Req, req};
 
 pub(super) const REQUIREMENTS: &[Req] = &[
     req!("urn.prefix"),
@@ -138,13 +138,7 @@ impl<'a> Check<'a, '_> {
         broken
     }
 
-    fn remark(
-        &mut self,
-        requirement: Req,
-        condition: &'static str,
-        fault: &str,
-        hint: &'static str,
-    ) {
+    fn remark(&mut self, requirement: Req, condition: Condition, fault: &str, hint: &'static str) {
         self.j
             .breach(self.breach(requirement, fault).when(condition).hint(hint));
     }
@@ -159,8 +153,7 @@ impl<'a> Check<'a, '_> {
 
     /// Gives what follows the prefix.
     fn prefix(&mut self) -> Option<&'a str> {
-        let launch = self.j.edition() == Edition::Launch;
-        let wanted = if launch { LAUNCH_PREFIX } else { PREFIX };
+        let wanted = self.j.edition().traits().identifier_prefix.as_str();
         let split = split_prefix(self.identifier);
         self.j.saw(req!("urn.prefix"));
         let hint = match split {
@@ -168,7 +161,7 @@ impl<'a> Check<'a, '_> {
             Some((head, _)) if head.eq_ignore_ascii_case(wanted) => {
                 "Write the prefix in lower case.".to_owned()
             }
-            Some(_) if launch => {
+            Some(_) if wanted == LAUNCH_PREFIX => {
                 "The launch edition has `urn:ai:`. For `urn:air:`, choose a later one with --spec."
                     .to_owned()
             }
@@ -210,7 +203,7 @@ impl<'a> Check<'a, '_> {
         if name != publisher {
             self.remark(
                 syntax,
-                "trailing-dot",
+                Condition::TrailingDot,
                 "has a publisher that ends in a dot",
                 "Remove the dot: identifiers are compared exactly.",
             );
@@ -218,7 +211,7 @@ impl<'a> Check<'a, '_> {
         if labels(name).any(|label| matches!(label, [b'-', ..] | [.., b'-'])) {
             self.remark(
                 syntax,
-                "edge-hyphen",
+                Condition::EdgeHyphen,
                 "has a label that begins or ends with a hyphen",
                 "Check the domain: a host name has hyphens only inside a label.",
             );
@@ -226,15 +219,15 @@ impl<'a> Check<'a, '_> {
         let lower = name.to_ascii_lowercase();
         let fault = "has upper case in its publisher";
         let hint = "Write the publisher in lower case: identifiers are compared exactly.";
-        if self.j.edition() == Edition::V091Kind {
+        if self.j.edition().traits().identifier_grammar == Grammar::NameAndKind {
             self.rule(req!("urn.kind.publisher-lower"), lower != name, fault, hint);
         } else if lower != name {
-            self.remark(syntax, "upper-case", fault, hint);
+            self.remark(syntax, Condition::UpperCase, fault, hint);
         }
         if RESERVED.iter().any(|reserved| is_within(&lower, reserved)) {
             self.remark(
                 fqdn,
-                "reserved",
+                Condition::Reserved,
                 "has a publisher that is reserved for examples, tests or local use",
                 "Use a domain that you control before you publish.",
             );
@@ -265,11 +258,11 @@ impl<'a> Check<'a, '_> {
         let keep_plain = "After the publisher, use only ASCII letters, digits, `.`, `_` and `-`.";
         let shorten =
             "Keep to one or two segments after the publisher. Join the others with `.` or `-`.";
-        match self.j.edition() {
-            Edition::Launch | Edition::V09 => {
+        match self.j.edition().traits().identifier_grammar {
+            Grammar::Plain => {
                 self.rule(charset, !plain, stray, keep_plain);
             }
-            Edition::V091 => {
+            Grammar::Either => {
                 let neither = !(plain || wide && escaped && short);
                 let fault = if wide {
                     "fits neither of the two 0.91 grammars"
@@ -282,7 +275,7 @@ impl<'a> Check<'a, '_> {
                     self.rule(portable, !short, "fits only the older 0.91 grammar, as it has more than two segments after the publisher", shorten);
                 }
             }
-            Edition::V091Kind => {
+            Grammar::NameAndKind => {
                 self.rule(
                     charset,
                     !wide,

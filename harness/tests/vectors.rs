@@ -5,11 +5,6 @@ use std::process::ExitCode;
 use ard_conformance::{Edition, Validator, test_vectors};
 
 fn main() -> ExitCode {
-    let editions = [
-        Edition::Launch,
-        Edition::V09,
-        Edition::V091,
-        Edition::V091Kind,
-    ];
+    let editions = Vec::from_iter(Edition::all());
     test_vectors(&editions, Validator::default)
 }

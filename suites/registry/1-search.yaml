@@ -50,7 +50,7 @@ scenarios:
 
   - id: search/context/inline
     description: A query may carry an inline context.
-    editions: ["0.91", 0.91-kind]
+    editions: {from: "0.91"}
     needs: [search]
     steps:
       - search:
@@ -59,7 +59,7 @@ scenarios:
 
   - id: search/context/core-keys-still-work
     description: A context that only adds a prefix leaves the core filter keys as they were.
-    editions: ["0.91", 0.91-kind]
+    editions: {from: "0.91"}
     terms: [type]
     needs: [term-works]
     steps:

@@ -196,7 +196,7 @@ scenarios:
 
   - id: search/filter/host-path
     description: A filter on the catalog's host is applied or refused.
-    editions: [0.9-launch, "0.9"]
+    editions: {until: "0.9"}
     needs: [results]
     steps:
       - search: { query: { text: "${text}", filter: { host.displayName: ["${made-up}"] } } }
@@ -241,7 +241,7 @@ scenarios:
             when-refused: true
             requirement: filter.iri-no-false-match
             hint: expand both the filter key and the entry's terms, and compare the IRIs
-    editions: ["0.91", 0.91-kind]
+    editions: {from: "0.91"}
 
   - id: search/filter/iri/core-tags
     description: The key `ard:tags` acts like `tags`.

@@ -7,7 +7,7 @@ use clap::{Arg, Command};
 use toml::{Table, Value};
 
 use super::{FLAG, value};
-use crate::spec::data;
+use crate::catalogue::data;
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: u64 = 1 << 20;

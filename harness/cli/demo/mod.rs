@@ -9,19 +9,19 @@ use anyhow::{Context as _, Result};
 use super::files::note_output;
 use super::judging::{Judging, Settings};
 use super::output::{Output, print};
-use super::rehearsal::rehearse;
+use super::reference_run::judge_reference;
 use crate::audit::merge::merge;
+use crate::catalogue::fixtures;
 use crate::record::{DEMO_TARGET, Profile, Record};
 use crate::reference::client::Client;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self, Needs};
 use crate::role::manifest::Document;
 use crate::role::trust::Verifier;
-use crate::role::{Suite, client, manifest, parser, publisher, spec};
-use crate::run::{Case, Run};
-use crate::spec::fixtures;
-use crate::target::adapter::Adapter;
-use crate::target::{Http, HttpOptions};
+use crate::role::{Suite, client, manifest, parser, publisher, spec_checkout};
+use crate::runner::{Case, Run};
+use crate::transport::adapter::Adapter;
+use crate::transport::{Http, HttpOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,7 +62,7 @@ pub async fn run(mut args: Args) -> Result<u8> {
     }
     record.profile = Profile::Demo;
     // These are the first role's alone, and a demo is never replayed.
-    record.witnessed.clear();
+    record.logged.clear();
     record.partial |= args.judging.is_narrowed();
     record.target = DEMO_TARGET.to_owned();
     let code = args.judging.finish(record)?;
@@ -116,7 +116,7 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
     if let Some(run) = part(suite.registry()?.cases()?) {
         let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];
         let served = registry::Options::new(edition).with_proposals();
-        let record = rehearse(run, served, &brings, None).await?;
+        let record = judge_reference(run, served, &brings, None).await?;
         records.push(("registry (seeded, federated, wrapped)", record));
     }
     if let Some(run) = part([publisher::cases(), manifest::cases()].concat()) {
@@ -131,17 +131,17 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
     // The miniature schema is not meant to agree with the other vectors.
     let mut plain = vectors;
     plain.retain(|vector| vector.id == "urn/shape/publisher-and-name");
-    if let Some(run) = part(spec::cases(&plain)) {
-        let options = spec::Options {
-            checkout: spec::Checkout::sample(),
-            against: Some(spec::Checkout::sample()),
-            manifests: vec![spec::Manifest {
+    if let Some(run) = part(spec_checkout::cases(&plain)) {
+        let options = spec_checkout::Options {
+            checkout: spec_checkout::Checkout::sample(),
+            against: Some(spec_checkout::Checkout::sample()),
+            manifests: vec![spec_checkout::Manifest {
                 name: "empty".to_owned(),
                 bytes: fixtures::manifest(&[]).into_bytes(),
             }],
             edition_is_given: true,
         };
-        records.push(("specification", spec::run(run, &options, &plain)?));
+        records.push(("specification", spec_checkout::run(run, &options, &plain)?));
     }
     Ok(records)
 }

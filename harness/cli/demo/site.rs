@@ -7,16 +7,16 @@ use reqwest::Certificate;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::catalogue::{data, fixtures};
+use crate::mocks::authority::Authority;
+use crate::mocks::sites;
 use crate::record::Record;
 use crate::role::publisher;
 use crate::role::trust::{Material, Verifier};
 use crate::rules::context::BASE_URL;
-use crate::rules::signature::Scheme;
-use crate::run::Run;
-use crate::spec::{data, fixtures};
-use crate::stage::authority::Authority;
-use crate::stage::sites;
-use crate::target::{Http, HttpOptions};
+use crate::rules::trust::signature::Scheme;
+use crate::runner::Run;
+use crate::transport::{Http, HttpOptions};
 
 const HOST: &str = "site.test";
 
@@ -30,16 +30,17 @@ struct Showcase {
 /// `manifest` is the site's well-known file.
 pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
     let edition = run.plan.edition;
-    let path = crate::discover::well_known_path(edition);
+    let path = &edition.traits().well_known_path;
     let showcase: Showcase = data::json("vectors/fixtures/demo.json");
     let prefix = fixtures::spelled("urn:air:", edition);
     let more = showcase.manifest.to_string().replace("urn:air:", &prefix);
-    let head = if edition.is_091() {
+    let rel = &edition.traits().link_relation;
+    let head = if edition.traits().json_ld {
         let mut embedded = showcase.manifest["entries"][1].clone();
         embedded["@context"] = BASE_URL.into();
-        format!("<link rel=ard href={path}><script type=application/ld+json>{embedded}</script>")
+        format!("<link rel={rel} href={path}><script type=application/ld+json>{embedded}</script>")
     } else {
-        format!("<link rel=ai-catalog href={path}>")
+        format!("<link rel={rel} href={path}>")
     };
     let site = serde_json::from_value(json!({"pages": {
         path: {"body": manifest},

@@ -11,9 +11,9 @@ use anyhow::Result;
 use super::judging::{Judging, Settings};
 use super::network::seconds;
 use super::output::check_path;
-use crate::role::fuzz::Budget;
-use crate::run::Run;
-use crate::target::console;
+use crate::fuzzing::Budget;
+use crate::runner::Run;
+use crate::transport::console;
 
 const CASES: u64 = 2000;
 

@@ -8,8 +8,8 @@ use crate::cli::files;
 use crate::cli::judging::Settings;
 use crate::cli::output::write_json;
 use crate::cli::parser::Driver;
-use crate::role::fuzz::parser;
-use crate::target::secrets;
+use crate::fuzzing::parser;
+use crate::transport::secrets;
 
 #[derive(clap::Args)]
 pub struct Args {

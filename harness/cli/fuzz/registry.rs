@@ -10,10 +10,10 @@ use crate::cli::network::Network;
 use crate::cli::output::write_file;
 use crate::cli::registry::Target;
 use crate::cli::{files, wait};
+use crate::fuzzing::registry::{self, Options};
 use crate::record::Record;
 use crate::report::curl;
-use crate::role::registry::fuzz::{self, Options};
-use crate::target::{Http, secrets};
+use crate::transport::{Http, secrets};
 
 /// Requests a second, off loopback.
 const REMOTE_RATE: u32 = 5;
@@ -45,7 +45,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut http = args
         .network
         .options([&mut base], args.target.max_size, &mut settings)?;
-    http.allowance = http.allowance.renewed(RENEWAL).into();
+    http.quota = http.quota.renewed(RENEWAL).into();
     let (mut run, budget) = args.campaign.start(settings)?;
     let probes = [wait::search(&base)];
     args.network
@@ -60,7 +60,7 @@ pub async fn run(args: Args) -> Result<u8> {
         secrets: secrets::known().redactor(),
     };
     let gap = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
-    let (mut record, scripts) = fuzz::run(run, &options, &Http::confined(http, gap)).await;
+    let (mut record, scripts) = registry::run(run, &options, &Http::confined(http, gap)).await;
     let finds = &args.campaign.finds;
     let mut saved = Ok(());
     for script in &scripts {

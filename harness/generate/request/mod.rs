@@ -11,7 +11,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
 use super::tree::Tree;
 use super::{Draft, Intent, Kind};
-use crate::spec::{Edition, req};
+use crate::catalogue::{Edition, req};
 
 /// What requests are made of. A request gets far into a registry only if it names what is there.
 pub struct Vocabulary {

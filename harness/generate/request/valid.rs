@@ -3,9 +3,9 @@
 use arbitrary::{Result, Unstructured};
 
 use super::{Term, Vocabulary};
+use crate::catalogue::{Edition, req};
 use crate::generate::tree::Tree;
 use crate::generate::{Kind, hostile};
-use crate::spec::{Edition, req};
 
 pub const LIST_FIELDS: [&str; 5] = [
     "type",

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use self::fold::fold;
 use super::{Body, Exchange, Finding, REDACTED, Record};
-use crate::spec::data;
+use crate::catalogue::data;
 
 /// Any this many characters of a secret in a row are taken out. Fewer turn up by chance.
 pub const PIECE: usize = 12;

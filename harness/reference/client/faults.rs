@@ -4,10 +4,10 @@ use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
+use crate::catalogue::{Req, req};
 use crate::record::{Body, Request, Response};
 use crate::rules::json;
-use crate::spec::{Req, req};
-use crate::target::{Attempts, Caller, Http, Transport};
+use crate::transport::{Attempts, Caller, Http, Transport};
 
 pub struct ClientFault {
     pub name: &'static str,

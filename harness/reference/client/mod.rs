@@ -15,12 +15,12 @@ use url::Url;
 
 use self::faults::Spoiled;
 pub use self::faults::{CLIENT_FAULTS, ClientFault};
+use crate::catalogue::Edition;
 use crate::discover;
 use crate::record::{Body, Request};
 use crate::rules::json;
-use crate::spec::Edition;
-use crate::target::adapter::{Adapter, Answer, Hello, Operation};
-use crate::target::{Caller, Http, HttpOptions, Transport};
+use crate::transport::adapter::{Adapter, Answer, Hello, Operation};
+use crate::transport::{Caller, Http, HttpOptions, Transport};
 
 const OPERATIONS: [Operation; 2] = [Operation::Resolve, Operation::Browse];
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::index::Index;
 use super::message::{Request, Response, Route};
 use super::{explore, list, retrieve, search};
-use crate::spec::Edition;
+use crate::catalogue::Edition;
 
 pub struct Registry {
     pub edition: Edition,

@@ -12,9 +12,9 @@ use super::change::retain;
 use super::clean::Registry;
 use super::message::{Request, elements, set, text};
 use super::paging::MAX_SIZE;
+use crate::catalogue::fixtures::spelled;
 use crate::rules::{json, urn};
-use crate::spec::fixtures::spelled;
-use crate::target::tls;
+use crate::transport::tls;
 
 /// How many pages of one peer are merged.
 const MAX_PAGES: usize = 5;

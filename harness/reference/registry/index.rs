@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use super::message::{set, text};
+use crate::catalogue::Edition;
+use crate::catalogue::fixtures::spelled;
 use crate::rules::context::Context;
 use crate::rules::urn;
-use crate::spec::Edition;
-use crate::spec::fixtures::spelled;
 
 /// What a word is worth, out of 100, by the best place in which an entry has it.
 const WEIGHTS: [(&str, usize); 6] = [

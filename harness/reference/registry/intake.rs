@@ -10,14 +10,14 @@ use url::Url;
 
 use super::change::Change;
 use super::server::Server;
+use crate::catalogue::Edition;
+use crate::catalogue::fixtures::Trust;
 use crate::discover::{self, Found};
 use crate::record::TrustStatus;
-use crate::rules::signature::{self, Scheme, Sources};
+use crate::rules::trust::signature::{self, Scheme, Sources};
 use crate::rules::trust::{self, Alignment};
 use crate::rules::urn;
-use crate::spec::Edition;
-use crate::spec::fixtures::Trust;
-use crate::target::{Http, HttpOptions};
+use crate::transport::{Http, HttpOptions};
 
 const CRAWL_PAUSE: Duration = Duration::from_millis(500);
 /// A slow indexer takes this many steps, this far apart.

@@ -22,7 +22,7 @@ mod wrapper;
 
 use serde_json::Value;
 
-use crate::spec::{Edition, fixtures};
+use crate::catalogue::{Edition, fixtures};
 
 pub use faults::{Fault, Needs, faults};
 pub use intake::Crawl;

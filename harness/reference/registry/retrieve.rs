@@ -3,9 +3,9 @@
 use percent_encoding::percent_decode_str;
 
 use super::message::{Request, Response, text};
+use crate::catalogue::{Edition, Severity, digest};
 use crate::record::Judgement;
 use crate::rules::urn;
-use crate::spec::{Edition, Severity, data};
 
 /// The member of a request's body that holds the path's last segment, still encoded.
 pub const SEGMENT: &str = "segment";
@@ -24,7 +24,7 @@ pub fn answer(edition: Edition, request: &Request) -> Response {
             headers: vec![("cache-control", "max-age=60")],
             etag: Some(format!(
                 "\"{}\"",
-                data::sha256(entry.to_string().as_bytes())
+                digest::sha256(entry.to_string().as_bytes())
             )),
             ..Response::ok(entry.clone())
         },

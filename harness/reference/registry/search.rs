@@ -9,8 +9,8 @@ use super::clean::Registry;
 use super::filter::Query;
 use super::message::{Checked, Request, set, string, text};
 use super::{federation, paging};
-use crate::spec::Edition;
-use crate::spec::fixtures::spelled;
+use crate::catalogue::Edition;
+use crate::catalogue::fixtures::spelled;
 
 pub const MODES: [&str; 3] = ["auto", "referrals", "none"];
 

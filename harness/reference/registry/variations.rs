@@ -9,13 +9,13 @@ use super::change::{EXPLORE, LIST, PAGED, QUERIES, SEARCH, junk_token, oversize,
 use super::clean::Policy;
 use super::message::{Request, array, elements, map, set, take, text};
 use super::{paging, search};
-use crate::spec::Edition;
+use crate::catalogue::{Edition, req};
 
 pub struct Variation {
     pub name: &'static str,
     pub description: &'static str,
-    /// The first edition in which it is legal, unless it is legal in all.
-    pub edition: Option<Edition>,
+    /// Whether it is legal in an edition.
+    is_legal: fn(Edition) -> bool,
     pub(super) way: Way,
 }
 
@@ -26,7 +26,7 @@ pub(super) enum Way {
 
 impl Variation {
     pub fn is_legal_in(&self, edition: Edition) -> bool {
-        self.edition.is_none_or(|first| edition >= first)
+        (self.is_legal)(edition)
     }
 }
 
@@ -35,16 +35,16 @@ pub fn variations() -> &'static [Variation] {
 }
 
 macro_rules! variations {
-    ($($name:literal $(from $edition:ident)?, $description:literal: $way:ident($how:expr);)+) => {
+    ($($name:literal $(if $is_legal:expr)?, $description:literal: $way:ident($how:expr);)+) => {
         &[$(Variation {
             name: $name,
             description: $description,
-            edition: variations!(@edition $($edition)?),
+            is_legal: variations!(@is_legal $($is_legal)?),
             way: Way::$way($how),
         }),+]
     };
-    (@edition) => { None };
-    (@edition $edition:ident) => { Some(Edition::$edition) };
+    (@is_legal) => { |_| true };
+    (@is_legal $is_legal:expr) => { $is_legal };
 }
 
 static VARIATIONS: &[Variation] = variations! {
@@ -54,13 +54,13 @@ static VARIATIONS: &[Variation] = variations! {
         Wrap(Refuse(LIST, 404, |_| true));
     "no-list-501", "List answers 501":
         Wrap(Refuse(LIST, 501, |_| true));
-    "retrieve" from V091, "The proposed GET /agents/{identifier} is served":
+    "retrieve" if |edition| req!("retrieve.endpoint").holds_in(edition), "The proposed GET /agents/{identifier} is served":
         Choose(|policy| policy.retrieve = true);
     "path-prefix", "The endpoints are under /api/v1":
         Choose(|policy| policy.prefix = "/api/v1");
-    "sparse-results" from V091, "Results have only identifier, score and source":
+    "sparse-results" if |edition| edition.traits().sparse_results, "Results have only identifier, score and source":
         Wrap(Each(SEARCH, |result| retain(result, |key, _| ["identifier", "score", "source"].contains(&key))));
-    "sparse-items" from V091, "List items have only identifier":
+    "sparse-items" if |edition| edition.traits().sparse_results, "List items have only identifier":
         Wrap(Each(LIST, |item| retain(item, |key, _| key == "identifier")));
     "extra-result-terms", "Results carry a member of the registry's own":
         Wrap(Each(PAGED, |result| set(result, "indexedBy", "reference")));

@@ -11,9 +11,9 @@ use super::clean::Policy;
 use super::filter::Query;
 use super::index::Index;
 use super::message::{Checked, map, positive, set, take, text};
+use crate::catalogue::{Edition, Req, fixtures, req};
 use crate::rules::json;
-use crate::spec::{Edition, Req, fixtures, req};
-use crate::target::adapter::{Adapter, Answer, Hello, Operation};
+use crate::transport::adapter::{Adapter, Answer, Hello, Operation};
 
 pub struct WrapperFault {
     pub name: &'static str,

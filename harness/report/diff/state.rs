@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Outcome, Record};
 use crate::report::summary;
 use crate::report::text::cut;
-use crate::spec::Severity;
 
 const REASON_CHARS: usize = 200;
 const NOT_EXERCISED: State = State::Unjudged("the case did not exercise it");

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::excerpt::{self, Line};
-use super::standing::Status;
+use super::status::Status;
 use crate::record::{CaseResult, Exchange, Finding, Header, Record, RequirementInfo};
 use crate::report::account;
 use crate::report::text::cut;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
 
-use super::{SCRIPT, STYLE, clean, policy, standing};
+use super::{SCRIPT, STYLE, clean, policy, status};
 use crate::record::{CaseResult, Outcome, Record, RequirementInfo};
 use crate::report::comparison::{Comparison, Row};
 use crate::report::{summary, text};
@@ -48,7 +48,7 @@ impl<'a> Page<'a> {
     }
 
     fn levels(&self, row: &Row<'a>) -> String {
-        facet(self.concerned(row).map(standing::level))
+        facet(self.concerned(row).map(status::level))
     }
 
     fn outcomes(&self, row: &Row) -> String {

@@ -3,8 +3,8 @@
 mod evidence;
 mod excerpt;
 pub mod matrix;
-mod standing;
 mod statement;
+mod status;
 mod trust;
 
 use std::collections::HashMap;
@@ -18,8 +18,8 @@ use super::text::visible;
 use super::{account, snippet, summary, text};
 use crate::record::{Outcome, Record, Verdict};
 use evidence::Card;
-use standing::{Area, CaseRow, Row, Status};
 use statement::Statement;
+use status::{Area, CaseRow, Row, Status};
 
 const STYLE: &str = include_str!("../../../reports/report.css");
 const SCRIPT: &str = include_str!("../../../reports/report.js");
@@ -40,7 +40,7 @@ struct Page<'a> {
 
 pub fn render(record: &Record) -> anyhow::Result<String> {
     let cards = evidence::cards(record);
-    let rows = standing::rows(record, &cards);
+    let rows = status::rows(record, &cards);
     let by_id: HashMap<_, _> = rows.iter().map(|row| (row.info.id.as_str(), row)).collect();
     let untested = rows.iter().filter_map(|row| Some((row.untested()?, row)));
     let page = Page {
@@ -49,9 +49,9 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
         statement: Statement::new(record, &rows),
         cards: &cards,
         rows: &rows,
-        areas: standing::areas(&rows),
+        areas: status::areas(&rows),
         untested: summary::by_reason(untested),
-        cases: standing::cases(record, &by_id),
+        cases: status::cases(record, &by_id),
         chains: trust::rows(record),
     };
     // The templates escape markup. One pass over the result catches control characters in every

@@ -3,11 +3,11 @@
 //! It has to print on one page, so each list has a fixed length and counts what it leaves out.
 //! The style sheet bounds the lines of each item.
 
-use super::standing::{Row, Status};
+use super::status::{Row, Status};
+use crate::catalogue::{Basis, Level};
 use crate::record::{Profile, Record, Verdict, Waiver};
 use crate::report::summary::by_reason;
 use crate::report::text::counted;
-use crate::spec::{Basis, Level};
 
 const FAILURES: usize = 5;
 const WAIVERS: usize = 5;

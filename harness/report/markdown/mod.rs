@@ -9,8 +9,8 @@ use self::page::{Page, block, code, item};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration, visible};
 use super::{account, summary};
+use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
-use crate::spec::Severity;
 
 pub fn render(record: &Record) -> String {
     let mut page = Page::default();

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use super::HOST;
 use super::outcome::{Client, Question, Returned};
+use crate::catalogue::{Condition, Edition, Req, req};
+use crate::mocks::registry::{Heard, MAX_HEARD, Registry};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::rules::schema::Schema;
-use crate::run::Case;
-use crate::spec::{Edition, Req, req};
-use crate::stage::registry::{Heard, MAX_HEARD, Registry};
-use crate::target::adapter::Operation;
+use crate::runner::Case;
+use crate::transport::adapter::Operation;
 
 static REQUEST: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/search-request.schema.json"));
@@ -139,7 +139,7 @@ impl Script {
                 seen.endpoint
             );
             let breach = Breach::new(requirement, "", message).hint(self.topic.hint());
-            j.breach(breach.when("doubled-slash"));
+            j.breach(breach.when(Condition::DoubledSlash));
         }
         Ok(())
     }
@@ -227,10 +227,10 @@ async fn stage(client: &Client, path: &str, pages: Vec<Value>) -> Result<Option<
 }
 
 fn identifier(edition: Edition, name: &str) -> String {
-    match edition {
-        Edition::Launch => format!("urn:ai:harbour.example:{name}"),
-        _ => format!("urn:air:harbour.example:{name}"),
-    }
+    format!(
+        "{}harbour.example:{name}",
+        edition.traits().identifier_prefix
+    )
 }
 
 impl Seen {

@@ -12,12 +12,12 @@ use std::time::Instant;
 use anyhow::Result;
 
 use self::outcome::Client;
+use crate::catalogue::{Req, Role};
+use crate::mocks::authority::Authority;
+use crate::mocks::sites;
 use crate::record::{Profile, Record, Stop};
-use crate::run::{Case, Run, Scope, Trial};
-use crate::spec::{Req, Role};
-use crate::stage::authority::Authority;
-use crate::stage::sites;
-use crate::target::adapter::{Absent, Adapter, Operation};
+use crate::runner::{Case, Run, Scope, Trial};
+use crate::transport::adapter::{Absent, Adapter, Operation};
 
 /// The one name that a real client resolves to loopback without root or a hosts file.
 pub const HOST: &str = "localhost";
@@ -70,7 +70,7 @@ async fn judge(
     let selection = &run.plan.selection;
     selection.check(plays.iter().map(|(case, _)| case))?;
 
-    let mut client = match Client::greet(adapter, authority, run.witness.clone(), edition) {
+    let mut client = match Client::greet(adapter, authority, run.replay_log.clone(), edition) {
         Ok(client) => Ok(client),
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         Err(error) => Err(Stop::Blocked(format!("the handshake failed: {error}"))),

@@ -7,11 +7,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::task::block_in_place;
 
+use crate::catalogue::Edition;
+use crate::mocks::authority::Authority;
 use crate::record::{Stop, cut, quote};
-use crate::spec::Edition;
-use crate::stage::authority::Authority;
-use crate::target::adapter::{Adapter, Answer, HELLO, Hello, Operation, Reply};
-use crate::target::{Witness, interrupt};
+use crate::transport::adapter::{Adapter, Answer, HELLO, Hello, Operation, Reply};
+use crate::transport::{ReplayLog, interrupt};
 
 /// How many hangs end the run.
 const MAX_HANGS: usize = 5;
@@ -23,7 +23,7 @@ pub struct Client {
     adapter: Box<dyn Adapter>,
     /// `None` in a replay, which stages nothing.
     authority: Option<Authority>,
-    witness: Witness,
+    replay_log: ReplayLog,
     pub hello: Hello,
     hangs: usize,
 }
@@ -44,14 +44,14 @@ impl Client {
     pub fn greet(
         mut adapter: Box<dyn Adapter>,
         authority: Option<Authority>,
-        witness: Witness,
+        replay_log: ReplayLog,
         edition: Edition,
     ) -> io::Result<Self> {
         Ok(Self {
-            hello: witness.hear(HELLO, || block_in_place(|| adapter.hello(edition)))?,
+            hello: replay_log.hear(HELLO, || block_in_place(|| adapter.hello(edition)))?,
             adapter,
             authority,
-            witness,
+            replay_log,
             hangs: 0,
         })
     }
@@ -65,7 +65,7 @@ impl Client {
             return Ok(None);
         };
         start(authority).await.map(Some).map_err(|error| {
-            self.witness.miss("its run could not stage a case");
+            self.replay_log.miss("its run could not stage a case");
             Stop::Error(format!("we could not stage the case: {error:#}"))
         })
     }
@@ -82,7 +82,7 @@ impl Client {
         };
         let answer = self.answer(question, member)?;
         let heard = self
-            .witness
+            .replay_log
             .see_bounded(&format!("heard/{}", question.case), listen);
         let returned = match (answer.verdict, answer.parsed) {
             (Reply::Valid, Some(Value::Array(items))) => Ok(items),
@@ -113,15 +113,18 @@ impl Client {
             return Err(Stop::Blocked(reason));
         }
         let input = question.input.to_string();
-        let answer = self.witness.hear(&format!("answer/{}", question.case), || {
-            let answer = block_in_place(|| self.adapter.answer(operation, input.as_bytes()))?;
-            Ok(Answer {
-                verdict: answer.verdict,
-                parsed: (answer.parsed).and_then(|mut all| all.get_mut(member).map(Value::take)),
-                message: answer.message.map(|message| cut(&message, MESSAGE_CHARS)),
-                findings: Vec::new(),
-            })
-        });
+        let answer = self
+            .replay_log
+            .hear(&format!("answer/{}", question.case), || {
+                let answer = block_in_place(|| self.adapter.answer(operation, input.as_bytes()))?;
+                Ok(Answer {
+                    verdict: answer.verdict,
+                    parsed: (answer.parsed)
+                        .and_then(|mut all| all.get_mut(member).map(Value::take)),
+                    message: answer.message.map(|message| cut(&message, MESSAGE_CHARS)),
+                    findings: Vec::new(),
+                })
+            });
         answer.map_err(|error| {
             self.hangs += usize::from(error.kind() == ErrorKind::TimedOut);
             match error.kind() {

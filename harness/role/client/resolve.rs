@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::HOST;
 use super::outcome::{Client, Question, Returned};
+use crate::catalogue::{Req, Severity, req};
+use crate::mocks::sites::{self, Given, Staged, Vector};
 use crate::record::{Breach, Judgement, Stop, quote};
-use crate::run::Case;
-use crate::spec::{Req, Severity, req};
-use crate::stage::sites::{self, Given, Staged, Vector};
-use crate::target::adapter::Operation;
+use crate::runner::Case;
+use crate::transport::adapter::Operation;
 
 const ACCEPTED: Req = req!("entry.extra-terms-accepted");
 const PRESERVED: Req = req!("entry.extra-terms-preserved");

@@ -7,10 +7,10 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::examiner::Examiner;
 use super::vector::Vector;
+use crate::catalogue::Edition;
 use crate::record::{Outcome, Stop};
 use crate::role::Suite;
-use crate::spec::Edition;
-use crate::target::adapter::Adapter;
+use crate::transport::adapter::Adapter;
 
 /// Runs every vector of these editions as a test named `<edition>::<vector id>`.
 ///

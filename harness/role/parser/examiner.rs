@@ -5,11 +5,11 @@ use std::io::{self, ErrorKind};
 
 use super::judge::{essence, judge, may_decline};
 use super::vector::Vector;
+use crate::catalogue::Edition;
 use crate::record::{Judgement, Stop};
-use crate::run::Trial;
-use crate::spec::Edition;
-use crate::target::Witness;
-use crate::target::adapter::{Adapter, Answer, HELLO, Hello, Reply};
+use crate::runner::Trial;
+use crate::transport::ReplayLog;
+use crate::transport::adapter::{Adapter, Answer, HELLO, Hello, Reply};
 
 /// How many breakdowns in a row end the run, and how many hangs in all.
 const MAX_BREAKDOWNS: usize = 60;
@@ -21,7 +21,7 @@ const DECLINED: &str = "the adapter declined input that every parser of its oper
 
 pub struct Examiner<'a> {
     adapter: &'a mut dyn Adapter,
-    witness: Witness,
+    replay_log: ReplayLog,
     pub hello: Hello,
     edition: Edition,
     vectors: HashMap<&'a str, &'a Vector>,
@@ -38,20 +38,20 @@ impl<'a> Examiner<'a> {
         edition: Edition,
         vectors: &'a [Vector],
     ) -> io::Result<Self> {
-        Self::witnessed(adapter, edition, vectors, Witness::default())
+        Self::logged(adapter, edition, vectors, ReplayLog::default())
     }
 
     /// The handshake and the answers to `examine` cross `witness`.
-    pub fn witnessed(
+    pub fn logged(
         adapter: &'a mut dyn Adapter,
         edition: Edition,
         vectors: &'a [Vector],
-        witness: Witness,
+        replay_log: ReplayLog,
     ) -> io::Result<Self> {
         Ok(Self {
-            hello: witness.hear(HELLO, || adapter.hello(edition))?,
+            hello: replay_log.hear(HELLO, || adapter.hello(edition))?,
             adapter,
-            witness,
+            replay_log,
             edition,
             vectors: vectors
                 .iter()
@@ -162,7 +162,7 @@ impl<'a> Examiner<'a> {
         if let Some(stop) = &self.gave_up {
             return Ok(Err(stop.clone()));
         }
-        let heard = self.witness.hear(&format!("answer/{}", vector.id), || {
+        let heard = self.replay_log.hear(&format!("answer/{}", vector.id), || {
             let answer = self.adapter.answer(vector.operation, &vector.input)?;
             Ok(essence(vector, &self.hello, answer))
         });
@@ -183,7 +183,7 @@ impl<'a> Examiner<'a> {
         self.hangs += usize::from(error.kind() == ErrorKind::TimedOut);
         let blocked = |reason: String| Some(Stop::Blocked(reason));
         if error.kind() == ErrorKind::Interrupted {
-            self.gave_up = blocked(crate::target::interrupt::MESSAGE.to_owned());
+            self.gave_up = blocked(crate::transport::interrupt::MESSAGE.to_owned());
         } else if self.hangs >= MAX_HANGS {
             self.gave_up = blocked(format!(
                 "not sent, after the adapter had hung {MAX_HANGS} times"

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::vector::{Expect, Vector};
+use crate::catalogue::{Condition, Role, Severity, req};
 use crate::record::{Breach, Judgement, Stop, cut, quote};
-use crate::spec::{Role, Severity, req};
-use crate::target::adapter::{AdapterRole, Answer, Hello, Operation, Remark, Reply};
+use crate::transport::adapter::{AdapterRole, Answer, Hello, Operation, Remark, Reply};
 
 /// How much of an input a message shows.
 const SHOWN_CHARS: usize = 600;
@@ -31,7 +31,7 @@ pub fn judge(
         let mut breach = Breach::new(vector.requirement, pointer, message).hint(hint);
         // A publisher's rule says how grave a fault in the document is, not how grave a misreading.
         if hello.exact || vector.requirement.get().roles.contains(&Role::Publisher) {
-            breach.conditions.push("misjudged");
+            breach.conditions.push(Condition::Misjudged);
         }
         breach
     };

@@ -1,6 +1,6 @@
 //! Reads vector files, and refuses vectors that could not give a sound verdict.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
@@ -10,10 +10,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::vector::{Expect, Vector};
+use crate::catalogue::{Editions, Req, catalogue, data};
 use crate::reference::parser::Validator;
 use crate::rules::json;
-use crate::spec::{Edition, Req, catalogue, data};
-use crate::target::adapter::{Adapter as _, Operation, Remark};
+use crate::transport::adapter::{Adapter as _, Operation, Remark};
 
 const FOLDERS: [&str; 5] = [
     "vectors/manifest",
@@ -34,7 +34,7 @@ struct Written {
     id: String,
     description: String,
     requirement: Req,
-    editions: Vec<Edition>,
+    editions: Editions,
     input: Input,
     expect: Expect,
     #[serde(default)]
@@ -77,15 +77,9 @@ fn read(bytes: &[u8]) -> Result<Vec<Vector>> {
     vectors.collect()
 }
 
-fn vector(operation: Operation, written: Written) -> Result<Vector> {
+fn vector(operation: Operation, mut written: Written) -> Result<Vector> {
     let requirement = written.requirement;
-    for edition in &written.editions {
-        ensure!(
-            requirement.holds_in(*edition),
-            "ARD {edition} has no requirement {}",
-            requirement.id()
-        );
-    }
+    written.editions.limit_to(requirement)?;
     if let Expect::Either { ruling, .. } = &written.expect {
         ensure!(
             catalogue().ruling(ruling).is_some(),
@@ -117,25 +111,22 @@ pub fn carry_forward(vectors: &mut [Vector], first_added: usize) {
         let answer = validator.answer(vector.operation, &vector.input).ok()?;
         Some((answer.verdict, answer.findings))
     };
-    for edition in Edition::ALL {
-        // Valid vectors go first, since an invalid one holds only where its twin does.
-        for is_invalid in [false, true] {
-            let holding = vectors.iter().filter(|it| it.editions.contains(&edition));
-            let holding: HashSet<String> = holding.map(|it| it.id.clone()).collect();
-            for vector in vectors.iter_mut().skip(first_added) {
-                let is_alike = |earlier: &Edition| {
-                    edition.is_meant_by(&[*earlier])
-                        && answer(vector, *earlier) == answer(vector, edition)
-                };
-                if vector.twin().is_some() == is_invalid
-                    && !holding.contains(&vector.id)
-                    && vector.twin().is_none_or(|twin| holding.contains(twin))
-                    && vector.requirement.holds_in(edition)
-                    && vector.editions.iter().any(is_alike)
-                {
-                    vector.editions.push(edition);
-                }
-            }
+    // Valid vectors go first, since an invalid one holds only where its twin does.
+    for is_invalid in [false, true] {
+        let holding = vectors
+            .iter()
+            .map(|it| (it.id.clone(), it.editions.clone()));
+        let holding: HashMap<String, Editions> = holding.collect();
+        let added = vectors.iter_mut().skip(first_added);
+        for vector in added.filter(|it| it.twin().is_some() == is_invalid) {
+            let twin = vector.twin().and_then(|twin| holding.get(twin));
+            let mut editions = vector.editions.clone();
+            editions.carry_forward(|listed, later| {
+                twin.is_none_or(|editions| editions.contains(&later))
+                    && vector.requirement.holds_in(later)
+                    && answer(vector, listed) == answer(vector, later)
+            });
+            vector.editions = editions;
         }
     }
 }
@@ -168,7 +159,10 @@ pub fn check_twins(vectors: &[Vector]) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
+    use crate::catalogue::Edition;
 
     #[test]
     fn every_built_in_file_fits_the_schema() {
@@ -193,7 +187,7 @@ mod tests {
         ]});
         let mut vectors = read(file.to_string().as_bytes()).unwrap();
         carry_forward(&mut vectors, 0);
-        vectors.retain(|vector| vector.editions == [Edition::V091, Edition::V091Kind]);
+        vectors.retain(|vector| vector.editions.contains(&Edition::V091Kind));
         assert_eq!(
             Vec::from_iter(vectors.iter().map(|it| &it.id)),
             ["bad", "short"]
@@ -204,7 +198,7 @@ mod tests {
     fn no_vector_repeats_another_or_can_be_passed_blindly() {
         let mut seen = HashSet::new();
         for vector in crate::role::Suite::default().vectors().unwrap() {
-            for edition in vector.editions {
+            for &edition in vector.editions.iter() {
                 assert!(
                     seen.insert((edition, vector.operation.to_string(), vector.input.clone())),
                     "{}",

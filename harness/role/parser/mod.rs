@@ -21,8 +21,8 @@ use self::judge::binds_nothing;
 pub use self::judge::shown;
 pub use self::vector::{Expect, Vector};
 use crate::record::{Profile, Record, Stop};
-use crate::run::{Case, Run, Scope, Trial};
-use crate::target::adapter::Adapter;
+use crate::runner::{Case, Run, Scope, Trial};
+use crate::transport::adapter::Adapter;
 
 const ONLY_OPEN: &str = "only vectors that ARD leaves open were judged, so the parser could not have failed; widen --only or --skip";
 const LEFT_OPEN: &str = "ARD leaves this open, so either answer is right";
@@ -45,7 +45,7 @@ pub fn run(
     if run.plan.settings.contains_key("suite") {
         note_idle_suite(&mut run, vectors)?;
     }
-    let mut examiner = match Examiner::witnessed(adapter, edition, vectors, run.witness.clone()) {
+    let mut examiner = match Examiner::logged(adapter, edition, vectors, run.replay_log.clone()) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         examiner => {
             examiner.map_err(|error| Stop::Blocked(format!("the handshake failed: {error}")))
@@ -132,7 +132,7 @@ fn note_idle_suite(run: &mut Run, vectors: &[Vector]) -> Result<()> {
     let built_in: BTreeSet<String> = load::built_in()?.into_iter().map(|it| it.id).collect();
     let is_added = |it: &&Vector| !built_in.contains(&it.id) && run.plan.selection.includes(&it.id);
     let added = vectors.iter().filter(is_added);
-    let editions: Vec<_> = added.flat_map(|it| &it.editions).collect();
+    let editions: Vec<_> = added.flat_map(|it| it.editions.iter()).collect();
     let edition = run.plan.edition;
     if let Some(other) = editions.first().filter(|_| !editions.contains(&&edition)) {
         run.gap(&format!(

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::io;
 
 use super::examiner::Examiner;
+use crate::catalogue::{Condition, Edition, Req, Severity};
 use crate::reference::parser::Validator;
 use crate::reference::verifier;
 use crate::role::Suite;
 use crate::rules::manifest;
-use crate::rules::signature::{self, Check};
-use crate::spec::{Edition, Req, Severity};
-use crate::target::adapter::{Adapter, Answer, Hello, Operation, Reply};
+use crate::rules::trust::signature::{self, Check};
+use crate::transport::adapter::{Adapter, Answer, Hello, Operation, Reply};
 
 /// The validator, deaf to one requirement at one severity.
 struct Without(Validator, Req, Severity);
@@ -49,8 +49,13 @@ fn switching_off_any_one_rule_makes_a_vector_fail() {
     let mut survivors = Vec::new();
     for rule in manifest::requirements() {
         let row = rule.get();
-        let own = row.conditions.iter().filter(|(name, _)| *name != "relayed");
-        let standing = row.editions.values().map(|standing| standing.severity);
+        let own = row
+            .conditions
+            .iter()
+            .filter(|(name, _)| **name != Condition::Relayed);
+        let standing = Edition::all()
+            .filter_map(|it| row.grade(it))
+            .map(|standing| standing.severity);
         let severities: BTreeSet<Severity> =
             standing.chain(own.map(|(_, severity)| *severity)).collect();
         for severity in severities

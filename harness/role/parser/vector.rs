@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::run::Case;
-use crate::spec::{Edition, Req};
-use crate::target::adapter::{Operation, Remark};
+use crate::catalogue::{Editions, Req};
+use crate::runner::Case;
+use crate::transport::adapter::{Operation, Remark};
 
 #[derive(Clone, Debug)]
 pub struct Vector {
@@ -13,7 +13,7 @@ pub struct Vector {
     pub description: String,
     pub operation: Operation,
     pub requirement: Req,
-    pub editions: Vec<Edition>,
+    pub editions: Editions,
     pub input: Vec<u8>,
     pub expect: Expect,
     pub findings: Vec<Remark>,
@@ -43,7 +43,7 @@ impl Vector {
             id: self.id.clone(),
             description: self.description.clone(),
             requirements: vec![self.requirement],
-            editions: Some(self.editions.clone()),
+            editions: Some(self.editions.to_vec()),
         }
     }
 

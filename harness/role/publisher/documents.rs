@@ -5,18 +5,15 @@ use std::collections::HashMap;
 use anyhow::Result;
 use url::Url;
 
+use crate::catalogue::{Condition, Severity, req};
 use crate::discover::page::{Embedded, Page, names_base};
 use crate::discover::{Mechanism, Outcome, Resolution, Source};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::role::trust::Verifier;
 use crate::rules::address::is_loopback;
 use crate::rules::{entry, manifest};
-use crate::run::Run;
-use crate::spec::{Severity, req};
-use crate::target::interrupt;
-
-const NESTED: &str = "nested";
-const LEGACY: &str = "legacy";
+use crate::runner::Run;
+use crate::transport::interrupt;
 
 /// Whether the manifest at each address is valid.
 pub type Validity<'a> = HashMap<&'a str, bool>;
@@ -41,7 +38,7 @@ pub async fn judge<'a>(
                 judge_page(&page, &file, &mut found);
                 found
             };
-            if let Some(found) = run.witness.unless_interrupted(&point, judge).await? {
+            if let Some(found) = run.replay_log.unless_interrupted(&point, judge).await? {
                 seen.merge(found);
                 verify_page(run, site, address, verifier, seen).await;
             }
@@ -63,7 +60,7 @@ pub async fn judge<'a>(
             }
             Ok((summary, is_valid, found))
         };
-        let judged = run.witness.unless_interrupted(&point, judge).await?;
+        let judged = run.replay_log.unless_interrupted(&point, judge).await?;
         let judged = judged.unwrap_or_else(|| Err(interrupt::MESSAGE.to_owned()));
         let (summary, is_valid, found) = match judged {
             Ok(judged) => judged,
@@ -94,7 +91,7 @@ pub async fn judge<'a>(
 ///
 /// The older path and relation are optional, and belong to AI Catalog too. So what lies there can
 /// fail a site only if the site has nothing else (ruling A24).
-fn ceiling(site: &Resolution, address: &str) -> Option<&'static str> {
+fn ceiling(site: &Resolution, address: &str) -> Option<Condition> {
     let read = site.sources.iter().filter(|it| it.outcome == Outcome::Read);
     let (legacy, current): (Vec<_>, Vec<_>) = read
         .filter(|it| it.mechanism != Mechanism::Nested)
@@ -109,11 +106,11 @@ fn ceiling(site: &Resolution, address: &str) -> Option<&'static str> {
     if current.iter().any(leads_here) {
         None
     } else if !legacy.iter().any(leads_here) {
-        Some(NESTED)
+        Some(Condition::Nested)
     } else {
         let is_missed =
             |it: &Source| it.mechanism == Mechanism::WellKnown && site.may_hide_entries(it);
-        (!current.is_empty() || site.sources.iter().any(is_missed)).then_some(LEGACY)
+        (!current.is_empty() || site.sources.iter().any(is_missed)).then_some(Condition::Legacy)
     }
 }
 
@@ -126,7 +123,7 @@ fn judge_page(page: &Page, address: &str, j: &mut Judgement) {
         let message = format!(
             "JSON-LD script {script} of {address} names the base context, but is not JSON: {error}"
         );
-        let breach = Breach::new(valid, "", message).when("not-json");
+        let breach = Breach::new(valid, "", message).when(Condition::NotJson);
         j.breach(breach.hint("Correct its syntax: no consumer can read an entry from it."));
     }
     // A page without any entry counts as blocked instead.
@@ -215,7 +212,7 @@ fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
                 valid,
                 "the entry is inside an array, a graph or another node",
             )
-            .when("richer-form")
+            .when(Condition::RicherForm)
             .hint("Give each entry a script of its own: a crawler may read no other form."),
         );
     }

@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::ARTIFACT;
+use crate::catalogue::req;
 use crate::discover::{Outcome, Reach, Resolution};
 use crate::record::{Breach, Judgement, quote};
-use crate::run::Run;
-use crate::spec::req;
+use crate::runner::Run;
 
 const MAX_URLS: usize = 200;
 

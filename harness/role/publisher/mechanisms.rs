@@ -3,10 +3,10 @@
 use url::Url;
 
 use super::documents::Validity;
-use crate::discover::{Mechanism, Outcome, Resolution, Source, relation, well_known_path};
+use crate::catalogue::{Condition, req};
+use crate::discover::{Mechanism, Outcome, Resolution, Source};
 use crate::record::{Breach, Judgement, quote};
-use crate::run::Run;
-use crate::spec::req;
+use crate::runner::Run;
 
 /// How many sources that were not read get a gap each.
 const MAX_NAMED: usize = 5;
@@ -59,7 +59,10 @@ fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
             "no entries were found, and {url} gave this: {outcome}"
         ));
     }
-    let hint = format!("Serve a manifest at `{}`.", well_known_path(j.edition()));
+    let hint = format!(
+        "Serve a manifest at `{}`.",
+        &j.edition().traits().well_known_path
+    );
     let message = "no mechanism leads to entries";
     j.breach(Breach::new(req!("discovery.some-source"), "", message).hint(hint));
 }
@@ -122,7 +125,7 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
     let breach = |requirement, fault: &str| {
         let breach = Breach::new(requirement, "", format!("{}: {fault}", quote(&source.url)));
         match source.mechanism {
-            Mechanism::LinkHeader => breach.when("header"),
+            Mechanism::LinkHeader => breach.when(Condition::Header),
             _ => breach,
         }
     };
@@ -160,7 +163,10 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
 }
 
 fn judge_link(site: &Resolution, j: &mut Judgement) {
-    let (emitted, rel) = (req!("discovery.link-emitted"), relation(j.edition()));
+    let (emitted, rel) = (
+        req!("discovery.link-emitted"),
+        &j.edition().traits().link_relation,
+    );
     if by(site, Mechanism::InPage).any(|it| matches!(it.outcome, Outcome::Blocked(_))) {
         return;
     }

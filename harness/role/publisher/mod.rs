@@ -12,11 +12,11 @@ use url::Url;
 
 use super::manifest;
 use super::trust::Verifier;
+use crate::catalogue::{Req, Role, catalogue, req};
 use crate::discover::{self, Follow, Outcome, Reach, Resolution, Source};
 use crate::record::{Lead, Profile, Record, Stop};
-use crate::run::{Case, Run, Scope};
-use crate::spec::{Req, Role, catalogue, req};
-use crate::target::Transport;
+use crate::runner::{Case, Run, Scope};
+use crate::transport::Transport;
 
 const ARTIFACT: Req = req!("entry.url-is-artifact");
 
@@ -56,7 +56,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let all = [cases(), manifest::cases()].concat();
     run.plan.selection.check(all.iter())?;
     let how = discover::Options {
-        witness: run.witness.clone(),
+        replay_log: run.replay_log.clone(),
         follow: options.follow,
         dns: true,
         dns_server: options.dns_server,

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::Value;
 use url::Url;
 
+use crate::catalogue::{Req, req};
 use crate::discover::{Reach, is_blocked};
 use crate::record::{Breach, Judgement, Outcome, Record, quote};
 use crate::role::{Suite, registry};
 use crate::rules::entry::is_type;
-use crate::run::{Plan, Run, Selection};
-use crate::spec::{Req, req};
+use crate::runner::{Plan, Run, Selection};
 
 pub const BASE: Req = req!("discovery.registry-entry-base");
 const TYPE: &str = "application/ai-registry+json";

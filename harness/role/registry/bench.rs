@@ -6,8 +6,9 @@ use super::evidence::Evidence;
 use super::known::Known;
 use super::session::{Registry, Session};
 use super::survey::Survey;
+use crate::catalogue::Condition;
 use crate::record::{Judgement, Stop};
-use crate::run::{Case, Run, Trial};
+use crate::runner::{Case, Run, Trial};
 
 pub struct Bench<'a> {
     pub run: Run,
@@ -49,7 +50,7 @@ impl<'a> Bench<'a> {
                 judgement: if self.known.is_some() {
                     judgement
                 } else {
-                    judgement.under("live")
+                    judgement.under(Condition::Live)
                 },
                 doubt: None,
             },

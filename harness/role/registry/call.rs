@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::record::{Body, Header, Request};
 use crate::rules::response::Endpoint;
-use crate::target::Caller;
+use crate::transport::Caller;
 
 #[derive(Clone)]
 pub struct Call {

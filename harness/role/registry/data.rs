@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::scenario::Scenario;
 use super::{federation, golden, seeding, wrapper};
+use crate::catalogue::{Req, Role};
 use crate::rules::response;
-use crate::run::Case;
-use crate::spec::{Req, Role};
+use crate::runner::Case;
 
 /// The cases that are written as data.
 pub struct Data {

@@ -1,8 +1,8 @@
 //! What one case has found so far, with each breach tied to the exchange that shows it.
 
 use super::answer::Page;
+use crate::catalogue::{Condition, Req};
 use crate::record::{Breach, Judgement};
-use crate::spec::Req;
 
 pub struct Evidence {
     pub judgement: Judgement,
@@ -52,7 +52,7 @@ pub struct Fault<'a> {
     pub page: &'a Page,
     pub pointer: String,
     pub message: String,
-    pub condition: Option<&'static str>,
+    pub condition: Option<Condition>,
 }
 
 impl<'a> Checked<'a> {

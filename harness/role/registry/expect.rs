@@ -3,10 +3,10 @@
 use super::answer::{Answer, Page};
 use super::evidence::Evidence;
 use super::scenario::Expect;
+use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::rules::response::Endpoint;
-use crate::spec::{Req, req};
-use crate::target::Caller;
+use crate::transport::Caller;
 
 const NO_MATCH: Req = req!("search.no-match-is-200");
 
@@ -53,7 +53,7 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
             if let Some(requirement) = requirement {
                 let mut refusal =
                     breach(*requirement, "200").hint("support this request if you can");
-                refusal.conditions.push("refused");
+                refusal.conditions.push(Condition::Refused);
                 evidence.blame(page, refusal);
             }
             return Err(Stop::Skipped(
@@ -79,7 +79,7 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
                 let hint = "check the request first, and answer 400 with INVALID_ARGUMENT";
                 let mut unrefused = breach(*requirement, "400").hint(hint);
                 if (200..400).contains(&status) {
-                    unrefused.conditions.push("accepted");
+                    unrefused.conditions.push(Condition::Accepted);
                 }
                 evidence.blame(page, unrefused);
             }

@@ -12,9 +12,9 @@ use super::index::{Bucket, LONGEST_VALUE};
 use super::queries::BROAD;
 use super::survey::Survey;
 use super::terms::TERMS;
+use crate::catalogue::{Edition, Severity};
 use crate::record::{Judgement, Stop};
 use crate::rules::urn;
-use crate::spec::{Edition, Severity};
 
 /// After a name, it percent-encodes the fact as one segment of a path.
 const ENCODED: &str = "|encoded";
@@ -247,7 +247,7 @@ pub fn names_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether some edition takes the identifier without a warning.
 fn is_sound(identifier: &str) -> bool {
-    Edition::ALL.into_iter().any(|edition| {
+    Edition::all().any(|edition| {
         let mut j = Judgement::new(edition);
         urn::judge(identifier, "", &mut j);
         j.worst() < Severity::Warn

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::spec::{Edition, fixtures};
+use crate::catalogue::{Edition, fixtures};
 
 pub struct Known {
     pub entries: Vec<Value>,

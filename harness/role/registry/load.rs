@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::facts::check_names;
 use super::scenario::Scenario;
-use crate::spec::data;
+use crate::catalogue::data;
 
 pub fn built_in() -> Result<Vec<Scenario>> {
     static READ: OnceLock<Vec<Scenario>> = OnceLock::new();

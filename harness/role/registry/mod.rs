@@ -1,26 +1,25 @@
 //! Judges a registry: survey it, play every scenario, then conclude the response rules.
 
-mod answer;
+pub mod answer;
 mod bench;
-mod call;
-mod check;
+pub mod call;
+pub mod check;
 mod data;
-mod evidence;
-mod expect;
-mod facts;
+pub mod evidence;
+pub mod expect;
+pub mod facts;
 pub mod federation;
-pub mod fuzz;
 pub mod golden;
 mod index;
 mod known;
 pub mod load;
 mod play;
 mod queries;
-mod scenario;
+pub mod scenario;
 pub mod seeding;
-mod session;
-mod survey;
-mod terms;
+pub mod session;
+pub mod survey;
+pub mod terms;
 mod wrapper;
 
 use anyhow::Result;
@@ -34,15 +33,15 @@ use self::scenario::Scenario;
 use self::seeding::Seeding;
 use self::session::{Registry, Session};
 use self::survey::Surveyor;
+use crate::mocks::peer::Peer;
 use crate::record::{Profile, Record, Stop};
-use crate::run::{Run, Scope};
-use crate::stage::peer::Peer;
-use crate::target::Transport;
-use crate::target::adapter::Adapter;
+use crate::runner::{Run, Scope};
+use crate::transport::Transport;
+use crate::transport::adapter::Adapter;
 
 /// How many requests are under way at once, unless the user says otherwise.
 pub const CONCURRENCY: u16 = 8;
-const NOTHING_FOUND: &str =
+pub const NOTHING_FOUND: &str =
     "no search returned a result to judge; name something that the registry holds with --query";
 
 pub struct Options {
@@ -86,9 +85,9 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     for name in options.data.scenarios.iter().flat_map(Scenario::headers) {
         transport.keep_header(name);
     }
-    let witness = run.witness.clone();
-    options.has_credentials = witness.see("credentials", || options.has_credentials);
-    let peer_address = witness.see("peer", || options.peer.as_ref().map(Peer::address));
+    let replay_log = run.replay_log.clone();
+    options.has_credentials = replay_log.see("credentials", || options.has_credentials);
+    let peer_address = replay_log.see("peer", || options.peer.as_ref().map(Peer::address));
     let seeding = options.seeding.take();
     let adapter = options.wrapper.take();
     let registry = Registry {

@@ -17,7 +17,7 @@ use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
 use super::survey::Survey;
 use crate::record::Stop;
-use crate::target::Caller;
+use crate::transport::Caller;
 
 /// What every scenario of a run shares.
 #[derive(Clone, Copy)]

@@ -4,16 +4,16 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
+use crate::catalogue::{Editions, Req, req};
 use crate::rules::response::Endpoint;
-use crate::run::Case;
-use crate::spec::{Edition, Req, req};
+use crate::runner::Case;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     pub id: String,
     pub description: String,
-    pub editions: Option<Vec<Edition>>,
+    pub editions: Option<Editions>,
     #[serde(default)]
     pub needs: Vec<Need>,
     /// The term that `${key}`, `${value}` and their like speak of.
@@ -188,7 +188,7 @@ impl Scenario {
             id: self.id.clone(),
             description: self.description.clone(),
             requirements: self.requirements(),
-            editions: self.editions.clone(),
+            editions: self.editions.as_deref().map(<[_]>::to_vec),
         }
     }
 

@@ -11,7 +11,7 @@ use super::call::Call;
 use crate::record::{Exchange, FailureKind, Judgement, Stop};
 use crate::rules::json::MAX_DEPTH;
 use crate::rules::response::{self, Asked};
-use crate::target::Transport;
+use crate::transport::Transport;
 
 /// A walk stops after this many pages in a row with a token and no new entry.
 pub const BARREN_PAGES: usize = 3;

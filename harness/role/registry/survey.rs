@@ -12,7 +12,7 @@ use super::queries;
 use super::session::{Registry, Session};
 use super::terms::{TERMS, Term};
 use crate::record::{Exchange, Judgement, Stop};
-use crate::run::Run;
+use crate::runner::Run;
 
 /// The facets that we try.
 const FACETS: [&str; 3] = ["type", "publisher", "tags"];

@@ -14,12 +14,12 @@ use super::bench::{Attempt, Bench};
 use super::call::Call;
 use super::queries;
 use super::survey::Survey;
+use crate::catalogue::{Req, req};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::rules::response;
-use crate::run::Case;
-use crate::spec::{Req, req};
-use crate::target::Witness;
-use crate::target::adapter::{Adapter, Operation, Reply};
+use crate::runner::Case;
+use crate::transport::ReplayLog;
+use crate::transport::adapter::{Adapter, Operation, Reply};
 
 const ENTRY_MODEL: Req = req!("wrapper.entry-model");
 const REST: Req = req!("wrapper.rest-still-there");
@@ -58,7 +58,7 @@ pub async fn play(
     own_queries: &[String],
 ) {
     let cases = cases();
-    if !bench.run.witness.see("wrapper", || adapter.is_some()) {
+    if !bench.run.replay_log.see("wrapper", || adapter.is_some()) {
         for case in &cases {
             bench
                 .run
@@ -198,13 +198,16 @@ async fn over_rest(
 struct Wrapper {
     /// `None` in a replay.
     adapter: Option<Box<dyn Adapter>>,
-    witness: Witness,
+    replay_log: ReplayLog,
 }
 
 impl Wrapper {
     fn greet(adapter: Option<Box<dyn Adapter>>, bench: &mut Bench<'_>) -> Result<Self, Stop> {
-        let witness = bench.run.witness.clone();
-        let mut wrapper = Self { adapter, witness };
+        let replay_log = bench.run.replay_log.clone();
+        let mut wrapper = Self {
+            adapter,
+            replay_log,
+        };
         let greeted = wrapper.call("wrapper/hello", |adapter| {
             let hello = adapter.hello(bench.run.plan.edition);
             let hello = hello.map_err(|error| error.to_string())?;
@@ -250,7 +253,7 @@ impl Wrapper {
         name: &str,
         ask: impl FnOnce(&mut dyn Adapter) -> Result<T, String>,
     ) -> Result<T, String> {
-        self.witness.see(name, || match &mut self.adapter {
+        self.replay_log.see(name, || match &mut self.adapter {
             Some(adapter) => block_in_place(|| ask(adapter.as_mut())),
             None => Err("the record holds no answer".to_owned()),
         })

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
+use crate::catalogue::{Req, req};
 use crate::record::{Chain, Judgement, Record, Stop, TRUST_COUNTS, TrustStatus, quote};
 use crate::rules::manifest::{Summary, locate, revisit};
-use crate::rules::signature::holder::{self, Holder, Holders};
-use crate::rules::signature::{self, Scheme};
-use crate::run::{Case, Run, Trial};
-use crate::spec::{Req, req};
-use crate::target::{Fetcher, Transport};
+use crate::rules::trust::signature::holder::{self, Holder, Holders};
+use crate::rules::trust::signature::{self, Scheme};
+use crate::runner::{Case, Run, Trial};
+use crate::transport::{Fetcher, Transport};
 use signed::Signed;
 pub use store::Material;
 use store::Store;
@@ -79,7 +79,7 @@ impl Verifier {
             scheme.context("its settings name an unknown scheme")
         };
         if let [now] = record.setting("now") {
-            let mut seen = record.witnessed.get("now").into_iter().flatten();
+            let mut seen = record.logged.get("now").into_iter().flatten();
             ensure!(
                 seen.all(|it| it.trim_matches('"') == now),
                 "it was judged at another time than its settings name"
@@ -171,12 +171,12 @@ impl Verifier {
             });
             all
         };
-        self.store.gather(&run.witness, wanted).await;
+        self.store.gather(&run.replay_log, wanted).await;
         revisit(bytes, file, &pointers, j, |pointer, text, j| {
             let point = |count: &usize| format!("interrupted at signature {count}");
             let going = self
                 .judged
-                .filter(|it| !run.witness.is_interrupted(&point(it)));
+                .filter(|it| !run.replay_log.is_interrupted(&point(it)));
             self.judged = going.map(|count| count + 1);
             if self.judged.is_none() {
                 return;

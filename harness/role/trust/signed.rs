@@ -4,8 +4,9 @@
 use std::cmp::Reverse;
 
 use super::{ATTESTATION, SIGNATURE, Verifier};
+use crate::catalogue::Condition;
 use crate::record::{Breach, Chain, Judgement, Link, LinkState, TrustStatus, quote};
-use crate::rules::signature::{self, Holder, Scheme, Verification, holder};
+use crate::rules::trust::signature::{self, Holder, Scheme, Verification, holder};
 
 /// Something that may carry a signature, and where it stands.
 pub struct Signed<'a> {
@@ -152,16 +153,16 @@ fn unverified(chain: &Chain, scheme: Scheme, chosen: bool, at: &str) -> Breach {
     let sign_again = "Correct what the message names, and sign again.";
     match chain.status {
         TrustStatus::Invalid if chosen => breach("invalid under")
-            .when("chosen-scheme")
+            .when(Condition::ChosenScheme)
             .hint(sign_again),
         TrustStatus::Invalid if holds(&chain.links, "key") => {
             breach("invalid under every scheme that we know, such as").hint(sign_again)
         }
         TrustStatus::KeyUnavailable => breach("not checked under")
-            .when("unverifiable")
+            .when(Condition::Unverifiable)
             .hint("Give the document with --document URL=FILE, or publish it and use --fetch."),
         _ => breach("not verifiable under")
-            .when("unverifiable")
+            .when(Condition::Unverifiable)
             .hint("ARD defines no signature scheme, so a consumer may know one that we do not."),
     }
 }
@@ -177,7 +178,7 @@ fn weaker(attempts: &[(Scheme, Verification)], at: &str) -> Option<Breach> {
     let hint = "If the entry is meant for that scheme, choose it with --scheme.";
     Some(
         Breach::new(SIGNATURE, at, message)
-            .when("weaker-scheme")
+            .when(Condition::WeakerScheme)
             .hint(hint),
     )
 }

@@ -8,9 +8,9 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use crate::record::Exchange;
-use crate::rules::signature::{self, Document, Extract, Sources, Wanted};
 use crate::rules::timestamp;
-use crate::target::{Fetcher, Witness};
+use crate::rules::trust::signature::{self, Document, Extract, Sources, Wanted};
+use crate::transport::{Fetcher, ReplayLog};
 
 /// What the user supplies.
 pub struct Material {
@@ -64,20 +64,20 @@ impl Store {
     }
 
     /// Makes ready to verify one manifest. `wanted` is called only if a document could be had.
-    pub async fn gather(&mut self, witness: &Witness, wanted: impl FnOnce() -> Vec<Wanted>) {
-        let now = witness.see("now", || self.now.format(&Rfc3339).unwrap_or_default());
+    pub async fn gather(&mut self, replay_log: &ReplayLog, wanted: impl FnOnce() -> Vec<Wanted>) {
+        let now = replay_log.see("now", || self.now.format(&Rfc3339).unwrap_or_default());
         self.now = timestamp::parse(&now).unwrap_or(self.now);
         if let Some(files) = self.unseen_pem.take() {
             // An SVID's file often holds its private key too.
             let certificates = || files.map(|pem| signature::certificates_in(&pem));
-            self.pem = Some(witness.see("svid", certificates));
+            self.pem = Some(replay_log.see("svid", certificates));
         }
         if self.supplied.is_none() && self.fetcher.is_none() {
             return;
         }
         let mut wanted = wanted();
         wanted.retain(|it| self.asked.insert(it.clone()));
-        self.take_supplied(witness, &wanted);
+        self.take_supplied(replay_log, &wanted);
         self.fetch(wanted).await;
     }
 
@@ -86,7 +86,7 @@ impl Store {
         exchanges.unwrap_or_default()
     }
 
-    fn take_supplied(&mut self, witness: &Witness, wanted: &[Wanted]) {
+    fn take_supplied(&mut self, replay_log: &ReplayLog, wanted: &[Wanted]) {
         let Some(supplied) = &self.supplied else {
             return;
         };
@@ -96,7 +96,7 @@ impl Store {
             Some((url.clone(), document.extract(has_keys)))
         };
         let extracts: BTreeMap<String, Extract> =
-            witness.see("supplied", || wanted.iter().filter_map(extract).collect());
+            replay_log.see("supplied", || wanted.iter().filter_map(extract).collect());
         let documents = extracts.into_iter().map(|(url, it)| (url, it.into()));
         self.documents.extend(documents);
     }

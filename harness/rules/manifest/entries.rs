@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::limits::Limits;
 use super::names::{self, Name, Print};
 use super::{Summary, pool, root, syntax};
+use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::entry;
 use crate::rules::json::{self, JsonError, Lean, Splitter, Unread, child};
-use crate::spec::{Severity, req};
 
 /// How many catalogs may lie inside each other below the manifest.
 const MAX_NESTING: usize = 4;
@@ -206,7 +206,7 @@ impl<'a> Entries<'a> {
                     .hint("Correct the findings inside it. They only warn because it is nested."),
             );
         }
-        let mut nested = self.j.fork().under("nested");
+        let mut nested = self.j.fork().under(Condition::Nested);
         judge_catalog(catalog, pointer, &mut nested);
         self.j.merge(nested);
         for (index, entry) in listed(catalog) {

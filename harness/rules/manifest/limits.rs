@@ -1,7 +1,7 @@
 //! How much memory the rules may take beside a manifest's own bytes, so that a run fits in 1 GB.
 
+use crate::catalogue::Req;
 use crate::record::Judgement;
-use crate::spec::Req;
 
 const MIB: usize = 1 << 20;
 /// What the file and the value being judged share. The rules may copy a value twice.

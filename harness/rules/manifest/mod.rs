@@ -15,8 +15,8 @@ use serde_json::Value;
 
 use super::entry;
 use super::json::{self, JsonError, Lean, Size, Unread};
+use crate::catalogue::{Req, req};
 use crate::record::Judgement;
-use crate::spec::{Req, req};
 use limits::Limits;
 use outline::Outline;
 

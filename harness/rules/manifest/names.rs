@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hasher};
 
 use serde_json::Value;
 
+use crate::catalogue::{Condition, req};
 use crate::record::{Breach, Judgement, quote};
-use crate::spec::req;
 
 /// What tells one entry from another.
 pub struct Name {
@@ -92,7 +92,7 @@ fn compare(names: impl Iterator<Item = Name>, list: &str, j: &mut Judgement) {
                 .hint("Give each entry a clearly different identifier.")
         } else if versions.insert(name.version) && !versions.contains(&None) {
             breach("is another version of")
-                .when("versions-differ")
+                .when(Condition::VersionsDiffer)
                 .hint("A registry may keep only one of the versions.")
         } else {
             breach("is already the identifier of")

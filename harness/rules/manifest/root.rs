@@ -1,19 +1,12 @@
 //! The top level of a manifest, apart from the entries themselves.
 
-use std::sync::LazyLock;
-
 use serde_json::Value;
 
+use crate::catalogue::{Condition, Edition, Req, req};
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::json::child;
 use crate::rules::schema::Schema;
 use crate::rules::trust;
-use crate::spec::{Req, req};
-
-static V09: LazyLock<Schema> =
-    LazyLock::new(|| Schema::load("suites/schemas/manifest-0.9.schema.json"));
-static V091: LazyLock<Schema> =
-    LazyLock::new(|| Schema::load("suites/schemas/manifest-0.91.schema.json"));
 
 const ENTRIES: Req = req!("manifest.entries-required");
 const COLLECTIONS: Req = req!("manifest.no-collections");
@@ -53,7 +46,7 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
     // These two members get a finding of their own, not that of an unknown member.
     let explained = [Some("collections"), stand_in].map(|key| key.map(|key| child(pointer, key)));
 
-    let schema = if j.edition().is_091() { &V091 } else { &V09 };
+    let schema = Schema::built_in(&j.edition().traits().manifest_schema);
     for breach in schema.breaches(root, pointer, j) {
         match stand_in {
             Some(key) if breach.requirement == ENTRIES => j.breach(
@@ -84,7 +77,7 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
             "`specVersion` is \"0.9\"",
         ));
     }
-    if !j.edition().is_091() {
+    if !j.edition().traits().open_objects {
         if let Some(host) = members.get("host") {
             trust::judge(host, None, &child(pointer, "host"), j);
         }
@@ -105,7 +98,7 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
                     child(pointer, key),
                     format!("consumers ignore the root member {}", quote(key)),
                 )
-                .when("ignored"),
+                .when(Condition::Ignored),
             );
         }
     }
@@ -118,17 +111,14 @@ pub fn looks_like_ai_catalog(pointer: String, sign: &str) -> Breach {
         pointer,
         format!("{sign}, as in an AI Catalog document"),
     )
-    .when("ai-catalog")
+    .when(Condition::AiCatalog)
     .hint("AI Catalog allows things that ARD does not. The file was judged by ARD's rules.")
 }
 
 pub fn requirements() -> Vec<Req> {
-    [
-        vec![COLLECTIONS, EXTRA],
-        V09.requirements(),
-        V091.requirements(),
-    ]
-    .concat()
+    let schemas = Edition::all().map(|it| Schema::built_in(&it.traits().manifest_schema));
+    let of_schemas = schemas.flat_map(Schema::requirements);
+    [COLLECTIONS, EXTRA].into_iter().chain(of_schemas).collect()
 }
 
 fn resembles_entry(value: &Value) -> bool {

@@ -1,9 +1,9 @@
 //! A manifest as JSON text: what is wrong with it, and the likely cause (A17).
 
 use super::locate;
+use crate::catalogue::{Condition, req};
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::json::{self, JsonError};
-use crate::spec::req;
 
 /// Gives the document if `checked` says that it is well-formed. If not, the findings are already
 /// located.
@@ -22,7 +22,7 @@ pub fn judge<'a>(
             if mark > 0 {
                 j.breach(
                     Breach::new(requirement, "", "the file begins with a byte-order mark")
-                        .when("byte-order-mark")
+                        .when(Condition::ByteOrderMark)
                         .hint("Save it as UTF-8 without a mark: many JSON parsers refuse one."),
                 );
             }

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::*;
+use crate::catalogue::{Edition, Severity};
 use crate::record::Finding;
-use crate::spec::{Edition, Severity};
 
 const ENTRY: &str = r#"{"identifier": "urn:air:ard.arpa:tides", "displayName": "Tides", "type": "text/markdown", "data": {}, "representativeQueries": ["a", "b"]}"#;
 
@@ -169,7 +169,7 @@ fn json_that_serde_json_would_misread_keeps_its_value() {
 fn every_schema_loads_and_names_only_rules_for_publishers() {
     for req in requirements() {
         assert!(
-            req.get().roles.contains(&crate::spec::Role::Publisher),
+            req.get().roles.contains(&crate::catalogue::Role::Publisher),
             "{req:?}"
         );
     }

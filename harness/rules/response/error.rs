@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Asked, Endpoint, Readable, content_type};
+use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Judgement, Response, quote};
-use crate::spec::{Req, req};
 
 const CODES: [(u16, &str, Req); 5] = [
     (400, "INVALID_ARGUMENT", req!("error.code-400")),
@@ -92,11 +92,11 @@ fn envelope(status: u16, is_refusal: bool, body: Readable<'_>, j: &mut Judgement
     )
     .hint(r#"answer with {"errorCode": "…", "message": "…"}"#);
     if body.is_ok_and(is_problem_details) {
-        breach = breach.when("problem-details").hint(
+        breach = breach.when(Condition::ProblemDetails).hint(
             "this is RFC 9457, the dialect of the IETF drafts; ARD wants `errorCode` and `message`",
         );
     } else if !is_refusal {
-        breach = breach.when("other-status");
+        breach = breach.when(Condition::OtherStatus);
     }
     j.breach(breach);
 }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{Asked, Readable, elements, object};
+use crate::catalogue::req;
 use crate::record::{Breach, Judgement, quote};
 use crate::rules::json::child;
 use crate::rules::schema::Schema;
-use crate::spec::req;
 
 static RESPONSE: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/explore"));

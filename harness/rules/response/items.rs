@@ -7,9 +7,9 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::catalogue::{Condition, Req, Severity};
 use crate::record::{Breach, Finding, Judgement};
 use crate::rules::{entry, urn};
-use crate::spec::{Req, Severity};
 
 /// The requirements under which one endpoint's items are judged.
 pub struct ItemRules {
@@ -25,7 +25,7 @@ impl ItemRules {
         j.saw(self.has_identifier);
         match item.get("identifier") {
             Some(Value::String(identifier)) => {
-                let mut found = Judgement::new(j.edition()).under("relayed");
+                let mut found = Judgement::new(j.edition()).under(Condition::Relayed);
                 urn::judge(identifier, &at, &mut found);
                 relay(found.findings(), self.identifier_valid, Severity::Warn, j);
             }
@@ -76,7 +76,7 @@ pub fn relay<'a>(
         let mut breach = Breach::new(requirement, &finding.place.pointer, message);
         breach.hint = finding.hint.clone().map(Cow::Owned);
         if finding.severity < Severity::Fail {
-            breach = breach.when("tolerated");
+            breach = breach.when(Condition::Tolerated);
         }
         j.breach(breach);
     }

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use super::items::ItemRules;
 use super::{Readable, elements, object};
+use crate::catalogue::{Condition, req};
 use crate::record::{Breach, Judgement, Response};
 use crate::rules::schema::Schema;
-use crate::spec::req;
 
 static RESPONSE: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/list"));
@@ -34,7 +34,7 @@ pub fn judge(response: &Response, body: Readable<'_>, j: &mut Judgement) {
         j.breach(
             breach
                 .hint("ARD clients read `pageToken`")
-                .when("odd-token"),
+                .when(Condition::OddToken),
         );
     }
     if body
@@ -49,7 +49,7 @@ pub fn judge(response: &Response, body: Readable<'_>, j: &mut Judgement) {
         j.breach(
             breach
                 .hint("leave `pageToken` out of the last page")
-                .when("odd-token"),
+                .when(Condition::OddToken),
         );
     }
     j.saw(req!("list.cacheable"));

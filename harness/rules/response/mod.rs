@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 pub use self::error::{is_error_code, is_error_member};
 pub use self::search::wrapped_result;
 use super::json::{self, JsonError};
+use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Judgement, Response, quote};
-use crate::spec::{Req, req};
 
 /// Every requirement that [`judge`] can exercise.
 pub const REQUIREMENTS: &[Req] = &[
@@ -152,7 +152,7 @@ fn absent(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut Ju
         (_, 200) => j.breach(
             Breach::new(req!("list.items"), "", format!("GET /agents got {got}"))
                 .hint("a registry without List answers 404 or 501, not its catch-all page")
-                .when("html-page"),
+                .when(Condition::HtmlPage),
         ),
         _ => {}
     }

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::items::{ItemRules, relay};
 use super::{Asked, Readable, content_type, elements, object};
+use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::rules::schema::Schema;
 use crate::rules::urn;
-use crate::spec::{Severity, req};
 
 static RESPONSE: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/search"));
@@ -35,7 +35,7 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
     let mode = asked.body["federation"].as_str();
     let mut results = match mode {
         Some("none" | "referrals") => j.fork(),
-        _ => j.fork().under("merged"),
+        _ => j.fork().under(Condition::Merged),
     };
     RESPONSE.judge(body, "", &mut results);
     for (pointer, item) in elements(body, "results").filter(|(_, item)| item.is_object()) {
@@ -146,7 +146,7 @@ fn page_token(body: &Value, j: &mut Judgement) {
             j.breach(
                 breach()
                     .hint("leave `pageToken` out of the last page")
-                    .when("null-or-empty"),
+                    .when(Condition::NullOrEmpty),
             );
         } else if !token.is_string() {
             j.breach(breach().hint("a token is an opaque string"));
@@ -158,7 +158,7 @@ fn page_token(body: &Value, j: &mut Judgement) {
             "the token is named `nextPageToken`",
         );
         let hint = "that is the dialect of the IETF drafts; ARD clients read `pageToken`";
-        j.breach(breach.hint(hint).when("misnamed"));
+        j.breach(breach.hint(hint).when(Condition::Misnamed));
     }
 }
 
@@ -172,7 +172,7 @@ fn referral(item: &Value, pointer: &str, j: &mut Judgement) {
         j.breach(
             breach
                 .hint("name the registry as its own entry does")
-                .when("not-a-urn"),
+                .when(Condition::NotAUrn),
         );
     }
     if let Some(url) = item["url"].as_str() {

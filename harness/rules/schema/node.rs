@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::ERROR_BYTES;
+use crate::catalogue::{Req, data};
 use crate::record::Judgement;
 use crate::rules::json::child;
-use crate::spec::{Req, data};
 
 /// The keywords that can fail by themselves, apart from `required`.
 const ASSERTIONS: [&str; 10] = [

@@ -42,7 +42,10 @@ fn among(id: &str, prefixes: &[&str]) -> bool {
 /// Whether a breach has this severity in the edition, by itself or under some condition.
 fn can_be(severity: &str, row: &Value, edition: &str) -> bool {
     let conditions = row["conditions"].as_object().into_iter().flatten();
-    row["editions"].get(edition).is_some_and(|standing| {
+    let inherited = EDITIONS.iter().rev().skip_while(|it| **it != edition);
+    let is_over = inherited.clone().skip(1).any(|it| row["until"] == *it);
+    let grade = inherited.filter_map(|it| row["editions"].get(it)).next();
+    grade.filter(|_| !is_over).is_some_and(|standing| {
         let mut severities = conditions
             .map(|(_, one)| one)
             .chain([&standing["severity"]]);

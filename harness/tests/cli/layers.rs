@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The folders of `harness/` that hold no module of the library.
-const OUTSIDE: [&str; 2] = ["adapters", "tests"];
+const OUTSIDE: [&str; 4] = ["adapters", "benches", "examples", "tests"];
 
 /// Each folder with its row in the table, counted from the top.
 fn rows() -> BTreeMap<String, usize> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use ard_conformance::Edition;
 use serde_json::{Value, json};
 
 use super::stub::{Stub, response};
@@ -90,7 +91,10 @@ fn every_staged_site_gets_its_answer() {
     let mut wrong = Vec::new();
     for vector in read_all("vectors/discovery", "vectors") {
         let id = vector["id"].as_str().unwrap();
-        for edition in texts(&vector["editions"]) {
+        let range = ["from", "until"].map(|end| vector["editions"][end].as_str());
+        let [from, until] = range.map(|end| end.map(|name| name.parse::<Edition>().unwrap()));
+        let is_within = |it: &Edition| Some(*it) >= from && until.is_none_or(|until| *it <= until);
+        for edition in Edition::all().filter(is_within).map(Edition::name) {
             let found = disagreements(&vector, &publish(id, edition));
             wrong.extend(found.iter().map(|one| format!("{id} ({edition}): {one}")));
         }

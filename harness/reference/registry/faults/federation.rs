@@ -6,12 +6,12 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::{one_too_many, unfilter};
+use crate::catalogue::Edition;
 use crate::reference::registry::change::Change::{After, Around, Before, Refuse};
 use crate::reference::registry::change::{EXPLORE, Next, SEARCH};
 use crate::reference::registry::federation::Onward;
 use crate::reference::registry::message::{Request, Response, array, map, set, take, text};
 use crate::reference::registry::search::{MODES, referral};
-use crate::spec::Edition;
 
 faults! {
     "auto-refused" breaks "federation.modes-accepted", "The mode auto gets 400":

@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::change::{Change, Next, oversize};
 use super::message::{Request, Response, array, elements, set, take, text};
-use crate::spec::{Edition, Req, named};
+use crate::catalogue::{Edition, Req, named};
 
 macro_rules! faults {
     ($($name:literal breaks $id:tt $([$($mark:ident),+])?, $description:literal: $change:expr;)+) => {
         pub static FAULTS: &[super::Fault] = &[$(
-            super::Fault::new($name, crate::spec::req!($id), $description, $change)$($(.$mark())+)?
+            super::Fault::new($name, crate::catalogue::req!($id), $description, $change)$($(.$mark())+)?
         ),+];
     };
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::catalogue::Condition;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, member_of};
 use crate::role::registry::evidence::{Checked, Fault};
@@ -53,7 +54,7 @@ pub fn obeys<'a>(
             let (name, held) = (quote(&item.identifier()), quote(&key.values(entry)));
             let message = format!("asked for {} = {wanted}, but {name} has {held}", key.text);
             Fault {
-                condition: (!shown && rigour.live).then_some("looked-up"),
+                condition: (!shown && rigour.live).then_some(Condition::LookedUp),
                 ..Fault::new(item.page, item.pointer(), message)
             }
         })

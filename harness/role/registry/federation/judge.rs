@@ -6,14 +6,14 @@ use serde_json::Value;
 use url::{Position, Url};
 
 use super::vector::{Request, Vector};
+use crate::catalogue::req;
+use crate::mocks::peer::{Behaviour, Heard, MAX_ECHOES};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::role::registry::answer::{Answer, Page};
 use crate::role::registry::check::advances;
 use crate::role::registry::evidence::{Checked, Evidence, Fault};
 use crate::role::registry::index::Index;
 use crate::rules::schema::Schema;
-use crate::spec::req;
-use crate::stage::peer::{Behaviour, Heard, MAX_ECHOES};
 
 static REQUEST: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/search-request.schema.json"));

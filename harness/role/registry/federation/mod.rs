@@ -21,9 +21,9 @@ use super::call::{Call, as_text};
 use super::facts::Facts;
 use super::session::{Registry, Session};
 use super::survey::Survey;
+use crate::mocks::peer::{self, Behaviour, Echo, Heard, Peer};
 use crate::record::{Header, Stop};
-use crate::stage::peer::{self, Behaviour, Echo, Heard, Peer};
-use crate::target::Witness;
+use crate::transport::ReplayLog;
 
 const CONTROL: &str = "federation/peer/auto/control";
 /// How long after its answer a registry is still watched for a request to the peer.
@@ -37,7 +37,7 @@ struct Setting<'a> {
     /// `None` in a replay.
     peer: Option<&'a Peer>,
     port: u16,
-    witness: &'a Witness,
+    replay_log: &'a ReplayLog,
     registry: Registry<'a>,
     survey: &'a Survey,
     seed: u64,
@@ -67,11 +67,11 @@ pub async fn play(
         return None;
     }
     chosen.retain(|vector| vector.id != CONTROL);
-    let witness = bench.run.witness.clone();
+    let replay_log = bench.run.replay_log.clone();
     let mut setting = Setting {
         peer,
         port: address.port(),
-        witness: &witness,
+        replay_log: &replay_log,
         registry: bench.registry,
         survey: bench.survey,
         seed: bench.run.plan.seed,
@@ -161,10 +161,12 @@ async fn play_one(
     let echoes = echoes.unwrap_or_else(|| unbounded_channel().1);
     let answer = converse(&vector, call, setting, &mut attempt.session, echoes).await;
     if vector.expect.asked == Some(false) {
-        setting.witness.pause(SETTLING).await;
+        setting.replay_log.pause(SETTLING).await;
     }
     let listen = || part.as_ref().map(|part| part.heard()).unwrap_or_default();
-    *heard = setting.witness.see(&format!("heard/{}", vector.id), listen);
+    *heard = setting
+        .replay_log
+        .see(&format!("heard/{}", vector.id), listen);
 
     let last = attempt.session.exchanges.last();
     if vector.expect.survives && !heard.is_empty() {
@@ -204,7 +206,9 @@ async fn converse(
     vector: &Vector,
     call: Call,
     Setting {
-        registry, witness, ..
+        registry,
+        replay_log,
+        ..
     }: Setting<'_>,
     session: &mut Session<'_>,
     mut echoes: UnboundedReceiver<Echo>,
@@ -245,7 +249,7 @@ async fn converse(
     };
     excuse();
     let queries = || done.iter().map(|(query, _)| query.clone()).collect();
-    let queries: Vec<SentBack> = witness.see(&format!("echoes/{}", vector.id), queries);
+    let queries: Vec<SentBack> = replay_log.see(&format!("echoes/{}", vector.id), queries);
     // Only a replay has any left to send.
     for query in queries.into_iter().skip(done.len()) {
         done.push(send_back(query, None).await);

@@ -4,11 +4,11 @@ use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::catalogue::{Edition, Req, data, req};
+use crate::mocks::peer::Behaviour;
 use crate::role::registry::facts::check_names;
 use crate::rules::json;
-use crate::run::Case;
-use crate::spec::{Edition, Req, data, req};
-use crate::stage::peer::Behaviour;
+use crate::runner::Case;
 
 const SCHEMA: &str = "vectors/federation.schema.json";
 const CANARY: &str = "${canary}";
@@ -153,7 +153,7 @@ impl Vector {
     pub fn filled(&self, canary: &str, text: &str, edition: Edition) -> Result<Self> {
         let quoted = json!(text).to_string();
         let escaped = quoted.get(1..quoted.len() - 1).unwrap_or_default();
-        let prefix = crate::spec::fixtures::spelled("urn:air:", edition);
+        let prefix = crate::catalogue::fixtures::spelled("urn:air:", edition);
         let written = self.written.to_string().replace("urn:air:", &prefix);
         let filled = written.replace(CANARY, canary).replace(TEXT, escaped);
         Ok(serde_json::from_str(&filled)?)

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Table, Vector};
+use crate::catalogue::fixtures::spelled;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, Page, member_of};
 use crate::role::registry::evidence::{Checked, Fault};
-use crate::spec::fixtures::spelled;
 
 pub fn judge<'a>(
     table: &Table<'_>,

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 
 use super::{Table, Vector};
+use crate::catalogue::{Req, req};
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Page};
 use crate::role::registry::evidence::{Checked, Fault};
 use crate::role::registry::index::{Bucket, buckets, whole_number};
 use crate::role::registry::known::Known;
 use crate::rules::json::child;
-use crate::spec::{Req, req};
 
 /// Other vectors are seeded under this publisher, and may remain from an earlier run.
 const SHARED_PUBLISHER: &str = "harbour.example";

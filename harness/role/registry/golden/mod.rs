@@ -20,8 +20,8 @@ use super::scenario::Expect;
 use super::session::Session;
 use super::survey::Survey;
 use super::terms::COMMON;
+use crate::catalogue::{Edition, Req, req};
 use crate::record::{Breach, Stop};
-use crate::spec::{Edition, Req, req};
 
 /// Enough for all the fixtures at five a page.
 const PAGES: usize = 30;

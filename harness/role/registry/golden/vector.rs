@@ -7,10 +7,10 @@ use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::catalogue::{Edition, Editions, Req, data, fixtures};
 use crate::role::registry::call::Call;
 use crate::rules::json;
-use crate::run::Case;
-use crate::spec::{Edition, Req, data, fixtures};
+use crate::runner::Case;
 
 #[derive(Deserialize)]
 struct File {
@@ -22,7 +22,7 @@ pub struct Vector {
     id: String,
     description: String,
     pub(super) requirement: Req,
-    pub editions: Vec<Edition>,
+    pub editions: Editions,
     pub(super) request: Request,
     /// Requests that have to narrow the answer before this one proves anything.
     #[serde(default)]
@@ -72,20 +72,18 @@ fn files() -> impl Iterator<Item = data::File> {
 pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
     let file = json::parse(bytes)?;
     data::conform(&file, "vectors/search.schema.json")?;
-    let File { vectors } = serde_json::from_value(file)?;
-    let held = identifiers(Edition::V091);
-    for vector in &vectors {
+    let File { mut vectors } = serde_json::from_value(file)?;
+    let held = identifiers(Edition::default());
+    for vector in &mut vectors {
         let (id, expect) = (&vector.id, &vector.expect);
         let named = expect.entries.iter().flatten();
         for name in named.chain(&expect.either).chain(&expect.order) {
             ensure!(held.contains(name), "{id}: {name} is not a fixture");
         }
-        for edition in &vector.editions {
-            ensure!(
-                vector.requirement.holds_in(*edition),
-                "{id}: its requirement is not in edition {edition}"
-            );
-        }
+        vector
+            .editions
+            .limit_to(vector.requirement)
+            .with_context(|| id.clone())?;
     }
     Ok(vectors)
 }
@@ -103,7 +101,7 @@ impl Vector {
             id: self.id.clone(),
             description: self.description.clone(),
             requirements: vec![self.requirement],
-            editions: Some(self.editions.clone()),
+            editions: Some(self.editions.to_vec()),
         }
     }
 }

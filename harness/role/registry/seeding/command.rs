@@ -7,10 +7,9 @@ use anyhow::{Result, bail};
 use serde_json::Value;
 
 use super::publisher::Stand;
-use crate::discover::well_known_path;
-use crate::spec::{Edition, fixtures};
-use crate::target::console;
-use crate::target::process::Process;
+use crate::catalogue::{Edition, fixtures};
+use crate::transport::console;
+use crate::transport::process::Process;
 
 /// A command with its files. The files stay until this is dropped, since a registry may reread them.
 pub struct SeedCommand {
@@ -28,7 +27,7 @@ impl SeedCommand {
         command.env("ARD_FIXTURE_PATH", folder.path().join("ard.json"));
         command.env(
             "ARD_FIXTURE_URL",
-            stand.url.join(well_known_path(edition))?.as_str(),
+            stand.url.join(&edition.traits().well_known_path)?.as_str(),
         );
         command.env("ARD_PUBLISHER_URL", stand.url.as_str());
         if let Some(authority) = &stand.authority {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::shown::Shown;
+use crate::catalogue::req;
 use crate::record::{Breach, quote};
 use crate::role::registry::answer::{DISTINGUISHING, Item};
 use crate::role::registry::evidence::Evidence;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json::child;
 use crate::rules::timestamp;
-use crate::spec::req;
 
 /// A result's own members, and the one that a registry may restate.
 const NOT_COMPARED: [&str; 3] = ["score", "source", "@context"];

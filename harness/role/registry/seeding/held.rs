@@ -13,21 +13,21 @@ use super::probes::{self, Probe};
 use super::sample::Sample;
 use super::sentinel::{out_of_reach, search};
 use super::shown::{Shown, gather, list_further};
+use crate::catalogue::{Edition, req};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::bench::Bench;
 use crate::role::registry::evidence::Evidence;
 use crate::role::registry::known::Known;
 use crate::role::registry::session::Session;
 use crate::rules::json::child;
-use crate::run::Case;
-use crate::spec::{Edition, req};
+use crate::runner::Case;
 
 /// The word that the fixtures' two twins share. They differ in trust data.
 const TWINS: &str = "aldercove";
 
 pub fn cases() -> Result<Vec<Case>> {
     let mut cases = own_cases().to_vec();
-    for edition in Edition::ALL {
+    for edition in Edition::all() {
         for probe in probes::all(edition)? {
             match cases.iter_mut().find(|case| case.id == probe.case.id) {
                 Some(case) => case.editions.get_or_insert_default().push(edition),

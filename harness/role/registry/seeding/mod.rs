@@ -22,11 +22,10 @@ use self::sentinel::{Deadline, Sighting};
 use super::known::Known;
 use super::queries;
 use super::session::Session;
-use crate::discover::well_known_path;
+use crate::catalogue::{Req, req};
+use crate::mocks::site::Site;
 use crate::record::{Breach, Judgement, Stop, quote};
-use crate::run::{Case, Run, Trial};
-use crate::spec::{Req, req};
-use crate::stage::site::Site;
+use crate::runner::{Case, Run, Trial};
 
 pub struct Seeding {
     /// What the operator says that it holds. Otherwise it gets our fixtures and probes.
@@ -75,9 +74,9 @@ pub fn ingestion_cases() -> [Case; 2] {
 
 pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) -> Result<Seeded> {
     let edition = run.plan.edition;
-    let witness = &run.witness.clone();
+    let replay_log = &run.replay_log.clone();
     let mut entries = match seeding.holds {
-        Some(holds) => witness.see("seeding/holds", || holds),
+        Some(holds) => replay_log.see("seeding/holds", || holds),
         None => probes::with_fixtures(edition)?,
     };
     if seeding.untrusted {
@@ -96,14 +95,14 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
             .transpose()?;
         site = Some(stand.publish(&entries, &canaries.in_page, edition)?);
     }
-    let failure = witness.see("seeding/failure", || {
+    let failure = replay_log.see("seeding/failure", || {
         let ended = command.as_mut()?.run(&entries, seeding.timeout);
         ended.err().map(|error| error.to_string())
     });
     let deadline = Deadline {
         at: Instant::now() + seeding.timeout,
         may_restart: site.is_some(),
-        witness,
+        replay_log,
     };
     let canary = match failure {
         Some(failure) => Err(Stop::Blocked(failure)),
@@ -122,10 +121,10 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     if seeding.crawls {
         let was_fetched = |path: &str| {
             let look = || site.as_ref().is_some_and(|site| site.was_fetched(path));
-            witness.see(&format!("seeding/fetched{path}"), look)
+            replay_log.see(&format!("seeding/fetched{path}"), look)
         };
         let [manifest_case, page_case] = ingestion_cases();
-        let path = well_known_path(edition);
+        let path = edition.traits().well_known_path.as_str();
         let source = (path, &canaries.in_manifest);
         conclude(run, &manifest_case, was_fetched(path), source, canary);
         if page_case.holds_in(edition) {

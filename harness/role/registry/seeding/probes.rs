@@ -2,17 +2,18 @@
 //!
 //! Most are the valid parser vectors. They all answer to one word, so that a search finds them.
 
-use std::sync::OnceLock;
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use crate::catalogue::fixtures::{self, spelled};
+use crate::catalogue::{Edition, Req, Role, Severity, req};
 use crate::role::parser::{self, Expect, Vector};
 use crate::rules::{json, urn};
-use crate::run::Case;
-use crate::spec::fixtures::{self, spelled};
-use crate::spec::{Edition, Req, Role, Severity, data, req};
-use crate::target::adapter::Operation;
+use crate::runner::Case;
+use crate::transport::adapter::Operation;
 
 pub const WORD: &str = "limpet";
 /// A registry may follow an entry of these types, or flatten it. And not every store can hold a NUL.
@@ -47,10 +48,17 @@ pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
 
 /// Each edition's are made once, when they are first asked for.
 pub fn all(edition: Edition) -> Result<&'static [Probe]> {
-    static MADE: [OnceLock<Vec<Probe>>; Edition::ALL.len()] =
-        [const { OnceLock::new() }; Edition::ALL.len()];
-    let make = || Ok(of(&parser::load::built_in()?, edition));
-    data::once(&MADE[edition as usize], make).map(Vec::as_slice)
+    static MADE: Mutex<BTreeMap<Edition, &[Probe]>> = Mutex::new(BTreeMap::new());
+    Ok(
+        match MADE
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(edition)
+        {
+            Entry::Occupied(made) => made.get(),
+            Entry::Vacant(place) => place.insert(of(&parser::load::built_in()?, edition).leak()),
+        },
+    )
 }
 
 fn of(vectors: &[Vector], edition: Edition) -> Vec<Probe> {

@@ -9,12 +9,11 @@ use tokio::net::TcpListener;
 use url::Url;
 
 use super::probes;
-use crate::discover::well_known_path;
+use crate::catalogue::fixtures::Trust;
+use crate::catalogue::{Edition, fixtures};
+use crate::mocks::authority::Authority;
+use crate::mocks::site::{Page, Site};
 use crate::rules::context::BASE_URL;
-use crate::spec::fixtures::Trust;
-use crate::spec::{Edition, fixtures};
-use crate::stage::authority::Authority;
-use crate::stage::site::{Page, Site};
 
 pub const PAGE: &str = "/";
 
@@ -69,7 +68,7 @@ impl Stand {
         );
         let pages = BTreeMap::from([
             (
-                well_known_path(edition).to_owned(),
+                edition.traits().well_known_path.clone(),
                 Page::new("application/json", fixtures::manifest(entries)),
             ),
             (

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::sentinel::{MOST_LIST_PAGES, search};
 use super::shown::{Shown, is_plain_list, list_further};
+use crate::catalogue::req;
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
 use crate::role::registry::evidence::Evidence;
 use crate::role::registry::session::Session;
-use crate::spec::req;
 
 /// A sample of this size has a lost entry 99 times in 100, when a tenth of them are lost.
 const SIZE: usize = 50;

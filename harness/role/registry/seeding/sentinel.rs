@@ -8,7 +8,7 @@ use crate::record::{Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
 use crate::role::registry::session::Session;
-use crate::target::Witness;
+use crate::transport::ReplayLog;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -23,19 +23,19 @@ pub struct Deadline<'a> {
     pub at: Instant,
     /// Whether the entries are being loaded, which may take the registry off its port.
     pub may_restart: bool,
-    pub witness: &'a Witness,
+    pub replay_log: &'a ReplayLog,
 }
 
 impl Deadline<'_> {
     fn has_passed(self) -> bool {
-        self.witness
+        self.replay_log
             .see("seeding/late", || Instant::now() >= self.at)
     }
 
     /// Whether the last request failed as it may while the registry takes the entries in.
     fn excuses(self, session: &Session<'_>) -> bool {
         let last = session.exchanges.last().filter(|last| last.is_outage());
-        let may_restart = || self.witness.see("seeding/restart", || self.may_restart);
+        let may_restart = || self.replay_log.see("seeding/restart", || self.may_restart);
         let excused = last.is_some_and(|last| last.response.is_some() || may_restart());
         if excused {
             session.forgive();
@@ -46,7 +46,7 @@ impl Deadline<'_> {
     /// Pauses, and doubles the next pause.
     async fn back_off(self, pause: &mut Duration) {
         let left = self.at.saturating_duration_since(Instant::now());
-        self.witness.pause(left.min(*pause)).await;
+        self.replay_log.pause(left.min(*pause)).await;
         *pause = LONGEST_PAUSE.min(*pause * 2);
     }
 }
@@ -113,7 +113,7 @@ pub async fn settle(
 ) -> Result<(), Stop> {
     let mut before = when_up(text, session, deadline).await?;
     while !deadline.has_passed() {
-        deadline.witness.pause(FIRST_PAUSE * 3).await;
+        deadline.replay_log.pause(FIRST_PAUSE * 3).await;
         let after = when_up(text, session, deadline).await?;
         if after.fingerprint() == before.fingerprint() {
             break;

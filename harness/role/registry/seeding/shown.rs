@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::probes;
 use super::sentinel::{LIST_PAGES, MOST_LIST_PAGES, is_too_long, search};
+use crate::catalogue::Req;
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::{Answer, Item};
 use crate::role::registry::bench::Bench;
@@ -13,7 +14,6 @@ use crate::role::registry::call::Call;
 use crate::role::registry::evidence::Evidence;
 use crate::role::registry::session::Session;
 use crate::rules::response::Endpoint;
-use crate::spec::Req;
 
 /// Verified, invalid, unsigned, misaligned and the like.
 const MAX_TRUST_STATES: usize = 8;

@@ -7,13 +7,13 @@ use serde_json::Value;
 
 use super::probes;
 use super::shown::{Shown, gather};
+use crate::catalogue::fixtures::Trust;
+use crate::catalogue::{Condition, Edition, Req, req};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Item;
 use crate::role::registry::bench::Bench;
 use crate::role::registry::evidence::Evidence;
-use crate::run::Case;
-use crate::spec::fixtures::Trust;
-use crate::spec::{Edition, Req, req};
+use crate::runner::Case;
 
 const MISALIGNED: Req = req!("trust.reject-misaligned");
 const VERIFIES: Req = req!("trust.registry-verifies");
@@ -62,7 +62,8 @@ pub async fn play(bench: &mut Bench<'_>, verifies: bool) {
         } else if bench.takes(case) {
             let mut attempt = bench.attempt(case);
             if !verifies {
-                attempt.evidence.judgement = attempt.evidence.judgement.under("not-verifying");
+                attempt.evidence.judgement =
+                    attempt.evidence.judgement.under(Condition::NotVerifying);
             }
             let answers = gather(bench, &mut attempt.session, true).await;
             let done = answers

@@ -1,0 +1,26 @@
+//! What ARD requires: its editions, its requirements and our rulings, loaded from `suites/`.
+
+pub mod data;
+#[cfg(feature = "suite")]
+pub mod digest;
+mod edition;
+pub mod fixtures;
+mod grade;
+mod lookup;
+mod named;
+mod range;
+mod requirement;
+
+/// What the build script makes of the names in `suites/`.
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/names.rs"));
+}
+
+pub use edition::{Edition, Grammar};
+pub(crate) use generated::req;
+pub use generated::{Condition, REQUIREMENT_IDS};
+pub use grade::Severity;
+pub use lookup::{Req, Ruling, catalogue};
+pub(crate) use named::named;
+pub use range::Editions;
+pub use requirement::{Basis, Level, Requirement, Role};

@@ -1,0 +1,82 @@
+//! One row of the catalogue.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::edition::Edition;
+use super::generated::Condition;
+use super::grade::{Grade, Severity};
+use super::named;
+
+/// Something that ARD, or a standard beside it, asks of an implementation.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Requirement {
+    pub id: String,
+    #[serde(skip)]
+    pub area: String,
+    /// What a test observes.
+    pub summary: String,
+    pub roles: Vec<Role>,
+    pub level: Level,
+    pub basis: Basis,
+    #[serde(default)]
+    pub rulings: Vec<String>,
+    /// A proposal, which is never part of a default verdict.
+    #[serde(default)]
+    pub opt_in: bool,
+    /// Why no case can observe it.
+    pub untested: Option<String>,
+    /// The edition that brings the rule in, and each that changes its grade. Others inherit.
+    editions: BTreeMap<Edition, Grade>,
+    /// The last edition that has the rule.
+    until: Option<Edition>,
+    /// The severity that replaces the edition's own when a named condition holds.
+    #[serde(default)]
+    pub conditions: BTreeMap<Condition, Severity>,
+}
+
+impl Requirement {
+    /// `None` when the edition has no such rule.
+    pub fn grade(&self, edition: Edition) -> Option<&Grade> {
+        for ancestor in edition.lineage() {
+            if ancestor != edition && self.until == Some(ancestor) {
+                return None;
+            }
+            if let Some(changed) = ancestor.traits().requirements.get(&self.id) {
+                return changed.as_ref();
+            }
+            if let Some(grade) = self.editions.get(&ancestor) {
+                return Some(grade);
+            }
+        }
+        None
+    }
+}
+
+named! {
+    /// Who a requirement binds.
+    Role { Publisher = "publisher", Consumer = "consumer", Registry = "registry", Verifier = "verifier", Editor = "editor" }
+}
+
+named! {
+    /// The RFC 2119 level, firmest first.
+    Level { Must = "MUST", Should = "SHOULD", May = "MAY" }
+}
+
+named! {
+    /// How firm the level is.
+    Basis {
+        /// The spec uses the capitalised word.
+        Keyword = "keyword",
+        /// A JSON Schema, OpenAPI or CDDL file demands it.
+        Schema = "schema",
+        /// The spec states it without a keyword; the level is our reading.
+        Prose = "prose",
+        /// An upstream decision record.
+        Adr = "adr",
+        /// Not in ARD at all, and never to be presented as an ARD rule.
+        Outside = "outside",
+    }
+}

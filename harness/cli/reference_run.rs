@@ -1,0 +1,77 @@
+//! A registry run against the built-in reference, all in one process.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::mocks::peer::Peer;
+use crate::record::Record;
+use crate::reference::parser::Validator;
+use crate::reference::registry::{self as reference, Crawl, Needs, Wrapper, WrapperFault};
+use crate::role::Suite;
+use crate::role::registry::seeding::{Seeding, Stand, probes, trust};
+use crate::role::registry::{self, Options};
+use crate::runner::Run;
+use crate::transport::adapter::Adapter;
+use crate::transport::{Http, HttpOptions};
+
+/// Ample for a server in this process, and short enough to sit out where a fault never answers.
+const PATIENCE: Duration = Duration::from_secs(6);
+
+/// Judges the reference as `served` describes it, bringing what `brings` lists.
+pub async fn judge_reference(
+    run: Run,
+    mut served: reference::Options,
+    brings: &[Needs],
+    wrapper_fault: Option<&'static WrapperFault>,
+) -> Result<Record> {
+    let free_port = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+    let seeding = |holds, stand: Option<Stand>| Seeding {
+        holds,
+        command: None,
+        crawls: stand.is_some(),
+        untrusted: stand.is_some(),
+        stand,
+        timeout: PATIENCE,
+    };
+    let seeding = if brings.contains(&Needs::Crawl) {
+        let stand = Stand::bind(free_port, None).await?;
+        served.entries.clear();
+        served.crawl = Some(Crawl {
+            page: stand.url.clone(),
+            http: HttpOptions::default(),
+        });
+        Some(seeding(None, Some(stand)))
+    } else if brings.contains(&Needs::Seeding) {
+        served.entries = probes::with_fixtures(served.edition)?;
+        trust::add_entries(&mut served.entries, served.edition);
+        Some(seeding(Some(served.entries.clone()), None))
+    } else {
+        None
+    };
+    let peer = match brings.contains(&Needs::Peer) {
+        true => Some(Peer::bind(free_port).await?),
+        false => None,
+    };
+    served.peers.extend(peer.as_ref().map(Peer::url));
+    let wrapper =
+        || -> Box<dyn Adapter> { Box::new(Wrapper::new(Validator::default(), wrapper_fault)) };
+    let suite = match served.serves_proposals() {
+        true => Suite::proposals()?,
+        false => Suite::default(),
+    };
+    let server = reference::start(free_port, served).await?;
+    let options = Options {
+        verifies: true,
+        seeding,
+        peer,
+        wrapper: brings.contains(&Needs::Wrapper).then(wrapper),
+        ..Options::new(server.url().parse()?, suite.registry()?)
+    };
+    let http = Http::new(HttpOptions {
+        timeout: PATIENCE,
+        ..HttpOptions::default()
+    });
+    registry::run(run, options, &http).await
+}

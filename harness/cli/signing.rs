@@ -1,0 +1,99 @@
+//! The flags that turn a run record into evidence for others.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, ensure};
+use fluent_uri::Uri;
+use serde::Serialize;
+
+use super::output::{all_of, check_path, pretty, write_file, write_json};
+use crate::audit::key::PrivateKey;
+use crate::audit::{attestation, signature};
+use crate::catalogue::data;
+use crate::record::Record;
+use crate::report::badge;
+
+#[derive(Clone, Default, clap::Args)]
+pub struct Signing {
+    /// Sign the record that --json writes, with this Ed25519 private key
+    #[arg(long, value_name = "KEY.pem")]
+    sign: Option<PathBuf>,
+    /// Write an SVG badge
+    #[arg(long, value_name = "FILE")]
+    badge: Option<PathBuf>,
+    /// Write an ARD attestation object, with the verdict and the digest of the record's file
+    #[arg(long, value_name = "FILE", requires = "attestation_uri")]
+    attestation: Option<PathBuf>,
+    /// Where the record's file will be published
+    #[arg(long, value_name = "URI", requires = "attestation", value_parser = absolute)]
+    attestation_uri: Option<String>,
+    /// Read once, since a key may come through a pipe.
+    #[arg(skip)]
+    key: OnceLock<Arc<PrivateKey>>,
+}
+
+impl Signing {
+    pub fn signs(&self) -> bool {
+        self.sign.is_some()
+    }
+
+    pub fn is_asked(&self) -> bool {
+        self.sign.is_some() || self.badge.is_some() || self.attestation.is_some()
+    }
+
+    /// Refuses what would fail after a run. `json` is where its record goes.
+    pub fn check(&self, json: Option<&Path>) -> Result<()> {
+        ensure!(
+            self.attestation.is_none() || json.is_some(),
+            "--attestation needs --json FILE, since it holds the digest of that file"
+        );
+        self.check_for_stored(json)
+    }
+
+    /// A stored record has a file already.
+    pub fn check_for_stored(&self, json: Option<&Path>) -> Result<()> {
+        ensure!(
+            self.sign.is_none() || json.is_some(),
+            "--sign needs --json FILE, since the signature goes inside the record"
+        );
+        self.key()?;
+        let mut paths = [&self.badge, &self.attestation].into_iter().flatten();
+        paths.try_for_each(|path| check_path(path))
+    }
+
+    /// Writes the record's file, signed if that was asked, and returns its bytes.
+    pub fn store(&self, record: &impl Serialize, path: &Path) -> Result<Vec<u8>> {
+        let bytes = match self.key()? {
+            Some(key) => pretty(&signature::sign(record, key)?)?,
+            None => pretty(record)?,
+        };
+        write_file(path, &bytes)?;
+        Ok(bytes)
+    }
+
+    /// Writes the badge, and the attestation of the record's `file`.
+    pub fn publish(&self, record: &Record, file: Option<&[u8]>) -> Result<()> {
+        let badge = |path: &PathBuf| write_file(path, badge::render(record).as_bytes());
+        let attested = match (&self.attestation, &self.attestation_uri, file) {
+            (Some(path), Some(uri), Some(file)) => {
+                write_json(path, &attestation::of(record, file, uri))
+            }
+            _ => Ok(()),
+        };
+        all_of([self.badge.iter().try_for_each(badge), attested])
+    }
+
+    pub fn key(&self) -> Result<Option<&PrivateKey>> {
+        let Some(path) = &self.sign else {
+            return Ok(None);
+        };
+        let key = data::once(&self.key, || PrivateKey::load(path).map(Arc::new))?;
+        Ok(Some(key))
+    }
+}
+
+fn absolute(text: &str) -> Result<String, &'static str> {
+    let uri = Uri::parse(text).map(|_| text.to_owned());
+    uri.map_err(|_| "give a whole URI, such as https://registry.example/record.json")
+}

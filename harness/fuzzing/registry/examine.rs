@@ -1,0 +1,288 @@
+//! Sends one probe, and says what was wrong with the answer.
+
+use std::cell::Cell;
+
+use super::flaw::Flaw;
+use super::probe::Probe;
+use crate::catalogue::{Condition, Edition, Req, Severity, req};
+use crate::record::{Breach, Exchange, FailureKind, Finding, Judgement, Stop};
+use crate::role::registry::answer::Answer;
+use crate::role::registry::call::Call;
+use crate::role::registry::check::{self, Looking};
+use crate::role::registry::evidence::{Checked, Evidence};
+use crate::role::registry::expect::{self, stalled};
+use crate::role::registry::facts::Facts;
+use crate::role::registry::scenario::{CheckKind, Expect};
+use crate::role::registry::session::{Registry, Session};
+use crate::role::registry::survey::Survey;
+
+pub const NO_5XX: Req = req!("error.no-5xx-on-bad-input");
+pub const OBEYS: Req = req!("filter.and-with-text");
+pub const SCALAR: Req = req!("filter.scalar");
+pub const CONTEXT: Req = req!("search.context-accepted");
+const STATUS_400: Req = req!("error.status-400");
+pub const OBEYS_HINT: &str =
+    "apply every filter key on top of the text, or refuse the key with 400";
+pub const SCALAR_HINT: &str = "wrap a bare string in an array before matching";
+/// The page size of a request that names none.
+const DEFAULT_SIZE: u64 = 10;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symptom {
+    Status(u16),
+    Dropped,
+    Hang,
+    /// A response rule or a relation, by its requirement.
+    Rule(String, Severity),
+    /// A broken request that was not refused.
+    Accepted(Flaw),
+}
+
+#[derive(Clone)]
+pub struct Sighting {
+    pub symptom: Symptom,
+    pub finding: Finding,
+}
+
+/// What came of one probe.
+#[derive(Clone)]
+pub struct Examined {
+    pub probe: Probe,
+    /// Zero without an answer.
+    pub status: u16,
+    pub sightings: Vec<Sighting>,
+    pub exercised: Vec<Req>,
+    /// Why it proves nothing, or might not: the registry may have been down already.
+    pub obstacle: Option<String>,
+    pub exchanges: Vec<Exchange>,
+}
+
+pub struct Examiner<'a> {
+    pub registry: Registry<'a>,
+    pub survey: &'a Survey,
+    pub edition: Edition,
+    pub sent: Cell<usize>,
+}
+
+impl Symptom {
+    pub fn is_crash(&self) -> bool {
+        !matches!(self, Self::Rule(..) | Self::Accepted(_))
+    }
+
+    /// Whether a network, a gateway or another request could have caused it.
+    pub fn is_doubtful(&self) -> bool {
+        matches!(self, Self::Dropped | Self::Hang | Self::Status(502..=504))
+            || self.is(SCALAR)
+            || self.is(CONTEXT)
+    }
+
+    /// Whether it is a fault only because the request is broken.
+    pub fn needs_flaw(&self) -> bool {
+        matches!(self, Self::Accepted(_)) || self.is(STATUS_400)
+    }
+
+    pub fn is(&self, requirement: Req) -> bool {
+        matches!(self, Self::Rule(id, _) if id == requirement.id())
+    }
+}
+
+impl Examined {
+    pub fn showing(&self, symptom: &Symptom) -> Option<&Finding> {
+        let found = self.sightings.iter().find(|seen| seen.symptom == *symptom);
+        found.map(|seen| &seen.finding)
+    }
+}
+
+impl<'a> Examiner<'a> {
+    pub async fn examine(&self, probe: Probe) -> Examined {
+        let name = format!("fuzz/{}", self.sent.replace(self.sent.get() + 1));
+        let mut session = Session::new(self.registry, &name, Judgement::new(self.edition));
+        let mut evidence = Evidence {
+            judgement: Judgement::new(self.edition).under(Condition::Live),
+            doubt: None,
+        };
+        let answer = self.ask(&mut session, probe.call()).await;
+        let status = answer.as_ref().map_or(0, |answer| answer.first.status);
+        let crash = crash(&answer, &session.exchanges, &mut evidence);
+        let obstacle = match &answer {
+            Ok(answer) => answer.first.obstacle(),
+            Err(stop) => Some(stop.clone()),
+        };
+        // A firewall or the web server itself turns such requests away, and owes no envelope.
+        let from_registry = obstacle.is_none() && !matches!(status, 413 | 414 | 431);
+        if let (Ok(answer), None, true) = (&answer, &crash, from_registry) {
+            evidence.judgement.saw(NO_5XX);
+            evidence.judgement.merge(session.responses.clone());
+            self.admit(&probe, answer, &mut session, &mut evidence)
+                .await;
+            if probe.is_comparable() {
+                self.relate(&probe, answer, &mut session, &mut evidence)
+                    .await;
+            }
+        }
+        let findings = evidence.judgement.findings().iter();
+        let symptom = |finding: &Finding| match probe.flaw() {
+            Some(flaw) if flaw.requirement.id() == finding.requirement => Symptom::Accepted(flaw),
+            _ => Symptom::Rule(finding.requirement.clone(), finding.severity),
+        };
+        let sighting = |finding: &Finding| Sighting {
+            symptom: crash.clone().unwrap_or_else(|| symptom(finding)),
+            finding: finding.clone(),
+        };
+        let findings = findings.filter(|finding| finding.severity >= Severity::Warn);
+        let sightings = findings.map(sighting).collect();
+        self.sent
+            .set(self.sent.get() + requests(&session.exchanges) - 1);
+        Examined {
+            probe,
+            status,
+            sightings,
+            exercised: evidence.judgement.exercised().collect(),
+            obstacle: obstacle.map(|stop| stop.reason().to_owned()),
+            exchanges: session.exchanges,
+        }
+    }
+
+    async fn ask(&self, session: &mut Session<'a>, call: Call) -> Result<Answer, Stop> {
+        let answer = session.walk(call, 1).await;
+        // Hangs are what we came for. Whether the registry is still there is asked separately.
+        self.registry.transport.forgive();
+        answer
+    }
+
+    /// A broken request is refused, and a valid one is not refused for its context.
+    async fn admit(
+        &self,
+        probe: &Probe,
+        answer: &Answer,
+        session: &mut Session<'a>,
+        evidence: &mut Evidence,
+    ) {
+        let expected = if let Some(flaw) = probe.flaw() {
+            Expect::Refused(flaw.requirement)
+        } else if let Some(bare) = probe.without_context() {
+            if answer.first.status != 200 {
+                // A registry may refuse a text or a filter, so the context has to be the cause.
+                let bare = self.ask(session, bare.call()).await;
+                if !bare.is_ok_and(|bare| bare.first.status == 200) {
+                    return;
+                }
+            }
+            Expect::Accepted(CONTEXT)
+        } else {
+            return;
+        };
+        // A breach is written down either way.
+        let _ = expect::judge(&expected, answer, evidence);
+    }
+
+    /// No result contradicts the filter, and a bare value acts as an array of one.
+    async fn relate(
+        &self,
+        probe: &Probe,
+        answer: &Answer,
+        session: &mut Session<'a>,
+        evidence: &mut Evidence,
+    ) {
+        let obeys = CheckKind::ObeysFilter {
+            filter: None,
+            exactly: false,
+            later: false,
+        };
+        self.check(&obeys, answer, &[], (OBEYS, OBEYS_HINT), evidence);
+        let Some(twin) = probe.twin() else { return };
+        let Ok(array) = self.ask(session, twin.call()).await else {
+            return;
+        };
+        if array.first.status != 200 {
+            return;
+        }
+        // A breach is written down either way, and `Err` only says that the answer is of no use.
+        if expect::judge(&Expect::Accepted(SCALAR), answer, evidence).is_err() {
+            return;
+        }
+        // Ties may fall either side of the end of two full pages.
+        let size = answer.call.members["pageSize"].as_u64();
+        let is_short =
+            |answer: &Answer| (answer.items().count() as u64) < size.unwrap_or(DEFAULT_SIZE);
+        if !is_short(answer) && !is_short(&array) {
+            return;
+        }
+        // A live index may have changed between the two.
+        if answer.identifiers() != array.identifiers() {
+            let again = self.ask(session, probe.call()).await;
+            if !again.is_ok_and(|again| again.fingerprint() == answer.fingerprint()) {
+                return;
+            }
+        }
+        let same = CheckKind::Same { of: String::new() };
+        self.check(&same, answer, &[&array], (SCALAR, SCALAR_HINT), evidence);
+    }
+
+    fn check(
+        &self,
+        kind: &CheckKind,
+        answer: &Answer,
+        others: &[&Answer],
+        (requirement, hint): (Req, &'static str),
+        evidence: &mut Evidence,
+    ) {
+        let looking = Looking {
+            answer,
+            others,
+            facts: Facts {
+                survey: self.survey,
+                term: None,
+            },
+            live: true,
+        };
+        match check::judge(kind, looking) {
+            Ok(Checked::Held) if answer.first.status == 200 => evidence.judgement.saw(requirement),
+            Ok(broken @ Checked::Broken(_)) => evidence.note(requirement, broken, Some(hint)),
+            _ => {}
+        }
+    }
+}
+
+/// How many requests these are. One that was sent again after a broken connection counts once:
+/// a server that closes the connection after a 500 never sees the next request on it.
+pub fn requests(exchanges: &[Exchange]) -> usize {
+    let is_repeated = |pair: &&[Exchange]| {
+        matches!(pair, [lost, next] if lost.id.starts_with(&format!("{}~", next.id))
+            && lost.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Dropped))
+    };
+    exchanges.len() - exchanges.windows(2).filter(is_repeated).count()
+}
+
+/// Writes down a 5xx, a broken connection or a hang.
+fn crash(
+    answer: &Result<Answer, Stop>,
+    exchanges: &[Exchange],
+    evidence: &mut Evidence,
+) -> Option<Symptom> {
+    let last = exchanges.last()?;
+    if let Some((exchange, breach)) = stalled(last) {
+        evidence.blame_exchange(&exchange, breach);
+        let status = last.response.as_ref().map(|response| response.status);
+        return Some(status.map_or(Symptom::Hang, Symptom::Status));
+    }
+    if let Ok(answer) = answer {
+        let symptom = match answer.first.status {
+            0 => Symptom::Dropped,
+            status @ 500.. if !answer.first.absent => Symptom::Status(status),
+            _ => return None,
+        };
+        expect::judge(&Expect::Survives(NO_5XX), answer, evidence).ok()?;
+        return Some(symptom);
+    }
+    // A broken connection is tried again, and by then a registry that crashed is out of reach.
+    let first = exchanges.first()?;
+    let failure = first.failure.as_ref()?;
+    (failure.kind == FailureKind::Dropped).then(|| {
+        let message = format!("{}, and the registry went down", failure.message);
+        let breach = Breach::new(NO_5XX, "", message);
+        let hint = "no request should end the process; its log should show what did";
+        evidence.blame_exchange(&first.id, breach.hint(hint));
+        Symptom::Dropped
+    })
+}

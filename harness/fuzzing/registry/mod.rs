@@ -1,0 +1,296 @@
+//! Fuzzes a registry: survey it, send generated requests, and shrink what goes wrong.
+//!
+//! The record keeps the exchanges of the finds and no others, however long the campaign.
+
+mod examine;
+mod flaw;
+mod learn;
+mod probe;
+mod script;
+mod shape;
+mod simpler;
+mod triage;
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use arbitrary::Unstructured;
+use futures_util::StreamExt as _;
+use serde_json::json;
+use url::Url;
+
+use self::examine::{CONTEXT, Examined, Examiner, NO_5XX, OBEYS, SCALAR, requests};
+use self::probe::Probe;
+use self::triage::{Find, Halt, Triage};
+use crate::catalogue::Req;
+use crate::fuzzing::{Budget, entropy};
+use crate::generate::request::{self, Vocabulary};
+use crate::generate::{Intent, Kind};
+use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
+use crate::role::registry::NOTHING_FOUND;
+use crate::role::registry::session::Registry;
+use crate::role::registry::survey::{Survey, Surveyor};
+use crate::rules::response;
+use crate::runner::{Case, Run, Scope, Trial};
+use crate::transport::{Transport, interrupt};
+
+/// How many cases are sent before their answers are looked into.
+const BATCH: usize = 64;
+/// A run in which more than one case in this many proved nothing is incomplete.
+const TOLERATED_LOSS: usize = 10;
+
+pub struct Options {
+    pub base: Url,
+    /// Texts that the user knows to find something.
+    pub queries: Vec<String>,
+    pub concurrency: usize,
+    pub budget: Budget,
+    pub secrets: Redactor,
+}
+
+/// A scenario file that shows one find.
+pub struct Script {
+    /// The find's case in the record.
+    pub id: String,
+    pub text: String,
+}
+
+#[derive(Default)]
+struct Tally {
+    cases: usize,
+    accepted: usize,
+    /// The cases that proved nothing, and why the first did not.
+    lost: usize,
+    loss: Option<String>,
+    exercised: BTreeSet<Req>,
+    /// The last case that got an answer.
+    answered: Option<Exchange>,
+}
+
+pub async fn run(
+    mut run: Run,
+    options: &Options,
+    transport: &dyn Transport,
+) -> (Record, Vec<Script>) {
+    let registry = Registry {
+        base: &options.base,
+        transport,
+    };
+    let mut surveyor = Surveyor {
+        run: &run,
+        registry,
+        concurrency: options.concurrency,
+        exchanges: Vec::new(),
+        responses: run.judgement(),
+    };
+    let survey = surveyor.survey(&options.queries, None).await;
+    let surveyed = surveyor.exchanges;
+    let mut scripts = Vec::new();
+    if let Some(obstacle) = &survey.obstacle {
+        run.keep(surveyed);
+        run.gap(obstacle.reason());
+    } else {
+        let examiner = Examiner {
+            registry,
+            survey: &survey,
+            edition: run.plan.edition,
+            sent: Cell::new(requests(&surveyed)),
+        };
+        scripts = campaign(&mut run, &examiner, options).await;
+    }
+    let record = run.finish(Scope {
+        target: options.base.to_string(),
+        profile: Profile::FuzzRegistry,
+        missing_core: None,
+        outside: &|_| None,
+    });
+    (record, scripts)
+}
+
+async fn campaign(run: &mut Run, examiner: &Examiner<'_>, options: &Options) -> Vec<Script> {
+    let survey = examiner.survey;
+    let words = learn::vocabulary(examiner, &options.secrets).await;
+    let control = json!({"query": {"text": words.texts.first()}, "pageSize": 1});
+    let mut triage = Triage::new(examiner, Probe::new(Kind::Search, control.into(), true));
+    let mut tally = Tally::default();
+    let halt = fuzz(run, examiner, &words, options, &mut triage, &mut tally).await;
+
+    let (cases, sent, accepted) = (tally.cases, examiner.sent.get(), tally.accepted);
+    for line in survey.observations() {
+        run.observe(line);
+    }
+    run.observe(format!(
+        "Cases: {cases}, of which {accepted} got 200. Requests, with the survey and shrinking: {sent}."
+    ));
+    if let Err(halt) = halt {
+        halted(run, &mut triage, halt, &tally);
+    } else if interrupt::is_raised() {
+        run.gap(interrupt::MESSAGE);
+    } else if let Err(stop) = &survey.search {
+        run.gap(stop.reason());
+    } else if survey.index.broadest().is_none() {
+        run.gap(NOTHING_FOUND);
+    } else if accepted == 0 {
+        run.gap("no generated request got a 200; raise --cases or --time");
+    }
+    if let Some(loss) = &tally.loss {
+        let line = format!("{} of the cases proved nothing ({loss})", tally.lost);
+        if tally.lost * TOLERATED_LOSS > cases {
+            run.gap(&line);
+        } else {
+            run.observe(format!("{line}."));
+        }
+    }
+    if triage.overflow > 0 {
+        let count = triage.overflow;
+        run.gap(&format!(
+            "the list of finds was full for {count} more cases"
+        ));
+    }
+    conclude(run, triage.finds, &tally.exercised)
+}
+
+async fn fuzz(
+    run: &Run,
+    examiner: &Examiner<'_>,
+    words: &Vocabulary,
+    options: &Options,
+    triage: &mut Triage<'_>,
+    tally: &mut Tally,
+) -> Result<(), Halt> {
+    let progress = &run.plan.progress;
+    progress.set_position(0);
+    progress.set_length(options.budget.cases.unwrap_or(0));
+    let generate = |index| generate(run, examiner.survey, words, index);
+    let mut probes = options.budget.indexes().filter_map(generate).fuse();
+    loop {
+        // After a request without an answer, no more are sent until the registry is seen to be up.
+        let stalled = Cell::new(false);
+        let batch = std::iter::from_fn(|| if stalled.get() { None } else { probes.next() });
+        let send = |probe| async {
+            let case = examiner.examine(probe).await;
+            stalled.set(stalled.get() || case.obstacle.is_some());
+            case
+        };
+        let batch = futures_util::stream::iter(batch.take(BATCH)).map(send);
+        let batch: Vec<Examined> = batch.buffered(options.concurrency).collect().await;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        for case in batch {
+            tally.cases += 1;
+            tally.accepted += usize::from(case.status == 200);
+            tally.exercised.extend(&case.exercised);
+            let obstacle = case.obstacle.clone();
+            if obstacle.is_none() {
+                tally.answered = case.exchanges.first().cloned();
+            }
+            if !triage.take(case).await? {
+                tally.lost += 1;
+                tally.loss = tally.loss.take().or(obstacle);
+            }
+            progress.inc(1);
+            progress.set_length(options.budget.cases.unwrap_or(progress.position()));
+        }
+    }
+}
+
+fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Option<Probe> {
+    let bytes = entropy(run.plan.seed, index);
+    let u = &mut Unstructured::new(&bytes);
+    // An endpoint that is not offered still gets a few requests, since it has to say so properly.
+    let rare = u.int_in_range(0..=19).ok()? == 0;
+    let kind = match u.int_in_range(0..=9).ok()? {
+        0..=1 if rare || survey.explore.is_ok() => Kind::Explore,
+        2..=3 if rare || survey.list.is_ok() => Kind::List,
+        _ => Kind::Search,
+    };
+    let draft = request::draft(u, kind, run.plan.edition, words).ok()?;
+    let is_offered = match kind {
+        Kind::Explore => survey.explore.is_ok(),
+        Kind::List => survey.list.is_ok(),
+        _ => survey.search.is_ok(),
+    };
+    Some(match draft.intent {
+        Intent::Broken(_) if is_offered => Probe::broken(kind, draft.tree),
+        intent => Probe::new(kind, draft.tree, intent == Intent::Valid),
+    })
+}
+
+fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, tally: &Tally) {
+    let (Halt { reason, last }, cases) = (halt, tally.cases);
+    let Some(last) = last else {
+        return run.gap(&format!("stopped at case {cases}: {reason}"));
+    };
+    let mut gap = format!("the registry stopped answering at case {cases} ({reason})");
+    if last.sightings.is_empty() {
+        // It was gone before this request arrived, so the one before is the suspect.
+        if let Some(Exchange { request, id, .. }) = &tally.answered {
+            let body = request.body.as_ref().map(|body| &*body.0);
+            let body = quote(&String::from_utf8_lossy(body.unwrap_or_default()));
+            let url = quote(&request.url);
+            gap += &format!(". The last case that it answered is exchange {id}: {url} {body}");
+        }
+        run.keep(
+            tally
+                .answered
+                .iter()
+                .cloned()
+                .chain(last.exchanges)
+                .collect(),
+        );
+    } else if let Some(find) = triage.add_last(*last) {
+        let id = script::case(find).id;
+        gap += &format!(". The first request that it left unanswered is that of {id}");
+    }
+    run.gap(&format!(
+        "{gap}. Others may have been under way, unless --concurrency was 1"
+    ));
+}
+
+/// A case for each find, and one for each rule that was put to the test and never broke.
+fn conclude(run: &mut Run, finds: Vec<Find>, exercised: &BTreeSet<Req>) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    let mut broken = Vec::new();
+    for find in finds {
+        let case = script::case(&find);
+        if run.plan.selection.includes(&case.id) {
+            let (id, text) = (case.id.clone(), script::scenario(&find, &case));
+            scripts.push(Script { id, text });
+        }
+        let mut trial = Trial::new(run.judgement());
+        if let Some(mut finding) = find.example.showing(&find.symptom).cloned() {
+            finding.count = find.cases;
+            finding.also.clear();
+            // The id of a find names its cause, whichever request showed it.
+            finding.subjects.clear();
+            trial.judgement.add(finding);
+        }
+        (case.requirements.iter()).for_each(|requirement| trial.judgement.saw(*requirement));
+        // One answer may show several finds, and an exchange's id has to be unique.
+        let places = trial.judgement.places_mut();
+        let rename = |id: &mut String| *id = format!("{}#{}", case.id, number(id));
+        places
+            .flat_map(|place| &mut place.exchange)
+            .for_each(rename);
+        trial.exchanges = find.example.exchanges;
+        (trial.exchanges.iter_mut()).for_each(|exchange| rename(&mut exchange.id));
+        run.conclude(&case, trial, Duration::ZERO);
+        broken.extend(case.requirements);
+    }
+    let mut held = run.judgement();
+    exercised.iter().for_each(|rule| held.saw(*rule));
+    let rules = [NO_5XX, OBEYS, SCALAR, CONTEXT].into_iter();
+    let rules = rules.chain(flaw::REQUIREMENTS);
+    let rules = rules.chain(response::REQUIREMENTS.iter().copied());
+    let rules = rules.filter(|rule| !broken.contains(rule));
+    let cases: Vec<Case> = rules.map(|rule| Case::for_rule("fuzz", rule)).collect();
+    let unseen = Stop::Skipped("no response fell under this rule".to_owned());
+    run.conclude_rules(&cases, &held, &unseen);
+    scripts
+}
+
+fn number(exchange: &str) -> &str {
+    exchange.rsplit('#').next().unwrap_or_default()
+}

@@ -1,0 +1,280 @@
+//! Finds a checkout's schemas by what they describe, compiles them, and judges values by them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{ValidationError, Validator};
+use serde_json::Value;
+
+use super::checkout::{Checkout, File, Syntax};
+use super::fault::Fault;
+use super::library::{Document, Library, Node, plain};
+use super::report_at;
+use crate::catalogue::{data, req};
+use crate::record::{Breach, Judgement, Source};
+use crate::rules::json;
+use crate::rules::schema::{ERROR_BYTES, MAX_ERROR_BYTES};
+
+/// How many faults of one value are kept.
+const MAX_FAULTS: usize = 100;
+/// Over all files. Each is compiled with all that it refers to, so the cost outgrows the count.
+const MAX_DEFINITIONS: usize = 300;
+
+/// A schema that an example may be an instance of.
+pub struct Shape {
+    pub node: Node,
+    pub members: BTreeSet<String>,
+    pub required: BTreeSet<String>,
+    validator: Validator,
+}
+
+pub struct Schemas<'a> {
+    pub library: Library,
+    /// The file of each document.
+    pub files: Vec<&'a File>,
+    pub manifest: Option<Shape>,
+    pub entry: Option<Shape>,
+    /// The other named schemas of the documents in use.
+    pub parts: Vec<Shape>,
+    /// The OpenAPI document in use.
+    pub api: Option<usize>,
+    /// Files that are meant as schemas and cannot be parsed.
+    pub broken: Vec<&'a File>,
+    /// Why nothing was compiled, if the schemas are past our limit.
+    pub excess: Option<String>,
+}
+
+impl<'a> Schemas<'a> {
+    /// What does not compile is written into `j`, and left out.
+    pub fn load(checkout: &'a Checkout, j: &mut Judgement) -> Self {
+        let mut by_depth: Vec<&File> = checkout.files.iter().collect();
+        by_depth.sort_by_key(|file| file.path.len());
+        let (mut files, mut documents, mut broken) = (Vec::new(), Vec::new(), Vec::new());
+        for file in by_depth {
+            match parse(file) {
+                Ok(value) => {
+                    let document = value.and_then(|value| Document::new(file, value));
+                    files.extend(document.is_some().then_some(file));
+                    documents.extend(document);
+                }
+                Err((message, source)) => {
+                    uncompiled("", &message, source, j);
+                    broken.push(file);
+                }
+            }
+        }
+        let mut schemas = Self {
+            api: documents.iter().position(|document| document.is_api),
+            library: Library(Arc::new(documents)),
+            files,
+            manifest: None,
+            entry: None,
+            parts: Vec::new(),
+            broken,
+            excess: None,
+        };
+        let all = 0..schemas.files.len();
+        let named = all.clone().map(|it| schemas.library.named(it).len().max(1));
+        if named.sum::<usize>() > MAX_DEFINITIONS {
+            let name = &checkout.name;
+            schemas.excess = Some(format!(
+                "{name} has over {MAX_DEFINITIONS} named schemas, so none was compiled"
+            ));
+            return schemas;
+        }
+        let sound: Vec<usize> = all.filter(|it| schemas.compiles(*it, j)).collect();
+        schemas.choose(&sound);
+        schemas
+    }
+
+    fn compiles(&self, number: usize, j: &mut Judgement) -> bool {
+        let (library, root) = (&self.library, Node(number, String::new()));
+        let Some(document) = library.0.get(number) else {
+            return false;
+        };
+        j.saw(req!("spec.schemas-compile"));
+        let whole = library.check(document).err().map(|it| (root.clone(), it));
+        let part = |node: Node| library.compile(&node).err().map(|error| (node, error));
+        let failed = whole.or_else(|| library.named(number).into_iter().find_map(part));
+        let Some((mut node, error)) = failed else {
+            return true;
+        };
+        let mut message = plain(&error.masked_with("the value"));
+        let within = Node(number, error.instance_path().to_string());
+        if let Kind::Referencing(_) = error.kind() {
+            let mut references = library.references(&root).into_iter();
+            if let Some((dangling, _)) = references.find(|(_, target)| target.is_none()) {
+                let target = library.value(&dangling);
+                message = format!("the `$ref` {target} leads to nothing in the checkout");
+                node = dangling;
+            }
+        } else if !within.1.is_empty() && !library.value(&within).is_null() {
+            node = within;
+        }
+        if document.is_api {
+            node.1 = node.1.replacen("/$defs", "/components/schemas", 1);
+        }
+        if let Some(source) = self.source(&node) {
+            uncompiled(&node.1, &message, source, j);
+        }
+        false
+    }
+
+    /// Of several files that describe entries, it takes the one that the API refers to, then one
+    /// whose root is an entry, then the one nearest the top.
+    fn choose(&mut self, sound: &[usize]) {
+        let library = self.library.clone();
+        let is_entry = |node: &Node| {
+            let members = library.members(node);
+            let described =
+                ["identifier", "displayName", "type"].map(|it| members.contains_key(it));
+            described == [true; 3] && !library.required(node).is_empty()
+        };
+        let entry_of = |node: &Node| library.items(library.members(node).get("entries")?);
+        let api = self
+            .api
+            .map(|api| library.references(&Node(api, String::new())));
+        let referred = api.into_iter().flatten().filter_map(|it| Some(it.1?.0));
+        let referred: BTreeSet<usize> = referred.collect();
+        let documents = library.0.iter().enumerate().filter(|(_, it)| !it.is_api);
+        let mut documents: Vec<usize> = documents.map(|(number, _)| number).collect();
+        documents.sort_by_key(|it| (!referred.contains(it), !is_entry(&Node(*it, String::new()))));
+        let named: Vec<Node> = documents.iter().flat_map(|it| library.named(*it)).collect();
+        let Some(Node(home, _)) = named
+            .iter()
+            .find(|it| is_entry(it) || entry_of(it).is_some())
+        else {
+            return;
+        };
+        let manifest = named.iter().find(|node| {
+            entry_of(node).is_some_and(|entry| [node.0, library.definition(entry).0].contains(home))
+        });
+        let entry = manifest.and_then(entry_of).map(|it| library.definition(it));
+        let entry = entry.or_else(|| named.iter().find(|it| is_entry(it)).cloned());
+        let shape = |node: &Node| {
+            Some(Shape {
+                validator: library
+                    .compile(node)
+                    .ok()
+                    .filter(|_| sound.contains(&node.0))?,
+                members: library.members(node).into_keys().collect(),
+                required: library.required(node),
+                node: node.clone(),
+            })
+        };
+        self.manifest = manifest.and_then(shape);
+        self.entry = entry.as_ref().and_then(shape);
+        let mut parts = library.named(*home);
+        parts.extend(self.api.into_iter().flat_map(|api| library.named(api)));
+        parts.extend(
+            manifest
+                .into_iter()
+                .flat_map(|it| library.members(it).into_values()),
+        );
+        let parts = parts.iter().filter_map(shape);
+        self.parts = parts.filter(|part| !part.required.is_empty()).collect();
+    }
+
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.manifest.iter().chain(&self.entry).chain(&self.parts)
+    }
+
+    /// The documents that hold a shape, and all that they refer to.
+    pub fn in_use(&self) -> BTreeSet<usize> {
+        let mut pending: Vec<usize> = self.shapes().map(|it| it.node.0).chain(self.api).collect();
+        let mut found = BTreeSet::new();
+        while let Some(document) = pending.pop() {
+            if found.insert(document) {
+                let references = self.library.references(&Node(document, String::new()));
+                pending.extend(references.into_iter().filter_map(|it| Some(it.1?.0)));
+            }
+        }
+        found
+    }
+
+    pub fn faults(&self, shape: &Shape, value: &Value) -> Vec<Fault> {
+        let fault = |error: ValidationError<'_>| {
+            let keyword = self.library.keyword(&error);
+            Fault::new(&error, keyword.unwrap_or_else(|| shape.node.clone()))
+        };
+        // The validator collects every error at once, and one is enough to refuse the value.
+        if error_bytes(value, 0) > MAX_ERROR_BYTES {
+            return Vec::from_iter(shape.validator.validate(value).err().map(fault));
+        }
+        let errors = shape.validator.iter_errors(value);
+        errors.take(MAX_FAULTS).map(fault).collect()
+    }
+
+    /// The faults of a manifest. With only an entry schema, those of its entries, if it has a list.
+    pub fn judge(&self, manifest: &Value) -> Option<Vec<Fault>> {
+        if let Some(shape) = &self.manifest {
+            return Some(self.faults(shape, manifest));
+        }
+        let (shape, entries) = (self.entry.as_ref()?, manifest["entries"].as_array()?);
+        let faults = entries.iter().enumerate().flat_map(|(index, entry)| {
+            self.faults(shape, entry)
+                .into_iter()
+                .map(move |fault| Fault {
+                    pointer: json::shortened(format!("/entries/{index}{}", fault.pointer)),
+                    ..fault
+                })
+        });
+        Some(faults.take(MAX_FAULTS).collect())
+    }
+
+    pub fn source(&self, node: &Node) -> Option<Source> {
+        Some(self.files.get(node.0)?.source(&node.1))
+    }
+
+    /// `entry.schema.json#/$defs/Entry`
+    pub fn cite(&self, node: &Node) -> String {
+        let file = self.files.get(node.0).map(|file| file.short_name());
+        let mark = if node.1.is_empty() { "" } else { "#" };
+        format!("{}{mark}{}", file.unwrap_or_default(), node.1)
+    }
+}
+
+/// If every part of the value had an error, each with a pointer of its own.
+fn error_bytes(value: &Value, pointer: usize) -> usize {
+    let elements = value.as_array().into_iter().flatten().map(|it| (0, it));
+    let members = value.as_object().into_iter().flatten();
+    let parts = elements.chain(members.map(|(key, it)| (key.len(), it)));
+    parts.fold(ERROR_BYTES + pointer, |sum, (step, part)| {
+        sum.saturating_add(error_bytes(part, pointer + step))
+    })
+}
+
+/// `None` for a file that is neither a JSON Schema nor an OpenAPI document.
+fn parse(file: &File) -> Result<Option<Value>, (String, Source)> {
+    let parsed = match file.syntax {
+        Syntax::Markdown => return Ok(None),
+        Syntax::Json => json::parse(file.text.as_bytes()).map_err(|error| file.malformed(&error)),
+        Syntax::Yaml => data::yaml(file.text.as_bytes()).map_err(|error| file.not_yaml(&error)),
+    };
+    let is_named = ["schema", "schemas", "openapi"]
+        .iter()
+        .any(|it| file.is_filed_under(it));
+    let is_schema = |value: &Value| {
+        // An instance may name its schema in `$schema` too.
+        let dialect = value["$schema"].as_str().unwrap_or_default();
+        let has = |key: &&str| value.get(key).is_some();
+        dialect.contains("json-schema.org")
+            || ["openapi", "$defs", "definitions"].iter().any(has)
+            || (is_named
+                && ["properties", "$ref", "allOf", "type"].iter().any(has)
+                && !has(&"identifier"))
+    };
+    match parsed {
+        Ok(value) => Ok(Some(value).filter(is_schema)),
+        Err(fault) if is_named || file.text.contains("json-schema.org") => Err(fault),
+        Err(_) => Ok(None),
+    }
+}
+
+fn uncompiled(pointer: &str, message: &str, source: Source, j: &mut Judgement) {
+    let message = format!("The schema does not compile: {message}");
+    let breach = Breach::new(req!("spec.schemas-compile"), pointer, message);
+    let hint = "mend it, since nothing is checked by it until then; a `$ref` is never fetched";
+    report_at(breach.hint(hint), Some(source), j);
+}

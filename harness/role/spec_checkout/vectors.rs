@@ -1,0 +1,229 @@
+//! Puts the manifest and identifier vectors to a checkout's schema, as if it were a validator.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::fault::Fault;
+use super::schemas::Schemas;
+use super::{NO_SCHEMA, cause, report_at};
+use crate::catalogue::{Condition, Edition, Req, data};
+use crate::record::{Breach, Stop};
+use crate::role::parser::{Expect, Vector};
+use crate::rules::json;
+use crate::runner::{Case, Run, Trial};
+use crate::transport::adapter::Operation;
+
+/// Where the input of an identifier vector is put.
+const IDENTIFIER: &str = "/entries/0/identifier";
+
+/// A vector as a manifest.
+pub struct Probe<'a> {
+    pub vector: &'a Vector,
+    pub manifest: Value,
+}
+
+/// What one checkout's schema says of each probe that it can judge.
+pub struct Answers<'a> {
+    pub schemas: &'a Schemas<'a>,
+    pub all: Vec<(&'a Probe<'a>, Vec<Fault>)>,
+    accepted: HashMap<&'a str, bool>,
+    /// The rules that no schema can express, each with the reason.
+    beyond: BTreeMap<Req, String>,
+}
+
+fn applies(vector: &&Vector) -> bool {
+    matches!(vector.operation, Operation::Manifest | Operation::Urn)
+}
+
+/// One case for each requirement that has vectors.
+pub fn cases(vectors: &[Vector]) -> Vec<Case> {
+    let mut editions = BTreeMap::<Req, BTreeSet<Edition>>::new();
+    for vector in vectors.iter().filter(applies) {
+        let known = editions.entry(vector.requirement).or_default();
+        known.extend(vector.editions.iter());
+    }
+    let case = |(requirement, editions): (Req, BTreeSet<Edition>)| Case {
+        description: format!(
+            "The checkout's schema agrees with the vectors: {}",
+            requirement.get().summary
+        ),
+        editions: Some(editions.into_iter().collect()),
+        ..Case::for_rule("spec/vectors", requirement)
+    };
+    editions.into_iter().map(case).collect()
+}
+
+/// An input that is not JSON never reaches a schema, so it is left out.
+pub fn probes<'a>(vectors: &'a [Vector]) -> Vec<Probe<'a>> {
+    let probe = |vector: &'a Vector| {
+        let Vector {
+            operation, input, ..
+        } = vector;
+        let manifest = match operation {
+            Operation::Urn => json!({"specVersion": "1.0", "entries": [{
+                "identifier": str::from_utf8(input).ok()?,
+                "displayName": "Tides",
+                "type": "application/a2a-agent-card+json",
+                "url": "https://harbour.example/tides.json",
+                "representativeQueries": ["next high tide", "low water today"],
+            }]}),
+            _ => json::parse(input).ok()?,
+        };
+        Some(Probe { vector, manifest })
+    };
+    vectors.iter().filter(applies).filter_map(probe).collect()
+}
+
+impl Probe<'_> {
+    /// Where an invalid vector's fault lies.
+    fn fault(&self) -> Option<&str> {
+        match &self.vector.expect {
+            Expect::Invalid { .. } if self.vector.operation == Operation::Urn => Some(IDENTIFIER),
+            Expect::Invalid { at, .. } => Some(at),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Answers<'a> {
+    pub fn of(schemas: &'a Schemas<'a>, probes: &'a [Probe<'a>]) -> Self {
+        #[derive(Deserialize)]
+        struct Inexpressible {
+            reasons: BTreeMap<Req, String>,
+        }
+        let in_reach = |probe: &&Probe<'_>| {
+            schemas.manifest.is_some() || probe.fault().is_none_or(|at| at.starts_with("/entries/"))
+        };
+        let answer = |probe: &'a Probe<'a>| Some((probe, schemas.judge(&probe.manifest)?));
+        let all: Vec<_> = probes.iter().filter(in_reach).filter_map(answer).collect();
+        let accepted = all
+            .iter()
+            .map(|(probe, faults)| (probe.vector.id.as_str(), faults.is_empty()));
+        Self {
+            schemas,
+            accepted: accepted.collect(),
+            all,
+            beyond: data::json::<Inexpressible>("suites/inexpressible.json").reasons,
+        }
+    }
+
+    pub fn accepts(&self, id: &str) -> Option<bool> {
+        self.accepted.get(id).copied()
+    }
+
+    /// `None` where the answer is no evidence either way.
+    fn agrees(&self, vector: &Vector, accepted: bool) -> Option<bool> {
+        let is_beyond = self.beyond.contains_key(&vector.requirement);
+        match &vector.expect {
+            Expect::Valid { .. } if !accepted => Some(false),
+            Expect::Either { .. } => None,
+            _ if is_beyond => None,
+            Expect::Valid { .. } => Some(true),
+            Expect::Invalid { .. } if accepted => Some(false),
+            // With the twin refused too, the refusal may have another cause.
+            Expect::Invalid { twin, .. } => self.accepts(twin).filter(|accepted| *accepted),
+        }
+    }
+
+    fn under(&self, edition: Edition) -> impl Iterator<Item = &(&'a Probe<'a>, Vec<Fault>)> {
+        let all = self.all.iter();
+        all.filter(move |(probe, _)| probe.vector.editions.contains(&edition))
+    }
+
+    /// How many of an edition's vectors the schema agrees with, and how many it does not.
+    fn tally(&self, edition: Edition) -> (usize, usize) {
+        let held = self.under(edition);
+        let verdicts =
+            held.filter_map(|(probe, faults)| self.agrees(probe.vector, faults.is_empty()));
+        let (agreed, not): (Vec<bool>, Vec<bool>) = verdicts.partition(|agrees| *agrees);
+        (agreed.len(), not.len())
+    }
+
+    /// The edition with the greatest share of agreement.
+    pub fn nearest(&self) -> Option<Edition> {
+        let share = |edition: Edition| {
+            let (agreed, not) = self.tally(edition);
+            Some(((agreed * 100_000).checked_div(agreed + not)?, edition))
+        };
+        Some(Edition::all().filter_map(share).max()?.1)
+    }
+
+    pub fn conclude(&self, run: &mut Run, vectors: &[Vector]) {
+        let edition = run.plan.edition;
+        for case in cases(vectors).iter().filter(|case| case.holds_in(edition)) {
+            let mut trial = Trial::new(run.judgement());
+            let mut reason = "this edition leaves its vectors open";
+            for requirement in &case.requirements {
+                if let Some(why) = self.examine(*requirement, &mut trial) {
+                    reason = why;
+                }
+            }
+            if trial.judgement.exercised().next().is_none() {
+                trial.stop = Some(Stop::Skipped(reason.to_owned()));
+            }
+            run.conclude(case, trial, Duration::ZERO);
+        }
+        let held = vectors.iter().filter(applies);
+        let total = held.filter(|it| it.editions.contains(&edition)).count();
+        let (agreed, not) = self.tally(edition);
+        run.observe(format!(
+            "Vectors of {edition}: the schema agrees with {agreed} and disagrees with {not}; {} are left \
+             open, lie beyond a schema or gave no evidence.",
+            total.saturating_sub(agreed + not)
+        ));
+    }
+
+    /// Judges one requirement's vectors, and says why they might have shown nothing.
+    fn examine(&self, requirement: Req, trial: &mut Trial) -> Option<&str> {
+        let j = &mut trial.judgement;
+        let held = self.under(j.edition());
+        let held: Vec<_> = held
+            .filter(|it| it.0.vector.requirement == requirement)
+            .collect();
+        for (probe, faults) in &held {
+            let Some(agrees) = self.agrees(probe.vector, faults.is_empty()) else {
+                continue;
+            };
+            j.saw(requirement);
+            if agrees {
+                continue;
+            }
+            let (id, about) = (&probe.vector.id, &probe.vector.description);
+            let (node, message, hint) = match faults.first() {
+                Some(fault) => (
+                    Some(fault.keyword.clone()),
+                    format!(
+                        "The schema refuses the valid {id}: {}. {about}",
+                        fault.message
+                    ),
+                    "loosen this keyword, unless the rule is meant to change",
+                ),
+                None => {
+                    let at = probe.fault().unwrap_or_default();
+                    let (node, cause) = cause::of_acceptance(self.schemas, &probe.manifest, at);
+                    let message = format!("{cause} accepts the invalid {id}. {about}");
+                    (
+                        node,
+                        message,
+                        "make the schema refuse it, unless the rule is meant to change",
+                    )
+                }
+            };
+            let pointer = node.as_ref().map(|node| node.1.clone()).unwrap_or_default();
+            let mut breach = Breach::new(requirement, pointer, message).hint(hint);
+            breach.conditions.push(Condition::Misjudged);
+            report_at(breach, node.and_then(|node| self.schemas.source(&node)), j);
+        }
+        let is_open = |it: &&(&Probe<'_>, _)| matches!(it.0.vector.expect, Expect::Either { .. });
+        match self.beyond.get(&requirement) {
+            _ if self.schemas.entry.is_none() => Some(NO_SCHEMA),
+            Some(reason) => Some(reason),
+            None if held.is_empty() => Some("it needs a schema of the whole manifest"),
+            None if held.iter().all(is_open) => None,
+            None => Some("the valid twin was refused too, so a refusal may have another cause"),
+        }
+    }
+}

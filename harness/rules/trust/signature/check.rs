@@ -1,0 +1,80 @@
+//! The closed set of checks, and what a failed one leaves behind.
+//!
+//! A check is a refusal that a verifier could leave out and still reach "verified". Steps that
+//! cannot be left out, such as decoding the header, have no name here.
+
+use crate::record::TrustStatus;
+use crate::rules::json::JsonError;
+
+macro_rules! checks {
+    ($($name:ident),+ $(,)?) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Check { $($name),+ }
+
+        #[cfg(test)]
+        impl Check {
+            pub const ALL: &[Self] = &[$(Self::$name),+];
+        }
+    };
+}
+
+checks! {
+    Signed, Aligned, Profile, Contributor, SignerForm, SignerIsPublisher,
+    SpiffeId, SvidChain, SvidName, SvidUsage, IssuerUsage,
+    SafeAddress, DocumentId, KeyId, OneMethod, AssertionMethod, Controller, JwkOnly, SigningMethod,
+    KeyType, KeyAlgorithm, KeyUse, KeyOperations, NoPrivatePart,
+    Detached, Algorithm, Critical, Unencoded, HeaderType, HeaderParameters, KeyIdForm,
+    UniqueMembers, CanonicalForm, Signature,
+    SubjectType, SubjectUrl, SubjectIdentifier, SubjectVersion, SubjectDigest,
+    DigestForm, ArtifactAtHand, ArtifactDigest, SourceDigest, AttestationDigest, AttestationSize,
+    TimeForm, TimeOrder, Issued, Unexpired,
+}
+
+/// Why a link is broken.
+#[derive(Clone)]
+pub struct Break {
+    pub status: TrustStatus,
+    pub detail: String,
+}
+
+pub type Checked<T = ()> = Result<T, Break>;
+
+impl Break {
+    pub fn new(status: TrustStatus, detail: impl Into<String>) -> Self {
+        let detail = detail.into();
+        Self { status, detail }
+    }
+
+    pub fn invalid(detail: impl Into<String>) -> Self {
+        Self::new(TrustStatus::Invalid, detail)
+    }
+
+    pub fn unsupported(detail: impl Into<String>) -> Self {
+        Self::new(TrustStatus::Unsupported, detail)
+    }
+
+    pub fn unavailable(detail: impl Into<String>) -> Self {
+        Self::new(TrustStatus::KeyUnavailable, detail)
+    }
+}
+
+impl From<JsonError> for Break {
+    /// A limit of ours is no fault of the text.
+    fn from(error: JsonError) -> Self {
+        let detail = format!("What is signed cannot be read: {error}.");
+        match error {
+            JsonError::Malformed { .. } => Self::invalid(detail),
+            _ => Self::unsupported(detail),
+        }
+    }
+}
+
+/// Breaks the link as invalid unless the check holds. The message is built only then.
+macro_rules! require {
+    ($trial:expr, $check:ident, $holds:expr, $($message:tt)+) => {
+        if $trial.fails($crate::rules::trust::signature::Check::$check, $holds) {
+            return Err($crate::rules::trust::signature::check::Break::invalid(format!($($message)+)));
+        }
+    };
+}
+pub(super) use require;

@@ -1,0 +1,194 @@
+//! Verifies the signature of an entry, a host or a catalog under a named scheme, as docs/schemes.md describes.
+//!
+//! ARD defines no signing procedure, so nothing here is a finding: the caller decides what a
+//! status is worth. Documents and the time are inputs.
+
+mod algorithm;
+mod binding;
+mod check;
+mod did;
+mod document;
+pub mod holder;
+mod identity;
+mod jws;
+mod key;
+mod multikey;
+mod scheme;
+mod spiffe;
+mod trial;
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use time::OffsetDateTime;
+
+use crate::record::{Link, LinkState, TrustStatus};
+use crate::rules::json;
+pub use check::Check;
+use check::{Break, Checked};
+pub use document::{Document, Extract, Wanted};
+pub use holder::Holder;
+pub use scheme::Scheme;
+pub use spiffe::certificates_in;
+use trial::Trial;
+
+/// All that verification may read besides the signed text.
+pub struct Sources<'a> {
+    pub now: OffsetDateTime,
+    /// By URL, as `wanted` spells it.
+    pub documents: &'a HashMap<String, Document>,
+    /// A PEM chain, leaf first.
+    pub svid: Option<&'a [u8]>,
+    /// The PEM roots of the SVID's trust domain.
+    pub bundle: Option<&'a [u8]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verification {
+    pub status: TrustStatus,
+    /// The key's id, or the address of its document.
+    pub key: Option<String>,
+    pub links: Vec<Link>,
+    /// For each attestation at hand, its pointer inside the entry and whether its digest matches.
+    pub attestations: Vec<(String, bool)>,
+    /// An entry's further signed `trustManifests`, each with its pointer and judged alone.
+    pub others: Vec<(String, Verification)>,
+}
+
+/// The documents that verifying under these schemes would read, less those that they forbid.
+pub fn wanted(holder: Holder, text: &str, schemes: &[Scheme]) -> Vec<Wanted> {
+    let Ok(value) = json::parse(text.as_bytes()) else {
+        return Vec::new();
+    };
+    let mut all = Vec::new();
+    for scheme in schemes.iter().filter(|it| it.covers(holder, &value)) {
+        let manifests = scheme.manifests(holder, &value).into_iter();
+        let signed = manifests.filter(|(_, manifest)| scheme.jws(manifest).is_some());
+        let (mut wanted, mut hashes_artifact) = (Vec::new(), false);
+        for (_, manifest) in signed {
+            let identity = scheme.identity(holder, manifest);
+            let keys = identity.as_deref().and_then(identity::key_address);
+            wanted.extend(keys.as_deref().map(Wanted::keys));
+            let states_digest = scheme.binds_subject() && manifest["subject"].is_object()
+                || !scheme.source_digests(manifest).is_empty();
+            if holder == Holder::Entry && states_digest && !hashes_artifact {
+                hashes_artifact = true;
+                wanted.extend(value["url"].as_str().map(Wanted::hashed));
+            }
+            let attestations = binding::attestations(holder, manifest);
+            wanted.extend(attestations.map(|it| Wanted::hashed(it.uri)));
+        }
+        all.extend(wanted.into_iter().filter(|it| {
+            !document::is_inline(&it.url) && (!scheme.binds_subject() || document::is_safe(&it.url))
+        }));
+    }
+    let mut seen = HashSet::new();
+    all.retain(|it| seen.insert(it.clone()));
+    all
+}
+
+/// Takes text, because a parsed value hides repeated keys and lone surrogates.
+pub fn verify(entry_text: &str, scheme: Scheme, sources: &Sources) -> Verification {
+    verify_on(Holder::Entry, entry_text, scheme, sources)
+}
+
+pub fn verify_on(holder: Holder, text: &str, scheme: Scheme, sources: &Sources) -> Verification {
+    run(holder, text, scheme, sources, None).unwrap_or_else(Into::into)
+}
+
+/// A verifier that lacks one check, to show that the vectors notice.
+#[cfg(test)]
+pub fn verify_without(check: Check, text: &str, scheme: Scheme, sources: &Sources) -> Verification {
+    run(Holder::Entry, text, scheme, sources, Some(check)).unwrap_or_else(Into::into)
+}
+
+fn run(
+    holder: Holder,
+    text: &str,
+    scheme: Scheme,
+    sources: &Sources,
+    off: Option<Check>,
+) -> Checked<Verification> {
+    let mut repeated = Vec::new();
+    let text = json::well_formed(text.as_bytes())?;
+    let value = json::read(text, "", &mut repeated)?;
+    if !scheme.covers(holder, &value) {
+        return Err(Break::unsupported(format!(
+            "{scheme} defines no such signature in this place; sign it as the scheme says, or remove it."
+        )));
+    }
+    let inline = OnceCell::new();
+    let manifests = scheme.manifests(holder, &value).into_iter();
+    let trials = manifests.zip(scheme.signed_texts(holder, text));
+    let mut outcomes = Vec::from_iter(trials.map(|((pointer, manifest), signed_text)| {
+        let trial = Trial {
+            scheme,
+            sources,
+            holder,
+            value: &value,
+            text,
+            inline: &inline,
+            signed_text,
+            repeated: repeated.first().map(String::as_str),
+            pointer,
+            manifest,
+            for_publisher: holder == Holder::Entry,
+            off,
+        };
+        (trial.run(), trial)
+    }));
+    // What a third party signed says nothing about the publisher's own signature.
+    let best = outcomes
+        .iter()
+        .enumerate()
+        .min_by_key(|(_, (outcome, trial))| {
+            (
+                outcome.status != TrustStatus::Verified,
+                outcome.status == TrustStatus::Unsigned,
+                !trial.is_by_publisher(),
+                outcome.status == TrustStatus::Invalid,
+            )
+        });
+    let unsigned = || Break::new(TrustStatus::Unsigned, scheme.lacks_signature());
+    let (best, _) = outcomes.remove(best.ok_or_else(unsigned)?.0);
+    let others = outcomes.into_iter().filter_map(contribution).collect();
+    Ok(Verification { others, ..best })
+}
+
+/// A further manifest of an entry, which anyone may sign, and under any profile.
+fn contribution((outcome, trial): (Verification, Trial)) -> Option<(String, Verification)> {
+    if outcome.status == TrustStatus::Unsigned || scheme::has_other_profile(trial.manifest) {
+        return None;
+    }
+    if trial.is_by_publisher() {
+        return Some((trial.pointer, outcome));
+    }
+    let trial = Trial {
+        for_publisher: false,
+        ..trial
+    };
+    Some((trial.pointer.clone(), trial.run()))
+}
+
+/// A signature that was not tried at all.
+impl From<Break> for Verification {
+    fn from(Break { status, detail }: Break) -> Self {
+        let links = vec![Link {
+            name: "signature".to_owned(),
+            state: LinkState::Broken,
+            detail,
+        }];
+        Self {
+            status,
+            key: None,
+            links,
+            attestations: Vec::new(),
+            others: Vec::new(),
+        }
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}

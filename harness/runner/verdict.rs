@@ -1,0 +1,119 @@
+//! Turns a finished run into its record.
+
+use std::collections::HashSet;
+
+use time::format_description::well_known::Rfc3339;
+
+use super::Run;
+use crate::catalogue::{Req, Severity, catalogue, digest};
+use crate::record::{FORMAT, Outcome, Profile, Record, RequirementInfo, Tool, Verdict};
+use crate::transport::interrupt;
+
+/// What a run was about.
+pub struct Scope<'a> {
+    pub target: String,
+    pub profile: Profile,
+    /// The part of the profile's core that was not exercised, if any.
+    pub missing_core: Option<String>,
+    /// For a requirement that binds this kind of target: why this run has no case for it.
+    pub outside: &'a dyn Fn(Req) -> Option<&'static str>,
+}
+
+impl Run {
+    pub fn finish(mut self, scope: Scope<'_>) -> Record {
+        self.plan.progress.finish_and_clear();
+        if self.replay_log.is_interrupted("interrupted") {
+            self.gap(interrupt::MESSAGE);
+        }
+        let any = |run: &Self, outcome| run.results.iter().any(|case| case.outcome == outcome);
+        // A narrowed run goes by its own cases, so it misses the core only if they do.
+        let core_counts = !self.partial || any(&self, Outcome::Inconclusive);
+        if let Some(missing) = scope.missing_core.as_ref().filter(|_| core_counts) {
+            self.gap(missing);
+        }
+        // Another gap, such as failed seeding, may be the real cause.
+        if self.gaps.is_empty() {
+            self.gaps = self.unmet_globs();
+        }
+        let judged =
+            [Outcome::Pass, Outcome::Warn, Outcome::Fail].map(|outcome| any(&self, outcome));
+        if !judged.contains(&true) && self.gaps.is_empty() {
+            self.gap("no case that ran had anything to judge");
+        }
+        let started_at = self.plan.started_at.truncate_to_second();
+        let mut record = Record {
+            format: FORMAT,
+            verdict: Verdict::Incomplete,
+            requirements: self.requirements(&scope),
+            target: scope.target,
+            profile: scope.profile,
+            edition: self.plan.edition,
+            upstream_commit: self.plan.edition.traits().commit.to_owned(),
+            tool: Tool {
+                name: env!("CARGO_PKG_NAME").to_owned(),
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                suite_digest: digest::of_suite(),
+            },
+            started_at: started_at.format(&Rfc3339).unwrap_or_default(),
+            millis: self.started.elapsed().as_millis() as u64,
+            seed: self.plan.seed.to_string(),
+            strict: self.plan.strict,
+            partial: self.partial,
+            settings: self.plan.settings,
+            gaps: self.gaps,
+            observations: self.observations,
+            baseline: None,
+            trust: Vec::new(),
+            sources: Vec::new(),
+            changes: Vec::new(),
+            results: self.results,
+            exchanges: self.exchanges,
+            logged: self.replay_log.take(),
+        };
+        record.count_crashes();
+        record.verdict = record.due_verdict();
+        record.drop_needless_subjects();
+        record
+    }
+
+    /// A gap for each `--only` whose cases all lie outside the run's profile.
+    fn unmet_globs(&self) -> Vec<String> {
+        let ran = self.results.iter();
+        let met: HashSet<&String> = ran
+            .flat_map(|case| self.plan.selection.asking_for(&case.id))
+            .collect();
+        let unmet = self.unmet.iter().filter(|(glob, _)| !met.contains(glob));
+        unmet
+            .map(|(glob, reason)| format!("--only {glob:?} ran no case ({reason})"))
+            .collect()
+    }
+
+    fn requirements(&self, scope: &Scope<'_>) -> Vec<RequirementInfo> {
+        let exercised = self.results.iter().flat_map(|case| &case.requirements);
+        let exercised: HashSet<&str> = exercised.map(String::as_str).collect();
+        let describe = |req: Req| {
+            let row = req.get();
+            let grade = row.grade(self.plan.edition)?;
+            let untested = if exercised.contains(req.id()) {
+                None
+            } else if let Some(excuse) = self.excuses.get(&req) {
+                Some(excuse.clone())
+            } else if row.opt_in || grade.severity == Severity::None {
+                return None;
+            } else {
+                Some((scope.outside)(req)?.to_owned())
+            };
+            Some(RequirementInfo {
+                id: row.id.clone(),
+                area: row.area.clone(),
+                summary: row.summary.clone(),
+                level: row.level,
+                basis: row.basis,
+                section: grade.section.clone(),
+                rulings: row.rulings.clone(),
+                untested,
+            })
+        };
+        catalogue().all().filter_map(describe).collect()
+    }
+}

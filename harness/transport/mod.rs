@@ -1,0 +1,56 @@
+//! Reaches the thing under test.
+
+pub mod adapter;
+mod address;
+mod coding;
+pub mod console;
+mod credentials;
+mod fetch;
+mod http;
+pub mod interrupt;
+mod playback;
+pub mod process;
+mod quota;
+mod replay_log;
+mod retain;
+mod retry;
+pub mod secrets;
+pub mod startup;
+pub mod tls;
+
+use futures_util::future::BoxFuture;
+
+pub use credentials::Credentials;
+pub use fetch::Fetcher;
+pub use http::{Http, HttpOptions, MAX_REDIRECTS};
+pub use playback::Playback;
+pub use quota::Quota;
+pub use replay_log::ReplayLog;
+
+use crate::record::{Exchange, Request};
+
+/// The one seam that all HTTP traffic crosses.
+pub trait Transport: Sync {
+    /// Sends a request, and says what came of it. `id` names the exchange in the record.
+    fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts>;
+
+    /// Forgets the requests that have just come to nothing, because we provoked that ourselves.
+    fn forgive(&self) {}
+
+    /// Keeps this header of every later response, beside those that the rules read.
+    fn keep_header(&self, _name: &str) {}
+}
+
+/// Whether a request carries the user's headers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Caller {
+    #[default]
+    User,
+    Anonymous,
+}
+
+/// A request is sent again after a `Retry-After`, a dropped connection, or a 502, 503 or 504.
+pub struct Attempts {
+    pub earlier: Vec<Exchange>,
+    pub last: Exchange,
+}

@@ -1,0 +1,250 @@
+//! Which of the user's texts are secret. A process has one set, so that every output can ask it.
+
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use percent_encoding::percent_decode_str;
+
+use crate::catalogue::data;
+use crate::record::{PIECE, Redactor};
+
+/// A name stands for a credential when one of its words ends in one of these…
+const CREDENTIAL_ENDINGS: [&str; 11] = [
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "key",
+    "passphrase",
+    "passwd",
+    "password",
+    "secret",
+    "signature",
+    "token",
+];
+/// …or is one of these.
+const CREDENTIAL_WORDS: [&str; 12] = [
+    "auth", "bearer", "code", "jwt", "otp", "pass", "pin", "pw", "pwd", "session", "sid", "sig",
+];
+/// The name of a value that is a credential because of where it stands.
+const CREDENTIAL: &str = "secret";
+/// A shorter value is no secret, unless its name says so.
+const SHORTEST: usize = 6;
+const RECORD_SCHEMA: &str = include_str!("../../reports/record.schema.json");
+
+static SECRETS: LazyLock<Mutex<Secrets>> = LazyLock::new(Mutex::default);
+
+#[derive(Default)]
+pub struct Secrets {
+    hidden: Redactor,
+    /// What the user gave in the open, such as the target's host.
+    public: Vec<String>,
+    any: bool,
+}
+
+/// The secrets of this process.
+pub fn known() -> MutexGuard<'static, Secrets> {
+    SECRETS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Secrets {
+    pub fn redactor(&self) -> Redactor {
+        let mut redactor = self.hidden.clone();
+        if self.any {
+            // A word that the suite itself uses is in every record, whatever the user's secret is.
+            data::all()
+                .iter()
+                .for_each(|file| redactor.spare(file.bytes));
+            let public = self.public.iter().map(String::as_str);
+            (public.chain([RECORD_SCHEMA])).for_each(|text| redactor.spare(text.as_bytes()));
+        }
+        redactor
+    }
+
+    pub fn add_header(&mut self, name: &str, value: &str) {
+        let (name, value) = (name.trim().to_ascii_lowercase(), value.trim());
+        if name == "cookie" {
+            let cookies = value
+                .split(';')
+                .map(|it| it.split_once('=').unwrap_or(("", it)));
+            return cookies.for_each(|(name, value)| self.add(name.trim(), value.trim()));
+        }
+        let (scheme, token) = value.split_once(' ').unwrap_or_default();
+        let is_scheme = name.ends_with("authorization") || scheme.eq_ignore_ascii_case("bearer");
+        if token.is_empty() || !is_scheme {
+            return self.add(&name, value);
+        }
+        self.add(CREDENTIAL, token.trim());
+        if scheme.eq_ignore_ascii_case("basic")
+            && let Ok(login) = STANDARD.decode(token.trim())
+        {
+            self.add_login(&String::from_utf8_lossy(&login));
+        }
+    }
+
+    /// Notes the login, query and fragment of a URL as it was typed, with or without its scheme.
+    pub fn add_url(&mut self, url: &str) {
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
+        let (url, fragment) = url.split_once('#').unwrap_or((url, ""));
+        let (url, query) = url.split_once('?').unwrap_or((url, ""));
+        let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + 3));
+        let authority = rest.split('/').next().unwrap_or_default();
+        let (login, _) = authority.rsplit_once('@').unwrap_or_default();
+        self.add_login(&decoded(login));
+        let address = rest[login.len()..].trim_start_matches('@');
+        self.public.push(format!("{scheme}{address}"));
+        for (mark, part) in [("?", query), ("#", fragment)] {
+            for (index, pair) in part.split('&').enumerate() {
+                let (name, value) = match pair.split_once('=') {
+                    // Base64 may end in `=`, which does not make it a name.
+                    Some((name, value)) if value.contains(|it| it != '=') => (name, value),
+                    _ => ("", pair),
+                };
+                self.add(name, &decoded(value));
+                if is_credential(name) || value.len() >= SHORTEST {
+                    let separator = if index == 0 { mark } else { "&" };
+                    let before = &pair[..pair.len() - value.len()];
+                    (self.hidden).hide_after(&format!("{separator}{before}"), value);
+                    self.any = true;
+                }
+            }
+        }
+    }
+
+    /// Notes the arguments of a program that we run, and the credentials that it inherits.
+    pub fn add_command<'a>(&mut self, words: impl IntoIterator<Item = &'a str>) {
+        let mut name = "";
+        for (index, word) in words.into_iter().enumerate() {
+            match word.split_once('=') {
+                _ if name == "-c" && word.contains(' ') => self.add_shell_line(word),
+                Some((name, value)) if is_name(name) && value.contains(|it| it != '=') => {
+                    self.add_argument(name, value);
+                }
+                _ if index == 0 || names_next(word) => self.public.push(word.to_owned()),
+                _ => self.add_argument(name, word),
+            }
+            name = if names_next(word) { word } else { "" };
+        }
+        for (name, value) in std::env::vars_os() {
+            if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
+                && is_credential(name)
+            {
+                self.add_argument("", value);
+            }
+        }
+    }
+
+    /// The same for a line that `sh` runs, and for the variables that it names.
+    pub fn add_shell_line(&mut self, line: &str) {
+        let words = line.split(|it: char| it.is_whitespace() || "'\";|()<>".contains(it));
+        self.add_command(words.filter(|word| !word.is_empty()));
+        for after in line.split('$').skip(1) {
+            let mut names = after.trim_start_matches('{').split(|it| !in_name(it));
+            if let Some(Ok(value)) = names.next().map(std::env::var) {
+                self.add_argument("", &value);
+            }
+        }
+    }
+
+    fn add_argument(&mut self, name: &str, value: &str) {
+        if value.contains("://") && !value.contains(' ') {
+            self.add_url(value);
+        } else if Path::new(value).exists() {
+            self.public.push(value.to_owned());
+        } else if let Some((name, value)) = value.split_once(": ").filter(|it| is_name(it.0)) {
+            self.add_header(name, value);
+        } else {
+            self.add(name, value);
+        }
+    }
+
+    /// Takes `user:password`. Some services take a token as the user's name.
+    fn add_login(&mut self, login: &str) {
+        let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        self.add(if password.is_empty() { CREDENTIAL } else { "" }, user);
+        self.add(CREDENTIAL, password);
+    }
+
+    /// A short value under an ordinary name, such as `production`, would match honest text.
+    fn add(&mut self, name: &str, value: &str) {
+        let has = |kind: fn(&u8) -> bool| value.as_bytes().iter().skip(1).any(kind);
+        let is_mixed = has(u8::is_ascii_alphabetic) && has(u8::is_ascii_digit)
+            || has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
+        let looks_secret = value.len() >= PIECE || value.len() >= SHORTEST && is_mixed;
+        if !value.is_empty() && (looks_secret || is_credential(name)) {
+            self.hidden.hide(value);
+            self.any = true;
+        }
+    }
+}
+
+fn is_credential(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.split(|it: char| !it.is_ascii_alphabetic())
+        .any(|word| {
+            CREDENTIAL_WORDS.contains(&word)
+                || CREDENTIAL_ENDINGS.iter().any(|it| word.ends_with(it))
+        })
+}
+
+/// Whether a word says what the next one is: a flag, a header's name or its scheme.
+fn names_next(word: &str) -> bool {
+    // A token may begin with a hyphen too, but is not made of short words.
+    let is_word = |part: &str| part.len() < PIECE && part.bytes().all(|it| it.is_ascii_lowercase());
+    let is_flag = word.starts_with('-') && word.split('-').all(is_word);
+    is_flag || word == "Bearer" || word.strip_suffix(':').is_some_and(is_credential)
+}
+
+fn is_name(text: &str) -> bool {
+    text.chars().all(|it| in_name(it) || it == '-')
+}
+
+fn in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn redacted(learn: impl FnOnce(&mut Secrets), text: &str) -> String {
+        let (mut secrets, mut text) = (Secrets::default(), text.to_owned());
+        learn(&mut secrets);
+        secrets.redactor().text(&mut text);
+        text
+    }
+
+    #[test]
+    fn a_url_keeps_its_address_and_its_plain_parameters() {
+        for (url, shown) in [
+            ("http://h.test/?Zq81kfLw", "http://h.test/?[redacted]"),
+            ("http://h.test/#Zq81kfLw", "http://h.test/#[redacted]"),
+            ("h.test/?v=2&code=1234567", "h.test/?v=2&code=[redacted]"),
+            ("kim:Zq81k@h.test/a?t=eu", "kim:[redacted]@h.test/a?t=eu"),
+            ("h.test/?k=qwhzkpv", "h.test/?k=[redacted]"),
+        ] {
+            assert_eq!(redacted(|it| it.add_url(url), url), shown);
+        }
+    }
+
+    #[test]
+    fn a_basic_login_is_found_decoded() {
+        let learn = |it: &mut Secrets| it.add_header("Authorization", "Basic a2ltOlpxODFr");
+        let got = redacted(learn, "Basic a2ltOlpxODFr is kim:Zq81k");
+        assert_eq!(got, "Basic [redacted] is kim:[redacted]");
+    }
+
+    #[test]
+    fn a_command_keeps_its_flags_files_addresses_and_our_own_words() {
+        let line = "python3 Cargo.toml representativeQueries --base-url http://127.0.0.1:8000/mcp";
+        let line = format!("{line} --token qwhzk Zq81kfLw https://kim:Xw7-pk@h.test");
+        let got = redacted(|it| it.add_shell_line(&line), &line);
+        assert!(
+            got.starts_with(&line[..line.find("qwhzk").unwrap()]),
+            "{got}"
+        );
+        assert!(got.ends_with("--token [redacted] [redacted] https://kim:[redacted]@h.test"));
+    }
+}
