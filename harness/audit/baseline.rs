@@ -110,8 +110,11 @@ fn beyond(failure: &Waiver, listed: Option<&Waiver>) -> Option<Waiver> {
         (rest.count, rest.subjects) = Default::default();
         return Some(rest);
     };
-    let is_new =
-        |subject: &String| !listed.subjects.is_empty() && !listed.subjects.contains(subject);
+    let is_new = |subject: &String| {
+        let of_all = format!("{} {}", Finding::EVERY_ENTRY, Finding::member_of(subject));
+        let known = &listed.subjects;
+        !(known.is_empty() || known.contains(subject) || known.contains(&of_all))
+    };
     rest.subjects.retain(is_new);
     let more = |(found, known): (usize, usize)| found.checked_sub(known).filter(|more| *more > 0);
     rest.count = failure.count.zip(listed.count).and_then(more);
@@ -180,7 +183,8 @@ fn outcomes(record: &Record) -> HashMap<&str, Outcome> {
 /// Whether this run would have shown the failure if it were still there.
 fn was_seen(waiver: &Waiver, record: &Record, outcomes: &HashMap<&str, Outcome>) -> bool {
     match outcomes.get(waiver.case.as_str()) {
-        None => !record.partial,
+        // A fuzzer may simply not have drawn the input again.
+        None => !record.partial && !record.is_fuzzing(),
         Some(outcome) => *outcome != Outcome::Inconclusive && !record.is_blocked(),
     }
 }

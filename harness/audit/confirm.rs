@@ -9,7 +9,7 @@ use super::consistency::contradictions;
 use super::differences::{differences, differences_in_substance};
 use super::replay::{obstacle, replay};
 use crate::catalogue::digest;
-use crate::record::{REDACTED, Record, Response};
+use crate::record::{REDACTED, Record, Response, Setting};
 
 pub enum Confirmation {
     /// Every case was judged again, with the same result.
@@ -74,7 +74,7 @@ fn excuse(record: &Record) -> Result<Option<String>> {
     }
     // These are redacted before judgement, or play no part in it.
     let mut rest = record.clone();
-    rest.settings.remove("seed");
+    rest.settings.remove(&Setting::Seed.to_string());
     for exchange in &mut rest.exchanges {
         exchange.request.headers.clear();
         if let Some(response) = &mut exchange.response {

@@ -13,7 +13,13 @@ pub fn merge(record: &mut Record, other: Record) {
     };
     record.millis += other.millis;
     record.partial |= other.partial;
-    record.gaps.extend(other.gaps);
+    let gaps = Vec::from_iter(
+        other
+            .gaps
+            .into_iter()
+            .filter(|it| !record.gaps.contains(it)),
+    );
+    record.gaps.extend(gaps);
     record.observations.extend(other.observations);
     record.trust.extend(other.trust);
     record.sources.extend(other.sources);

@@ -11,7 +11,7 @@ use time::OffsetDateTime;
 use url::Url;
 
 use crate::discover::Follow;
-use crate::record::{Profile, Record};
+use crate::record::{Profile, Record, Setting};
 use crate::role::manifest::{self, Kept};
 use crate::role::registry::{self, seeding::Seeding};
 use crate::role::trust::Verifier;
@@ -31,7 +31,7 @@ pub fn obstacle(record: &Record) -> Option<String> {
         Profile::Parser | Profile::Client => (!record.logged.contains_key(HELLO))
             .then(|| "it does not keep the adapter's answers".to_owned()),
         Profile::Publisher => record
-            .has("registries")
+            .has(Setting::Registries)
             .then(|| "it does not keep the runs that --registries made".to_owned()),
         Profile::Manifest => {
             let kept: Vec<Kept> = replay_log.see(manifest::DOCUMENTS, Vec::new);
@@ -51,7 +51,10 @@ pub fn obstacle(record: &Record) -> Option<String> {
 /// It is for a record that has no [`obstacle`]. `Err` when its settings describe no run.
 pub async fn replay(record: &Record) -> Result<(Record, Vec<String>)> {
     let run = Run::replaying(plan(record)?, ReplayLog::replaying(record.logged.clone()));
-    let playback = Arc::new(Playback::new(&record.exchanges, record.setting("header")));
+    let playback = Arc::new(Playback::new(
+        &record.exchanges,
+        record.setting(Setting::Header),
+    ));
     let again = match record.profile {
         Profile::Manifest => manifest(record, run, &playback).await?,
         Profile::Publisher => publisher(record, run, &playback).await?,
@@ -69,8 +72,8 @@ fn plan(record: &Record) -> Result<Plan> {
     Ok(Plan {
         edition: record.edition,
         selection: Selection {
-            only: record.setting("only").to_vec(),
-            skip: record.setting("skip").to_vec(),
+            only: record.setting(Setting::Only).to_vec(),
+            skip: record.setting(Setting::Skip).to_vec(),
         },
         strict: record.strict,
         seed: record.seed.parse().context("its seed is not a number")?,
@@ -83,7 +86,9 @@ fn plan(record: &Record) -> Result<Plan> {
 fn suite(record: &Record, run: &Run) -> Result<Suite> {
     let suite = Suite::default().logged(&run.replay_log)?;
     ensure!(
-        suite.describe().eq(record.setting("suite").iter().cloned()),
+        suite
+            .describe()
+            .eq(record.setting(Setting::Suite).iter().cloned()),
         "the --suite files that it holds are not those that its settings name"
     );
     Ok(suite)
@@ -93,18 +98,18 @@ async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Resul
     let options = registry::Options {
         base: target(record)?,
         data: suite(record, &run)?.registry()?,
-        queries: record.setting("query").to_vec(),
+        queries: record.setting(Setting::Query).to_vec(),
         concurrency: 1,
-        verifies: record.has("verifies"),
-        seeding: record.has("seed-timeout").then(|| Seeding {
-            holds: record.has("holds").then(Vec::new),
-            crawls: record.has("publish-url"),
-            untrusted: record.has("untrusted"),
+        verifies: record.has(Setting::Verifies),
+        seeding: record.has(Setting::SeedTimeout).then(|| Seeding {
+            holds: record.has(Setting::Holds).then(Vec::new),
+            crawls: record.has(Setting::PublishUrl),
+            untrusted: record.has(Setting::Untrusted),
             command: None,
             stand: None,
             timeout: Duration::ZERO,
         }),
-        // The witness answers for these.
+        // The replay log has these.
         has_credentials: false,
         peer: None,
         wrapper: None,
@@ -122,11 +127,11 @@ async fn manifest(record: &Record, run: Run, playback: &Arc<Playback>) -> Result
 
 async fn publisher(record: &Record, run: Run, playback: &Arc<Playback>) -> Result<Record> {
     let options = publisher::Options {
-        follow: record.has("follow").then_some(Follow {
+        follow: record.has(Setting::Follow).then_some(Follow {
             http: None,
             allow_private: false,
         }),
-        check_urls: record.has("check-urls"),
+        check_urls: record.has(Setting::CheckUrls),
         verifier: Verifier::replaying(record, playback.clone())?,
         ..publisher::Options::new(target(record)?)
     };

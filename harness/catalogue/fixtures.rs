@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use super::{Edition, data};
 
+/// The publisher of the entries that are new in every run.
+pub const CANARY: &str = "canary.example";
+
 /// The entries of the fixture manifest, spelled as `edition` wants them. The last is the sentinel.
 pub fn entries(edition: Edition) -> Vec<Value> {
     let mut manifest: Value = data::json("vectors/fixtures/ard.json");

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use super::judging::{Judging, Settings};
-use super::network::seconds;
+use super::wait::seconds;
 use crate::role::client;
 use crate::transport::adapter::{Adapter, ChildAdapter};
 

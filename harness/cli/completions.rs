@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Command;
 use clap_complete::Shell;
 
-use super::output::print;
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::output::{all_of, print, write_file};
 use super::report::open;
+use super::write::{all_of, write_file};
 use crate::report::diff::Diff;
 use crate::report::{markdown, terminal};
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 #[command(

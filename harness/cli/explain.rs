@@ -3,10 +3,10 @@
 use anyhow::{Result, bail};
 
 use super::judging::Settings;
-use super::output::print;
 use super::suite::Suites;
 use crate::catalogue::{Basis, Edition, Req, Ruling, catalogue};
 use crate::runner::Case;
+use crate::transport::console::print;
 
 /// How many of a requirement's cases are named.
 const SHOWN_CASES: usize = 12;

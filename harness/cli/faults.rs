@@ -9,12 +9,12 @@ use time::OffsetDateTime;
 use tokio::runtime::Handle;
 use wildmatch::WildMatch;
 
-use super::output::print;
 use super::reference_run::judge_reference;
 use crate::catalogue::{Edition, Req, Severity};
 use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFault};
 use crate::role::Suite;
 use crate::runner::{Case, Plan, Run, Selection};
+use crate::transport::console::print;
 
 /// More than the cores, since some faults show only after a wait.
 const THREADS: usize = 4;

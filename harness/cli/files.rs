@@ -9,18 +9,10 @@ use anyhow::{Result, bail};
 use clap::ArgMatches;
 use serde_json::Value;
 
-/// The arguments that name a file to write. Any other path is read.
-const OUTPUTS: [&str; 9] = [
-    "attestation",
-    "badge",
-    "export_ca",
-    "html",
-    "json",
-    "junit",
-    "markdown",
-    "sarif",
-    "write_baseline",
-];
+use crate::report::FORMATS;
+
+/// The arguments that name a file to write, besides those of [`FORMATS`]. Any other path is read.
+const OUTPUTS: [&str; 4] = ["attestation", "export_ca", "json", "write_baseline"];
 /// An output and the input that it may be meant to update.
 const UPDATES: [(&str, &str); 3] = [
     ("write_baseline", "baseline"),
@@ -44,11 +36,12 @@ struct Files {
 /// Notes every file that a subcommand's arguments name.
 pub fn note_arguments(given: &ArgMatches) -> Result<()> {
     let mut ids = Vec::from_iter(given.ids().map(clap::Id::as_str));
+    let is_output = |id: &str| OUTPUTS.contains(&id) || FORMATS.iter().any(|it| it.flag == id);
     // Outputs first, so that a refusal names the input.
-    ids.sort_by_key(|id| !OUTPUTS.contains(id));
+    ids.sort_by_key(|id| !is_output(id));
     for id in ids {
         for path in paths(given, id) {
-            note(id, path, OUTPUTS.contains(&id))?;
+            note(id, &path, is_output(id))?;
         }
     }
     Ok(())
@@ -75,13 +68,14 @@ pub fn guard_folder(folder: &Path) -> Result<()> {
 
 /// Whether a file looks like one that we wrote: a record, a report, a baseline or an attestation.
 fn is_report(bytes: &[u8]) -> bool {
-    let Ok(file) = serde_json::from_slice::<Value>(bytes) else {
-        let starts = ["## ARD conformance: ", "<!doctype html>", "<?xml ", "<svg "];
-        return starts.iter().any(|it| bytes.starts_with(it.as_bytes()));
-    };
-    let names = ["/tool/name", "/runs/0/tool/driver/name", "/type"];
-    let mut names = names.iter().filter_map(|it| file.pointer(it)?.as_str());
-    file["failures"].is_array() || names.any(|name| name.starts_with(env!("CARGO_PKG_NAME")))
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
+    let file: Value = serde_json::from_slice(bytes).unwrap_or_default();
+    let mut names = [&file["tool"]["name"], &file["type"]]
+        .into_iter()
+        .flat_map(Value::as_str);
+    FORMATS.iter().any(|format| (format.is_ours)(&start))
+        || names.any(|name| name.starts_with(env!("CARGO_PKG_NAME")))
+        || file["format"].is_u64() && file["failures"].is_array()
 }
 
 /// Notes a file that will be written although no argument names it.
@@ -115,7 +109,7 @@ fn note(id: &str, path: &Path, is_output: bool) -> Result<()> {
     Ok(())
 }
 
-fn paths<'a>(given: &'a ArgMatches, id: &str) -> Vec<&'a Path> {
+fn paths(given: &ArgMatches, id: &str) -> Vec<PathBuf> {
     fn all<'a, T: Clone + Send + Sync + 'static>(
         given: &'a ArgMatches,
         id: &str,
@@ -123,27 +117,37 @@ fn paths<'a>(given: &'a ArgMatches, id: &str) -> Vec<&'a Path> {
         given.try_get_many(id).into_iter().flatten().flatten()
     }
     let texts = all::<String>(given, id).map(String::as_str);
-    // Any word of a command that we run may be its script or its data.
-    let files = |words: Vec<&'a str>| {
-        let paths = words.into_iter().map(Path::new);
-        paths.filter(|path| path.is_file()).collect()
-    };
     match id {
         "sources" | "manifest" => {
             let named = texts.map(|text| if text == "-" { "/dev/stdin" } else { text });
-            named.map(Path::new).collect()
+            named.map(PathBuf::from).collect()
         }
         "command" | "wrapper" | "seed" => {
             let ends_word = |it: char| it.is_whitespace() || "'\"=@;|&()<>".contains(it);
-            let parts = |text: &'a str| {
-                let quoted = text.split(['\'', '"']);
-                quoted.chain(text.split(ends_word))
-            };
-            files(texts.flat_map(parts).collect())
+            let words = texts.flat_map(|text| text.split(['\'', '"']).chain(text.split(ends_word)));
+            words.flat_map(files_meant_by).collect()
         }
-        "document" => Vec::from_iter(all::<(String, PathBuf)>(given, id).map(|it| it.1.as_path())),
-        _ => all::<PathBuf>(given, id).map(PathBuf::as_path).collect(),
+        "document" => Vec::from_iter(all::<(String, PathBuf)>(given, id).map(|it| it.1.clone())),
+        _ => all::<PathBuf>(given, id).cloned().collect(),
     }
+}
+
+/// The files that a word of a command may stand for: a script, its data, a module or a program.
+fn files_meant_by(word: &str) -> impl Iterator<Item = PathBuf> {
+    let expanded = word.split_once('/').and_then(|(start, rest)| {
+        let variable = if start == "~" {
+            "HOME"
+        } else {
+            start.strip_prefix('$')?
+        };
+        Some(Path::new(&std::env::var_os(variable.trim_matches(['{', '}']))?).join(rest))
+    });
+    let mut all = vec![word.into(), format!("{}.py", word.replace('.', "/")).into()];
+    let search = std::env::var_os("PATH").unwrap_or_default();
+    all.extend(std::env::split_paths(&search).map(|folder| folder.join(word)));
+    all.into_iter()
+        .chain(expanded)
+        .filter(|path| path.is_file())
 }
 
 /// Where a path leads once its missing folders are made. `None` for a folder, a pipe or a device.

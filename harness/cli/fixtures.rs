@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::output::print;
 use crate::catalogue::{Edition, fixtures};
 use crate::role::registry::seeding::{probes, trust};
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -10,11 +10,13 @@ use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
-use super::output::{Output, all_of, check_path, print, write_json};
+use super::output::Output;
+use super::write::{all_of, check_path, write_json};
 use crate::audit::baseline::Baseline;
 use crate::catalogue::{Edition, data};
-use crate::record::Record;
+use crate::record::{Record, Setting};
 use crate::runner::{Plan, Run, Selection};
+use crate::transport::console::print;
 use crate::transport::{interrupt, secrets};
 
 #[derive(Clone, clap::Args)]
@@ -69,8 +71,8 @@ impl Judging {
             .iter()
             .try_for_each(|path| check_path(path))?;
         settings.add("baseline", self.baseline.iter().map(|path| path.display()));
-        settings.add("only", &self.only);
-        settings.add("skip", &self.skip);
+        settings.add(Setting::Only, &self.only);
+        settings.add(Setting::Skip, &self.skip);
         Ok(Run::new(Plan {
             edition: self.spec,
             selection: Selection {
@@ -134,10 +136,10 @@ impl Judging {
 }
 
 impl Settings {
-    pub fn add(&mut self, flag: &str, values: impl IntoIterator<Item = impl ToString>) {
+    pub fn add(&mut self, flag: impl ToString, values: impl IntoIterator<Item = impl ToString>) {
         let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
         if !values.is_empty() {
-            self.0.insert(flag.to_owned(), values);
+            self.0.insert(flag.to_string(), values);
         }
     }
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::judging::Settings;
-use super::output::print;
 use super::suite::Suites;
 use crate::catalogue::{Edition, Req, Role, Severity, catalogue};
 use crate::role::Suite;
 use crate::runner::Case;
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 pub struct Args {

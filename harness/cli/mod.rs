@@ -30,6 +30,7 @@ mod suite;
 mod trust;
 mod verify;
 mod wait;
+mod write;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -108,12 +109,8 @@ pub fn main() -> ExitCode {
     match run(&mut line) {
         Ok(code) => ExitCode::from(code),
         Err(error) => {
-            // The word that the message repeats may be a URL that was taken for something else.
-            for word in line.iter().map(|word| word.to_string_lossy()) {
-                if word.contains(['@', '?', '#']) {
-                    secrets::known().add_url(&word);
-                }
-            }
+            let words = line.iter().map(|word| word.to_string_lossy().into_owned());
+            secrets::known().add_mistyped(&Vec::from_iter(words));
             console::warn(&format!("error: {error:#}"));
             ExitCode::from(TROUBLE)
         }
@@ -170,7 +167,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Demo(args) => demo::run(args).await,
         Command::Reference(args) => reference::run(args).await,
         Command::Site(args) => site::run(args).await,
-        Command::Report(args) => report::run(args),
+        Command::Report(args) => report::run(args).await,
         Command::Verify(args) => verify::run(&args).await,
         Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args),

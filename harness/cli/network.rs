@@ -9,7 +9,8 @@ use reqwest::Certificate;
 use url::Url;
 
 use super::judging::Settings;
-use super::wait::Wait;
+use super::wait::{Wait, seconds};
+use crate::record::Setting;
 use crate::transport::{Credentials, HttpOptions, MAX_REDIRECTS, Quota};
 
 /// Holds headers, one a line, so that a secret need not stand on a command line.
@@ -75,7 +76,7 @@ impl Network {
         for url in targets {
             credentials.name_target(url)?;
         }
-        settings.add("header", credentials.names());
+        settings.add(Setting::Header, credentials.names());
         settings.add("ca-cert", self.ca_cert.iter().map(|path| path.display()));
         settings.add("timeout", [self.timeout.as_secs_f64()]);
         settings.add("max-size", [max_mebibytes]);
@@ -132,14 +133,4 @@ pub fn http_url(text: &str) -> Result<Url> {
         Err(error) if text.contains("://") => bail!("the URL is not valid: {error}"),
         _ => bail!("the URL has to begin with https:// or http://"),
     }
-}
-
-pub fn seconds(text: &str) -> Result<Duration> {
-    const DAY: f64 = 86_400.0;
-    let seconds: f64 = text.parse()?;
-    ensure!(
-        (0.0..=DAY).contains(&seconds),
-        "give a number of seconds from 0 to {DAY}"
-    );
-    Ok(Duration::from_secs_f64(seconds))
 }

@@ -1,35 +1,24 @@
 //! Where a run's reports go.
 
-use std::fs::File;
-use std::io::{BufWriter, Write as _};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
-use tempfile::NamedTempFile;
+use anyhow::Result;
+use clap::{Arg, ArgMatches, Command};
 
 use super::signing::Signing;
+use super::write::{all_of, check_path, write_file, write_json};
 use crate::record::Record;
-use crate::report;
-pub use crate::transport::console::print;
+use crate::report::{FORMATS, Format, terminal};
+use crate::transport::console::print;
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reports")]
 pub struct Output {
     /// Write the run record
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
-    /// Write a JUnit report
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// Write an HTML report
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    /// Write a Markdown summary, for a CI job page
-    #[arg(long, value_name = "FILE")]
-    pub markdown: Option<PathBuf>,
-    /// Write the findings as SARIF, for code scanning
-    #[arg(long, value_name = "FILE")]
-    pub sarif: Option<PathBuf>,
+    #[command(flatten)]
+    pub reports: Reports,
     #[command(flatten)]
     pub signing: Signing,
     /// Show every case
@@ -37,118 +26,75 @@ pub struct Output {
     pub verbose: bool,
 }
 
+/// The path that was given for each of the [`FORMATS`], in their order.
+#[derive(Clone)]
+pub struct Reports([Option<PathBuf>; FORMATS.len()]);
+
 impl Output {
     /// Refuses a path that cannot be written, before a run's work could be lost to it.
     pub fn check_paths(&self) -> Result<()> {
         self.signing.check(self.json.as_deref())?;
-        let paths = [
-            &self.json,
-            &self.junit,
-            &self.html,
-            &self.markdown,
-            &self.sarif,
-        ];
-        (paths.into_iter().flatten()).try_for_each(|path| check_path(path))
+        (self.json.iter().chain(self.reports.0.iter().flatten())).try_for_each(|it| check_path(it))
     }
 
     /// Writes every report that can be written, whatever becomes of the others.
     pub fn write(&self, record: &Record) -> Result<()> {
         let file = match &self.json {
-            Some(path) if self.signing.is_asked() => self.signing.store(record, path).map(Some),
-            Some(path) => write_json(path, record).map(|()| None),
-            None => Ok(None),
+            Some(path) if self.signing.is_asked() => self.signing.store(record, path),
+            Some(path) => write_json(path, record).map(|()| Vec::new()),
+            None => Ok(Vec::new()),
         };
-        let stored = file.as_ref().ok().and_then(Option::as_deref);
-        let published = self.signing.publish(record, stored);
-        let text = |path: &Option<PathBuf>, render: fn(&Record) -> Result<String>| {
-            (path.iter()).try_for_each(|path| write_file(path, render(record)?.as_bytes()))
+        self.write_beside(record, file)
+    }
+
+    /// Writes all but the record's own file, whose bytes an attestation needs.
+    pub fn write_beside(&self, record: &Record, file: Result<Vec<u8>>) -> Result<()> {
+        let attested = file.and_then(|file| self.signing.attest(record, &file));
+        let write = |(format, path): (&Format, &PathBuf)| {
+            write_file(path, (format.render)(record)?.as_bytes())
         };
+        let written = all_of(self.reports.asked().map(write));
         all_of([
-            file.map(drop),
-            published,
-            text(&self.junit, report::junit::render),
-            text(&self.html, report::html::render),
-            text(&self.markdown, |it| Ok(report::markdown::render(it))),
-            (self.sarif.iter()).try_for_each(|it| write_json(it, &report::sarif::render(record))),
-            print(&report::terminal::render(record, self.verbose)),
+            attested,
+            written,
+            print(&terminal::render(record, self.verbose)),
         ])
     }
 }
 
-/// One error that names every step that failed.
-pub fn all_of(steps: impl IntoIterator<Item = Result<()>>) -> Result<()> {
-    let errors = steps.into_iter().filter_map(Result::err);
-    let errors = Vec::from_iter(errors.map(|error| format!("{error:#}")));
-    ensure!(errors.is_empty(), errors.join("; "));
-    Ok(())
+impl Reports {
+    pub fn asked(&self) -> impl Iterator<Item = (&Format, &PathBuf)> {
+        let all = FORMATS.iter().zip(&self.0);
+        all.filter_map(|(format, path)| Some((format, path.as_ref()?)))
+    }
+
+    pub fn path(&mut self, format: &Format) -> &mut Option<PathBuf> {
+        &mut self.0[FORMATS
+            .iter()
+            .take_while(|it| it.flag != format.flag)
+            .count()]
+    }
 }
 
-pub fn check_path(path: &Path) -> Result<()> {
-    let check = || -> Result<()> {
-        if !is_device(path) {
-            draft_beside(path)?;
-        } else if path.is_file() || path.is_dir() || !path.exists() {
-            // A link. A pipe is not tried, since its reader would take that for the end.
-            File::options().append(true).create(true).open(path)?;
-        }
-        Ok(())
-    };
-    check().with_context(|| format!("cannot write {}", path.display()))
+impl clap::FromArgMatches for Reports {
+    fn from_arg_matches(given: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(FORMATS.map(|it| given.get_one(it.flag).cloned())))
+    }
+
+    fn update_from_arg_matches(&mut self, given: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(given).map(|reports| *self = reports)
+    }
 }
 
-/// The text is never whole in memory: escapes can make it six times the size of a record.
-pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
-    replace(path, |file| {
-        let mut out = BufWriter::new(file);
-        serde_json::to_writer_pretty(&mut out, value)?;
-        out.write_all(b"\n")?;
-        out.flush()
-    })
-}
+impl clap::Args for Reports {
+    fn augment_args(command: Command) -> Command {
+        command.args(FORMATS.map(|Format { flag, help, .. }| {
+            let arg = Arg::new(flag).long(flag).help(help).value_name("FILE");
+            arg.value_parser(clap::value_parser!(PathBuf))
+        }))
+    }
 
-pub fn pretty(value: &impl serde::Serialize) -> Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec_pretty(value)?;
-    bytes.push(b'\n');
-    Ok(bytes)
-}
-
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, |mut file| file.write_all(bytes))
-}
-
-/// Replaces a file in one step, so that nobody ever reads half a report.
-fn replace(path: &Path, fill: impl FnOnce(&File) -> std::io::Result<()>) -> Result<()> {
-    let write = || -> Result<()> {
-        if is_device(path) {
-            return Ok(fill(&File::create(path)?)?);
-        }
-        let draft = draft_beside(path)?;
-        // Before the content, which the old file's mode may be there to keep private.
-        if let Ok(old) = path.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        fill(draft.as_file())?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// `/dev/stdout`, a pipe or a link has to be written through, not replaced.
-fn is_device(path: &Path) -> bool {
-    path.symlink_metadata()
-        .is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
-fn draft_beside(path: &Path) -> Result<NamedTempFile> {
-    let ends_in_slash = path.to_string_lossy().ends_with('/');
-    ensure!(!path.is_dir() && !ends_in_slash, "it is a folder");
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    // A name that the file system cannot hold would otherwise show only at the renaming.
-    path.try_exists()?;
-    Ok(tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?)
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use super::judging::{Judging, Settings};
-use super::network::seconds;
 use super::suite::Suites;
+use super::wait::seconds;
 use crate::role::parser;
 use crate::transport::adapter::{Adapter, ChildAdapter, ExitCodeAdapter};
 

@@ -9,7 +9,7 @@ use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::trust::Trust;
 use crate::discover::Follow;
-use crate::record::Request;
+use crate::record::{Request, Setting};
 use crate::role::publisher::{self, Options};
 use crate::transport::Http;
 
@@ -64,9 +64,9 @@ pub async fn run(args: Args) -> Result<u8> {
         pins.map(|(host, at)| format!("{host}:{}:{}", at.port(), at.ip())),
     );
     settings.add("dns-server", args.dns_server);
-    settings.add("follow", args.follow.then_some(true));
-    settings.add("check-urls", args.check_urls.then_some(true));
-    settings.add("registries", args.registries.then_some(true));
+    settings.add(Setting::Follow, args.follow.then_some(true));
+    settings.add(Setting::CheckUrls, args.check_urls.then_some(true));
+    settings.add(Setting::Registries, args.registries.then_some(true));
     http.resolve = args.resolve;
     let probes = [Request::get(
         origin

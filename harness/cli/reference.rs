@@ -9,11 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 
 use super::network::read_authorities;
-use super::output::print;
 use super::seeding::read_entries;
 use crate::catalogue::Edition;
 use crate::reference::registry::{self, Options};
 use crate::transport::HttpOptions;
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -17,7 +17,7 @@ use crate::transport::adapter::Adapter;
 use crate::transport::{Http, HttpOptions};
 
 /// Ample for a server in this process, and short enough to sit out where a fault never answers.
-const PATIENCE: Duration = Duration::from_secs(6);
+const TIMEOUT: Duration = Duration::from_secs(6);
 
 /// Judges the reference as `served` describes it, bringing what `brings` lists.
 pub async fn judge_reference(
@@ -33,7 +33,7 @@ pub async fn judge_reference(
         crawls: stand.is_some(),
         untrusted: stand.is_some(),
         stand,
-        timeout: PATIENCE,
+        timeout: TIMEOUT,
     };
     let seeding = if brings.contains(&Needs::Crawl) {
         let stand = Stand::bind(free_port, None).await?;
@@ -70,7 +70,7 @@ pub async fn judge_reference(
         ..Options::new(server.url().parse()?, suite.registry()?)
     };
     let http = Http::new(HttpOptions {
-        timeout: PATIENCE,
+        timeout: TIMEOUT,
         ..HttpOptions::default()
     });
     registry::run(run, options, &http).await

@@ -11,6 +11,7 @@ use super::seeding::SeedingArgs;
 use super::suite::Suites;
 use super::wait;
 use crate::mocks::peer::Peer;
+use crate::record::Setting;
 use crate::role::registry::{self, CONCURRENCY, Options};
 use crate::transport::Http;
 use crate::transport::adapter::{Adapter, ChildAdapter};
@@ -56,7 +57,7 @@ impl Target {
     /// The base URL, and the settings so far.
     pub fn read(&self) -> Result<(Url, Settings)> {
         let mut settings = Settings::default();
-        settings.add("query", &self.query);
+        settings.add(Setting::Query, &self.query);
         settings.add("concurrency", [self.concurrency]);
         Ok((http_url(&self.url)?, settings))
     }

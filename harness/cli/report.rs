@@ -3,97 +3,73 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use tokio::runtime::Handle;
-use tokio::task::block_in_place;
 
-use super::output::{Output, all_of, print, write_file};
-use super::signing::Signing;
+use super::output::Output;
+use super::write::{all_of, check_path, write_file};
 use crate::audit::confirm::{Confirmation, confirm};
 use crate::audit::signature;
 use crate::audit::stored::{Stored, first_of};
 use crate::record::Record;
 use crate::report::comparison::Comparison;
 use crate::report::text::visible;
-use crate::report::{html, terminal};
+use crate::report::{BADGE, HTML, html, terminal};
 use crate::transport::console;
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 #[command(
+    mut_arg("json", |it| it.requires("sign").help("Write one record again, signed by --sign")),
+    mut_arg("html", |it| it.help("Write an HTML report; of several records, a matrix of who passes what")),
+    mut_arg("verbose", |it| it.help("Show every case; of several records, every disagreement")),
     after_help = "Exits 0 when it has rendered, whatever the verdicts; 2 for a record that contradicts itself or its signature."
 )]
 pub struct Args {
     /// Run records, as --json writes them
     #[arg(required = true, value_name = "RECORD")]
     records: Vec<PathBuf>,
-    /// Write a JUnit report of one record
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-    /// Write an HTML report; of several records, a matrix of who passes what
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Write a Markdown summary of one record
-    #[arg(long, value_name = "FILE")]
-    markdown: Option<PathBuf>,
-    /// Write the findings of one record as SARIF
-    #[arg(long, value_name = "FILE")]
-    sarif: Option<PathBuf>,
-    /// Write one record again, signed by --sign
-    #[arg(long, value_name = "FILE", requires = "sign")]
-    json: Option<PathBuf>,
     #[command(flatten)]
-    signing: Signing,
-    /// Show every case; of several records, every disagreement
-    #[arg(long, short)]
-    verbose: bool,
+    output: Output,
 }
 
-pub fn run(args: Args) -> Result<u8> {
-    let output = Output {
-        junit: args.junit,
-        html: args.html,
-        markdown: args.markdown,
-        sarif: args.sarif,
-        verbose: args.verbose,
-        ..Output::default()
-    };
-    if let [path] = args.records.as_slice() {
+pub async fn run(
+    Args {
+        records,
+        mut output,
+    }: Args,
+) -> Result<u8> {
+    if let [path] = records.as_slice() {
         let Stored { record, file } = open(path)?;
-        if args.signing.is_asked() {
-            bear_out(&record, path)?;
+        if output.signing.is_asked() || output.reports.path(&BADGE).is_some() {
+            check_evidence(&record, path).await?;
         }
-        output.check_paths()?;
-        args.signing.check_for_stored(args.json.as_deref())?;
-        let file = match &args.json {
+        output.signing.check_for_stored(output.json.as_deref())?;
+        (output.reports.asked()).try_for_each(|(_, path)| check_path(path))?;
+        let file = match &output.json {
             // The stored bytes may hold members that `Record` does not know.
             Some(json) => signature::unsigned(&file)
                 .map_err(|why| refusal(path, &why))
-                .and_then(|members| args.signing.store(&members, json)),
+                .and_then(|members| output.signing.store(&members, json)),
             None => Ok(file),
         };
-        let published = args.signing.publish(&record, file.as_deref().ok());
-        all_of([file.map(drop), published, output.write(&record)])?;
-        return Ok(0);
+        return output.write_beside(&record, file).map(|()| 0);
     }
     ensure!(
-        !args.signing.is_asked(),
-        "--sign, --badge and --attestation take one record: run `report` once for each"
+        !output.signing.is_asked(),
+        "--sign and --attestation take one record: run `report` once for each"
     );
-    let records = args.records.iter().map(|path| Ok(open(path)?.record));
-    let records = records.collect::<Result<Vec<_>>>()?;
-    for (flag, path) in [
-        ("junit", &output.junit),
-        ("markdown", &output.markdown),
-        ("sarif", &output.sarif),
-    ] {
-        ensure!(
-            path.is_none(),
-            "--{flag} takes one record: run `report` once for each"
+    let matrix = output.reports.path(&HTML).take();
+    if let Some((format, _)) = output.reports.asked().next() {
+        bail!(
+            "--{} takes one record: run `report` once for each",
+            format.flag
         );
     }
+    let records = records.iter().map(|path| Ok(open(path)?.record));
+    let records = records.collect::<Result<Vec<_>>>()?;
     let comparison = Comparison::of(&records);
     let write = |path: &PathBuf| write_file(path, html::matrix::render(&comparison)?.as_bytes());
     all_of([
-        output.html.iter().try_for_each(write),
+        matrix.iter().try_for_each(write),
         print(&terminal::compare(&comparison, output.verbose)),
     ])?;
     Ok(0)
@@ -110,9 +86,9 @@ fn refusal(path: &Path, why: &anyhow::Error) -> anyhow::Error {
 }
 
 /// A signature, a badge and an attestation speak to others, so the evidence is judged again first.
-fn bear_out(record: &Record, path: &Path) -> Result<()> {
+async fn check_evidence(record: &Record, path: &Path) -> Result<()> {
     let name = path.display();
-    match block_in_place(|| Handle::current().block_on(confirm(record)))? {
+    match confirm(record).await? {
         Confirmation::Contradicted(differences) => bail!(
             "cannot vouch for {name}: its evidence contradicts it ({}); run the suite again",
             visible(&first_of(&differences))

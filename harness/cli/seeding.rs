@@ -8,8 +8,10 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 
 use super::judging::Settings;
-use super::network::{http_url, seconds};
-use super::output::write_file;
+use super::network::http_url;
+use super::wait::seconds;
+use super::write::write_file;
+use crate::record::Setting;
 use crate::role::registry::seeding::{Seeding, Stand};
 use crate::rules::json;
 use crate::transport::console;
@@ -85,14 +87,17 @@ impl SeedingArgs {
         if let Some(stand) = crawled {
             console::warn(&format!("Publishing the fixtures at {}", stand.url));
         }
-        settings.add("holds", self.holds.iter().map(|path| path.display()));
+        settings.add(Setting::Holds, self.holds.iter().map(|path| path.display()));
         // The command itself may hold a secret.
-        settings.add("seed", self.seed.iter().map(|_| crate::record::REDACTED));
-        settings.add("publish-url", crawled.map(|stand| &stand.url));
-        settings.add("verifies", self.verifies.then_some(""));
+        settings.add(
+            Setting::Seed,
+            self.seed.iter().map(|_| crate::record::REDACTED),
+        );
+        settings.add(Setting::PublishUrl, crawled.map(|stand| &stand.url));
+        settings.add(Setting::Verifies, self.verifies.then_some(""));
         let untrusted = self.untrusted || (self.verifies && self.holds.is_none());
-        settings.add("untrusted", untrusted.then_some(true));
-        settings.add("seed-timeout", [self.seed_timeout.as_secs_f64()]);
+        settings.add(Setting::Untrusted, untrusted.then_some(true));
+        settings.add(Setting::SeedTimeout, [self.seed_timeout.as_secs_f64()]);
         Ok(Some(Seeding {
             holds,
             command: self.seed.clone(),

@@ -7,21 +7,17 @@ use anyhow::{Result, ensure};
 use fluent_uri::Uri;
 use serde::Serialize;
 
-use super::output::{all_of, check_path, pretty, write_file, write_json};
+use super::write::{check_path, pretty, write_file, write_json};
 use crate::audit::key::PrivateKey;
 use crate::audit::{attestation, signature};
 use crate::catalogue::data;
 use crate::record::Record;
-use crate::report::badge;
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Signing {
     /// Sign the record that --json writes, with this Ed25519 private key
     #[arg(long, value_name = "KEY.pem")]
     sign: Option<PathBuf>,
-    /// Write an SVG badge
-    #[arg(long, value_name = "FILE")]
-    badge: Option<PathBuf>,
     /// Write an ARD attestation object, with the verdict and the digest of the record's file
     #[arg(long, value_name = "FILE", requires = "attestation_uri")]
     attestation: Option<PathBuf>,
@@ -39,7 +35,7 @@ impl Signing {
     }
 
     pub fn is_asked(&self) -> bool {
-        self.sign.is_some() || self.badge.is_some() || self.attestation.is_some()
+        self.sign.is_some() || self.attestation.is_some()
     }
 
     /// Refuses what would fail after a run. `json` is where its record goes.
@@ -58,8 +54,7 @@ impl Signing {
             "--sign needs --json FILE, since the signature goes inside the record"
         );
         self.key()?;
-        let mut paths = [&self.badge, &self.attestation].into_iter().flatten();
-        paths.try_for_each(|path| check_path(path))
+        self.attestation.iter().try_for_each(|it| check_path(it))
     }
 
     /// Writes the record's file, signed if that was asked, and returns its bytes.
@@ -72,16 +67,10 @@ impl Signing {
         Ok(bytes)
     }
 
-    /// Writes the badge, and the attestation of the record's `file`.
-    pub fn publish(&self, record: &Record, file: Option<&[u8]>) -> Result<()> {
-        let badge = |path: &PathBuf| write_file(path, badge::render(record).as_bytes());
-        let attested = match (&self.attestation, &self.attestation_uri, file) {
-            (Some(path), Some(uri), Some(file)) => {
-                write_json(path, &attestation::of(record, file, uri))
-            }
-            _ => Ok(()),
-        };
-        all_of([self.badge.iter().try_for_each(badge), attested])
+    /// Writes the attestation of the record's `file`.
+    pub fn attest(&self, record: &Record, file: &[u8]) -> Result<()> {
+        let mut asked = self.attestation.iter().zip(&self.attestation_uri);
+        asked.try_for_each(|(path, uri)| write_json(path, &attestation::of(record, file, uri)))
     }
 
     pub fn key(&self) -> Result<Option<&PrivateKey>> {

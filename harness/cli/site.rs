@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-use super::output::{print, write_file};
+use super::write::write_file;
 use crate::mocks::authority::Authority;
 use crate::mocks::sites;
+use crate::transport::console::print;
 
 #[derive(clap::Args)]
 pub struct Args {

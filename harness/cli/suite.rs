@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::files;
 use super::judging::Settings;
+use crate::record::Setting;
 use crate::role::Suite;
 
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ impl Suites {
     pub fn load(&self, settings: &mut Settings) -> Result<Suite> {
         let suite = Suite::with(&self.suite)?;
         files::note_inputs(suite.paths())?;
-        settings.add("suite", suite.describe());
+        settings.add(Setting::Suite, suite.describe());
         Ok(suite)
     }
 }

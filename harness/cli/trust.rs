@@ -9,10 +9,11 @@ use time::format_description::well_known::Rfc3339;
 use url::Url;
 
 use super::judging::Settings;
+use crate::record::Setting;
 use crate::role::trust::{Material, Verifier};
 use crate::rules::timestamp;
 use crate::rules::trust::signature::Scheme;
-use crate::transport::{Fetcher, HttpOptions};
+use crate::transport::{Fetcher, HttpOptions, secrets};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Signatures")]
@@ -44,6 +45,7 @@ impl Trust {
     pub fn verifier(&self, http: &HttpOptions, settings: &mut Settings) -> Result<Verifier> {
         let mut documents = HashMap::new();
         for (url, path) in &self.document {
+            secrets::known().add_url(url);
             let bytes = read(path)?;
             // An entry may spell the address as the user did, or in its normal form.
             documents.insert(Url::parse(url)?.to_string(), bytes.clone().into());
@@ -51,15 +53,18 @@ impl Trust {
         }
         let given = self.document.iter();
         let given = given.map(|(url, path)| format!("{url}={}", path.display()));
-        settings.add("scheme", self.scheme);
-        settings.add("document", given);
-        settings.add("now", self.now.and_then(|now| now.format(&Rfc3339).ok()));
-        settings.add("svid", self.svid.as_deref().map(Path::display));
+        settings.add(Setting::Scheme, self.scheme);
+        settings.add(Setting::Document, given);
+        settings.add(
+            Setting::Now,
+            self.now.and_then(|now| now.format(&Rfc3339).ok()),
+        );
+        settings.add(Setting::Svid, self.svid.as_deref().map(Path::display));
         settings.add(
             "trust-bundle",
             self.trust_bundle.as_deref().map(Path::display),
         );
-        settings.add("fetch", self.fetch.then_some(true));
+        settings.add(Setting::Fetch, self.fetch.then_some(true));
         settings.add("allow-private", self.allow_private.then_some(true));
         let material = Material {
             now: self.now.unwrap_or_else(OffsetDateTime::now_utc),

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-use super::output::print;
 use crate::audit::confirm::{Confirmation, confirm};
 use crate::audit::key::PublicKey;
 use crate::audit::signature;
-use crate::record::{Record, quote};
+use crate::record::{Record, Setting, quote};
 use crate::report::text::{counted, visible};
+use crate::transport::console::print;
 
 /// How many differences are named.
 const SHOWN: usize = 8;
@@ -102,7 +102,7 @@ fn claim(record: &Record) -> String {
     if record.partial {
         scope += ", partial run";
     }
-    for flag in ["only", "skip"] {
+    for flag in [Setting::Only, Setting::Skip] {
         for glob in record.setting(flag) {
             scope += &format!(", --{flag} {}", quote(glob));
         }

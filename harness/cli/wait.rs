@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use serde_json::json;
 use url::Url;
 
-use super::network::seconds;
 use crate::record::{Body, Request};
 use crate::runner::Run;
 use crate::transport::{HttpOptions, console, interrupt, startup};
@@ -47,4 +47,14 @@ pub fn search(base: &Url) -> Request {
         headers: vec![("content-type".to_owned(), "application/json".to_owned())],
         body: Some(Body(body.to_string().into_bytes())),
     }
+}
+
+pub fn seconds(text: &str) -> Result<Duration> {
+    const DAY: f64 = 86_400.0;
+    let seconds: f64 = text.parse()?;
+    ensure!(
+        (0.0..=DAY).contains(&seconds),
+        "give a number of seconds from 0 to {DAY}"
+    );
+    Ok(Duration::from_secs_f64(seconds))
 }

@@ -47,6 +47,8 @@ pub enum Outcome {
     /// A document came, which need not be valid.
     Read,
     Absent(String),
+    /// No document came, but the answer does not say that there is none.
+    Unclear(String),
     Blocked(String),
     Unfollowed(String),
     /// A DNS record gives it as the address of a registry, which is no source of entries.
@@ -111,8 +113,9 @@ impl Resolution {
                 .sources
                 .iter()
                 .any(|other| other.outcome == Outcome::Read && self.address(other) == source.url),
-            Outcome::Absent(_) => is_main && !source.outcome.is_surely_absent(),
-            Outcome::Read | Outcome::Registry(_) | Outcome::Cycle => false,
+            // An advertised address that is broken gets a finding instead.
+            Outcome::Unclear(_) => is_main,
+            Outcome::Absent(_) | Outcome::Read | Outcome::Registry(_) | Outcome::Cycle => false,
         }
     }
 
@@ -159,15 +162,7 @@ fn is_refusal(status: u16) -> bool {
     matches!(status, 401..=403 | 406 | 407 | 451)
 }
 
-const LOOP: &str = "a redirect loop";
-pub(super) const QUERY_FAILED: &str = "the query failed";
-
 impl Outcome {
-    /// Whether it is certain that no manifest is there. A bot filter may loop a client without cookies.
-    pub fn is_surely_absent(&self) -> bool {
-        matches!(self, Self::Absent(why) if why != LOOP && !why.starts_with(QUERY_FAILED))
-    }
-
     pub fn of(exchange: &Exchange) -> Self {
         let hops = exchange.redirects.split_last();
         let circles = hops.is_some_and(|(last, earlier)| earlier.contains(last));
@@ -177,8 +172,10 @@ impl Outcome {
             Ok(status) if is_blocked(status) || matches!(status, 202 | 206) => {
                 Self::Blocked(format!("status {status}"))
             }
-            Ok(status) => Self::Absent(format!("status {status}")),
-            Err(_) if circles => Self::Absent(LOOP.to_owned()),
+            Ok(status @ (204 | 404 | 410)) => Self::Absent(format!("status {status}")),
+            Ok(status) => Self::Unclear(format!("status {status}")),
+            // A bot filter may loop a client that keeps no cookies.
+            Err(_) if circles => Self::Unclear("a redirect loop".to_owned()),
             Err(failure) => Self::Blocked(failure.message),
         }
     }
@@ -188,7 +185,7 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Read => write!(f, "read"),
-            Self::Absent(why) => write!(f, "no manifest here: {why}"),
+            Self::Absent(why) | Self::Unclear(why) => write!(f, "no manifest here: {why}"),
             Self::Blocked(why) => write!(f, "blocked, not tested: {why}"),
             Self::Unfollowed(why) => write!(f, "not followed: {why}"),
             Self::Cycle => write!(f, "not followed: it leads back to a catalog that holds it"),

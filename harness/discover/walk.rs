@@ -9,7 +9,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::page::{self, Link};
-use super::source::{MAX_SOURCES, QUERY_FAILED};
+use super::source::MAX_SOURCES;
 use super::{Follow, Mechanism, Outcome, Reach, Resolution, Source};
 use super::{dns, html, lines};
 use crate::catalogue::Edition;
@@ -218,12 +218,12 @@ impl Walk<'_> {
         for answer in options.replay_log.see("dns", || answers) {
             let urls = answer.urls.clone().unwrap_or_default();
             if urls.is_empty() {
-                let why = match answer.urls {
-                    Ok(_) => "no SVCB or TXT record gives an address".to_owned(),
-                    Err(failure) => format!("{QUERY_FAILED} ({failure})"),
+                let outcome = match answer.urls {
+                    Ok(_) => Outcome::Absent("no SVCB or TXT record gives an address".to_owned()),
+                    Err(failure) => Outcome::Unclear(format!("the query failed ({failure})")),
                 };
                 let name = format!("dns:{}", answer.name);
-                let source = Source::new(Mechanism::Dns, &name, Outcome::Absent(why));
+                let source = Source::new(Mechanism::Dns, &name, outcome);
                 self.found.sources.push(source);
             }
             for url in urls {

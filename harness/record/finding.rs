@@ -27,7 +27,7 @@ pub struct Finding {
     pub subjects: BTreeSet<String>,
 }
 
-/// One sighting of a fault.
+/// One place at which a fault was seen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     /// A JSON pointer into the document or the response body. Empty for the whole of it.
@@ -55,8 +55,15 @@ pub struct Source {
 }
 
 impl Finding {
+    /// The name in a subject that stands for all the entries of a page.
+    pub const EVERY_ENTRY: &str = "every entry";
     /// A finding with more subjects than this keeps none.
-    pub const MAX_SUBJECTS: usize = 1000;
+    pub const MAX_SUBJECTS: usize = 10_000;
+
+    /// The pointer with which a subject ends.
+    pub fn member_of(subject: &str) -> &str {
+        subject.rfind(" /").map_or("", |at| &subject[at + 1..])
+    }
 
     pub fn places(&self) -> impl Iterator<Item = &Place> {
         std::iter::once(&self.place).chain(&self.also)

@@ -123,6 +123,30 @@ impl Judgement {
         self.subject.push_str(subject);
     }
 
+    /// Where each of `count` entries has a fault, makes them one subject: that fault lies in the
+    /// registry, whatever it holds.
+    pub fn join_subjects(&mut self, count: usize) {
+        for finding in self.findings.iter_mut().filter(|_| count > 1) {
+            let members = finding.subjects.iter().map(|it| Finding::member_of(it));
+            let members = Vec::from_iter(members);
+            let is_shared =
+                |member: &str| members.iter().filter(|it| **it == member).count() >= count;
+            let distinct = BTreeSet::from_iter(members.iter().copied());
+            let shared = Vec::from_iter(
+                distinct
+                    .into_iter()
+                    .filter(|it| is_shared(it))
+                    .map(str::to_owned),
+            );
+            finding
+                .subjects
+                .retain(|it| !shared.iter().any(|member| member == Finding::member_of(it)));
+            finding
+                .subjects
+                .extend(shared.iter().map(|it| subject(Finding::EVERY_ENTRY, it)));
+        }
+    }
+
     pub fn has_seen(&self, requirement: Req) -> bool {
         self.exercised[requirement.0]
     }

@@ -19,9 +19,10 @@ pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
-pub use redact::{PIECE, Redactor};
+pub use redact::{PIECE, Redactor, is_word};
 pub use run::{
-    DEMO_TARGET, ERROR_GAP, FORMAT, Logged, Profile, Record, RequirementInfo, Tool, Verdict,
+    DEMO_TARGET, ERROR_GAP, FORMAT, Logged, Profile, Record, RequirementInfo, Setting, Tool,
+    Verdict,
 };
 pub use text::cut;
 pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};

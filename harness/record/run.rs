@@ -64,8 +64,13 @@ pub struct Record {
     pub logged: Logged,
 }
 
-/// Sightings by name, in order. Each is a JSON text, so that no reader rounds a number in it.
+/// The replay log: values by name, in order. Each is a JSON text, so that no reader rounds a number in it.
 pub type Logged = BTreeMap<String, Vec<String>>;
+
+named! {
+    /// The settings that a replay or a report reads back. A run records others too.
+    Setting { CheckUrls = "check-urls", Document = "document", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PublishUrl = "publish-url", Query = "query", Registries = "registries", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies" }
+}
 
 named! {
     Verdict { Conformant = "conformant", NotConformant = "not-conformant", Incomplete = "incomplete" }
@@ -148,9 +153,13 @@ impl Record {
         }
     }
 
+    pub fn is_fuzzing(&self) -> bool {
+        matches!(self.profile, Profile::FuzzRegistry | Profile::FuzzParser)
+    }
+
     /// Makes the crashes that a fuzzer found fail their cases and the run.
     pub fn count_crashes(&mut self) {
-        if !matches!(self.profile, Profile::FuzzRegistry | Profile::FuzzParser) {
+        if !self.is_fuzzing() {
             return;
         }
         let mut results = std::mem::take(&mut self.results);
@@ -176,9 +185,10 @@ impl Record {
         self.results = results;
     }
 
-    /// Whether the run has a gap that no baseline can close.
+    /// Whether the run has a gap that no baseline can close. The cases in error share one that it can.
     pub fn is_blocked(&self) -> bool {
-        self.gaps.iter().any(|gap| gap != ERROR_GAP)
+        let has_error = self.results.iter().any(|it| it.outcome == Outcome::Error);
+        self.gaps.len() > usize::from(has_error)
     }
 
     /// The edition as a report names it: "ARD 0.91 at 03063a3".
@@ -189,11 +199,13 @@ impl Record {
     }
 
     /// The values of a flag. Empty when it was not given.
-    pub fn setting(&self, flag: &str) -> &[String] {
-        self.settings.get(flag).map_or(&[], Vec::as_slice)
+    pub fn setting(&self, flag: Setting) -> &[String] {
+        self.settings
+            .get(&flag.to_string())
+            .map_or(&[], Vec::as_slice)
     }
 
-    pub fn has(&self, flag: &str) -> bool {
+    pub fn has(&self, flag: Setting) -> bool {
         !self.setting(flag).is_empty()
     }
 

@@ -1,7 +1,6 @@
 //! What a change to the specification does, as lists by kind.
 
-use super::terminal::{BOLD, DIM};
-use super::text::{cut, visible};
+use super::text::{BOLD, DIM, cut, visible};
 use crate::record::{Change, ChangeKind, Record};
 
 /// A longer subject pushes its own line out, and not the whole column.

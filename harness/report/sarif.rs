@@ -1,7 +1,7 @@
 //! The SARIF 2.1.0 report, as GitHub code scanning takes it: a result for each recorded place.
 //!
-//! Code scanning wants a path in the checkout for every result. Where there is no local file, a
-//! document's address without its scheme, or else the case's id, stands in for one.
+//! Code scanning wants a path in the checkout for every result. For a fetched document, the path
+//! is its URL without `https://`. For a finding outside any document, it is the case's id.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use super::{account, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Place, Record, Source, Verdict, Waivers};
 
-const SCHEMA: &str =
+pub const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// Code scanning shows no more results of one run than this, and no longer description.
 const RESULTS: usize = 5000;

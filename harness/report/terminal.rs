@@ -9,13 +9,11 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 pub use self::several::{compare, diff};
-use super::text::{counted, cut, duration, visible};
+use super::text::{BOLD, DIM, counted, cut, duration, visible};
 use super::{account, snippet, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
 /// How many reasons a summary lists unless it is verbose.
 const REASONS: usize = 5;
 /// How many signed entries are listed unless it is verbose.
@@ -23,7 +21,7 @@ const SIGNED: usize = 20;
 
 /// With `verbose`, every case is listed, notes are told in full and no summary is cut short.
 pub fn render(record: &Record, verbose: bool) -> String {
-    let mut page = Page::new(record, verbose);
+    let mut page = Screen::new(record, verbose);
     page.findings(Severity::Fail);
     page.errors();
     page.files();
@@ -39,13 +37,13 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.lines.join("\n") + "\n"
 }
 
-struct Page<'a> {
+struct Screen<'a> {
     record: &'a Record,
     verbose: bool,
     lines: Vec<String>,
 }
 
-impl<'a> Page<'a> {
+impl<'a> Screen<'a> {
     fn new(record: &'a Record, verbose: bool) -> Self {
         Self {
             record,

@@ -1,6 +1,11 @@
 //! Makes text from a target safe to show, and small pieces of wording that reports share.
 
+use anstyle::Style;
+
 pub use crate::record::cut;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
 
 /// Spells out, as `\u{1b}`, each character that would act on a display or that XML forbids.
 /// Line breaks are among them, so a target cannot forge a line of a report.

@@ -49,7 +49,7 @@ pub fn publisher(identifier: &str) -> Option<&str> {
 
 /// Judges an identifier, and gives its parts unless it cannot be split into them.
 pub fn judge<'a>(identifier: &'a str, pointer: &str, j: &mut Judgement) -> Option<Urn<'a>> {
-    let mut check = Check {
+    let mut check = UrnCheck {
         identifier,
         pointer,
         j,
@@ -122,13 +122,13 @@ fn is_qualified(name: &str) -> bool {
             .all(|byte| byte.is_ascii_digit() || byte == b'.')
 }
 
-struct Check<'a, 'b> {
+struct UrnCheck<'a, 'b> {
     identifier: &'a str,
     pointer: &'b str,
     j: &'b mut Judgement,
 }
 
-impl<'a> Check<'a, '_> {
+impl<'a> UrnCheck<'a, '_> {
     /// Exercises a requirement, and says whether it was broken.
     fn rule(&mut self, requirement: Req, broken: bool, fault: &str, hint: &'static str) -> bool {
         self.j.saw(requirement);

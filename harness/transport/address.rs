@@ -1,10 +1,29 @@
-//! Resolves names to public addresses only, so that a public site cannot send us inside.
+//! Admits public addresses only, so that a public site cannot send us inside.
 
 use std::net::SocketAddr;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use url::Url;
 
-use crate::rules::address::is_public;
+use crate::rules::address::{is_public, names_private_address};
+
+#[derive(Clone, Copy)]
+pub(super) struct Guard {
+    pub allow_private: bool,
+}
+
+impl Guard {
+    /// Judges what the URL itself shows. The resolver judges a name's addresses.
+    pub fn admit(self, url: &Url) -> Result<(), String> {
+        if url.scheme() != "https" {
+            return Err(format!("{url} is not an https address"));
+        }
+        if !self.allow_private && names_private_address(url) {
+            return Err(format!("{url} is a private address (see --allow-private)"));
+        }
+        Ok(())
+    }
+}
 
 /// The system's resolver, less every private address.
 pub struct PublicOnly;

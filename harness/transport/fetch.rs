@@ -8,11 +8,10 @@ use std::time::Duration;
 
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
-use url::Url;
 
+use super::address::Guard;
 use super::{Attempts, Caller, Credentials, Http, HttpOptions, Transport};
 use crate::record::{Exchange, FailureKind, Request};
-use crate::rules::address::names_private_address;
 
 const MAX_DOCUMENTS: usize = 200;
 const MAX_BODY: usize = 4 << 20;
@@ -20,24 +19,6 @@ const MAX_BYTES: usize = 64 << 20;
 /// Key documents stay in memory as values, which can take 90 times their size.
 const MAX_KEY_BYTES: usize = 4 << 20;
 const MAX_TIME: Duration = Duration::from_secs(300);
-
-#[derive(Clone, Copy)]
-pub(super) struct Guard {
-    pub allow_private: bool,
-}
-
-impl Guard {
-    /// Judges what the URL itself shows. The resolver judges a name's addresses.
-    pub fn admit(self, url: &Url) -> Result<(), String> {
-        if url.scheme() != "https" {
-            return Err(format!("{url} is not an https address"));
-        }
-        if !self.allow_private && names_private_address(url) {
-            return Err(format!("{url} is a private address (see --allow-private)"));
-        }
-        Ok(())
-    }
-}
 
 /// Makes one attempt at each request: a host that is down says nothing about the next one.
 struct Once(Http);

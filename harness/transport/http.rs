@@ -11,9 +11,8 @@ use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderValue, LOCATION};
 use reqwest::{Certificate, Client, Method};
 use url::Url;
 
-use super::address::PublicOnly;
+use super::address::{Guard, PublicOnly};
 use super::coding::{self, Undecoded};
-use super::fetch::Guard;
 use super::retry::Retries;
 use super::{Attempts, Caller, Credentials, Quota, Transport, interrupt, retain, tls};
 use crate::record::{Exchange, Failure, FailureKind, Request, Response};
@@ -250,7 +249,7 @@ impl Http {
             if self.confined && url.origin() != first_origin {
                 return Err(limit(format!("a redirect leads off the target, to {url}")));
             }
-            redirects.push(url.to_string());
+            redirects.push(super::secrets::shown(&url));
             let (most, quota) = (self.options.max_redirects, &self.options.quota);
             quota.take(url.as_str().len()).map_err(limit)?;
             if redirects.len() > most {

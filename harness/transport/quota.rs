@@ -117,7 +117,7 @@ impl Bill<'_> {
 impl Drop for Bill<'_> {
     fn drop(&mut self) {
         let mut spent = self.quota.spent();
-        // An overdraft is final, or the next request would only repeat it.
+        // Once the quota is spent no further request is sent, since it would only overspend again.
         if self.quota.covers(&spent).is_ok() {
             spent.memory = spent.memory.saturating_sub(self.open);
         }

@@ -1,5 +1,5 @@
-//! The seam for all that a judgement learns by other means than HTTP: the clock, what our own
-//! servers heard, the user's files. Each sighting goes into the record, so that it can be replayed.
+//! The log of all that a run learns by other means than HTTP: the clock, what our own
+//! servers heard, the user's files. Each entry goes into the record, so that it can be replayed.
 
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::interrupt;
 use crate::record::Logged;
 
-/// How much a record keeps of the sightings whose size is not ours to choose.
+/// How much a record keeps of the entries whose size is not ours to choose.
 const BOUND_MEBIBYTES: usize = 16;
-/// The sighting that says why a record lacks some others.
+/// The entry that says why a record lacks some others.
 const LACK: &str = "lack";
 
 #[derive(Clone, Default)]
@@ -47,7 +47,7 @@ impl ReplayLog {
 
     /// What `look` finds, or in a replay what it found at this turn of the earlier run.
     ///
-    /// A replay calls `look` only when the record lacks the sighting, and has no server or child
+    /// A replay calls `look` only when the record lacks the entry, and has no server or child
     /// for it to reach.
     pub fn see<T: Serialize + DeserializeOwned>(&self, name: &str, look: impl FnOnce() -> T) -> T {
         let value = self.recall(name).unwrap_or_else(look);
@@ -122,13 +122,13 @@ impl ReplayLog {
         }
     }
 
-    /// Whether a signal has come by the point of the run that `name` stands for.
+    /// True if Ctrl-C arrived before the checkpoint `name`. A replay reads this from the record.
     pub fn is_interrupted(&self, name: &str) -> bool {
         let raised = match &self.earlier {
             Some(earlier) => earlier.contains_key(name),
             None => interrupt::is_raised(),
         };
-        // Only a signal is noted, so a record without the sighting is of an undisturbed run.
+        // Only a signal is noted, so a record without the entry is of an undisturbed run.
         raised && self.see(name, || true)
     }
 

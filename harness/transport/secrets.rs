@@ -6,9 +6,10 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
+use url::Url;
 
 use crate::catalogue::data;
-use crate::record::{PIECE, Redactor};
+use crate::record::{PIECE, REDACTED, Redactor, is_word};
 
 /// A name stands for a credential when one of its words ends in one of these…
 const CREDENTIAL_ENDINGS: [&str; 11] = [
@@ -25,8 +26,23 @@ const CREDENTIAL_ENDINGS: [&str; 11] = [
     "token",
 ];
 /// …or is one of these.
-const CREDENTIAL_WORDS: [&str; 12] = [
-    "auth", "bearer", "code", "jwt", "otp", "pass", "pin", "pw", "pwd", "session", "sid", "sig",
+const CREDENTIAL_WORDS: &[&str] = &[
+    "auth", "bearer", "code", "jwt", "otp", "pass", "pat", "pin", "pw", "pwd", "session", "sid",
+    "sig",
+];
+/// A name with one of these words says who is asking. Such a value is in honest answers too.
+const IDENTITY_WORDS: &[&str] = &[
+    "account",
+    "catalog",
+    "domain",
+    "org",
+    "organization",
+    "project",
+    "publisher",
+    "team",
+    "tenant",
+    "user",
+    "workspace",
 ];
 /// The name of a value that is a credential because of where it stands.
 const CREDENTIAL: &str = "secret";
@@ -118,7 +134,9 @@ impl Secrets {
         let mut name = "";
         for (index, word) in words.into_iter().enumerate() {
             match word.split_once('=') {
-                _ if name == "-c" && word.contains(' ') => self.add_shell_line(word),
+                _ if (index == 0 || name == "-c") && word.contains(' ') => {
+                    self.add_shell_line(word)
+                }
                 Some((name, value)) if is_name(name) && value.contains(|it| it != '=') => {
                     self.add_argument(name, value);
                 }
@@ -128,10 +146,33 @@ impl Secrets {
             name = if names_next(word) { word } else { "" };
         }
         for (name, value) in std::env::vars_os() {
-            if let (Some(name), Some(value)) = (name.to_str(), value.to_str())
-                && is_credential(name)
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            for line in value.lines() {
+                let has_header = line
+                    .split_once(": ")
+                    .is_some_and(|it| is_name(it.0) && is_credential(it.0));
+                let has_login = line.contains("://") && line.contains('@');
+                if is_credential(&name) || has_header || has_login {
+                    self.add_argument("", line);
+                }
+            }
+        }
+    }
+
+    /// Notes what a message about this command line could give away. A word that it repeats may be
+    /// a URL, a key, a whole command or the rest of a header that was taken for something else.
+    pub fn add_mistyped(&mut self, line: &[String]) {
+        for (before, word) in line.iter().zip(line.iter().skip(1)) {
+            if word.contains(['@', '?', '#']) {
+                self.add_url(word);
+            }
+            if word.contains([' ', '\n']) {
+                self.add_shell_line(word);
+            } else if before.ends_with(':')
+                || before == "Bearer"
+                || word.contains(':') && word.contains('@')
             {
-                self.add_argument("", value);
+                self.add_argument("", word);
             }
         }
     }
@@ -149,7 +190,7 @@ impl Secrets {
     }
 
     fn add_argument(&mut self, name: &str, value: &str) {
-        if value.contains("://") && !value.contains(' ') {
+        if is_plain_url(value) {
             self.add_url(value);
         } else if Path::new(value).exists() {
             self.public.push(value.to_owned());
@@ -157,13 +198,27 @@ impl Secrets {
             self.add_header(name, value);
         } else {
             self.add(name, value);
+            // A connection string, or JSON. Its password may be too short to count as a piece.
+            for part in value.split([';', ',', '&']) {
+                let (name, value) = part.split_once(['=', ':']).unwrap_or_default();
+                if is_credential(name) {
+                    self.add(name, value.trim_matches([' ', '"', '}']));
+                }
+            }
         }
     }
 
     /// Takes `user:password`. Some services take a token as the user's name.
     fn add_login(&mut self, login: &str) {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        self.add(if password.is_empty() { CREDENTIAL } else { "" }, user);
+        self.add(
+            if password.is_empty() {
+                CREDENTIAL
+            } else {
+                "user"
+            },
+            user,
+        );
         self.add(CREDENTIAL, password);
     }
 
@@ -173,32 +228,58 @@ impl Secrets {
         let is_mixed = has(u8::is_ascii_alphabetic) && has(u8::is_ascii_digit)
             || has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
         let looks_secret = value.len() >= PIECE || value.len() >= SHORTEST && is_mixed;
-        if !value.is_empty() && (looks_secret || is_credential(name)) {
+        let is_identity = words(name).any(|word| IDENTITY_WORDS.contains(&&*word))
+            && value.split(['-', '_', '.']).all(is_word);
+        if !value.is_empty() && (is_credential(name) || looks_secret && !is_identity) {
             self.hidden.hide(value);
             self.any = true;
         }
     }
 }
 
+/// An address that a redirect led to, with the credentials in it taken out.
+pub fn shown(url: &Url) -> String {
+    let mut shown = url.clone();
+    let _ = (shown.set_username(""), shown.set_password(None));
+    let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
+    let pairs = pairs.map(|pair| match pair.split_once('=') {
+        Some((name, _)) if is_credential(name) => format!("{name}={REDACTED}"),
+        _ => pair.to_owned(),
+    });
+    shown.set_query(url.query().and(Some(&Vec::from_iter(pairs).join("&"))));
+    shown.into()
+}
+
 fn is_credential(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    name.split(|it: char| !it.is_ascii_alphabetic())
-        .any(|word| {
-            CREDENTIAL_WORDS.contains(&word)
-                || CREDENTIAL_ENDINGS.iter().any(|it| word.ends_with(it))
-        })
+    let ends_so = |word: &str| CREDENTIAL_ENDINGS.iter().any(|it| word.ends_with(it));
+    words(name).any(|word| CREDENTIAL_WORDS.contains(&&*word) || ends_so(&word))
+}
+
+fn words(name: &str) -> impl Iterator<Item = String> {
+    (name.split(|it: char| !it.is_ascii_alphabetic())).map(str::to_ascii_lowercase)
+}
+
+/// Whether a word is one URL and no more, so that nothing but its login and query can be secret.
+fn is_plain_url(word: &str) -> bool {
+    Url::parse(word).is_ok_and(|url| {
+        let rest = [url.host_str(), Some(url.path()), url.fragment()];
+        url.has_host()
+            && word.contains("://")
+            && !(rest.into_iter().flatten()).any(|it| it.contains(['@', ';', ',', '=']))
+    })
 }
 
 /// Whether a word says what the next one is: a flag, a header's name or its scheme.
 fn names_next(word: &str) -> bool {
     // A token may begin with a hyphen too, but is not made of short words.
-    let is_word = |part: &str| part.len() < PIECE && part.bytes().all(|it| it.is_ascii_lowercase());
-    let is_flag = word.starts_with('-') && word.split('-').all(is_word);
+    let is_flag = word.starts_with('-') && word.trim_start_matches('-').split('-').all(is_word);
     is_flag || word == "Bearer" || word.strip_suffix(':').is_some_and(is_credential)
 }
 
+/// Whether a text is the name of a flag, a header or a variable, which has no long random part.
 fn is_name(text: &str) -> bool {
-    text.chars().all(|it| in_name(it) || it == '-')
+    let is_short = |part: &str| part.len() < PIECE || part.eq_ignore_ascii_case("authorization");
+    text.chars().all(|it| in_name(it) || it == '-') && text.split(['-', '_']).all(is_short)
 }
 
 fn in_name(character: char) -> bool {
@@ -227,6 +308,27 @@ mod tests {
         ] {
             assert_eq!(redacted(|it| it.add_url(url), url), shown);
         }
+    }
+
+    #[test]
+    fn a_tenant_is_no_secret_unless_it_is_random() {
+        let learn = |it: &mut Secrets| {
+            it.add_header("X-Tenant", "acme-logistics");
+            it.add_url("https://acme-shipping:Zq81k@h.test/?org=Xw7pk2Lq9");
+        };
+        let got = redacted(learn, "acme-logistics acme-shipping Xw7pk2Lq9");
+        assert_eq!(got, "acme-logistics acme-shipping [redacted]");
+    }
+
+    #[test]
+    fn a_presigned_address_loses_its_signature() {
+        let url = "https://h.test/a?X-Amz-Date=1&X-Amz-Signature=ab12"
+            .parse()
+            .unwrap();
+        assert_eq!(
+            shown(&url),
+            "https://h.test/a?X-Amz-Date=1&X-Amz-Signature=[redacted]"
+        );
     }
 
     #[test]

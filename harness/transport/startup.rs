@@ -1,7 +1,7 @@
 //! Waits for a server that is still starting.
 //!
-//! The probes have a client of their own, so they neither enter a record nor use up the run's
-//! patience.
+//! The probes have a client of their own, so they neither enter a record nor count towards the
+//! failures after which a run stops sending.
 
 use std::sync::Arc;
 use std::time::Duration;

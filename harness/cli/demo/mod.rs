@@ -8,7 +8,6 @@ use anyhow::{Context as _, Result};
 
 use super::files::note_output;
 use super::judging::{Judging, Settings};
-use super::output::{Output, print};
 use super::reference_run::judge_reference;
 use crate::audit::merge::merge;
 use crate::catalogue::fixtures;
@@ -16,11 +15,13 @@ use crate::record::{DEMO_TARGET, Profile, Record};
 use crate::reference::client::Client;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self, Needs};
+use crate::report::{HTML, JUNIT};
 use crate::role::manifest::Document;
 use crate::role::trust::Verifier;
 use crate::role::{Suite, client, manifest, parser, publisher, spec_checkout};
 use crate::runner::{Case, Run};
 use crate::transport::adapter::Adapter;
+use crate::transport::console::print;
 use crate::transport::{Http, HttpOptions};
 
 #[derive(clap::Args)]
@@ -33,21 +34,18 @@ pub struct Args {
 }
 
 pub async fn run(mut args: Args) -> Result<u8> {
-    let Output {
-        json, junit, html, ..
-    } = &mut args.judging.output;
-    let files = [
-        (json, "demo.json"),
-        (junit, "demo.xml"),
-        (html, "demo.html"),
-    ];
     let mut paths = Vec::new();
-    for (path, name) in files {
+    let mut default_to = |path: &mut Option<PathBuf>, name: &str| -> Result<()> {
         if path.is_none() {
             note_output(path.insert(args.out.join(name)))?;
         }
         paths.extend(path.iter().map(|path| path.display().to_string()));
-    }
+        Ok(())
+    };
+    let output = &mut args.judging.output;
+    default_to(&mut output.json, "demo.json")?;
+    default_to(output.reports.path(&JUNIT), "demo.xml")?;
+    default_to(output.reports.path(&HTML), "demo.html")?;
 
     let mut roles = play(&args.judging.start(Settings::default())?)
         .await?

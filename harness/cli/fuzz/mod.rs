@@ -9,8 +9,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::judging::{Judging, Settings};
-use super::network::seconds;
-use super::output::check_path;
+use super::wait::seconds;
+use super::write::check_path;
 use crate::fuzzing::Budget;
 use crate::runner::Run;
 use crate::transport::console;

@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::Campaign;
 use crate::cli::files;
 use crate::cli::judging::Settings;
-use crate::cli::output::write_json;
 use crate::cli::parser::Driver;
+use crate::cli::write::write_json;
 use crate::fuzzing::parser;
 use crate::transport::secrets;
 

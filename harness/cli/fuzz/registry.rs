@@ -7,8 +7,8 @@ use url::Url;
 
 use super::Campaign;
 use crate::cli::network::Network;
-use crate::cli::output::write_file;
 use crate::cli::registry::Target;
+use crate::cli::write::write_file;
 use crate::cli::{files, wait};
 use crate::fuzzing::registry::{self, Options};
 use crate::record::Record;

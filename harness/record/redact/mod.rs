@@ -5,7 +5,7 @@
 
 mod fold;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use base64::Engine as _;
@@ -36,6 +36,8 @@ pub struct Redactor {
     needles: HashMap<Key, Needle>,
     /// For each [`bucket`], one bit for each length of the needles in it. It spares most lookups.
     lengths: Vec<u32>,
+    /// The runs of ordinary words in secrets that have a random part too.
+    phrases: HashSet<Vec<u8>>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,6 +58,16 @@ impl Redactor {
             let (start, end) = (&plain[..length], &plain[plain.len() - length..]);
             for piece in [[start, "…".as_bytes()], ["…".as_bytes(), end]] {
                 self.insert(&piece.concat(), LONGEST, false);
+            }
+        }
+        let parts = Vec::from_iter(secret.split_inclusive(['-', '_', '.']));
+        let is_word = |part: &&str| is_word(part.trim_end_matches(['-', '_', '.']));
+        for words in parts
+            .split(|it| !is_word(it))
+            .filter(|it| it.len() < parts.len())
+        {
+            for phrase in (2..=words.len().min(PIECE)).flat_map(|count| words.windows(count)) {
+                self.phrases.insert(trimmed(phrase.concat().as_bytes()));
             }
         }
         let encoded = encodings(secret.as_bytes());
@@ -159,7 +171,9 @@ impl Redactor {
             }
             runs.push((span, secret));
         });
-        runs.retain(|(_, secret)| *secret);
+        runs.retain(|(span, secret)| {
+            *secret && !self.phrases.contains(&trimmed(&text[span.clone()]))
+        });
         let (mut kept, mut from) = (Vec::new(), 0);
         for (span, _) in &runs {
             kept.extend(text[from..span.start].iter().chain(REDACTED.as_bytes()));
@@ -189,10 +203,10 @@ impl Redactor {
                 let Some(needle) = self.needles.get(&key) else {
                     continue;
                 };
-                let is_word = |byte: u8| byte.is_ascii_alphanumeric();
+                let in_word = |byte: u8| byte.is_ascii_alphanumeric();
                 if needle.whole_word
-                    && (is_word((window >> (8 * needle.hidden)) as u8)
-                        || bytes.peek().is_some_and(|(next, _)| is_word(*next)))
+                    && (in_word((window >> (8 * needle.hidden)) as u8)
+                        || bytes.peek().is_some_and(|(next, _)| in_word(*next)))
                 {
                     continue;
                 }
@@ -226,6 +240,21 @@ const BUCKETS: usize = 65_521;
 /// A hash of the last [`SHORTEST`] bytes, which every needle has.
 fn bucket(window: u128) -> usize {
     (window as usize & 0xff_ffff) % BUCKETS
+}
+
+/// Whether a text could be an ordinary word, and not the random part of a secret.
+pub fn is_word(text: &str) -> bool {
+    (1..PIECE).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_lowercase())
+}
+
+/// The folded text without the punctuation at its ends.
+fn trimmed(text: &[u8]) -> Vec<u8> {
+    let start = text.iter().position(u8::is_ascii_alphanumeric).unwrap_or(0);
+    let end = text
+        .iter()
+        .rposition(u8::is_ascii_alphanumeric)
+        .map_or(0, |at| at + 1);
+    fold(&text[start..end]).map(|(byte, _)| byte).collect()
 }
 
 fn folded(text: &str) -> Vec<u8> {
@@ -279,7 +308,7 @@ mod tests {
 
     #[test]
     fn the_ordinary_words_of_a_token_stay() {
-        let text = "an internal registry, internal, registry-4";
+        let text = "an internal registry, urn:air:a.example:internal-registry, internal-registry-2";
         assert_eq!(redacted(|it| it.hide("internal-registry-4f9a"), text), text);
     }
 
@@ -294,10 +323,16 @@ mod tests {
     #[test]
     fn public_text_goes_only_with_the_rest_of_the_secret() {
         let prepare = |it: &mut Redactor| {
-            it.hide("internal-registry-4f9a");
-            it.spare(b"https://internal-registry.example/");
+            it.hide("harbour7-prod-4f9a");
+            it.spare(b"https://harbour7-prod.example/");
         };
-        let got = redacted(prepare, "internal-registry.example internal-registry-4f9a");
-        assert_eq!(got, "internal-registry.example [redacted]");
+        let got = redacted(prepare, "harbour7-prod.example harbour7-prod-4f9a");
+        assert_eq!(got, "harbour7-prod.example [redacted]");
+    }
+
+    #[test]
+    fn a_passphrase_has_no_ordinary_part() {
+        let got = redacted(|it| it.hide("correct-horse-battery"), "a correct-horse");
+        assert_eq!(got, "a [redacted]");
     }
 }

@@ -50,9 +50,9 @@ impl<'a> Diff<'a> {
         for (case, requirement) in keys(new).chain(keys(old)).filter(|key| seen.insert(*key)) {
             let was = before.state(case, requirement);
             let mut now = after.state(case, requirement);
-            let doubt = was.finding().and_then(|it| after.doubt(case, it));
+            let unproven = was.finding().and_then(|it| after.why_not_fixed(case, it));
             if let (Some(why), State::Met, _) | (Some(why), State::Warned(_), State::Failed(_)) =
-                (doubt, now, was)
+                (unproven, now, was)
             {
                 now = State::Unjudged(why);
             }

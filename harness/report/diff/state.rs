@@ -72,7 +72,7 @@ impl<'a> Side<'a> {
     ///
     /// A case that stands for a rule pools every document or response of its run, and passes on
     /// whichever of them there were.
-    pub fn doubt(&self, case: &str, earlier: &Finding) -> Option<&'static str> {
+    pub fn why_not_fixed(&self, case: &str, earlier: &Finding) -> Option<&'static str> {
         if case.split_once('/')?.1 != earlier.requirement {
             return None;
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
 
-use super::{SCRIPT, STYLE, clean, policy, status};
+use super::{SCRIPT, STYLE, clean, policy, rows};
 use crate::record::{CaseResult, Outcome, Record, RequirementInfo};
 use crate::report::comparison::{Comparison, Row};
 use crate::report::{summary, text};
@@ -14,7 +14,7 @@ const CELL_CHARS: usize = 160;
 
 #[derive(Template)]
 #[template(path = "matrix.html")]
-struct Page<'a> {
+struct MatrixPage<'a> {
     comparison: &'a Comparison<'a>,
     policy: String,
     requirements: HashMap<&'a str, &'a RequirementInfo>,
@@ -22,7 +22,7 @@ struct Page<'a> {
 
 pub fn render(comparison: &Comparison) -> anyhow::Result<String> {
     let requirements = comparison.records.iter().flat_map(|it| &it.requirements);
-    let page = Page {
+    let page = MatrixPage {
         comparison,
         policy: policy(),
         requirements: requirements.map(|it| (it.id.as_str(), it)).collect(),
@@ -30,7 +30,7 @@ pub fn render(comparison: &Comparison) -> anyhow::Result<String> {
     Ok(clean(&page.render()?))
 }
 
-impl<'a> Page<'a> {
+impl<'a> MatrixPage<'a> {
     fn concerned(&self, row: &Row<'a>) -> impl Iterator<Item = &'a RequirementInfo> {
         let cases = row.cases();
         let ids = cases.flat_map(|case| case.requirements.iter().chain(&case.unexercised));
@@ -48,7 +48,7 @@ impl<'a> Page<'a> {
     }
 
     fn levels(&self, row: &Row<'a>) -> String {
-        facet(self.concerned(row).map(status::level))
+        facet(self.concerned(row).map(rows::level))
     }
 
     fn outcomes(&self, row: &Row) -> String {

@@ -3,6 +3,7 @@
 mod evidence;
 mod excerpt;
 pub mod matrix;
+mod rows;
 mod statement;
 mod status;
 mod trust;
@@ -18,15 +19,16 @@ use super::text::visible;
 use super::{account, snippet, summary, text};
 use crate::record::{Outcome, Record, Verdict};
 use evidence::Card;
+use rows::{Area, CaseRow, Row};
 use statement::Statement;
-use status::{Area, CaseRow, Row, Status};
+use status::Status;
 
 const STYLE: &str = include_str!("../../../reports/report.css");
 const SCRIPT: &str = include_str!("../../../reports/report.js");
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct RunPage<'a> {
     record: &'a Record,
     policy: String,
     statement: Statement<'a>,
@@ -40,18 +42,18 @@ struct Page<'a> {
 
 pub fn render(record: &Record) -> anyhow::Result<String> {
     let cards = evidence::cards(record);
-    let rows = status::rows(record, &cards);
+    let rows = rows::rows(record, &cards);
     let by_id: HashMap<_, _> = rows.iter().map(|row| (row.info.id.as_str(), row)).collect();
     let untested = rows.iter().filter_map(|row| Some((row.untested()?, row)));
-    let page = Page {
+    let page = RunPage {
         record,
         policy: policy(),
         statement: Statement::new(record, &rows),
         cards: &cards,
         rows: &rows,
-        areas: status::areas(&rows),
+        areas: rows::areas(&rows),
         untested: summary::by_reason(untested),
-        cases: status::cases(record, &by_id),
+        cases: rows::cases(record, &by_id),
         chains: trust::rows(record),
     };
     // The templates escape markup. One pass over the result catches control characters in every
@@ -78,7 +80,7 @@ fn hash(source: &str) -> String {
     format!("sha256-{}", STANDARD.encode(hash))
 }
 
-impl Page<'_> {
+impl RunPage<'_> {
     /// The status whose colour and sign the verdict borrows.
     fn tone(&self) -> Status {
         match self.record.verdict {

@@ -3,7 +3,8 @@
 //! It has to print on one page, so each list has a fixed length and counts what it leaves out.
 //! The style sheet bounds the lines of each item.
 
-use super::status::{Row, Status};
+use super::rows::Row;
+use super::status::Status;
 use crate::catalogue::{Basis, Level};
 use crate::record::{Profile, Record, Verdict, Waiver};
 use crate::report::summary::by_reason;
@@ -46,12 +47,12 @@ impl<'a> Statement<'a> {
 
     fn counts(&self, belongs: impl Fn(&Row) -> bool) -> Counts {
         Status::OF_REQUIREMENTS.map(|status| {
-            let rows = self.standing(status);
+            let rows = self.with_status(status);
             (status, rows.filter(|row| belongs(row)).count())
         })
     }
 
-    fn standing(&self, status: Status) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
+    fn with_status(&self, status: Status) -> impl Iterator<Item = &'a Row<'a>> + use<'a> {
         self.rows.iter().filter(move |row| row.status == status)
     }
 
@@ -59,8 +60,8 @@ impl<'a> Statement<'a> {
     pub fn cautions(&self) -> Vec<&'static str> {
         let record = self.record;
         let only_advice = record.verdict == Verdict::NotConformant
-            && self.standing(Status::Fail).next().is_some()
-            && self.standing(Status::Fail).all(is_advice);
+            && self.with_status(Status::Fail).next().is_some()
+            && self.with_status(Status::Fail).all(is_advice);
         let cautions = [
             (
                 record.partial,
@@ -89,7 +90,7 @@ impl<'a> Statement<'a> {
 
     /// ARD's own rules first, and the firmest of them first.
     pub fn failures(&self) -> Brief<&'a Row<'a>> {
-        let mut failed = Vec::from_iter(self.standing(Status::Fail));
+        let mut failed = Vec::from_iter(self.with_status(Status::Fail));
         failed.sort_by_key(|row| (is_advice(row), row.info.level));
         brief(failed, FAILURES, |_| 1)
     }
@@ -113,7 +114,7 @@ impl<'a> Statement<'a> {
 
     /// "Explore 21, Paging 3": every untested requirement is counted here.
     pub fn untested_areas(&self) -> String {
-        let untested = self.standing(Status::Untested);
+        let untested = self.with_status(Status::Untested);
         let areas = by_reason(untested.map(|row| (row.info.area.as_str(), ())));
         let areas = areas
             .iter()

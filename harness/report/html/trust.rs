@@ -1,6 +1,7 @@
 //! The trust chains, in the shape that the template shows.
 
-use super::status::{self, Status};
+use super::rows::{self};
+use super::status::Status;
 use crate::record::{Chain, Link, LinkState, Record, TrustStatus};
 
 pub struct ChainRow<'a> {
@@ -29,7 +30,7 @@ pub fn rows<'a>(record: &'a Record) -> Vec<ChainRow<'a>> {
         },
         area: rule.map_or("", |rule| &rule.area),
         level: rule
-            .map(|rule| status::level(rule).to_string())
+            .map(|rule| rows::level(rule).to_string())
             .unwrap_or_default(),
         links: chain
             .links

@@ -5,7 +5,7 @@ mod page;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use self::page::{Page, block, code, item};
+use self::page::{Markdown, block, code, item};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration, visible};
 use super::{account, summary};
@@ -13,7 +13,7 @@ use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
 
 pub fn render(record: &Record) -> String {
-    let mut page = Page::default();
+    let mut page = Markdown::default();
     overview(&mut page, record);
     page.section("Gaps in the evidence", &record.gaps, |gap| item(&[gap]));
 
@@ -67,7 +67,7 @@ pub fn render(record: &Record) -> String {
 
 /// What changed between two runs.
 pub fn diff(diff: &Diff) -> String {
-    let mut page = Page::default();
+    let mut page = Markdown::default();
     page.add(&format!("## ARD conformance: {}", diff.headline()));
     for (age, record) in [("Old", diff.old), ("New", diff.new)] {
         page.add(&format!(
@@ -95,7 +95,7 @@ fn about(record: &Record) -> String {
     format!("{} ({})", code(&record.target), summary::scope(record))
 }
 
-fn overview(page: &mut Page, record: &Record) {
+fn overview(page: &mut Markdown, record: &Record) {
     page.add(&format!("## ARD conformance: {}", summary::verdict(record)));
     page.add(&about(record));
     let counts = summary::counts(record);
@@ -111,12 +111,12 @@ fn overview(page: &mut Page, record: &Record) {
         row(&|_, count| count.to_string()),
     ));
     page.add(&match summary::baseline(record).first() {
-        Some(standing) => format!("Baseline: {standing}."),
+        Some(counts) => format!("Baseline: {counts}."),
         None => format!("The exit code is {}.", record.exit_code()),
     });
 }
 
-fn again(page: &mut Page, record: &Record) {
+fn again(page: &mut Markdown, record: &Record) {
     page.add("### See it again");
     page.add(&format!(
         "Run the same command with {} to repeat its random choices, and with `--only CASE` for \

@@ -13,9 +13,9 @@ const SECTION_ITEMS: usize = 50;
 const SECTION_BYTES: usize = 32 << 10;
 
 #[derive(Default)]
-pub struct Page(String);
+pub struct Markdown(String);
 
-impl Page {
+impl Markdown {
     /// Adds a heading, paragraph or table, in which the record's text has been through `code`.
     pub fn add(&mut self, markdown: &str) {
         self.0.push_str(markdown.trim_end());

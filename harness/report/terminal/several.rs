@@ -1,6 +1,6 @@
 //! Several runs on a terminal: where they disagree, and what changed from one to the next.
 
-use super::{BOLD, DIM, Page, style};
+use super::{BOLD, DIM, Screen, style};
 use crate::record::CaseResult;
 use crate::report::comparison::Comparison;
 use crate::report::diff::{Diff, Kind};
@@ -31,7 +31,7 @@ pub fn compare(comparison: &Comparison, verbose: bool) -> String {
     }
     lines.push(String::new());
     for (number, record) in (1..).zip(comparison.records) {
-        let mut page = Page::new(record, verbose);
+        let mut page = Screen::new(record, verbose);
         page.verdict();
         lines.push(format!("[{number}] {}", page.lines.join("\n")));
     }
@@ -41,7 +41,7 @@ pub fn compare(comparison: &Comparison, verbose: bool) -> String {
 
 /// The changes by kind, then both verdicts, how the runs differ, and the totals.
 pub fn diff(diff: &Diff, verbose: bool) -> String {
-    let mut page = Page::new(diff.new, verbose);
+    let mut page = Screen::new(diff.new, verbose);
     for (kind, changes) in &diff.changes {
         let (title, total) = (kind.title(), changes.len());
         page.lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
@@ -68,7 +68,7 @@ pub fn diff(diff: &Diff, verbose: bool) -> String {
         page.end_block();
     }
     for (age, record) in [("old", diff.old), ("new", diff.new)] {
-        let mut run = Page::new(record, verbose);
+        let mut run = Screen::new(record, verbose);
         run.verdict();
         page.lines.push(format!("[{age}] {}", run.lines.join("\n")));
     }

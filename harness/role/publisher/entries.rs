@@ -78,7 +78,7 @@ pub async fn check_urls(run: &mut Run, entries: &[&Value], reach: &Reach<'_>, j:
         };
         tried += 1;
         match sent.last().map(Outcome::of) {
-            Some(Outcome::Absent(why) | Outcome::Blocked(why)) => j.breach(
+            Some(Outcome::Absent(why) | Outcome::Unclear(why) | Outcome::Blocked(why)) => j.breach(
                 Breach::new(ARTIFACT, "", format!("{url} gave no document: {why}")).hint(
                     "Point `url` at the artifact. One that needs credentials may be in order.",
                 ),

@@ -53,7 +53,7 @@ fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
         return;
     }
     let mut sources = site.sources.iter();
-    if let Some(open) = sources.find(|it| !it.outcome.is_surely_absent()) {
+    if let Some(open) = sources.find(|it| !matches!(it.outcome, Outcome::Absent(_))) {
         let (url, outcome) = (&open.url, &open.outcome);
         return run.gap(&format!(
             "no entries were found, and {url} gave this: {outcome}"
@@ -82,7 +82,10 @@ fn judge_found(site: &Resolution, j: &mut Judgement) {
     let Some(file) = by(site, Mechanism::WellKnown).next() else {
         return;
     };
-    if !matches!(file.outcome, Outcome::Read | Outcome::Absent(_)) {
+    if !matches!(
+        file.outcome,
+        Outcome::Read | Outcome::Absent(_) | Outcome::Unclear(_)
+    ) {
         return;
     }
     j.saw(known);
@@ -103,7 +106,7 @@ fn judge_found(site: &Resolution, j: &mut Judgement) {
     let mut leading = site
         .sources
         .iter()
-        .filter(|it| !matches!(it.outcome, Outcome::Absent(_)));
+        .filter(|it| !matches!(it.outcome, Outcome::Absent(_) | Outcome::Unclear(_)));
     if leading.all(is_old)
         && by(site, Mechanism::LegacyWellKnown).any(|it| it.outcome == Outcome::Read)
     {
@@ -137,7 +140,7 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
             breach(requirement, "it is not a valid manifest")
                 .hint("Correct the findings inside it."),
         ),
-        (Outcome::Absent(_), _) => j.breach(
+        (Outcome::Absent(_) | Outcome::Unclear(_), _) => j.breach(
             breach(requirement, &outcome)
                 .hint("Serve a manifest there, or stop advertising the address."),
         ),

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 
 use crate::catalogue::{Req, req};
-use crate::record::{Chain, Judgement, Record, Stop, TRUST_COUNTS, TrustStatus, quote};
+use crate::record::{Chain, Judgement, Record, Setting, Stop, TRUST_COUNTS, TrustStatus, quote};
 use crate::rules::manifest::{Summary, locate, revisit};
 use crate::rules::trust::signature::holder::{self, Holder, Holders};
 use crate::rules::trust::signature::{self, Scheme};
@@ -78,16 +78,26 @@ impl Verifier {
             let scheme = all.find(|scheme| scheme.to_string() == *name);
             scheme.context("its settings name an unknown scheme")
         };
-        if let [now] = record.setting("now") {
+        if let [now] = record.setting(Setting::Now) {
             let mut seen = record.logged.get("now").into_iter().flatten();
             ensure!(
                 seen.all(|it| it.trim_matches('"') == now),
                 "it was judged at another time than its settings name"
             );
         }
-        let scheme = record.setting("scheme").first().map(named).transpose()?;
-        let fetcher = record.has("fetch").then(|| Fetcher::through(transport));
-        let store = Store::replaying(record.has("document"), record.has("svid"), fetcher);
+        let scheme = record
+            .setting(Setting::Scheme)
+            .first()
+            .map(named)
+            .transpose()?;
+        let fetcher = record
+            .has(Setting::Fetch)
+            .then(|| Fetcher::through(transport));
+        let store = Store::replaying(
+            record.has(Setting::Document),
+            record.has(Setting::Svid),
+            fetcher,
+        );
         Ok(Self {
             scheme,
             store,

@@ -29,10 +29,10 @@ const SETTINGS: [&str; 8] = [
     "@vocab",
 ];
 
-type Outcome<T = ()> = Result<T, ContextError>;
+type ContextResult<T = ()> = Result<T, ContextError>;
 
 /// `depth` counts the term definitions round `local`; inside one, protection does not hold.
-pub fn process(active: &Context, local: &Value, depth: usize) -> Outcome<Context> {
+pub fn process(active: &Context, local: &Value, depth: usize) -> ContextResult<Context> {
     if depth > MAX_CHAIN {
         return Err(ContextError::TooComplex);
     }
@@ -84,7 +84,7 @@ fn skip(context: &mut Context, url: &str) {
     context.remote.get_or_insert_with(|| url.into());
 }
 
-fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> Outcome {
+fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> ContextResult {
     for (key, value) in SETTINGS
         .into_iter()
         .filter_map(|key| Some((key, local.get(key)?)))
@@ -134,7 +134,7 @@ fn resolve(context: &Context, reference: &str) -> Option<String> {
     Some(resolved.into_string())
 }
 
-fn bounded(iri: String) -> Outcome<String> {
+fn bounded(iri: String) -> ContextResult<String> {
     if iri.len() <= MAX_IRI_BYTES {
         Ok(iri)
     } else {
@@ -143,7 +143,7 @@ fn bounded(iri: String) -> Outcome<String> {
 }
 
 /// Checks the form of a keyword's value, in a context or in a term definition.
-fn check(keyword: &str, value: &Value) -> Outcome {
+fn check(keyword: &str, value: &Value) -> ContextResult {
     let text_or_null = value.is_string() || value.is_null();
     let plain = value.as_str().is_some_and(|text| !is_keyword(text));
     let (valid, code) = match keyword {
@@ -198,7 +198,7 @@ fn is_container(value: &Value) -> bool {
 }
 
 /// Checks the parts of a term definition that need no context.
-fn check_definition(term: &str, parts: &Map<String, Value>) -> Outcome {
+fn check_definition(term: &str, parts: &Map<String, Value>) -> ContextResult {
     // Beside `@type`, these two are not even looked at.
     let is_read = |(key, _): &(&String, &Value)| {
         !(parts.contains_key("@type") && matches!(key.as_str(), "@language" | "@direction"))
@@ -268,7 +268,7 @@ struct Definer<'a> {
 
 impl Definer<'_> {
     /// Defines `term`, if the local context has it and that is not done yet.
-    fn define(&mut self, term: &str, chain: usize) -> Outcome {
+    fn define(&mut self, term: &str, chain: usize) -> ContextResult {
         let Some((term, value)) = self.local.get_key_value(term) else {
             return Ok(());
         };
@@ -326,7 +326,12 @@ impl Definer<'_> {
     }
 
     /// `None` for a term that is mapped to something like a keyword, which JSON-LD ignores.
-    fn definition(&mut self, term: &str, value: &Value, chain: usize) -> Outcome<Option<Term>> {
+    fn definition(
+        &mut self,
+        term: &str,
+        value: &Value,
+        chain: usize,
+    ) -> ContextResult<Option<Term>> {
         let mut details = match value {
             Value::Object(parts) if !term.is_empty() => {
                 check_definition(term, parts)?;
@@ -384,7 +389,7 @@ impl Definer<'_> {
     }
 
     /// The IRI of a term whose definition gives one.
-    fn stated(&mut self, term: &str, id: &str, chain: usize) -> Outcome<String> {
+    fn stated(&mut self, term: &str, id: &str, chain: usize) -> ContextResult<String> {
         let iri = self
             .expand(id, chain)?
             .filter(|iri| is_keyword(iri) || is_iri_or_blank(iri));
@@ -410,7 +415,7 @@ impl Definer<'_> {
     }
 
     /// The IRI of a term whose definition gives none.
-    fn implied(&mut self, term: &str, chain: usize) -> Outcome<String> {
+    fn implied(&mut self, term: &str, chain: usize) -> ContextResult<String> {
         if let Some((prefix, suffix)) = compact(term) {
             self.define(prefix, chain)?;
             let iri = self
@@ -427,7 +432,7 @@ impl Definer<'_> {
     }
 
     /// Expands a value, after defining the terms that it depends on.
-    fn expand(&mut self, value: &str, chain: usize) -> Outcome<Option<String>> {
+    fn expand(&mut self, value: &str, chain: usize) -> ContextResult<Option<String>> {
         if !has_keyword_form(value) {
             self.define(value, chain)?;
             if let Some((prefix, _)) = compact(value).filter(|_| !self.context.defines(value)) {

@@ -254,8 +254,10 @@ fn judge_catalog(catalog: &Value, pointer: &str, j: &mut Judgement) {
     root::judge(catalog, pointer, j);
     let list = child(pointer, "entries");
     for (index, entry) in listed(catalog) {
+        j.set_subject(entry::name(entry));
         entry::judge(entry, &child(&list, index), j);
     }
+    j.set_subject("");
     let prints = listed(catalog).filter_map(|(index, entry)| Print::of(index, entry));
     let name = |index| Name::of(index, &catalog["entries"][index]);
     names::judge(prints.collect(), name, &list, j);

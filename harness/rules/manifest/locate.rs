@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 use std::ops::Range;
 
-use super::outline::Outline;
 use crate::record::{Judgement, Source};
 use crate::rules::json::{self, Splitter};
 
@@ -18,19 +17,20 @@ const MAX_KEY_BYTES: usize = 1 << 16;
 
 /// Gives every place of the judgement its source. `document` is a slice of `bytes`.
 pub fn places(bytes: &[u8], document: &str, file: &str, j: &mut Judgement) {
-    let outline = Outline {
-        document,
-        members: None,
-        entries: None,
-    };
-    places_in(&outline, bytes, file, j);
+    places_near(|pointer| (document, pointer), bytes, file, j);
 }
 
-/// Like [`places`], and quicker by what the outline knows.
-pub(super) fn places_in(outline: &Outline<'_>, bytes: &[u8], file: &str, j: &mut Judgement) {
+/// Like [`places`], and quicker: `nearest` gives a text that holds a pointer's place, and the rest
+/// of the pointer from there.
+pub(super) fn places_near<'a>(
+    nearest: impl Fn(&str) -> (&'a str, &str),
+    bytes: &[u8],
+    file: &str,
+    j: &mut Judgement,
+) {
     let body = json::without_bom(bytes);
     let mut places: Vec<_> = j.places_mut().collect();
-    let ways = places.iter().map(|place| outline.nearest(&place.pointer));
+    let ways = places.iter().map(|place| nearest(&place.pointer));
     let mut ways: Vec<_> = ways.enumerate().collect();
     ways.sort_by_key(|(_, (start, _))| start.as_ptr());
     let mut found = Vec::new();

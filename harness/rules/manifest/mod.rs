@@ -56,7 +56,7 @@ pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, Jso
     judge_root(&outline, file, Limits::of(bytes.len()), j)?;
     let entries = outline.entries.as_mut();
     let summary = entries.map_or(Ok(Summary::default()), |entries| entries.conclude(j));
-    locate::places_in(&outline, bytes, file, j);
+    locate::places_near(|pointer| outline.nearest(pointer), bytes, file, j);
     summary
 }
 

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use super::elements;
+use crate::catalogue::fixtures::CANARY;
 use crate::catalogue::{Condition, Req, Severity};
 use crate::record::{Breach, Finding, Judgement};
 use crate::rules::{entry, urn};
@@ -58,6 +60,26 @@ impl ItemRules {
             );
         }
     }
+}
+
+/// Judges each object in the list `member` of a body, as a subject of its own.
+pub fn each(
+    body: &Value,
+    member: &str,
+    j: &mut Judgement,
+    judge: fn(&Value, &str, &mut Judgement),
+) {
+    let (mut found, mut count) = (j.fork(), 0);
+    for (pointer, item) in elements(body, member).filter(|(_, item)| item.is_object()) {
+        let name = entry::name(item);
+        // These are named after the run's seed.
+        let is_fresh = urn::publisher(name) == Some(CANARY);
+        found.set_subject(if is_fresh { CANARY } else { name });
+        judge(item, &pointer, &mut found);
+        count += 1;
+    }
+    found.join_subjects(count);
+    j.merge(found);
 }
 
 /// Reports the entry rules' findings of at least `least` under the registry's own requirement.

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::items::ItemRules;
-use super::{Readable, elements, object};
+use super::items::{self, ItemRules};
+use super::{Readable, object};
 use crate::catalogue::{Condition, req};
 use crate::record::{Breach, Judgement, Response};
 use crate::rules::schema::Schema;
@@ -25,9 +25,9 @@ pub fn judge(response: &Response, body: Readable<'_>, j: &mut Judgement) {
         return;
     };
     RESPONSE.judge(body, "", j);
-    for (pointer, item) in elements(body, "items").filter(|(_, item)| item.is_object()) {
-        ITEMS.judge(item, &pointer, j);
-    }
+    items::each(body, "items", j, |item, pointer, j| {
+        ITEMS.judge(item, pointer, j)
+    });
     if body.get("nextPageToken").is_some() && body.get("pageToken").is_none() {
         let message = "the token is named `nextPageToken`";
         let breach = Breach::new(req!("list.items"), "/nextPageToken", message);

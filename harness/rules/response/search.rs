@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fluent_uri::Uri;
 use serde_json::Value;
 
-use super::items::{ItemRules, relay};
+use super::items::{self, ItemRules, relay};
 use super::{Asked, Readable, content_type, elements, object};
 use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Breach, Judgement, Response, quote};
@@ -38,9 +38,7 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
         _ => j.fork().under(Condition::Merged),
     };
     RESPONSE.judge(body, "", &mut results);
-    for (pointer, item) in elements(body, "results").filter(|(_, item)| item.is_object()) {
-        result(item, &pointer, &mut results);
-    }
+    items::each(body, "results", &mut results, result);
     order(body, &mut results);
     j.merge(results);
 

@@ -168,12 +168,12 @@ fn a_further_bad_entry_is_new_and_another_order_is_not() {
 
 #[test]
 fn too_many_entries_to_list_are_counted() {
-    let names = Vec::from_iter((0..1202).map(|number| number.to_string()));
+    let names = Vec::from_iter((0..10_202).map(|number| number.to_string()));
     let names = Vec::from_iter(names.iter().map(String::as_str));
     let written = temp_file("");
     let path = written.path().to_str().unwrap();
-    manifest(&nameless(&names[..1201]), &["--write-baseline", path]);
-    for (count, code) in [(1201, 0), (900, 0), (1202, 1)] {
+    manifest(&nameless(&names[..10_201]), &["--write-baseline", path]);
+    for (count, code) in [(10_201, 0), (900, 0), (10_202, 1)] {
         let ran = manifest(&nameless(&names[..count]), &["--baseline", path]);
         assert_eq!(ran.code, code, "{count}");
     }
@@ -234,4 +234,35 @@ fn a_further_bad_example_is_new_and_a_moved_one_is_not() {
     check(0, &[2, 1], "--baseline");
     check(1, &[1, 3], "--baseline");
     check(1, &[1, 2, 2], "--baseline");
+}
+
+#[test]
+fn a_fault_of_one_result_does_not_cover_the_others_but_one_of_all_does() {
+    let auditor = Auditor::new();
+    let serving = |names: &'static [&str], bad: &'static [&str]| {
+        let result = |name: &&str| {
+            let score = if bad.contains(name) {
+                json!("high")
+            } else {
+                json!(50)
+            };
+            json!({"identifier": format!("urn:air:a.example:{name}"), "score": score})
+        };
+        let body = json!({"results": Vec::from_iter(names.iter().map(result))}).to_string();
+        Stub::answering(move |_| response(200, "", &body))
+    };
+    for (names, bad, flag, code) in [
+        (&["a", "b", "c"][..], &["a"][..], "--write-baseline", 1),
+        (&["c", "a"], &["a"], "--baseline", 0),
+        (&["a", "b", "c"], &["a", "b"], "--baseline", 1),
+        (&["a", "b"], &["a", "b"], "--baseline", 1),
+        (&["a", "b"], &["a", "b"], "--write-baseline", 1),
+        (&["d", "e", "f"], &["d", "e"], "--baseline", 0),
+    ] {
+        let url = serving(names, bad).url;
+        auditor.expect(
+            code,
+            &format!("registry {url} --only response/search.score-* {flag} b"),
+        );
+    }
 }

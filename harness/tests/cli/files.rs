@@ -45,13 +45,17 @@ fn a_script_and_the_files_of_a_folder_are_inputs() {
     }
     auditor.write("mine/vectors.json", vectors);
     auditor.write("checkout/ard.md", "# ARD");
+    auditor.write("checkout/index.html", "<!doctype html><title>ARD</title>");
     auditor.write("adapter.sh", "exit 0");
+    auditor.write("adapter.py", "pass");
     for line in [
         "parser --exit-code --html adapter.sh -- sh adapter.sh",
         "parser --exit-code --html adapter.sh -- prog --script=./adapter.sh",
         "registry http://127.0.0.1:9 --html adapter.sh --wrapper ./adapter.sh",
         "parser --suite mine --json mine/vectors.json -- true",
+        "parser --json adapter.py -- python3 -m adapter",
         "spec checkout --markdown checkout/ard.md",
+        "spec checkout --html checkout/index.html",
     ] {
         auditor.refused(line, "a report would replace");
     }

@@ -24,7 +24,12 @@ const ALPHABETS: [&str; 5] = [
 ];
 /// Each way in, as a command line whose words are separated by `|`. `{s}` is the secret, `{q}` the
 /// same percent-encoded, and `{url}` and `{host}` the target. `echo.sh` prints what the target says.
-const WAYS: [&str; 19] = [
+const WAYS: &[&str] = &[
+    "parser|--only|manifest/root|--exit-code|--|sh|echo.sh|{\"url\":\"{url}\",\"x\":\"{s}\"}",
+    "parser|--only|urn/shape|--|sh|echo.sh|postgres://kim:ab/{s}@db.test/x",
+    "parser|--only|urn/shape|--|sh|echo.sh|jdbc:sqlserver://db.test;x={s}",
+    "manifest|{url}/ard.json|--document|https://h.test/did.json?t={q}=headers",
+    "manifest|{url}/ard.json|-H|X-Api-Key:|{s}",
     "manifest|{url}/ard.json|-H|Authorization: Bearer {s}",
     "manifest|{url}/ard.json|--header-file|headers",
     "manifest|{url}/ard.json?{q}",

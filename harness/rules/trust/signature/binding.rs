@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use serde_json::Value;
 use time::Duration;
 
-use super::check::{Break, Check, Checked, require};
+use super::check::{BrokenLink, Check, LinkResult, require};
 use super::document::{Digest, Document};
 use super::holder::members;
-use super::trial::Trial;
+use super::signed_object::SignedObject;
 use super::{Holder, items};
 use crate::record::quote;
 use crate::rules::timestamp;
@@ -37,11 +37,11 @@ pub fn attestations(holder: Holder, manifest: &Value) -> impl Iterator<Item = At
         })
 }
 
-impl Trial<'_> {
-    pub fn subject(&self) -> Checked<String> {
+impl SignedObject<'_> {
+    pub fn subject(&self) -> LinkResult<String> {
         let subject = &self.manifest["subject"];
         if !subject.is_object() {
-            return Err(Break::invalid(
+            return Err(BrokenLink::invalid(
                 "The signed manifest has no `subject`; add the entry's `type` and `digest` there, and sign again.",
             ));
         }
@@ -63,7 +63,7 @@ impl Trial<'_> {
                 signed == own && (!needed || own.is_some_and(Value::is_string)),
             ) {
                 let show = |value: Option<&Value>| value.map_or("missing".to_owned(), quote);
-                return Err(Break::invalid(format!(
+                return Err(BrokenLink::invalid(format!(
                     "`subject.{name}` is {} and the entry's `{name}` is {}; state the same in both, and sign again.",
                     show(signed),
                     show(own)
@@ -78,7 +78,7 @@ impl Trial<'_> {
             || attestations(self.holder, self.manifest).next().is_some()
     }
 
-    pub fn artifact(&self) -> Checked<String> {
+    pub fn artifact(&self) -> LinkResult<String> {
         let mut matched = 0;
         for it in attestations(self.holder, self.manifest) {
             let Ok(document) = self.document(it.uri) else {
@@ -137,7 +137,7 @@ impl Trial<'_> {
         compared.collect()
     }
 
-    pub fn time(&self) -> Checked<String> {
+    pub fn time(&self) -> LinkResult<String> {
         let (dates, now) = (self.scheme.dates(self.manifest), self.sources.now);
         let (from, until) = (&dates["issuedAt"], dates.get("expiresAt"));
         let instant = |it: &Value| timestamp::parse(it.as_str()?);
@@ -180,21 +180,24 @@ impl Trial<'_> {
         })
     }
 
-    fn artifact_document(&self) -> Checked<Cow<'_, Document>> {
+    fn artifact_document(&self) -> LinkResult<Cow<'_, Document>> {
         match (self.value["url"].as_str(), self.value.get("data")) {
             (Some(url), None) => self.document(url),
             (None, Some(data)) => {
                 let canonical = || self.canonical(members(self.text, ["/data"])[0], || data);
                 let inline = self.inline.get_or_init(|| canonical().map(Into::into));
-                inline.as_ref().map(Cow::Borrowed).map_err(Break::clone)
+                inline
+                    .as_ref()
+                    .map(Cow::Borrowed)
+                    .map_err(BrokenLink::clone)
             }
-            _ => Err(Break::invalid(
+            _ => Err(BrokenLink::invalid(
                 "The entry has no single artifact; give it either `url` or `data`.",
             )),
         }
     }
 
-    fn digest<'v>(&self, stated: &'v Value) -> Checked<Option<Digest<'v>>> {
+    fn digest<'v>(&self, stated: &'v Value) -> LinkResult<Option<Digest<'v>>> {
         let digest = Digest::read(stated);
         require!(
             self,
@@ -206,12 +209,12 @@ impl Trial<'_> {
         Ok(digest)
     }
 
-    fn compare(&self, check: Check, stated: &Value, document: &Document, what: &str) -> Checked {
+    fn compare(&self, check: Check, stated: &Value, document: &Document, what: &str) -> LinkResult {
         if self.fails(
             check,
             self.digest(stated)?.is_none_or(|it| it.matches(document)),
         ) {
-            return Err(Break::invalid(format!(
+            return Err(BrokenLink::invalid(format!(
                 "{what} does not match the signed digest {}; restore it, or sign its new digest.",
                 quote(stated)
             )));

@@ -32,14 +32,14 @@ checks! {
 
 /// Why a link is broken.
 #[derive(Clone)]
-pub struct Break {
+pub struct BrokenLink {
     pub status: TrustStatus,
     pub detail: String,
 }
 
-pub type Checked<T = ()> = Result<T, Break>;
+pub type LinkResult<T = ()> = Result<T, BrokenLink>;
 
-impl Break {
+impl BrokenLink {
     pub fn new(status: TrustStatus, detail: impl Into<String>) -> Self {
         let detail = detail.into();
         Self { status, detail }
@@ -58,7 +58,7 @@ impl Break {
     }
 }
 
-impl From<JsonError> for Break {
+impl From<JsonError> for BrokenLink {
     /// A limit of ours is no fault of the text.
     fn from(error: JsonError) -> Self {
         let detail = format!("What is signed cannot be read: {error}.");
@@ -71,9 +71,9 @@ impl From<JsonError> for Break {
 
 /// Breaks the link as invalid unless the check holds. The message is built only then.
 macro_rules! require {
-    ($trial:expr, $check:ident, $holds:expr, $($message:tt)+) => {
-        if $trial.fails($crate::rules::trust::signature::Check::$check, $holds) {
-            return Err($crate::rules::trust::signature::check::Break::invalid(format!($($message)+)));
+    ($object:expr, $check:ident, $holds:expr, $($message:tt)+) => {
+        if $object.fails($crate::rules::trust::signature::Check::$check, $holds) {
+            return Err($crate::rules::trust::signature::check::BrokenLink::invalid(format!($($message)+)));
         }
     };
 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::check::{Check, Checked, require};
+use super::check::{Check, LinkResult, require};
 use super::items;
-use super::trial::Trial;
+use super::signed_object::SignedObject;
 use crate::record::quote;
 
 /// The relationships under which a key signs, though for another purpose than assertion.
@@ -44,14 +44,14 @@ impl<'a> Did<'a> {
     }
 }
 
-impl Trial<'_> {
+impl SignedObject<'_> {
     /// The methods that the `kid` names, or all without one, each with its id.
     pub fn methods<'d>(
         &self,
         document: &'d Value,
         name: &'d str,
         kid: Option<&str>,
-    ) -> Checked<Vec<(String, &'d Value)>> {
+    ) -> LinkResult<Vec<(String, &'d Value)>> {
         require!(
             self,
             DocumentId,

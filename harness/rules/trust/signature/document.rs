@@ -1,6 +1,6 @@
 //! Reads a document from the sources or from a `data:` URL, and holds it against a digest.
 
-use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use base64::Engine;
@@ -9,12 +9,10 @@ use percent_encoding::percent_decode_str;
 use ring::digest;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use time::OffsetDateTime;
 use url::Url;
 
-use super::check::{Break, Check, Checked};
-use super::trial::Trial;
 use crate::catalogue::data;
-use crate::record::quote;
 use crate::rules::{address, json, urn};
 
 /// The members of a JWK, or of a DID's verification method, that hold a private key.
@@ -184,30 +182,18 @@ impl<'a> Digest<'a> {
     }
 }
 
-impl Trial<'_> {
-    pub fn document(&self, url: &str) -> Checked<Cow<'_, Document>> {
-        let unavailable = |why: &str| Break::unavailable(format!("{} {why}.", quote(url)));
-        if is_inline(url) {
-            let bytes = inline(url).map(|bytes| Cow::Owned(bytes.into()));
-            return bytes
-                .ok_or_else(|| unavailable("cannot be decoded; write it as RFC 2397 says"));
-        }
-        if self.fails(
-            Check::SafeAddress,
-            !self.scheme.binds_subject() || is_safe(url),
-        ) {
-            return Err(unavailable(
-                "may not be read under this scheme; serve it over https at a public address",
-            ));
-        }
-        let bytes = self.sources.documents.get(url).map(Cow::Borrowed);
-        bytes.ok_or_else(|| {
-            unavailable("is not at hand; supply that document, or let it be fetched")
-        })
-    }
+/// All that verification may read besides the signed text.
+pub struct Sources<'a> {
+    pub now: OffsetDateTime,
+    /// By URL, as `wanted` spells it.
+    pub documents: &'a HashMap<String, Document>,
+    /// A PEM chain, leaf first.
+    pub svid: Option<&'a [u8]>,
+    /// The PEM roots of the SVID's trust domain.
+    pub bundle: Option<&'a [u8]>,
 }
 
-fn inline(url: &str) -> Option<Vec<u8>> {
+pub fn inline(url: &str) -> Option<Vec<u8>> {
     let (kind, body) = url.split('#').next()?.split_once(',')?;
     let bytes: Vec<u8> = percent_decode_str(body).collect();
     if kind.to_ascii_lowercase().ends_with(";base64") {

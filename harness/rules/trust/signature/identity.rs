@@ -1,48 +1,15 @@
 //! Whether the signer may speak for the publisher, and where its keys are published.
 
-use serde_json::Value;
-
-use super::check::{Break, Checked, require};
-use super::trial::Trial;
-use super::{Holder, jws, spiffe};
+use super::check::{BrokenLink, LinkResult, require};
+use super::signed_object::SignedObject;
+use super::{Holder, signer, spiffe};
 use crate::record::quote;
 use crate::rules::trust::{self, Alignment};
 use crate::rules::urn;
 
-/// The address of a `did:web` document, or of an `https` identity's JWK Set.
-pub fn key_address(identity: &str) -> Option<String> {
-    let Some(name) = identity.strip_prefix("did:web:") else {
-        let scheme = identity.get(..8)?;
-        return scheme
-            .eq_ignore_ascii_case("https://")
-            .then(|| identity.to_owned());
-    };
-    // The domain that was held against the publisher has to be the one that is asked.
-    let (host, path) = name.split_once(':').unwrap_or((name, ".well-known"));
-    let host = host.replace("%3A", ":").replace("%3a", ":");
-    let address = format!("https://{host}/{}/did.json", path.replace(':', "/"));
-    let plain = !name.contains(['/', '\\', '?', '#', '@']);
-    plain.then_some(address)
-}
-
-/// `manifest-subject` does not say who signs a catalog. We take an identity of its host, by
-/// preference the one that the `kid` names, and the `kid`'s own DID only if the host has none.
-pub fn of_catalog(catalog: &Value) -> Option<String> {
-    let header = catalog["signature"].as_str().and_then(jws::header);
-    let kid = header.as_ref().and_then(|header| header["kid"].as_str());
-    let named = kid.and_then(|kid| Some(kid.split_once('#')?.0));
-    let has_keys = |it: &&str| spiffe::is_meant(it) || key_address(it).is_some();
-    let host = &catalog["host"];
-    let own = [&host["trustManifest"]["identity"], &host["identifier"]];
-    let own = Vec::from_iter(own.into_iter().filter_map(Value::as_str).filter(has_keys));
-    let signer = named.filter(|named| own.contains(named));
-    let signer = signer.or(own.first().copied()).or(named.filter(has_keys));
-    signer.map(str::to_owned)
-}
-
-impl Trial<'_> {
+impl SignedObject<'_> {
     /// The identity, and a sentence on how it stands to the publisher, if it has to speak for one.
-    pub fn identity(&self, publisher: Option<&str>) -> Checked<(String, String)> {
+    pub fn identity(&self, publisher: Option<&str>) -> LinkResult<(String, String)> {
         let identity = self.scheme.identity(self.holder, self.manifest);
         let identity = identity.unwrap_or_default();
         let shown = quote(&identity);
@@ -50,7 +17,7 @@ impl Trial<'_> {
             true => self.signer(&identity)?,
             false => self.identity_form(&identity)?,
         }
-        let standing = match publisher {
+        let relation = match publisher {
             None => format!("{shown} signs in its own name."),
             Some(publisher) if self.is_did_web_v1() => {
                 require!(
@@ -64,29 +31,31 @@ impl Trial<'_> {
             }
             Some(publisher) => format!("{shown} is on {}.", self.relation(&identity, publisher)?),
         };
-        Ok((identity, standing))
+        Ok((identity, relation))
     }
 
-    fn identity_form(&self, identity: &str) -> Checked {
+    fn identity_form(&self, identity: &str) -> LinkResult {
         let shown = quote(identity);
         if identity.is_empty() {
             return Err(match self.holder {
-                Holder::Catalog => Break::unsupported(
+                Holder::Catalog => BrokenLink::unsupported(
                     "The catalog does not say who signed it; give `host.identifier` a `did:web:` identity.",
                 ),
-                _ => Break::invalid("The trust manifest has no `identity`; name the signer there."),
+                _ => BrokenLink::invalid(
+                    "The trust manifest has no `identity`; name the signer there.",
+                ),
             });
         }
         require!(
             self,
             SpiffeId,
-            !spiffe::is_meant(identity) || spiffe::is_id(identity),
+            !signer::is_spiffe(identity) || spiffe::is_id(identity),
             "{shown} is no SPIFFE ID of a workload; write a lower-case trust domain without port or user, then one or more path segments of letters, digits, `.`, `-` and `_`."
         );
         Ok(())
     }
 
-    fn relation(&self, identity: &str, publisher: &str) -> Checked<&'static str> {
+    fn relation(&self, identity: &str, publisher: &str) -> LinkResult<&'static str> {
         let (shown, owner) = (quote(identity), quote(publisher));
         let domain = trust::domain(identity).ok_or_else(|| unsupported(identity))?;
         let relation = match trust::alignment(&domain, publisher) {
@@ -104,7 +73,7 @@ impl Trial<'_> {
         Ok(relation.unwrap_or_default())
     }
 
-    fn signer(&self, signer: &str) -> Checked {
+    fn signer(&self, signer: &str) -> LinkResult {
         let (shown, profile) = (quote(signer), &self.manifest["signature"]["profile"]);
         require!(
             self,
@@ -130,10 +99,10 @@ impl Trial<'_> {
     }
 }
 
-pub fn unsupported(identity: &str) -> Break {
+pub fn unsupported(identity: &str) -> BrokenLink {
     let detail = format!(
         "No key can be looked up for {}; use a `did:web:`, `https://` or `spiffe://` identity with a domain name.",
         quote(identity)
     );
-    Break::unsupported(detail)
+    BrokenLink::unsupported(detail)
 }

@@ -8,39 +8,18 @@ use serde_json::{Value, json};
 
 use super::Holder;
 use super::algorithm::{ALGORITHMS, Algorithm, Family, UNCOMPUTED};
-use super::check::{Break, Check, Checked, require};
-use super::key::Key;
-use super::trial::Trial;
+use super::check::{BrokenLink, Check, LinkResult, require};
+use super::compact::{Jws, MAX_HEADER, decode, header};
+use super::material::Key;
+use super::signed_object::SignedObject;
 use crate::record::quote;
 use crate::rules::json;
 
-/// In base64url. As a value, a header can take some 70 times as much.
-const MAX_HEADER: usize = 1 << 20;
-
-pub struct Jws {
-    pub algorithm: &'static Algorithm,
-    pub kid: Option<String>,
-    /// The header as received, a dot, and the rebuilt payload.
-    pub input: Vec<u8>,
-    pub signature: Vec<u8>,
-}
-
-pub fn decode(text: &str) -> Option<Vec<u8>> {
-    URL_SAFE_NO_PAD.decode(text).ok()
-}
-
-/// The protected header of a JWS in compact form.
-pub fn header(jws: &str) -> Option<Value> {
-    let bytes = decode(jws.split('.').next().filter(|it| it.len() <= MAX_HEADER)?)?;
-    let header = json::exact(str::from_utf8(&bytes).ok()?, &mut Vec::new()).ok();
-    header.filter(Value::is_object)
-}
-
-impl Trial<'_> {
+impl SignedObject<'_> {
     /// Everything about the signature that needs no key.
-    pub fn read_jws(&self, jws: &Value, identity: &str) -> Checked<Jws> {
+    pub fn read_jws(&self, jws: &Value, identity: &str) -> LinkResult<Jws> {
         let malformed = || {
-            Break::invalid(
+            BrokenLink::invalid(
                 "The signature is no detached JWS; write the string `header..signature` in unpadded base64url.",
             )
         };
@@ -57,7 +36,7 @@ impl Trial<'_> {
         );
         if protected.len() > MAX_HEADER {
             let mebibytes = MAX_HEADER >> 20;
-            return Err(Break::unsupported(format!(
+            return Err(BrokenLink::unsupported(format!(
                 "The header is over our limit of {mebibytes} MiB; shorten it."
             )));
         }
@@ -97,7 +76,7 @@ impl Trial<'_> {
     }
 
     /// Whether the payload is signed in base64url. `b64` (RFC 7797) is the one extension we know.
-    fn is_encoded(&self, header: &Value) -> Checked<bool> {
+    fn is_encoded(&self, header: &Value) -> LinkResult<bool> {
         let (b64, critical) = (header.get("b64"), header.get("crit"));
         require!(
             self,
@@ -122,7 +101,7 @@ impl Trial<'_> {
         &self,
         text: &str,
         value: impl FnOnce() -> V,
-    ) -> Checked<Vec<u8>> {
+    ) -> LinkResult<Vec<u8>> {
         require!(
             self,
             CanonicalForm,
@@ -130,10 +109,10 @@ impl Trial<'_> {
             "A lone surrogate or a number out of range has no canonical form; remove it and sign again."
         );
         serde_json_canonicalizer::to_vec(&value())
-            .map_err(|error| Break::invalid(format!("There is no canonical form: {error}.")))
+            .map_err(|error| BrokenLink::invalid(format!("There is no canonical form: {error}.")))
     }
 
-    pub fn signer_among<'k>(&self, keys: &'k [Key], jws: &Jws) -> Checked<Option<&'k Key>> {
+    pub fn signer_among<'k>(&self, keys: &'k [Key], jws: &Jws) -> LinkResult<Option<&'k Key>> {
         let signer = keys.iter().find(|key| key.verifies(jws));
         if let Family::Ecdsa(_, _, width) = jws.algorithm.family {
             require!(
@@ -155,7 +134,7 @@ impl Trial<'_> {
         Ok(signer)
     }
 
-    fn algorithm(&self, name: &Value) -> Checked<&'static Algorithm> {
+    fn algorithm(&self, name: &Value) -> LinkResult<&'static Algorithm> {
         let (scheme, text) = (self.scheme, name.as_str().unwrap_or_default());
         let allowed = scheme.algorithms();
         let is_allowed = !self.fails(
@@ -164,10 +143,12 @@ impl Trial<'_> {
         );
         match ALGORITHMS.iter().find(|it| it.name == text) {
             Some(known) if is_allowed => Ok(known),
-            None if is_allowed && UNCOMPUTED.contains(&text) => Err(Break::unsupported(format!(
-                "{scheme} allows the `alg` {name}, but we cannot compute it; to have it checked here, sign with ES256 or EdDSA."
-            ))),
-            _ => Err(Break::invalid(format!(
+            None if is_allowed && UNCOMPUTED.contains(&text) => {
+                Err(BrokenLink::unsupported(format!(
+                    "{scheme} allows the `alg` {name}, but we cannot compute it; to have it checked here, sign with ES256 or EdDSA."
+                )))
+            }
+            _ => Err(BrokenLink::invalid(format!(
                 "{scheme} does not allow the `alg` {}; sign with {}.",
                 quote(name),
                 allowed.map_or("a public-key algorithm such as ES256".to_owned(), |it| it
@@ -176,7 +157,7 @@ impl Trial<'_> {
         }
     }
 
-    fn profile_header(&self, header: &Value, signer: &str) -> Checked {
+    fn profile_header(&self, header: &Value, signer: &str) -> LinkResult {
         let typ = match self.holder {
             Holder::Catalog => "ai-catalog+jws",
             Holder::Entry | Holder::Host => "ai-catalog-trust-manifest+jws",

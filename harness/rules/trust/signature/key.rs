@@ -3,60 +3,35 @@
 use std::borrow::Cow;
 
 use ring::signature::RsaPublicKeyComponents;
-use rustls::pki_types::CertificateDer;
 use serde_json::Value;
 
 use super::algorithm::{Algorithm, Family};
-use super::check::{Break, Check, Checked, require};
-use super::jws::{self, Jws};
-use super::trial::Trial;
-use super::{identity, items, multikey, spiffe};
+use super::check::{BrokenLink, Check, LinkResult, require};
+use super::compact::{self, Jws};
+use super::material::{Key, Material, beyond_us};
+use super::signed_object::SignedObject;
+use super::{identity, items, multikey, signer};
 use crate::record::{TrustStatus, quote};
 
 const MIN_RSA_BITS: usize = 2048;
 /// The most that `ring` takes.
 const MAX_RSA_BITS: usize = 8192;
 
-pub struct Key {
-    pub id: String,
-    pub material: Material,
-}
-
-pub enum Material {
-    Point(Vec<u8>),
-    Rsa(RsaPublicKeyComponents<Vec<u8>>),
-    Certificate(CertificateDer<'static>),
-}
-
-impl Key {
-    pub fn verifies(&self, jws: &Jws) -> bool {
-        let input = &jws.input;
-        match (&self.material, &jws.algorithm.family) {
-            (Material::Point(point), _) => jws.algorithm.verifies(point, input, &jws.signature),
-            (Material::Rsa(key), Family::Rsa(padding)) => {
-                key.verify(padding, input, &jws.signature).is_ok()
-            }
-            (Material::Rsa(_), _) => false,
-            (Material::Certificate(leaf), _) => spiffe::verifies(leaf, jws),
-        }
-    }
-}
-
 /// A JWK or why it cannot be read, under the name by which reports show it.
-type Candidate<'a> = (String, Checked<Cow<'a, Value>>);
+type Candidate<'a> = (String, LinkResult<Cow<'a, Value>>);
 
-impl Trial<'_> {
+impl SignedObject<'_> {
     /// At least one key.
-    pub fn keys(&self, identity: &str, jws: &Jws) -> Checked<Vec<Key>> {
-        if spiffe::is_meant(identity) {
+    pub fn keys(&self, identity: &str, jws: &Jws) -> LinkResult<Vec<Key>> {
+        if signer::is_spiffe(identity) {
             return Ok(vec![self.svid(identity, jws.algorithm)?]);
         }
         let address =
-            identity::key_address(identity).ok_or_else(|| identity::unsupported(identity))?;
+            signer::key_address(identity).ok_or_else(|| identity::unsupported(identity))?;
         let shown = quote(&address);
         let document = self.document(&address)?;
         let document = document.json().map_err(|error| {
-            Break::unavailable(format!("The key document {shown} is not JSON: {error}."))
+            BrokenLink::unavailable(format!("The key document {shown} is not JSON: {error}."))
         })?;
         let kid = jws.kid.as_deref();
         let candidates: Vec<Candidate> = if identity.starts_with("did:") {
@@ -89,11 +64,11 @@ impl Trial<'_> {
         }
         let name = kid.map_or("a key".to_owned(), |kid| format!("the key {}", quote(kid)));
         Err(refusal.unwrap_or_else(|| {
-            Break::unavailable(format!("{shown} lacks {name}; publish it there as a JWK."))
+            BrokenLink::unavailable(format!("{shown} lacks {name}; publish it there as a JWK."))
         }))
     }
 
-    fn material(&self, jwk: &Value, id: &str, algorithm: &Algorithm) -> Checked<Material> {
+    fn material(&self, jwk: &Value, id: &str, algorithm: &Algorithm) -> LinkResult<Material> {
         let alg = algorithm.name;
         let (kty, curve) = match algorithm.family {
             Family::Edwards => ("OKP", Some("Ed25519")),
@@ -138,9 +113,9 @@ impl Trial<'_> {
             "The key {id} is published with its private part; replace the key, and publish no `d`."
         );
         let part = |name: &str, width: Option<usize>| {
-            let bytes = jwk[name].as_str().and_then(jws::decode);
+            let bytes = jwk[name].as_str().and_then(compact::decode);
             bytes.filter(|bytes| width.is_none_or(|width| bytes.len() == width)).ok_or_else(|| {
-                Break::invalid(format!("The key {id} has no usable `{name}`; write it at full length in unpadded base64url."))
+                BrokenLink::invalid(format!("The key {id} has no usable `{name}`; write it at full length in unpadded base64url."))
             })
         };
         Ok(match algorithm.family {
@@ -157,7 +132,7 @@ impl Trial<'_> {
         })
     }
 
-    pub fn rsa_size(&self, modulus: &[u8], key: &str) -> Checked {
+    pub fn rsa_size(&self, modulus: &[u8], key: &str) -> LinkResult {
         let top = modulus.first().map_or(0, |top| top.leading_zeros());
         let bits = 8 * modulus.len() - top as usize;
         require!(
@@ -171,11 +146,4 @@ impl Trial<'_> {
             false => Ok(()),
         }
     }
-}
-
-/// For a sound key that `ring` cannot use.
-pub fn beyond_us(key: &str, what: &str) -> Break {
-    Break::unsupported(format!(
-        "{key} {what}, which we cannot compute with; to have it checked here, use Ed25519 or P-256."
-    ))
 }

@@ -5,56 +5,37 @@
 
 mod algorithm;
 mod binding;
+mod chain;
 mod check;
+mod compact;
 mod did;
 mod document;
 pub mod holder;
 mod identity;
 mod jws;
 mod key;
+mod material;
 mod multikey;
 mod scheme;
+mod signed_object;
+mod signer;
 mod spiffe;
-mod trial;
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::Value;
-use time::OffsetDateTime;
 
 use crate::record::{Link, LinkState, TrustStatus};
 use crate::rules::json;
+pub use chain::Verification;
 pub use check::Check;
-use check::{Break, Checked};
-pub use document::{Document, Extract, Wanted};
+use check::{BrokenLink, LinkResult};
+pub use document::{Document, Extract, Sources, Wanted};
 pub use holder::Holder;
 pub use scheme::Scheme;
+use signed_object::SignedObject;
 pub use spiffe::certificates_in;
-use trial::Trial;
-
-/// All that verification may read besides the signed text.
-pub struct Sources<'a> {
-    pub now: OffsetDateTime,
-    /// By URL, as `wanted` spells it.
-    pub documents: &'a HashMap<String, Document>,
-    /// A PEM chain, leaf first.
-    pub svid: Option<&'a [u8]>,
-    /// The PEM roots of the SVID's trust domain.
-    pub bundle: Option<&'a [u8]>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Verification {
-    pub status: TrustStatus,
-    /// The key's id, or the address of its document.
-    pub key: Option<String>,
-    pub links: Vec<Link>,
-    /// For each attestation at hand, its pointer inside the entry and whether its digest matches.
-    pub attestations: Vec<(String, bool)>,
-    /// An entry's further signed `trustManifests`, each with its pointer and judged alone.
-    pub others: Vec<(String, Verification)>,
-}
 
 /// The documents that verifying under these schemes would read, less those that they forbid.
 pub fn wanted(holder: Holder, text: &str, schemes: &[Scheme]) -> Vec<Wanted> {
@@ -68,7 +49,7 @@ pub fn wanted(holder: Holder, text: &str, schemes: &[Scheme]) -> Vec<Wanted> {
         let (mut wanted, mut hashes_artifact) = (Vec::new(), false);
         for (_, manifest) in signed {
             let identity = scheme.identity(holder, manifest);
-            let keys = identity.as_deref().and_then(identity::key_address);
+            let keys = identity.as_deref().and_then(signer::key_address);
             wanted.extend(keys.as_deref().map(Wanted::keys));
             let states_digest = scheme.binds_subject() && manifest["subject"].is_object()
                 || !scheme.source_digests(manifest).is_empty();
@@ -109,20 +90,20 @@ fn run(
     scheme: Scheme,
     sources: &Sources,
     off: Option<Check>,
-) -> Checked<Verification> {
+) -> LinkResult<Verification> {
     let mut repeated = Vec::new();
     let text = json::well_formed(text.as_bytes())?;
     let value = json::read(text, "", &mut repeated)?;
     if !scheme.covers(holder, &value) {
-        return Err(Break::unsupported(format!(
+        return Err(BrokenLink::unsupported(format!(
             "{scheme} defines no such signature in this place; sign it as the scheme says, or remove it."
         )));
     }
     let inline = OnceCell::new();
     let manifests = scheme.manifests(holder, &value).into_iter();
-    let trials = manifests.zip(scheme.signed_texts(holder, text));
-    let mut outcomes = Vec::from_iter(trials.map(|((pointer, manifest), signed_text)| {
-        let trial = Trial {
+    let objects = manifests.zip(scheme.signed_texts(holder, text));
+    let mut outcomes = Vec::from_iter(objects.map(|((pointer, manifest), signed_text)| {
+        let object = SignedObject {
             scheme,
             sources,
             holder,
@@ -136,44 +117,44 @@ fn run(
             for_publisher: holder == Holder::Entry,
             off,
         };
-        (trial.run(), trial)
+        (object.run(), object)
     }));
     // What a third party signed says nothing about the publisher's own signature.
     let best = outcomes
         .iter()
         .enumerate()
-        .min_by_key(|(_, (outcome, trial))| {
+        .min_by_key(|(_, (outcome, object))| {
             (
                 outcome.status != TrustStatus::Verified,
                 outcome.status == TrustStatus::Unsigned,
-                !trial.is_by_publisher(),
+                !object.is_by_publisher(),
                 outcome.status == TrustStatus::Invalid,
             )
         });
-    let unsigned = || Break::new(TrustStatus::Unsigned, scheme.lacks_signature());
+    let unsigned = || BrokenLink::new(TrustStatus::Unsigned, scheme.lacks_signature());
     let (best, _) = outcomes.remove(best.ok_or_else(unsigned)?.0);
     let others = outcomes.into_iter().filter_map(contribution).collect();
     Ok(Verification { others, ..best })
 }
 
 /// A further manifest of an entry, which anyone may sign, and under any profile.
-fn contribution((outcome, trial): (Verification, Trial)) -> Option<(String, Verification)> {
-    if outcome.status == TrustStatus::Unsigned || scheme::has_other_profile(trial.manifest) {
+fn contribution((outcome, object): (Verification, SignedObject)) -> Option<(String, Verification)> {
+    if outcome.status == TrustStatus::Unsigned || scheme::has_other_profile(object.manifest) {
         return None;
     }
-    if trial.is_by_publisher() {
-        return Some((trial.pointer, outcome));
+    if object.is_by_publisher() {
+        return Some((object.pointer, outcome));
     }
-    let trial = Trial {
+    let object = SignedObject {
         for_publisher: false,
-        ..trial
+        ..object
     };
-    Some((trial.pointer.clone(), trial.run()))
+    Some((object.pointer.clone(), object.run()))
 }
 
 /// A signature that was not tried at all.
-impl From<Break> for Verification {
-    fn from(Break { status, detail }: Break) -> Self {
+impl From<BrokenLink> for Verification {
+    fn from(BrokenLink { status, detail }: BrokenLink) -> Self {
         let links = vec![Link {
             name: "signature".to_owned(),
             state: LinkState::Broken,

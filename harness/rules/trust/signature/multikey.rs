@@ -7,8 +7,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 use x509_parser::num_bigint::BigUint;
 
-use super::check::{Break, Checked};
-use super::jws;
+use super::check::{BrokenLink, LinkResult};
+use super::compact;
 
 /// Decoding base 58 takes quadratic time, and no key that we can use is nearly so long.
 const MAX_CHARS: usize = 200;
@@ -32,14 +32,14 @@ const P384: Curve = Curve {
 };
 
 /// `None` if the method has no public key at all. `id` is quoted.
-pub fn jwk<'a>(method: &'a Value, id: &str) -> Option<Checked<Cow<'a, Value>>> {
+pub fn jwk<'a>(method: &'a Value, id: &str) -> Option<LinkResult<Cow<'a, Value>>> {
     if let Some(jwk) = method.get("publicKeyJwk") {
         return Some(Ok(Cow::Borrowed(jwk)));
     }
     let mut names = method.as_object()?.keys();
     let form = names.find(|name| name.starts_with("publicKey"))?;
     let unread = || {
-        Break::unsupported(format!(
+        BrokenLink::unsupported(format!(
             "The key {id} is written in a form that we cannot read; publish it as `publicKeyJwk`."
         ))
     };
@@ -47,7 +47,7 @@ pub fn jwk<'a>(method: &'a Value, id: &str) -> Option<Checked<Cow<'a, Value>>> {
     let bytes = match (form.as_str(), text.split_at_checked(1)) {
         _ if text.len() > MAX_CHARS => return Some(Err(unread())),
         ("publicKeyMultibase", Some(("z", digits))) => bs58::decode(digits).into_vec().ok(),
-        ("publicKeyMultibase", Some(("u", digits))) => jws::decode(digits),
+        ("publicKeyMultibase", Some(("u", digits))) => compact::decode(digits),
         ("publicKeyBase58", _) => bs58::decode(text).into_vec().ok(),
         _ => return Some(Err(unread())),
     };
@@ -63,7 +63,7 @@ pub fn jwk<'a>(method: &'a Value, id: &str) -> Option<Checked<Cow<'a, Value>>> {
         None => None,
     };
     Some(jwk.map(Cow::Owned).ok_or_else(|| {
-        Break::invalid(format!(
+        BrokenLink::invalid(format!(
             "The `{form}` of the key {id} is malformed; encode the key again."
         ))
     }))

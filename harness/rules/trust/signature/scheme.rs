@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::holder::members;
-use super::{Holder, identity, items};
+use super::{Holder, items, signer};
 use crate::catalogue::named;
 use crate::rules::json;
 
@@ -84,7 +84,7 @@ impl Scheme {
     pub(super) fn identity(self, holder: Holder, manifest: &Value) -> Option<String> {
         let stated = match (holder, self) {
             (_, Self::DidWebV1) => &manifest["signature"]["signer"],
-            (Holder::Catalog, _) => return identity::of_catalog(manifest),
+            (Holder::Catalog, _) => return signer::of_catalog(manifest),
             _ => &manifest["identity"],
         };
         stated.as_str().map(str::to_owned)

@@ -5,28 +5,19 @@ use std::time::Duration;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{
-    AlgorithmIdentifier, CertificateDer, InvalidSignature, SignatureVerificationAlgorithm, UnixTime,
-};
+use rustls::pki_types::{CertificateDer, UnixTime};
 use webpki::{EndEntityCert, Error, KeyUsage};
 use x509_parser::oid_registry::OID_SIG_ED448;
 use x509_parser::prelude::{FromDer as _, GeneralName, X509Certificate};
 use x509_parser::public_key::PublicKey;
 
 use super::algorithm::Algorithm;
-use super::check::{Break, Check, Checked, require};
-use super::jws::Jws;
-use super::key::{Key, Material, beyond_us};
-use super::trial::Trial;
+use super::check::{BrokenLink, Check, LinkResult, require};
+use super::material::{Key, Material, beyond_us};
+use super::signed_object::SignedObject;
 use crate::record::quote;
 
 const SVID_KEY: &str = "The SVID's key";
-
-pub fn is_meant(identity: &str) -> bool {
-    identity
-        .get(..7)
-        .is_some_and(|it| it.eq_ignore_ascii_case("spiffe:"))
-}
 
 /// The SPIFFE ID standard, section 2, with the path that a leaf has to have (X509-SVID, 3.1).
 pub fn is_id(identity: &str) -> bool {
@@ -44,41 +35,12 @@ pub fn is_id(identity: &str) -> bool {
     })
 }
 
-pub fn verifies(leaf: &CertificateDer, jws: &Jws) -> bool {
-    EndEntityCert::try_from(leaf)
-        .and_then(|leaf| leaf.verify_signature(jws.algorithm, &jws.input, &jws.signature))
-        .is_ok()
-}
-
-/// webpki's own ECDSA takes DER, which a JWS does not use.
-impl SignatureVerificationAlgorithm for Algorithm {
-    fn verify_signature(
-        &self,
-        key: &[u8],
-        message: &[u8],
-        signature: &[u8],
-    ) -> Result<(), InvalidSignature> {
-        self.verifies(key, message, signature)
-            .then_some(())
-            .ok_or(InvalidSignature)
-    }
-
-    fn public_key_alg_id(&self) -> AlgorithmIdentifier {
-        self.key_type
-    }
-
-    /// Matters only for signatures on certificates, which this never checks.
-    fn signature_alg_id(&self) -> AlgorithmIdentifier {
-        self.key_type
-    }
-}
-
-impl Trial<'_> {
-    pub fn svid(&self, identity: &str, algorithm: &Algorithm) -> Checked<Key> {
+impl SignedObject<'_> {
+    pub fn svid(&self, identity: &str, algorithm: &Algorithm) -> LinkResult<Key> {
         let (Some(svid), Some(bundle)) = (self.sources.svid, self.sources.bundle) else {
             let detail =
                 "A SPIFFE key is not published; supply the X.509 SVID and its trust bundle.";
-            return Err(Break::unsupported(detail));
+            return Err(BrokenLink::unsupported(detail));
         };
         let (chain, roots) = (
             certificates(svid, "SVID")?,
@@ -136,18 +98,18 @@ impl Trial<'_> {
         })
     }
 
-    fn name(&self, leaf: &EndEntityCert, identity: &str) -> Checked {
+    fn name(&self, leaf: &EndEntityCert, identity: &str) -> LinkResult {
         let names: Vec<&str> = leaf.valid_uri_names().collect();
         if !self.fails(Check::SvidName, names == [identity]) {
             return Ok(());
         }
         Err(match names[..] {
             // A run takes one SVID, and a manifest may have several workloads.
-            [other] if is_id(other) => Break::unavailable(format!(
+            [other] if is_id(other) => BrokenLink::unavailable(format!(
                 "The SVID is that of {}; supply the one of this identity.",
                 quote(other)
             )),
-            _ => Break::invalid(format!(
+            _ => BrokenLink::invalid(format!(
                 "The SVID is for {}; its one URI name has to be the identity.",
                 quote(&names)
             )),
@@ -155,7 +117,7 @@ impl Trial<'_> {
     }
 
     /// X509-SVID, 4.3 and 5.2. webpki refuses a leaf that has the CA flag.
-    fn usage(&self, leaf: &X509Certificate) -> Checked {
+    fn usage(&self, leaf: &X509Certificate) -> LinkResult {
         let usage = leaf.key_usage().ok().flatten();
         require!(
             self,
@@ -192,9 +154,9 @@ fn constrains_uris(der: &CertificateDer) -> bool {
 }
 
 /// Tells a chain that is broken from one that webpki cannot judge.
-fn refusal(error: &Error, has_uri_constraint: bool) -> Break {
+fn refusal(error: &Error, has_uri_constraint: bool) -> BrokenLink {
     let unchecked = |what| {
-        Break::unsupported(format!(
+        BrokenLink::unsupported(format!(
             "We cannot check the SVID's chain, since it {what}; verify it with SPIFFE's own tools."
         ))
     };
@@ -225,7 +187,7 @@ fn refusal(error: &Error, has_uri_constraint: bool) -> Break {
         Error::RequiredEkuNotFoundContext(_) => "its extended key usage lacks `clientAuth`",
         _ => "a certificate is malformed",
     };
-    Break::invalid(format!(
+    BrokenLink::invalid(format!(
         "The SVID does not chain to the trust bundle: {fault}. Supply a current SVID, leaf first."
     ))
 }
@@ -240,7 +202,7 @@ pub fn certificates_in(pem: &[u8]) -> String {
     all.iter().map(section).collect()
 }
 
-fn certificates(pem: &[u8], what: &str) -> Checked<Vec<CertificateDer<'static>>> {
+fn certificates(pem: &[u8], what: &str) -> LinkResult<Vec<CertificateDer<'static>>> {
     let pem = crate::rules::json::without_bom(pem);
     let all: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(pem).collect();
     all.ok()
@@ -248,7 +210,7 @@ fn certificates(pem: &[u8], what: &str) -> Checked<Vec<CertificateDer<'static>>>
         .ok_or_else(|| unreadable(what))
 }
 
-fn unreadable(what: &str) -> Break {
+fn unreadable(what: &str) -> BrokenLink {
     let detail = format!("The {what} cannot be read; supply X.509 certificates in PEM.");
-    Break::unavailable(detail)
+    BrokenLink::unavailable(detail)
 }

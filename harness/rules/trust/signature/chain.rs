@@ -1,34 +1,21 @@
 //! Walks one signature's chain, link by link, and stops at the first that breaks.
 
-use std::cell::OnceCell;
-
 use serde_json::Value;
 
-use super::check::{Break, Check, Checked};
-use super::{Document, Holder, Scheme, Sources, Verification};
+use super::check::{BrokenLink, Check, LinkResult};
+use super::signed_object::SignedObject;
 use crate::record::{Link, LinkState, TrustStatus, quote};
-use crate::rules::urn;
 
-pub struct Trial<'a> {
-    pub scheme: Scheme,
-    pub sources: &'a Sources<'a>,
-    pub holder: Holder,
-    /// The entry, the host, or the catalog.
-    pub value: &'a Value,
-    pub text: &'a str,
-    /// The entry's `data`, which all its trust manifests share.
-    pub inline: &'a OnceCell<Checked<Document>>,
-    pub signed_text: &'a str,
-    /// The pointer to the holder's first repeated member.
-    pub repeated: Option<&'a str>,
-    /// The manifest's place in the holder.
-    pub pointer: String,
-    /// The object with the signature: a trust manifest, or the catalog.
-    pub manifest: &'a Value,
-    /// Whether the signer has to be the entry's publisher.
-    pub for_publisher: bool,
-    /// Only tests switch a check off.
-    pub off: Option<Check>,
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verification {
+    pub status: TrustStatus,
+    /// The key's id, or the address of its document.
+    pub key: Option<String>,
+    pub links: Vec<Link>,
+    /// For each attestation at hand, its pointer inside the entry and whether its digest matches.
+    pub attestations: Vec<(String, bool)>,
+    /// An entry's further signed `trustManifests`, each with its pointer and judged alone.
+    pub others: Vec<(String, Verification)>,
 }
 
 /// The links before the one that breaks.
@@ -41,35 +28,7 @@ impl Passed {
     }
 }
 
-impl Trial<'_> {
-    pub fn fails(&self, check: Check, holds: bool) -> bool {
-        !holds && self.off != Some(check)
-    }
-
-    pub fn is_did_web_v1(&self) -> bool {
-        self.scheme == Scheme::DidWebV1
-    }
-
-    /// Only an entry has an artifact to bind.
-    pub fn binds_subject(&self) -> bool {
-        self.scheme.binds_subject() && self.holder == Holder::Entry
-    }
-
-    fn binds_time(&self) -> bool {
-        self.is_did_web_v1() || self.scheme.binds_subject() && self.holder != Holder::Catalog
-    }
-
-    pub fn publisher(&self) -> Option<String> {
-        let publisher = self.value["identifier"].as_str().and_then(urn::publisher);
-        publisher.map(str::to_ascii_lowercase)
-    }
-
-    pub fn is_by_publisher(&self) -> bool {
-        let signer = self.scheme.identity(self.holder, self.manifest);
-        let host = signer.as_ref().and_then(|it| it.strip_prefix("did:web:"));
-        host.is_some() && host == self.publisher().as_deref()
-    }
-
+impl SignedObject<'_> {
     pub fn run(&self) -> Verification {
         let names = [
             ("publisher", self.for_publisher),
@@ -84,7 +43,8 @@ impl Trial<'_> {
         let broken = match self.scheme.jws(self.manifest) {
             Some(jws) => self.walk(jws, &mut held, &mut key).err(),
             None if self.fails(Check::Signed, false) => {
-                let unsigned = Break::new(TrustStatus::Unsigned, self.scheme.lacks_signature());
+                let unsigned =
+                    BrokenLink::new(TrustStatus::Unsigned, self.scheme.lacks_signature());
                 return Verification {
                     attestations: self.attestation_digests(),
                     ..unsigned.into()
@@ -122,19 +82,19 @@ impl Trial<'_> {
     }
 
     /// Adds a sentence to `held` for each link that holds.
-    fn walk(&self, jws: &Value, held: &mut Passed, used: &mut Option<String>) -> Checked {
+    fn walk(&self, jws: &Value, held: &mut Passed, used: &mut Option<String>) -> LinkResult {
         let publisher = self.publisher().filter(|_| self.for_publisher);
         match &publisher {
             Some(name) => held.push(format!("The identifier names {}.", quote(name))),
             None if self.for_publisher => {
-                return Err(Break::invalid(
+                return Err(BrokenLink::invalid(
                     "No publisher can be read from `identifier`; write it as `urn:air:<domain>:<name>`.",
                 ));
             }
             None => {}
         }
-        let (identity, standing) = self.identity(publisher.as_deref())?;
-        held.push(standing);
+        let (identity, relation) = self.identity(publisher.as_deref())?;
+        held.push(relation);
         // A malformed signature is invalid whether or not there is a key.
         let jws = self.read_jws(jws, &identity).inspect_err(|_| {
             let detail = "No key would change the result.".to_owned();

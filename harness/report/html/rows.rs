@@ -1,0 +1,139 @@
+//! Each requirement, area and case with its status, in the shape that the templates show.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::evidence::Card;
+use super::status::Status;
+use crate::catalogue::Basis;
+use crate::record::{CaseResult, Record, RequirementInfo};
+use crate::report::summary;
+
+/// How many cases a requirement links to, and the reverse. All pairs would be most of the file.
+const LINKS: usize = 8;
+
+/// The level to show and filter by. A rule from outside ARD has none of ARD's.
+pub fn level(info: &RequirementInfo) -> String {
+    match info.basis {
+        Basis::Outside => "outside".into(),
+        _ => info.level.to_string(),
+    }
+}
+
+/// A requirement. Anchors are numbers, so no text of a record ever becomes an address.
+pub struct Row<'a> {
+    pub number: usize,
+    pub info: &'a RequirementInfo,
+    pub status: Status,
+    /// The numbers of its findings.
+    pub findings: Vec<usize>,
+    /// The gravest of the cases that concern it: number, id and status.
+    pub cases: Vec<(usize, &'a str, Status)>,
+    pub more_cases: usize,
+}
+
+impl<'a> Row<'a> {
+    pub fn untested(&self) -> Option<&'a str> {
+        let reason = self.info.untested.as_deref();
+        (self.status == Status::Untested).then(|| reason.unwrap_or("No case exercised it."))
+    }
+}
+
+/// A requirement stands by its own findings: a case may fail for the sake of another one.
+pub fn rows<'a>(record: &'a Record, cards: &[Card]) -> Vec<Row<'a>> {
+    let mut exercised = BTreeSet::new();
+    let mut cases: HashMap<&str, Vec<_>> = HashMap::new();
+    for (case, number) in record.results.iter().zip(1..) {
+        exercised.extend(&case.requirements);
+        for id in case.requirements.iter().chain(&case.unexercised) {
+            let link = (number, case.id.as_str(), Status::of_case(case));
+            cases.entry(id).or_default().push(link);
+        }
+    }
+    let row = |(info, number): (&'a RequirementInfo, usize)| {
+        let own = cards.iter().filter(|it| it.finding.requirement == info.id);
+        let clean = match info.untested {
+            None if exercised.contains(&info.id) => Status::Pass,
+            _ => Status::Untested,
+        };
+        let mut cases = cases.remove(info.id.as_str()).unwrap_or_default();
+        cases.sort_by_key(|(_, _, status)| *status);
+        let more_cases = cases.len().saturating_sub(LINKS);
+        cases.truncate(LINKS);
+        Row {
+            number,
+            info,
+            status: own.clone().map(|card| card.status).min().unwrap_or(clean),
+            findings: own.map(|card| card.number).collect(),
+            cases,
+            more_cases,
+        }
+    };
+    record.requirements.iter().zip(1..).map(row).collect()
+}
+
+pub struct Area<'a> {
+    pub name: &'a str,
+    pub tested: Vec<&'a Row<'a>>,
+    /// One for each of [`Status::OF_REQUIREMENTS`].
+    pub segments: [Segment; 5],
+    /// The size of the largest area, so that all bars share a scale.
+    pub scale: usize,
+}
+
+/// A stretch of an area's bar, measured in requirements.
+pub struct Segment {
+    pub status: Status,
+    pub start: usize,
+    pub count: usize,
+}
+
+pub fn areas<'a>(rows: &'a [Row<'a>]) -> Vec<Area<'a>> {
+    let groups = summary::grouped(rows.iter().map(|row| (row.info.area.as_str(), row)));
+    let scale = groups.iter().map(|(_, rows)| rows.len()).max().unwrap_or(1);
+    let area = |(name, mut rows): (&'a str, Vec<&'a Row<'a>>)| {
+        let segments = Status::OF_REQUIREMENTS.map(|status| Segment {
+            status,
+            start: rows.iter().filter(|row| row.status < status).count(),
+            count: rows.iter().filter(|row| row.status == status).count(),
+        });
+        rows.retain(|row| row.status != Status::Untested);
+        Area {
+            name,
+            tested: rows,
+            segments,
+            scale,
+        }
+    };
+    groups.into_iter().map(area).collect()
+}
+
+pub struct CaseRow<'a> {
+    pub number: usize,
+    pub case: &'a CaseResult,
+    pub status: Status,
+    /// The areas and the levels of its requirements, each joined with `|`, for the filters.
+    pub areas: String,
+    pub levels: String,
+    pub requirements: Vec<&'a Row<'a>>,
+    pub more_requirements: usize,
+}
+
+pub fn cases<'a>(record: &'a Record, rows: &HashMap<&str, &'a Row<'a>>) -> Vec<CaseRow<'a>> {
+    let joined = |values: BTreeSet<String>| Vec::from_iter(values).join("|");
+    let row = |(case, number): (&'a CaseResult, usize)| {
+        let known = |id: &String| rows.get(id.as_str()).copied();
+        let all = case.requirements.iter().chain(&case.unexercised);
+        let all = all.filter_map(known).map(|row| row.info);
+        let exercised = case.requirements.iter().filter_map(known);
+        CaseRow {
+            number,
+            case,
+            status: Status::of_case(case),
+            areas: joined(all.clone().map(|info| info.area.clone()).collect()),
+            levels: joined(all.map(level).collect()),
+            more_requirements: exercised.clone().count().saturating_sub(LINKS),
+            requirements: exercised.take(LINKS).collect(),
+        }
+    };
+    record.results.iter().zip(1..).map(row).collect()
+}
