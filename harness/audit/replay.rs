@@ -60,7 +60,7 @@ pub async fn replay(record: &Record) -> Result<(Record, Vec<String>)> {
         Profile::Publisher => publisher(record, run, &playback).await?,
         Profile::Parser => {
             let vectors = suite(record, &run)?.vectors()?;
-            parser::run(run, &vectors, &mut Absent, &record.target)?
+            parser::run(run, &vectors, &mut Absent, &record.target).await?
         }
         Profile::Client => client::replay(run, &record.target).await?,
         _ => registry(record, run, playback.as_ref()).await?,

@@ -170,7 +170,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Report(args) => report::run(args).await,
         Command::Verify(args) => verify::run(&args).await,
         Command::Diff(args) => diff::run(&args),
-        Command::Parser(args) => parser::run(&args),
+        Command::Parser(args) => parser::run(&args).await,
         Command::Client(args) => client::run(args).await,
         Command::Spec(args) => spec::run(&args).await,
         Command::Adapter(args) => adapter::run(&args),

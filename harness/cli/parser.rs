@@ -36,14 +36,14 @@ pub struct Driver {
     command: Vec<String>,
 }
 
-pub fn run(args: &Args) -> Result<u8> {
+pub async fn run(args: &Args) -> Result<u8> {
     let mut settings = Settings::default();
     let suite = args.suites.load(&mut settings)?;
     let vectors = suite.vectors()?;
     let (mut adapter, program) = args.driver.adapter(&mut settings)?;
     let run = args.judging.start(settings)?;
     suite.logged(&run.replay_log)?;
-    let record = parser::run(run, &vectors, adapter.as_mut(), program)?;
+    let record = parser::run(run, &vectors, adapter.as_mut(), program).await?;
     drop(adapter);
     args.judging.finish(record)
 }

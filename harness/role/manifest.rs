@@ -126,7 +126,7 @@ pub async fn run(
     mut verifier: Verifier,
     transport: &dyn Transport,
 ) -> Result<Record> {
-    run.plan.selection.check(cases().iter())?;
+    run.check_selection(|| Ok(cases()))?;
     let mut seen = run.judgement();
     let mut names = Vec::new();
     for (number, document) in documents.into_iter().enumerate() {

@@ -1,7 +1,7 @@
-//! A case before it runs, and the evidence that it leaves.
+//! A case before it runs, and what running it has found.
 
 use crate::catalogue::{Edition, Req};
-use crate::record::{Exchange, Judgement, Stop};
+use crate::record::{Breach, Exchange, Judgement, Stop};
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -13,11 +13,19 @@ pub struct Case {
     pub editions: Option<Vec<Edition>>,
 }
 
+/// What one case has found so far. The runner turns it into the case's result.
 pub struct Trial {
     pub judgement: Judgement,
+    /// Why the case cannot pass, apart from its findings.
     pub stop: Option<Stop>,
     pub answer: Option<&'static str>,
     pub exchanges: Vec<Exchange>,
+    /// What the response rules found in `exchanges`. Those rules have cases of their own.
+    pub responses: Option<Judgement>,
+    /// A sentence for the run's observations.
+    pub observation: Option<String>,
+    /// A reason for which the whole run is incomplete.
+    pub gap: Option<String>,
 }
 
 impl Case {
@@ -54,6 +62,19 @@ impl Trial {
             stop: None,
             answer: None,
             exchanges: Vec::new(),
+            responses: None,
+            observation: None,
+            gap: None,
         }
+    }
+
+    /// Writes a breach, together with the id of the exchange that shows it.
+    pub fn blame(&mut self, exchange: &str, breach: Breach) {
+        let mut found = self.judgement.fork();
+        found.breach(breach);
+        for place in found.places_mut() {
+            place.exchange = Some(exchange.to_owned());
+        }
+        self.judgement.merge(found);
     }
 }

@@ -1,17 +1,19 @@
 //! The one runner. It knows no role: it selects, schedules, collects and reaches a verdict.
 
 mod case;
+mod job;
 mod selection;
 mod verdict;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use futures_util::StreamExt as _;
+use anyhow::Result;
 use indicatif::ProgressBar;
 use time::OffsetDateTime;
 
 pub use case::{Case, Trial};
+pub use job::Job;
 pub use selection::Selection;
 pub use verdict::Scope;
 
@@ -19,7 +21,7 @@ use crate::catalogue::{Edition, Req};
 use crate::record::{CaseResult, ERROR_GAP, Exchange, Judgement, Outcome, Stop};
 use crate::transport::ReplayLog;
 
-/// What the user asked of a run, whatever it tests.
+/// The options that a run has in every role.
 #[derive(Clone)]
 pub struct Plan {
     pub edition: Edition,
@@ -36,13 +38,17 @@ pub struct Plan {
 pub struct Run {
     pub plan: Plan,
     pub replay_log: ReplayLog,
+    /// What the rules that apply to every response have found in the traffic so far.
+    pub responses: Judgement,
+    /// Whether one of those rules is selected.
+    needs_traffic: bool,
     started: Instant,
     results: Vec<CaseResult>,
     exchanges: Vec<Exchange>,
     gaps: Vec<String>,
     observations: Vec<String>,
     /// Why a requirement may end up untested: the first reason given for it.
-    excuses: BTreeMap<Req, String>,
+    untested: BTreeMap<Req, String>,
     /// By `--only` glob: why a case that it asks for was left out.
     unmet: BTreeMap<String, String>,
     partial: bool,
@@ -55,6 +61,8 @@ impl Run {
 
     pub fn replaying(plan: Plan, replay_log: ReplayLog) -> Self {
         Self {
+            responses: Judgement::new(plan.edition),
+            needs_traffic: false,
             plan,
             replay_log,
             started: Instant::now(),
@@ -62,7 +70,7 @@ impl Run {
             exchanges: Vec::new(),
             gaps: Vec::new(),
             observations: Vec::new(),
-            excuses: BTreeMap::new(),
+            untested: BTreeMap::new(),
             unmet: BTreeMap::new(),
             partial: false,
         }
@@ -72,31 +80,53 @@ impl Run {
         Judgement::new(self.plan.edition)
     }
 
-    /// Runs jobs, `concurrency` at a time, and returns their results in the order given.
-    pub async fn schedule<T>(
-        &self,
-        jobs: impl IntoIterator<Item = impl Future<Output = T>>,
-        concurrency: usize,
-    ) -> Vec<(T, Duration)> {
-        let progress = &self.plan.progress;
-        let timed = jobs.into_iter().enumerate().map(|(order, job)| async move {
-            let started = Instant::now();
-            let done = job.await;
-            progress.inc(1);
-            (order, (done, started.elapsed()))
-        });
-        let timed: Vec<_> = timed.collect();
-        progress.inc_length(timed.len() as u64);
-        let done = futures_util::stream::iter(timed).buffer_unordered(concurrency.max(1));
-        let done: BTreeMap<usize, (T, Duration)> = done.collect().await;
-        done.into_values().collect()
+    /// Refuses an `--only` or `--skip` that does not fit the role's cases. Listing those can be
+    /// slow, so `cases` is called only if there is a glob to check.
+    pub fn check_selection(&self, cases: impl FnOnce() -> Result<Vec<Case>>) -> Result<()> {
+        match self.plan.selection.has_globs() {
+            true => self.plan.selection.check(cases()?.iter()),
+            false => Ok(()),
+        }
     }
 
-    /// Records how a case ended. Of one that the user left out, only the traffic is kept.
+    /// Whether `--only` and `--skip` let this case have a result.
+    pub fn selects(&self, id: &str) -> bool {
+        self.plan.selection.includes(id)
+    }
+
+    /// Whether any of these cases is selected. If none is, they are all noted as left out.
+    pub fn selects_any(&mut self, cases: &[Case]) -> bool {
+        let any = cases.iter().any(|case| self.selects(&case.id));
+        if !any {
+            cases.iter().for_each(|case| self.narrow(case));
+        }
+        any
+    }
+
+    /// Names the cases that judge every response. If one of them is selected, every other case
+    /// runs for the sake of its traffic, unless `--skip` names it.
+    pub fn judge_responses_by(&mut self, cases: &[Case]) {
+        self.needs_traffic = cases.iter().any(|case| self.selects(&case.id));
+    }
+
+    /// Whether this case's job will run, for its own result or for its traffic.
+    pub fn will_run(&self, case: &Case) -> bool {
+        let for_traffic = self.needs_traffic && !self.plan.selection.skips(&case.id);
+        case.holds_in(self.plan.edition) && (for_traffic || self.selects(&case.id))
+    }
+
+    /// Records how a case ended. A case that is not selected gets no result, but its traffic is kept.
     pub fn conclude(&mut self, case: &Case, mut trial: Trial, time: Duration) {
         let exchanges = trial.exchanges.iter().map(|sent| sent.id.clone()).collect();
         self.exchanges.extend(trial.exchanges);
-        if !self.plan.selection.includes(&case.id) {
+        self.observations.extend(trial.observation);
+        if let Some(responses) = trial.responses {
+            self.responses.merge(responses);
+        }
+        if let Some(gap) = &trial.gap {
+            self.gap(gap);
+        }
+        if !self.selects(&case.id) {
             return self.narrow(case);
         }
         if let Some(reason) = trial.judgement.unfinished()
@@ -130,21 +160,27 @@ impl Run {
         });
     }
 
-    /// Concludes cases that each stand for one rule, from all that the rules saw.
-    ///
-    /// `unseen` is how a case ends when nothing put its rule to the test.
+    /// Concludes cases that each stand for one rule, from a judgement that covers all the rules.
     pub fn conclude_rules(&mut self, cases: &[Case], seen: &Judgement, unseen: &Stop) {
         for case in cases {
-            let mut trial = Trial::new(self.judgement());
+            let mut own = self.judgement();
             for requirement in &case.requirements {
-                trial.judgement.merge(seen.about(*requirement));
+                own.merge(seen.about(*requirement));
             }
-            if !case.holds_in(self.plan.edition) {
-                continue;
-            }
-            if trial.judgement.exercised().next().is_none() {
-                trial.stop = Some(unseen.clone());
-            }
+            self.conclude_rule(case, own, unseen.clone());
+        }
+    }
+
+    /// `unseen` is how the case ends if nothing put its rule to the test.
+    pub fn conclude_rule(&mut self, case: &Case, judgement: Judgement, unseen: Stop) {
+        if case.holds_in(self.plan.edition) {
+            let mut trial = Trial::new(judgement);
+            trial.stop = trial
+                .judgement
+                .exercised()
+                .next()
+                .is_none()
+                .then_some(unseen);
             self.conclude(case, trial, Duration::ZERO);
         }
     }
@@ -162,8 +198,8 @@ impl Run {
             unmet.or_insert_with(|| reason.to_owned());
         }
         for requirement in &case.requirements {
-            let excuse = self.excuses.entry(*requirement);
-            excuse.or_insert_with(|| reason.to_owned());
+            let untested = self.untested.entry(*requirement);
+            untested.or_insert_with(|| reason.to_owned());
         }
     }
 

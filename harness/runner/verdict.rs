@@ -13,7 +13,7 @@ use crate::transport::interrupt;
 pub struct Scope<'a> {
     pub target: String,
     pub profile: Profile,
-    /// The part of the profile's core that was not exercised, if any.
+    /// Why the cases that this profile's verdict depends on were not exercised, if they were not.
     pub missing_core: Option<String>,
     /// For a requirement that binds this kind of target: why this run has no case for it.
     pub outside: &'a dyn Fn(Req) -> Option<&'static str>,
@@ -26,7 +26,7 @@ impl Run {
             self.gap(interrupt::MESSAGE);
         }
         let any = |run: &Self, outcome| run.results.iter().any(|case| case.outcome == outcome);
-        // A narrowed run goes by its own cases, so it misses the core only if they do.
+        // Under --only or --skip, a missing core matters only if it left a selected case inconclusive.
         let core_counts = !self.partial || any(&self, Outcome::Inconclusive);
         if let Some(missing) = scope.missing_core.as_ref().filter(|_| core_counts) {
             self.gap(missing);
@@ -96,8 +96,8 @@ impl Run {
             let grade = row.grade(self.plan.edition)?;
             let untested = if exercised.contains(req.id()) {
                 None
-            } else if let Some(excuse) = self.excuses.get(&req) {
-                Some(excuse.clone())
+            } else if let Some(reason) = self.untested.get(&req) {
+                Some(reason.clone())
             } else if row.opt_in || grade.severity == Severity::None {
                 return None;
             } else {

@@ -108,7 +108,7 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
     if let Some(run) = part(vectors.iter().map(parser::Vector::case).collect()) {
         records.push((
             "parser and verifier",
-            parser::run(run, &vectors, &mut Validator::default(), "")?,
+            parser::run(run, &vectors, &mut Validator::default(), "").await?,
         ));
     }
     if let Some(run) = part(suite.registry()?.cases()?) {

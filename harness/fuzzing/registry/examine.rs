@@ -7,14 +7,15 @@ use super::probe::Probe;
 use crate::catalogue::{Condition, Edition, Req, Severity, req};
 use crate::record::{Breach, Exchange, FailureKind, Finding, Judgement, Stop};
 use crate::role::registry::answer::Answer;
+use crate::role::registry::assertion::Assertion;
 use crate::role::registry::call::Call;
 use crate::role::registry::check::{self, Looking};
-use crate::role::registry::evidence::{Checked, Evidence};
 use crate::role::registry::expect::{self, stalled};
 use crate::role::registry::facts::Facts;
 use crate::role::registry::scenario::{CheckKind, Expect};
 use crate::role::registry::session::{Registry, Session};
 use crate::role::registry::survey::Survey;
+use crate::runner::Trial;
 
 pub const NO_5XX: Req = req!("error.no-5xx-on-bad-input");
 pub const OBEYS: Req = req!("filter.and-with-text");
@@ -97,10 +98,7 @@ impl<'a> Examiner<'a> {
     pub async fn examine(&self, probe: Probe) -> Examined {
         let name = format!("fuzz/{}", self.sent.replace(self.sent.get() + 1));
         let mut session = Session::new(self.registry, &name, Judgement::new(self.edition));
-        let mut evidence = Evidence {
-            judgement: Judgement::new(self.edition).under(Condition::Live),
-            doubt: None,
-        };
+        let mut evidence = Trial::new(Judgement::new(self.edition).under(Condition::Live));
         let answer = self.ask(&mut session, probe.call()).await;
         let status = answer.as_ref().map_or(0, |answer| answer.first.status);
         let crash = crash(&answer, &session.exchanges, &mut evidence);
@@ -156,7 +154,7 @@ impl<'a> Examiner<'a> {
         probe: &Probe,
         answer: &Answer,
         session: &mut Session<'a>,
-        evidence: &mut Evidence,
+        evidence: &mut Trial,
     ) {
         let expected = if let Some(flaw) = probe.flaw() {
             Expect::Refused(flaw.requirement)
@@ -182,7 +180,7 @@ impl<'a> Examiner<'a> {
         probe: &Probe,
         answer: &Answer,
         session: &mut Session<'a>,
-        evidence: &mut Evidence,
+        evidence: &mut Trial,
     ) {
         let obeys = CheckKind::ObeysFilter {
             filter: None,
@@ -225,7 +223,7 @@ impl<'a> Examiner<'a> {
         answer: &Answer,
         others: &[&Answer],
         (requirement, hint): (Req, &'static str),
-        evidence: &mut Evidence,
+        evidence: &mut Trial,
     ) {
         let looking = Looking {
             answer,
@@ -236,10 +234,10 @@ impl<'a> Examiner<'a> {
             },
             live: true,
         };
-        match check::judge(kind, looking) {
-            Ok(Checked::Held) if answer.first.status == 200 => evidence.judgement.saw(requirement),
-            Ok(broken @ Checked::Broken(_)) => evidence.note(requirement, broken, Some(hint)),
-            _ => {}
+        let mut assertion = Assertion::new(requirement, Some(hint));
+        let judged = check::judge(kind, looking, &mut assertion).is_ok();
+        if judged && (assertion.is_broken() || answer.first.status == 200) {
+            assertion.record(evidence);
         }
     }
 }
@@ -258,11 +256,11 @@ pub fn requests(exchanges: &[Exchange]) -> usize {
 fn crash(
     answer: &Result<Answer, Stop>,
     exchanges: &[Exchange],
-    evidence: &mut Evidence,
+    evidence: &mut Trial,
 ) -> Option<Symptom> {
     let last = exchanges.last()?;
     if let Some((exchange, breach)) = stalled(last) {
-        evidence.blame_exchange(&exchange, breach);
+        evidence.blame(&exchange, breach);
         let status = last.response.as_ref().map(|response| response.status);
         return Some(status.map_or(Symptom::Hang, Symptom::Status));
     }
@@ -282,7 +280,7 @@ fn crash(
         let message = format!("{}, and the registry went down", failure.message);
         let breach = Breach::new(NO_5XX, "", message);
         let hint = "no request should end the process; its log should show what did";
-        evidence.blame_exchange(&first.id, breach.hint(hint));
+        evidence.blame(&first.id, breach.hint(hint));
         Symptom::Dropped
     })
 }

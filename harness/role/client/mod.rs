@@ -7,16 +7,16 @@ mod resolve;
 
 use std::io::{ErrorKind, Write as _};
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
+use tokio::sync::Mutex;
 
 use self::outcome::Client;
 use crate::catalogue::{Req, Role};
 use crate::mocks::authority::Authority;
 use crate::mocks::sites;
-use crate::record::{Profile, Record, Stop};
-use crate::runner::{Case, Run, Scope, Trial};
+use crate::record::{Judgement, Profile, Record, Stop};
+use crate::runner::{Case, Job, Run, Scope, Trial};
 use crate::transport::adapter::{Absent, Adapter, Operation};
 
 /// The one name that a real client resolves to loopback without root or a hosts file.
@@ -67,32 +67,27 @@ async fn judge(
     let edition = run.plan.edition;
     let mut plays = plays()?;
     plays.retain(|(case, _)| case.holds_in(edition));
-    let selection = &run.plan.selection;
-    selection.check(plays.iter().map(|(case, _)| case))?;
-
-    let mut client = match Client::greet(adapter, authority, run.replay_log.clone(), edition) {
+    run.check_selection(|| Ok(plays.iter().map(|(case, _)| case.clone()).collect()))?;
+    let client = match Client::greet(adapter, authority, run.replay_log.clone(), edition) {
         Ok(client) => Ok(client),
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         Err(error) => Err(Stop::Blocked(format!("the handshake failed: {error}"))),
     };
-
-    run.plan.progress.inc_length(plays.len() as u64);
-    for (case, play) in &plays {
-        run.plan.progress.inc(1);
-        if !run.plan.selection.includes(&case.id) {
-            run.narrow(case);
-            continue;
-        }
-        let (started, mut trial) = (Instant::now(), Trial::new(run.judgement()));
-        let j = &mut trial.judgement;
-        let ended = match (&mut client, play) {
-            (Err(stop), _) => Err(stop.clone()),
-            (Ok(client), Play::Resolve(vector)) => resolve::play(&case.id, vector, client, j).await,
-            (Ok(client), Play::Browse(script)) => script.play(&case.id, client, j).await,
-        };
-        trial.stop = ended.err();
-        run.conclude(case, trial, started.elapsed());
-    }
+    let client = &Mutex::new(client);
+    let jobs = plays.iter().map(|(case, play)| {
+        Job::new(case.clone(), async move {
+            let mut trial = Trial::new(Judgement::new(edition));
+            let (id, j) = (&case.id, &mut trial.judgement);
+            let ended = match (&mut *client.lock().await, play) {
+                (Err(stop), _) => Err(stop.clone()),
+                (Ok(client), Play::Resolve(vector)) => resolve::play(id, vector, client, j).await,
+                (Ok(client), Play::Browse(script)) => script.play(id, client, j).await,
+            };
+            trial.stop = ended.err();
+            trial
+        })
+    });
+    run.execute(jobs, 1).await;
 
     let mut scope = Scope {
         target: command.to_owned(),
@@ -100,7 +95,7 @@ async fn judge(
         missing_core: None,
         outside: &outside,
     };
-    if let Ok(Client { hello, .. }) = &client {
+    if let Ok(Client { hello, .. }) = &*client.lock().await {
         scope.target = hello.title();
         if !hello.supports(Operation::Resolve) && !hello.supports(Operation::Browse) {
             let missing = "the adapter supports neither `resolve` nor `browse`";

@@ -8,9 +8,9 @@ pub mod load;
 mod tests;
 mod vector;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
-use std::time::Instant;
 
 use anyhow::Result;
 
@@ -20,55 +20,53 @@ pub use self::examiner::Examiner;
 use self::judge::binds_nothing;
 pub use self::judge::shown;
 pub use self::vector::{Expect, Vector};
-use crate::record::{Profile, Record, Stop};
-use crate::runner::{Case, Run, Scope, Trial};
+use crate::record::{Judgement, Profile, Record, Stop};
+use crate::runner::{Job, Run, Scope, Trial};
 use crate::transport::adapter::Adapter;
 
 const ONLY_OPEN: &str = "only vectors that ARD leaves open were judged, so the parser could not have failed; widen --only or --skip";
 const LEFT_OPEN: &str = "ARD leaves this open, so either answer is right";
 
 /// `command` names the parser until its handshake has.
-pub fn run(
+pub async fn run(
     mut run: Run,
     vectors: &[Vector],
     adapter: &mut dyn Adapter,
     command: &str,
 ) -> Result<Record> {
     let edition = run.plan.edition;
-    let held = vectors
-        .iter()
-        .filter(|vector| vector.editions.contains(&edition));
-    let cases: Vec<(&Vector, Case)> = held.map(|vector| (vector, vector.case())).collect();
-    run.plan
-        .selection
-        .check(cases.iter().map(|(_, case)| case))?;
+    let held = vectors.iter().filter(|it| it.editions.contains(&edition));
+    run.check_selection(|| Ok(held.clone().map(Vector::case).collect()))?;
     if run.plan.settings.contains_key("suite") {
         note_idle_suite(&mut run, vectors)?;
     }
-    let mut examiner = match Examiner::logged(adapter, edition, vectors, run.replay_log.clone()) {
+    let examiner = match Examiner::logged(adapter, edition, vectors, run.replay_log.clone()) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         examiner => {
             examiner.map_err(|error| Stop::Blocked(format!("the handshake failed: {error}")))
         }
     };
-    run.plan.progress.inc_length(cases.len() as u64);
+    let examiner = RefCell::new(examiner);
+    let examine = |vector| match &mut *examiner.borrow_mut() {
+        Ok(examiner) => examiner.examine(vector),
+        Err(stop) => Ok(Trial {
+            stop: Some(stop.clone()),
+            ..Trial::new(Judgement::new(edition))
+        }),
+    };
+    let examine = &examine;
+    let jobs = held
+        .clone()
+        .map(|it| Job::new(it.case(), async move { (it, examine(it)) }));
+    let done = run.perform(jobs, 1).await;
+    let examiner = examiner.into_inner();
+
+    // `firm` holds the requirements with a vector that the parser could have failed.
     let (mut trials, mut firm) = (Vec::new(), BTreeSet::new());
     // By operation: whether the adapter has done anything but decline.
     let mut answered = BTreeMap::new();
-    for (vector, case) in &cases {
-        run.plan.progress.inc(1);
-        if !run.plan.selection.includes(&case.id) {
-            run.narrow(case);
-            continue;
-        }
-        let started = Instant::now();
-        let trial = match &mut examiner {
-            Ok(examiner) => examiner.examine(vector)?,
-            Err(stop) => Trial {
-                stop: Some(stop.clone()),
-                ..Trial::new(run.judgement())
-            },
-        };
+    for (case, (vector, trial), time) in done {
+        let trial = trial?;
         if (examiner.as_ref()).is_ok_and(|examiner| examiner.hello.supports(vector.operation)) {
             let declined = trial.answer.is_none() && matches!(trial.stop, Some(Stop::Skipped(_)));
             *answered.entry(vector.operation).or_insert(false) |= !declined;
@@ -80,7 +78,7 @@ pub fn run(
             firm.extend((!is_open).then_some(vector.requirement));
         }
         let open = is_open.then_some(vector.requirement);
-        trials.push((case, trial, started.elapsed(), open));
+        trials.push((case, trial, time, open));
     }
     if firm.is_empty() && trials.iter().any(|(.., open)| open.is_some()) {
         run.gap(ONLY_OPEN);
@@ -96,14 +94,14 @@ pub fn run(
             trial.judgement = run.judgement();
             trial.stop = Some(Stop::Skipped(LEFT_OPEN.to_owned()));
         }
-        run.conclude(case, trial, time);
+        run.conclude(&case, trial, time);
     }
     let mut target = command.to_owned();
     let mut missing_core = None;
     if let Ok(examiner @ Examiner { hello, .. }) = &examiner {
         // A twin is asked even when it is no case of the run, and then no case shows its error.
         let mut broken = examiner.breakdowns().into_iter();
-        if let Some((twin, error)) = broken.find(|(id, _)| !run.plan.selection.includes(id)) {
+        if let Some((twin, error)) = broken.find(|(id, _)| !run.selects(id)) {
             run.gap(&format!("the valid twin {twin} got no answer: {error}"));
         }
         target = hello.title();
@@ -112,10 +110,7 @@ pub fn run(
             hello.role,
             hello.operations.join(", ")
         ));
-        if !cases
-            .iter()
-            .any(|(vector, _)| hello.supports(vector.operation))
-        {
+        if !held.clone().any(|vector| hello.supports(vector.operation)) {
             missing_core = Some("the adapter supports no operation that has vectors".to_owned());
         }
     }
@@ -130,7 +125,7 @@ pub fn run(
 /// A user who adds vectors for another edition would take the run's verdict for theirs.
 fn note_idle_suite(run: &mut Run, vectors: &[Vector]) -> Result<()> {
     let built_in: BTreeSet<String> = load::built_in()?.into_iter().map(|it| it.id).collect();
-    let is_added = |it: &&Vector| !built_in.contains(&it.id) && run.plan.selection.includes(&it.id);
+    let is_added = |it: &&Vector| !built_in.contains(&it.id) && run.selects(&it.id);
     let added = vectors.iter().filter(is_added);
     let editions: Vec<_> = added.flat_map(|it| it.editions.iter()).collect();
     let edition = run.plan.edition;

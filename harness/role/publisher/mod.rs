@@ -53,8 +53,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
-    let all = [cases(), manifest::cases()].concat();
-    run.plan.selection.check(all.iter())?;
+    run.check_selection(|| Ok([cases(), manifest::cases()].concat()))?;
     let how = discover::Options {
         replay_log: run.replay_log.clone(),
         follow: options.follow,

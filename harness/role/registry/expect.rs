@@ -1,17 +1,17 @@
 //! Holds an answer's status against what the step expected (rulings A36, A39 and A50).
 
 use super::answer::{Answer, Page};
-use super::evidence::Evidence;
 use super::scenario::Expect;
 use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::rules::response::Endpoint;
+use crate::runner::Trial;
 use crate::transport::Caller;
 
 const NO_MATCH: Req = req!("search.no-match-is-200");
 
 /// Says whether the step's checks have an answer to look at. `Err` ends the case.
-pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Result<bool, Stop> {
+pub fn judge(expect: &Expect, answer: &Answer, trial: &mut Trial) -> Result<bool, Stop> {
     let page = &answer.first;
     let status = page.status;
     let meant = match expect {
@@ -39,12 +39,12 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
             ));
         }
         Expect::Accepted(requirement) | Expect::Optional(Some(requirement)) if status == 200 => {
-            evidence.judgement.saw(*requirement);
+            trial.judgement.saw(*requirement);
         }
         Expect::Optional(None) if status == 200 => {}
         Expect::Accepted(requirement) => {
-            evidence.blame(
-                page,
+            trial.blame(
+                &page.exchange,
                 breach(*requirement, "200").hint(hint_for_valid(answer)),
             );
             return ended();
@@ -54,7 +54,7 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
                 let mut refusal =
                     breach(*requirement, "200").hint("support this request if you can");
                 refusal.conditions.push(Condition::Refused);
-                evidence.blame(page, refusal);
+                trial.blame(&page.exchange, refusal);
             }
             return Err(Stop::Skipped(
                 "the registry refuses this optional request".to_owned(),
@@ -62,35 +62,39 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
         }
         Expect::Optional(_) => {
             match (answer.call.endpoint, status) {
-                (Endpoint::Search, 404) => {
-                    evidence.blame(page, breach(NO_MATCH, "200").hint(hint_for_valid(answer)))
-                }
+                (Endpoint::Search, 404) => trial.blame(
+                    &page.exchange,
+                    breach(NO_MATCH, "200").hint(hint_for_valid(answer)),
+                ),
                 (Endpoint::List | Endpoint::Other, ..500) => {}
-                (endpoint, _) => evidence.blame(
-                    page,
+                (endpoint, _) => trial.blame(
+                    &page.exchange,
                     breach(Expect::baseline(endpoint), "200 or 400").hint(hint_for_valid(answer)),
                 ),
             }
             return ended();
         }
         Expect::Refused(requirement) => {
-            evidence.judgement.saw(*requirement);
+            trial.judgement.saw(*requirement);
             if !(400..500).contains(&status) {
                 let hint = "check the request first, and answer 400 with INVALID_ARGUMENT";
                 let mut unrefused = breach(*requirement, "400").hint(hint);
                 if (200..400).contains(&status) {
                     unrefused.conditions.push(Condition::Accepted);
                 }
-                evidence.blame(page, unrefused);
+                trial.blame(&page.exchange, unrefused);
             }
             return Ok(false);
         }
         Expect::Survives(requirement) => {
-            evidence.judgement.saw(*requirement);
+            trial.judgement.saw(*requirement);
             if status == 0 || status >= 500 {
                 let hint =
                     "input that you cannot use deserves a 400; look for an uncaught exception";
-                evidence.blame(page, breach(*requirement, "200 or 400").hint(hint));
+                trial.blame(
+                    &page.exchange,
+                    breach(*requirement, "200 or 400").hint(hint),
+                );
             }
             return Ok(status == 200);
         }
@@ -105,12 +109,12 @@ pub fn judge(expect: &Expect, answer: &Answer, evidence: &mut Evidence) -> Resul
             hint,
             ..
         } => {
-            evidence.judgement.saw(*requirement);
+            trial.judgement.saw(*requirement);
             if !any_of.contains(&status) {
                 let due: Vec<String> = any_of.iter().map(u16::to_string).collect();
                 let mut wrong = breach(*requirement, &due.join(" or "));
                 wrong.hint = hint.clone().map(Into::into);
-                evidence.blame(page, wrong);
+                trial.blame(&page.exchange, wrong);
                 return Ok(false);
             }
         }

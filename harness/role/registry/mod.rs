@@ -1,11 +1,10 @@
 //! Judges a registry: survey it, play every scenario, then conclude the response rules.
 
 pub mod answer;
-mod bench;
+pub mod assertion;
 pub mod call;
 pub mod check;
 mod data;
-pub mod evidence;
 pub mod expect;
 pub mod facts;
 pub mod federation;
@@ -19,20 +18,20 @@ pub mod scenario;
 pub mod seeding;
 pub mod session;
 pub mod survey;
+mod target;
 pub mod terms;
 mod wrapper;
 
 use anyhow::Result;
 use url::Url;
 
-use self::bench::Bench;
 pub use self::data::Data;
 use self::data::{outside, response_cases};
-use self::play::{Setting, play};
 use self::scenario::Scenario;
 use self::seeding::Seeding;
 use self::session::{Registry, Session};
 use self::survey::Surveyor;
+use self::target::Target;
 use crate::mocks::peer::Peer;
 use crate::record::{Profile, Record, Stop};
 use crate::runner::{Run, Scope};
@@ -78,10 +77,8 @@ impl Options {
 }
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
-    // Listing the cases makes the probes of every edition.
-    if run.plan.selection.has_globs() {
-        run.plan.selection.check(options.data.cases()?.iter())?;
-    }
+    run.check_selection(|| options.data.cases())?;
+    run.judge_responses_by(&response_cases());
     for name in options.data.scenarios.iter().flat_map(Scenario::headers) {
         transport.keep_header(name);
     }
@@ -102,53 +99,38 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let known = seeded
         .as_ref()
         .and_then(|seeded| seeded.known.as_ref().ok());
-    let mut surveyor = Surveyor {
-        run: &run,
-        registry,
-        concurrency: options.concurrency,
-        exchanges: session.exchanges,
-        responses: session.responses,
-    };
+    run.keep(session.exchanges);
+    run.responses = session.responses;
+    let mut surveyor = Surveyor::new(&run, registry, options.concurrency);
     let survey = surveyor.survey(&options.queries, known).await;
-    let Surveyor {
-        exchanges,
-        responses,
-        ..
-    } = surveyor;
+    let (exchanges, responses) = (surveyor.exchanges, surveyor.responses);
+    run.responses = responses;
     run.keep(exchanges);
-    survey
-        .observations()
-        .into_iter()
-        .for_each(|line| run.observe(line));
-
-    for case in seeding::ingestion_cases() {
-        run.leave_out(
-            &case,
-            "needs a crawl of our publisher: see --publish-listen",
-        );
+    for line in survey.observations() {
+        run.observe(line);
     }
-    let mut bench = Bench {
-        needs_traffic: response_cases()
-            .iter()
-            .any(|case| run.plan.selection.includes(&case.id)),
-        run,
+    for case in seeding::ingestion_cases() {
+        let reason = "needs a crawl of our publisher: see --publish-listen";
+        run.leave_out(&case, reason);
+    }
+
+    let target = Target {
         registry,
         survey: &survey,
         known,
-        responses,
+        edition: run.plan.edition,
         concurrency: options.concurrency,
     };
-    play_scenarios(&mut bench, &options).await;
-    golden::play(&mut bench, &options.data.golden).await;
-    seeding::held::play(&mut bench).await?;
-    seeding::trust::play(&mut bench, options.verifies).await;
-    let (vectors, peer) = (&options.data.federation, options.peer.as_ref());
-    let unreached = federation::play(&mut bench, vectors, peer_address, peer).await;
-    wrapper::play(&mut bench, adapter, &options.queries).await;
+    let (data, peer) = (&options.data, options.peer.as_ref());
+    let scenarios = data.scenarios.iter();
+    let jobs = scenarios.map(|scenario| play::job(target, scenario, options.has_credentials));
+    run.execute(jobs, options.concurrency).await;
+    golden::play(&mut run, target, &data.golden).await;
+    seeding::held::play(&mut run, target).await?;
+    seeding::trust::play(&mut run, target, options.verifies).await;
+    let unreached = federation::play(&mut run, target, &data.federation, peer_address, peer).await;
+    wrapper::play(&mut run, target, adapter, &options.queries).await;
 
-    let Bench {
-        mut run, responses, ..
-    } = bench;
     let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
     let unseen = "no response fell under this rule".to_owned();
     let unseen = if nothing_found {
@@ -156,11 +138,8 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     } else {
         Stop::Skipped(unseen)
     };
-    run.conclude_rules(
-        &response_cases(),
-        &responses,
-        survey.obstacle.as_ref().unwrap_or(&unseen),
-    );
+    let unseen = survey.obstacle.as_ref().unwrap_or(&unseen);
+    run.conclude_rules(&response_cases(), &run.responses.clone(), unseen);
 
     let profile = match (peer_address, &seeded) {
         (Some(_), _) => Profile::Federated,
@@ -177,26 +156,4 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
             .or(unreached),
         outside: &outside,
     }))
-}
-
-async fn play_scenarios<'a>(bench: &mut Bench<'a>, options: &'a Options) {
-    let mut chosen: Vec<_> = options
-        .data
-        .scenarios
-        .iter()
-        .map(|scenario| (scenario, scenario.case()))
-        .collect();
-    chosen.retain(|(_, case)| bench.takes(case));
-    let setting = Setting {
-        survey: bench.survey,
-        has_credentials: options.has_credentials,
-        live: bench.known.is_none(),
-    };
-    let jobs = chosen
-        .iter()
-        .map(|(scenario, case)| play(scenario, setting, bench.attempt(case)));
-    let played = bench.run.schedule(jobs, bench.concurrency).await;
-    for ((_, case), ((attempt, ended), time)) in chosen.iter().zip(played) {
-        bench.conclude(case, attempt, ended, time);
-    }
 }

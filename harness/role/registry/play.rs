@@ -7,63 +7,52 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::answer::Answer;
-use super::bench::Attempt;
+use super::assertion::Assertion;
 use super::call::{Call, as_text};
 use super::check;
-use super::evidence::{Checked, Evidence};
 use super::expect::{self, stalled};
 use super::facts::Facts;
 use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
-use super::survey::Survey;
+use super::target::Target;
 use crate::record::Stop;
+use crate::runner::{Job, Trial};
 use crate::transport::Caller;
 
-/// What every scenario of a run shares.
-#[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    pub survey: &'a Survey,
-    pub has_credentials: bool,
+struct Player<'a, 'r> {
+    scenario: &'a Scenario,
+    has_credentials: bool,
     /// Whether the content may change while we look.
-    pub live: bool,
-}
-
-struct Player<'a> {
-    setting: Setting<'a>,
+    live: bool,
     facts: Facts<'a>,
-    session: Session<'a>,
-    evidence: Evidence,
+    session: &'a mut Session<'r>,
+    trial: &'a mut Trial,
     /// The answers of named steps, each with the number of pages that it was allowed.
     earlier: BTreeMap<&'a str, (Answer, usize)>,
 }
 
-pub async fn play<'a>(
-    scenario: &'a Scenario,
-    setting: Setting<'a>,
-    attempt: Attempt<'a>,
-) -> (Attempt<'a>, Result<(), Stop>) {
-    let mut player = Player {
-        setting,
-        facts: Facts {
-            survey: setting.survey,
-            term: scenario.term.as_deref(),
-        },
-        evidence: attempt.evidence,
-        session: attempt.session,
-        earlier: BTreeMap::new(),
-    };
-    let ended = player.run(scenario).await;
-    let Player {
-        session, evidence, ..
-    } = player;
-    (Attempt { session, evidence }, ended)
+pub fn job<'a>(target: Target<'a>, scenario: &'a Scenario, has_credentials: bool) -> Job<'a> {
+    target.job(scenario.case(), async move |session, trial| {
+        let mut player = Player {
+            scenario,
+            has_credentials,
+            live: target.known.is_none(),
+            facts: Facts {
+                survey: target.survey,
+                term: scenario.term.as_deref(),
+            },
+            session,
+            trial,
+            earlier: BTreeMap::new(),
+        };
+        player.run().await
+    })
 }
 
-impl<'a> Player<'a> {
-    async fn run(&mut self, scenario: &'a Scenario) -> Result<(), Stop> {
-        if let Some(obstacle) = &self.setting.survey.obstacle {
-            return Err(obstacle.clone());
-        }
+impl Player<'_, '_> {
+    async fn run(&mut self) -> Result<(), Stop> {
+        let scenario = self.scenario;
+        self.facts.survey.reachable()?;
         for need in &scenario.needs {
             self.meets(*need)?;
         }
@@ -88,20 +77,20 @@ impl<'a> Player<'a> {
                 && let Some((exchange, breach)) = self.session.exchanges.last().and_then(stalled)
             {
                 self.confirm_alive().await?;
-                self.evidence.blame_exchange(&exchange, breach);
+                self.trial.blame(&exchange, breach);
                 return Ok(());
             }
             let answer = answer?;
             if expect::blames_input(expect, &answer.first) {
                 self.confirm_alive().await?;
             }
-            if expect::judge(expect, &answer, &mut self.evidence)? {
+            if expect::judge(expect, &answer, self.trial)? {
                 for check in &step.checks {
                     self.check(check, &answer, pages).await?;
                 }
             } else if (400..500).contains(&answer.first.status) {
                 let met = step.checks.iter().filter(|check| check.when_refused);
-                met.for_each(|check| self.evidence.judgement.saw(check.requirement));
+                met.for_each(|check| self.trial.judgement.saw(check.requirement));
             }
             if let Some(name) = &step.name {
                 self.earlier.insert(name, (answer, pages));
@@ -111,14 +100,14 @@ impl<'a> Player<'a> {
     }
 
     fn meets(&self, need: Need) -> Result<(), Stop> {
-        let survey = self.setting.survey;
+        let survey = self.facts.survey;
         let name = self.facts.term.unwrap_or_default();
         let term = survey.terms.get(name);
         let (met, lack) = match need {
             Need::Search => return survey.search.clone(),
             Need::Explore => return survey.explore.clone(),
             Need::List => return survey.list.clone(),
-            Need::Credentials if self.setting.has_credentials => return Ok(()),
+            Need::Credentials if self.has_credentials => return Ok(()),
             Need::Credentials => {
                 return Err(Stop::Skipped(
                     "no credentials were given with --header".to_owned(),
@@ -207,18 +196,17 @@ impl<'a> Player<'a> {
             answer,
             others: &others,
             facts: self.facts,
-            live: self.setting.live,
+            live: self.live,
         };
-        let checked = check::judge(&check.kind, looking)?;
-        match checked {
-            Checked::Unproven(_) if check.spare => return Ok(()),
-            Checked::Broken(_) if self.setting.live && check.kind.spans_requests() => {
-                compared.push((answer.clone(), pages));
-                self.confirm_unchanged(&compared).await?;
-            }
-            _ => {}
+        let mut assertion = Assertion::new(check.requirement, check.hint.as_deref());
+        check::judge(&check.kind, looking, &mut assertion)?;
+        if assertion.is_broken() && self.live && check.kind.spans_requests() {
+            compared.push((answer.clone(), pages));
+            self.confirm_unchanged(&compared).await?;
         }
-        (self.evidence).note(check.requirement, checked, check.hint.as_deref());
+        if !(check.spare && assertion.is_unproven()) {
+            assertion.record(self.trial);
+        }
         Ok(())
     }
 

@@ -46,7 +46,17 @@ pub struct Surveyor<'a> {
     pub responses: Judgement,
 }
 
-impl Surveyor<'_> {
+impl<'a> Surveyor<'a> {
+    pub fn new(run: &'a Run, registry: Registry<'a>, concurrency: usize) -> Self {
+        Self {
+            run,
+            registry,
+            concurrency,
+            exchanges: Vec::new(),
+            responses: run.responses.clone(),
+        }
+    }
+
     pub async fn survey(&mut self, own_queries: &[String], known: Option<&Known>) -> Survey {
         let mut survey = Survey {
             index: Index::of(known),
@@ -63,10 +73,13 @@ impl Surveyor<'_> {
         let text = own_queries
             .first()
             .map_or(queries::BROAD[0], String::as_str);
-        match self.ask_one("first", search(text, survey.large)).await {
-            Ok(answer) if matches!(answer.first.status, 400 | 422) => survey.large = 10,
-            Ok(answer) => survey.obstacle = answer.first.obstacle(),
-            Err(stop) => survey.obstacle = Some(stop),
+        let first = vec![search(text, survey.large)];
+        for answer in self.ask("survey/first", first, 1).await {
+            match answer {
+                Ok(answer) if matches!(answer.first.status, 400 | 422) => survey.large = 10,
+                Ok(answer) => survey.obstacle = answer.first.obstacle(),
+                Err(stop) => survey.obstacle = Some(stop),
+            }
         }
         if survey.obstacle.is_some() {
             return survey;
@@ -79,7 +92,7 @@ impl Surveyor<'_> {
             .cloned()
             .chain(queries::suggest(&survey.index))
             .chain(broad);
-        self.try_texts("queries", &mut survey, texts.collect())
+        self.try_texts("survey/queries", &mut survey, texts.collect())
             .await;
         if survey
             .index
@@ -88,7 +101,8 @@ impl Surveyor<'_> {
             < ENOUGH
         {
             let texts = queries::suggest(&survey.index);
-            self.try_texts("more-queries", &mut survey, texts).await;
+            self.try_texts("survey/more-queries", &mut survey, texts)
+                .await;
         }
         self.features(&mut survey).await;
         survey
@@ -101,7 +115,7 @@ impl Surveyor<'_> {
             Call::explore(json!({"query": {"text": text}, "resultType": facet("type")})),
         ];
         calls.extend(FACETS.map(|field| Call::explore(json!({"resultType": facet(field)}))));
-        let mut answers = self.ask("offers", calls, 2).await.into_iter();
+        let mut answers = self.ask("survey/offers", calls, 2).await.into_iter();
         if let (Some(list), Some(explore)) = (answers.next(), answers.next()) {
             survey.list = offered("List", &list);
             survey.explore = offered("Explore", &explore);
@@ -151,7 +165,7 @@ impl Surveyor<'_> {
         for (_, term) in &terms {
             calls.extend(term.probes(survey.large));
         }
-        let answers = self.ask("features", calls, 1).await;
+        let answers = self.ask("survey/features", calls, 1).await;
         survey.note_setback(&answers);
         let mut answers = answers.into_iter();
         let paged = answers.next().and_then(Result::ok);
@@ -164,19 +178,15 @@ impl Surveyor<'_> {
         }
     }
 
-    async fn ask_one(&mut self, name: &str, call: Call) -> Result<Answer, Stop> {
-        let answer = self.ask(name, vec![call], 1).await.pop();
-        answer.unwrap_or_else(|| Err(Stop::Error("a request was lost".to_owned())))
-    }
-
-    async fn ask(
+    /// Sends calls that belong to no case. Their exchanges are named `<name>/<number>`.
+    pub async fn ask(
         &mut self,
         name: &str,
         calls: Vec<Call>,
         pages: usize,
     ) -> Vec<Result<Answer, Stop>> {
         let jobs = calls.into_iter().enumerate().map(|(number, call)| {
-            let name = format!("survey/{name}/{}", number + 1);
+            let name = format!("{name}/{}", number + 1);
             let mut session = Session::new(self.registry, &name, self.responses.fork());
             async move { (session.walk(call, pages).await, session) }
         });
@@ -191,6 +201,11 @@ impl Surveyor<'_> {
 }
 
 impl Survey {
+    /// `Err` if the very first request led nowhere, in which case nothing can be tested.
+    pub fn reachable(&self) -> Result<(), Stop> {
+        self.obstacle.clone().map_or(Ok(()), Err)
+    }
+
     fn note_setback(&mut self, answers: &[Result<Answer, Stop>]) {
         let stop = answers.iter().find_map(|answer| match answer {
             Ok(answer) => answer.first.obstacle(),

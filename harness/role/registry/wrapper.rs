@@ -3,21 +3,22 @@
 //! ARD defines what a wrapper returns and not what it takes (ruling A59). So a refusal is no
 //! breach, and nothing here asks whether the results fit the request.
 
-use std::time::Instant;
+use std::cell::{OnceCell, RefCell};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
-use super::bench::{Attempt, Bench};
 use super::call::Call;
 use super::queries;
+use super::session::Session;
 use super::survey::Survey;
+use super::target::Target;
 use crate::catalogue::{Req, req};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::rules::response;
-use crate::runner::Case;
+use crate::runner::{Case, Run, Trial};
 use crate::transport::ReplayLog;
 use crate::transport::adapter::{Adapter, Operation, Reply};
 
@@ -26,83 +27,53 @@ const REST: Req = req!("wrapper.rest-still-there");
 const NOTHING: &str = "the wrapper returned no entry to judge";
 
 pub fn cases() -> [Case; 3] {
-    let case = |name: &str, requirement, description: &str| Case {
-        id: format!("wrapper/{name}"),
-        description: description.to_owned(),
-        requirements: vec![requirement],
-        editions: None,
-    };
+    let plain = "What a wrapper finds for a text follows the entry model.";
+    let filtered = "What a wrapper finds under a filter follows the entry model.";
+    let rest = "A registry that has a wrapper answers REST search too.";
     [
-        case(
-            "plain-search",
-            ENTRY_MODEL,
-            "What a wrapper finds for a text follows the entry model.",
-        ),
-        case(
-            "filtered-search",
-            ENTRY_MODEL,
-            "What a wrapper finds under a filter follows the entry model.",
-        ),
-        case(
-            "rest-still-there",
-            REST,
-            "A registry that has a wrapper answers REST search too.",
-        ),
+        Case::new("wrapper/plain-search", plain, ENTRY_MODEL),
+        Case::new("wrapper/filtered-search", filtered, ENTRY_MODEL),
+        Case::new("wrapper/rest-still-there", rest, REST),
     ]
 }
 
 /// `own_queries` are the texts that the user knows to find something.
 pub async fn play(
-    bench: &mut Bench<'_>,
+    run: &mut Run,
+    target: Target<'_>,
     adapter: Option<Box<dyn Adapter>>,
     own_queries: &[String],
 ) {
     let cases = cases();
-    if !bench.run.replay_log.see("wrapper", || adapter.is_some()) {
-        for case in &cases {
-            bench
-                .run
-                .leave_out(case, "it needs an adapter for the wrapper: pass --wrapper");
-        }
+    if !run.replay_log.see("wrapper", || adapter.is_some()) {
+        let reason = "it needs an adapter for the wrapper: pass --wrapper";
+        return cases.iter().for_each(|case| run.leave_out(case, reason));
+    }
+    // No response rule needs the wrapper's traffic, so it is started only for its own cases.
+    if !run.selects_any(&cases) {
         return;
     }
-    let taken = cases.each_ref().map(|case| bench.takes(case));
-    // No response rule needs this traffic, so a case that is not selected is not played for them.
-    if !cases
-        .iter()
-        .any(|case| bench.run.plan.selection.includes(&case.id))
-    {
-        return cases.iter().for_each(|case| bench.run.narrow(case));
-    }
-    let [plain, filtered, rest] = &cases;
-    let mut wrapper = Wrapper::greet(adapter, bench);
-
-    // The last case needs these results, so they are fetched whichever cases are selected.
-    let (started, mut attempt) = (Instant::now(), bench.attempt(plain));
-    let calls = plain_calls(bench.survey, own_queries);
-    let fruitful = search(&mut wrapper, calls, &mut attempt);
-    if let Err(Stop::Inconclusive(reason)) = &fruitful {
-        bench.run.gap(&format!(
-            "{reason}; name something that it finds with --query"
-        ));
-    }
-    bench.conclude(
-        plain,
-        attempt,
-        fruitful.clone().map(drop),
-        started.elapsed(),
-    );
-
-    if let [_, true, _] = taken {
-        let (started, mut attempt) = (Instant::now(), bench.attempt(filtered));
-        let ended = search(&mut wrapper, filtered_calls(bench.survey), &mut attempt);
-        bench.conclude(filtered, attempt, ended.map(drop), started.elapsed());
-    }
-    if let [_, _, true] = taken {
-        let (started, mut attempt) = (Instant::now(), bench.attempt(rest));
-        let ended = over_rest(fruitful, bench.survey, &mut attempt).await;
-        bench.conclude(rest, attempt, ended, started.elapsed());
-    }
+    let (wrapper, survey) = (RefCell::new(Wrapper::greet(adapter, run)), target.survey);
+    let fruitful = OnceCell::new();
+    let [plain, filtered, rest] = cases;
+    let plain = target.job(plain, async |_, trial| {
+        let calls = plain_calls(survey, own_queries);
+        let found = fruitful.get_or_init(|| search(&mut wrapper.borrow_mut(), calls, trial));
+        if let Err(Stop::Inconclusive(reason)) = found {
+            trial.gap = Some(format!(
+                "{reason}; name something that it finds with --query"
+            ));
+        }
+        found.clone().map(drop)
+    });
+    let filtered = target.job(filtered, async |_, trial| {
+        search(&mut wrapper.borrow_mut(), filtered_calls(survey), trial).map(drop)
+    });
+    let rest = target.job(rest, async |session, trial| match fruitful.get() {
+        Some(call) => over_rest(&call.clone()?, survey, session, trial).await,
+        None => Err(Stop::Inconclusive(NOTHING.to_owned())),
+    });
+    run.execute([plain.prerequisite(), filtered, rest], 1).await;
 }
 
 fn plain_calls(survey: &Survey, own_queries: &[String]) -> Vec<Call> {
@@ -130,10 +101,10 @@ fn filtered_calls(survey: &Survey) -> Vec<Call> {
 fn search(
     wrapper: &mut Result<Wrapper, Stop>,
     calls: Vec<Call>,
-    attempt: &mut Attempt<'_>,
+    trial: &mut Trial,
 ) -> Result<Call, Stop> {
     let wrapper = wrapper.as_mut().map_err(|stop| stop.clone())?;
-    let mut doubt = match calls.as_slice() {
+    let mut reason = match calls.as_slice() {
         [] => "no filter was seen to work over REST, so there is none to send".to_owned(),
         _ => NOTHING.to_owned(),
     };
@@ -142,13 +113,13 @@ fn search(
         match wrapper.ask(&call)? {
             Ok(results) if results.is_empty() => {}
             Ok(results) => {
-                judge(&call, &results, &mut attempt.evidence.judgement);
+                judge(&call, &results, &mut trial.judgement);
                 fruitful.get_or_insert(call);
             }
-            Err(why) => doubt = format!("{NOTHING}, and refused a search with {}", quote(&why)),
+            Err(why) => reason = format!("{NOTHING}, and refused a search with {}", quote(&why)),
         }
     }
-    fruitful.ok_or(Stop::Inconclusive(doubt))
+    fruitful.ok_or(Stop::Inconclusive(reason))
 }
 
 /// There is no exchange to point at, so each message says what was asked.
@@ -165,32 +136,26 @@ fn judge(call: &Call, results: &[Value], j: &mut Judgement) {
 }
 
 async fn over_rest(
-    fruitful: Result<Call, Stop>,
+    call: &Call,
     survey: &Survey,
-    attempt: &mut Attempt<'_>,
+    session: &mut Session<'_>,
+    trial: &mut Trial,
 ) -> Result<(), Stop> {
-    let call = fruitful?;
     // A lock or an outage does not show that the endpoint is missing.
-    if let Some(obstacle) = &survey.obstacle {
-        return Err(obstacle.clone());
-    }
+    survey.reachable()?;
     if survey.search.is_err() {
-        let page = attempt.session.send(&call).await?;
-        if let Some(obstacle) = page.obstacle() {
-            return Err(obstacle);
-        }
+        let page = session.send(call).await?;
+        page.obstacle().map_or(Ok(()), Err)?;
         if page.status != 200 {
             let message = format!(
                 "the wrapper finds entries, but POST /search got status {}",
                 page.status
             );
             let hint = "serve POST /search under the base URL; a wrapper does not replace it";
-            attempt
-                .evidence
-                .blame(&page, Breach::new(REST, "", message).hint(hint));
+            trial.blame(&page.exchange, Breach::new(REST, "", message).hint(hint));
         }
     }
-    attempt.evidence.judgement.saw(REST);
+    trial.judgement.saw(REST);
     Ok(())
 }
 
@@ -202,23 +167,21 @@ struct Wrapper {
 }
 
 impl Wrapper {
-    fn greet(adapter: Option<Box<dyn Adapter>>, bench: &mut Bench<'_>) -> Result<Self, Stop> {
-        let replay_log = bench.run.replay_log.clone();
+    fn greet(adapter: Option<Box<dyn Adapter>>, run: &mut Run) -> Result<Self, Stop> {
+        let replay_log = run.replay_log.clone();
         let mut wrapper = Self {
             adapter,
             replay_log,
         };
         let greeted = wrapper.call("wrapper/hello", |adapter| {
-            let hello = adapter.hello(bench.run.plan.edition);
+            let hello = adapter.hello(run.plan.edition);
             let hello = hello.map_err(|error| error.to_string())?;
             Ok((hello.title(), hello.supports(Operation::Search)))
         });
         let (name, searches) = greeted
             .map_err(|error| Stop::Blocked(format!("the --wrapper handshake failed: {error}")))?;
         let name = quote(&name);
-        bench
-            .run
-            .observe(format!("The wrapper's adapter is {name}."));
+        run.observe(format!("The wrapper's adapter is {name}."));
         if !searches {
             return Err(Stop::Blocked(format!(
                 "the adapter {name} does not list the operation `search`"

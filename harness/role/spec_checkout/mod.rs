@@ -11,8 +11,6 @@ mod schemas;
 mod sections;
 mod vectors;
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 pub use self::checkout::Checkout;
@@ -21,7 +19,7 @@ use self::schemas::Schemas;
 use super::parser::Vector;
 use crate::catalogue::{Req, Role, req};
 use crate::record::{Breach, Judgement, Profile, Record, Source, Stop};
-use crate::runner::{Case, Run, Scope, Trial};
+use crate::runner::{Case, Run, Scope};
 use crate::transport::interrupt;
 
 /// How many names a sentence lists.
@@ -84,7 +82,7 @@ pub async fn run_until_interrupted(
 }
 
 pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record> {
-    run.plan.selection.check(cases(vectors).iter())?;
+    run.check_selection(|| Ok(cases(vectors)))?;
     let (checkout, probes) = (&options.checkout, vectors::probes(vectors));
     let mut compiled = run.judgement();
     let schemas = Schemas::load(checkout, &mut compiled);
@@ -183,11 +181,8 @@ fn describe(run: &mut Run, prefix: &str, checkout: &Checkout, schemas: &Schemas<
 
 /// `unseen` is why the case is skipped if nothing put its rule to the test.
 fn conclude(run: &mut Run, requirement: Req, seen: &Judgement, unseen: &str) {
-    let mut trial = Trial::new(seen.about(requirement));
-    if trial.judgement.exercised().next().is_none() {
-        trial.stop = Some(Stop::Skipped(unseen.to_owned()));
-    }
-    run.conclude(&case(requirement), trial, Duration::ZERO);
+    let unseen = Stop::Skipped(unseen.to_owned());
+    run.conclude_rule(&case(requirement), seen.about(requirement), unseen);
 }
 
 fn report_at(breach: Breach, source: Option<Source>, j: &mut Judgement) {

@@ -1,7 +1,6 @@
 //! Puts the manifest and identifier vectors to a checkout's schema, as if it were a validator.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,10 +9,10 @@ use super::fault::Fault;
 use super::schemas::Schemas;
 use super::{NO_SCHEMA, cause, report_at};
 use crate::catalogue::{Condition, Edition, Req, data};
-use crate::record::{Breach, Stop};
+use crate::record::{Breach, Judgement, Stop};
 use crate::role::parser::{Expect, Vector};
 use crate::rules::json;
-use crate::runner::{Case, Run, Trial};
+use crate::runner::{Case, Run};
 use crate::transport::adapter::Operation;
 
 /// Where the input of an identifier vector is put.
@@ -153,18 +152,11 @@ impl<'a> Answers<'a> {
 
     pub fn conclude(&self, run: &mut Run, vectors: &[Vector]) {
         let edition = run.plan.edition;
-        for case in cases(vectors).iter().filter(|case| case.holds_in(edition)) {
-            let mut trial = Trial::new(run.judgement());
-            let mut reason = "this edition leaves its vectors open";
-            for requirement in &case.requirements {
-                if let Some(why) = self.examine(*requirement, &mut trial) {
-                    reason = why;
-                }
-            }
-            if trial.judgement.exercised().next().is_none() {
-                trial.stop = Some(Stop::Skipped(reason.to_owned()));
-            }
-            run.conclude(case, trial, Duration::ZERO);
+        for case in cases(vectors) {
+            let mut seen = run.judgement();
+            let why = (case.requirements.first()).and_then(|it| self.examine(*it, &mut seen));
+            let reason = why.unwrap_or("this edition leaves its vectors open");
+            run.conclude_rule(&case, seen, Stop::Skipped(reason.to_owned()));
         }
         let held = vectors.iter().filter(applies);
         let total = held.filter(|it| it.editions.contains(&edition)).count();
@@ -177,8 +169,7 @@ impl<'a> Answers<'a> {
     }
 
     /// Judges one requirement's vectors, and says why they might have shown nothing.
-    fn examine(&self, requirement: Req, trial: &mut Trial) -> Option<&str> {
-        let j = &mut trial.judgement;
+    fn examine(&self, requirement: Req, j: &mut Judgement) -> Option<&str> {
         let held = self.under(j.edition());
         let held: Vec<_> = held
             .filter(|it| it.0.vector.requirement == requirement)

@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use crate::role::registry::answer::Answer;
-use crate::role::registry::evidence::Checked;
+use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::{Index, buckets, whole_number};
 use crate::rules::json::child;
 
@@ -43,34 +43,31 @@ impl Facet {
     }
 }
 
-pub fn total_is_right(answer: &Answer) -> Checked<'_> {
+pub fn total_is_right(answer: &Answer, out: &mut Assertion) {
     let Some(total) = whole_number(&answer.first.body["total"]) else {
-        return Checked::Unproven("List gives no `total`");
+        return out.unproven("List gives no `total`");
     };
     let seen = answer.items().count() as u64;
     if total < seen || (answer.ended() && total != seen) {
-        return Checked::broken(
+        return out.breach(
             &answer.first,
             "/total",
             format!("`total` is {total}, but the pages hold {seen}"),
         );
     }
-    Checked::of(
-        Vec::new(),
-        answer.ended(),
-        "there were more pages than we follow",
-    )
+    out.needs(answer.ended(), "there were more pages than we follow")
 }
 
-pub fn covers<'a>(
-    answer: &'a Answer,
+pub fn covers(
+    answer: &Answer,
     entries: &Answer,
     exactly: bool,
     index: &Index,
-) -> Checked<'a> {
+    out: &mut Assertion,
+) {
     let Some((total, facet)) = Facet::of(answer).and_then(|facet| Some((facet.total()?, facet)))
     else {
-        return Checked::Unproven(NO_COUNTS);
+        return out.unproven(NO_COUNTS);
     };
     // An identifier with several versions may be counted once, or once a version.
     let (least, most) = (
@@ -80,36 +77,32 @@ pub fn covers<'a>(
     // A registry may cap its buckets without saying so, unless a longer facet has been seen.
     let mut facets = index.facets.values();
     if total < least && facet.other.is_none() && !facets.any(|all| all.len() > facet.buckets) {
-        return Checked::Unproven("the facet may have been cut short");
+        return out.unproven("the facet may have been cut short");
     }
     if total < least || (exactly && total > most && index.is_whole(entries)) {
         let message =
             format!("the counts add up to {total}, but the registry returned {most} entries");
-        return Checked::broken(&answer.first, facet.pointer, message);
+        return out.breach(&answer.first, &facet.pointer, message);
     }
     let tested = least > 0 && (!exactly || total <= most);
-    Checked::of(
-        Vec::new(),
-        tested,
-        "the entries could not be counted to their end",
-    )
+    out.needs(tested, "the entries could not be counted to their end")
 }
 
-pub fn other_count<'a>(answer: &'a Answer, full: &Answer) -> Checked<'a> {
+pub fn other_count(answer: &Answer, full: &Answer, out: &mut Assertion) {
     let (Some(facet), Some(total)) = (
         Facet::of(answer),
         Facet::of(full).and_then(|full| full.total()),
     ) else {
-        return Checked::Unproven(NO_COUNTS);
+        return out.unproven(NO_COUNTS);
     };
     let Some(other) = facet.other else {
-        return Checked::Unproven("the registry gives no `otherCount`");
+        return out.unproven("the registry gives no `otherCount`");
     };
     let due = total.saturating_sub(facet.shown);
     if other != due {
         let message =
             format!("`otherCount` is {other}, but the buckets cut off hold {due} entries");
-        return Checked::broken(&answer.first, child(&facet.pointer, "otherCount"), message);
+        return out.breach(&answer.first, &child(&facet.pointer, "otherCount"), message);
     }
-    Checked::of(Vec::new(), due > 0, "the limit cut no bucket off")
+    out.needs(due > 0, "the limit cut no bucket off")
 }

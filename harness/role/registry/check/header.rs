@@ -4,9 +4,9 @@ use serde_json::json;
 
 use crate::record::{Stop, quote};
 use crate::role::registry::answer::Page;
-use crate::role::registry::evidence::Checked;
+use crate::role::registry::assertion::Assertion;
 
-pub fn has<'a>(page: &'a Page, names: &[String], pattern: &str) -> Result<Checked<'a>, Stop> {
+pub fn has(page: &Page, names: &[String], pattern: &str, out: &mut Assertion) -> Result<(), Stop> {
     let wanted = jsonschema::validator_for(&json!({ "pattern": pattern }));
     let wanted = wanted.map_err(|error| Stop::Error(format!("the check's pattern: {error}")))?;
     let is_named = |name: &str| names.iter().any(|one| one.eq_ignore_ascii_case(name));
@@ -15,11 +15,12 @@ pub fn has<'a>(page: &'a Page, names: &[String], pattern: &str) -> Result<Checke
         .clone()
         .any(|(_, value)| wanted.is_valid(&json!(value)))
     {
-        return Ok(Checked::Held);
+        return Ok(());
     }
     let message = match found.next() {
         Some((name, value)) => format!("the header {name} is {}", quote(value)),
         None => format!("there is no header {}", names.join(" or ")),
     };
-    Ok(Checked::broken(page, "", message))
+    out.breach(page, "", message);
+    Ok(())
 }

@@ -6,83 +6,73 @@ mod header;
 mod nodes;
 mod paging;
 
-pub use self::paging::advances;
+pub use self::paging::{ONE_PAGE, TOO_FEW, advances};
 use super::answer::Answer;
-use super::evidence::Checked;
+use super::assertion::Assertion;
 use super::facts::Facts;
-use super::index::Index;
 use super::scenario::CheckKind;
 use crate::record::Stop;
 
 /// What a check looks at.
 #[derive(Clone, Copy)]
-pub struct Looking<'a, 'b> {
+pub struct Looking<'a> {
     pub answer: &'a Answer,
     /// The answers that it compares with, in the order in which it names them.
-    pub others: &'b [&'b Answer],
-    pub facts: Facts<'b>,
+    pub others: &'a [&'a Answer],
+    pub facts: Facts<'a>,
+    /// Whether the registry's content may change between two requests.
     pub live: bool,
 }
 
-pub fn judge<'a>(kind: &CheckKind, looking: Looking<'a, '_>) -> Result<Checked<'a>, Stop> {
-    let Looking {
-        answer,
-        others,
-        facts,
-        live,
-    } = looking;
-    let index: &Index = &facts.survey.index;
-    Ok(match (kind, others) {
-        (CheckKind::AtMost { at, max, .. }, _) => {
-            nodes::at_most(answer, at, *max, others.first().copied())
+pub fn judge(kind: &CheckKind, looking: Looking<'_>, out: &mut Assertion) -> Result<(), Stop> {
+    let (answer, facts, live) = (looking.answer, looking.facts, looking.live);
+    let index = &facts.survey.index;
+    match (kind, looking.others) {
+        (CheckKind::AtMost { at, max, .. }, others) => {
+            nodes::at_most(answer, at, *max, others.first().copied(), out);
         }
-        (CheckKind::Each { at, schema }, _) => nodes::each(answer, at, &facts.fill(schema)?)?,
-        (CheckKind::Header { names, pattern }, _) => header::has(&answer.first, names, pattern)?,
+        (CheckKind::Each { at, schema }, _) => nodes::each(answer, at, &facts.fill(schema)?, out)?,
+        (CheckKind::Header { names, pattern }, _) => {
+            header::has(&answer.first, names, pattern, out)?
+        }
         (
-            CheckKind::ObeysFilter {
-                filter,
+            &CheckKind::ObeysFilter {
+                ref filter,
                 exactly,
                 later,
             },
             _,
         ) => {
-            let filter = filter
-                .as_ref()
-                .map(|filter| facts.fill(filter))
-                .transpose()?;
-            filter::obeys(
-                answer,
-                filter,
-                filter::Rigour {
-                    exactly: *exactly,
-                    later: *later,
-                    live,
-                },
-                index,
-            )
+            let filter = filter.as_ref().map(|it| facts.fill(it)).transpose()?;
+            let strictness = filter::Strictness {
+                exactly,
+                later,
+                live,
+            };
+            filter::obeys(answer, filter, strictness, index, out);
         }
-        (CheckKind::FoundBy { identifier, .. }, _) => {
-            filter::found_by(answer, others, &facts.fill(identifier)?)
+        (CheckKind::FoundBy { identifier, .. }, others) => {
+            filter::found_by(answer, others, &facts.fill(identifier)?, out);
         }
-        (CheckKind::Finds { some, .. }, [plain]) => filter::finds(answer, plain, *some, index),
-        (CheckKind::Same { .. }, [other]) => filter::same(answer, other, index),
-        (CheckKind::Differs { .. }, [other, plain]) => filter::differs(answer, other, plain),
-        (CheckKind::HasToken { .. }, [full]) => paging::has_token(answer, full),
-        (CheckKind::Advances {}, _) => paging::advances(answer, index),
-        (CheckKind::NoRepeats {}, _) => paging::no_repeats(answer, index),
-        (CheckKind::Ends {}, _) => paging::ends(answer),
-        (CheckKind::RankedAcrossPages {}, _) => paging::ranked(answer),
-        (CheckKind::Steady { .. }, _) => paging::steady(answer, others, live),
-        (CheckKind::Reversed { .. }, [other]) => paging::reversed(answer, other),
-        (CheckKind::TotalIsRight {}, _) => counts::total_is_right(answer),
+        (CheckKind::Finds { some, .. }, [plain]) => filter::finds(answer, plain, *some, index, out),
+        (CheckKind::Same { .. }, [other]) => filter::same(answer, other, index, out),
+        (CheckKind::Differs { .. }, [other, plain]) => filter::differs(answer, other, plain, out),
+        (CheckKind::HasToken { .. }, [full]) => paging::has_token(answer, full, out),
+        (CheckKind::Advances {}, _) => paging::advances(answer, index, out),
+        (CheckKind::NoRepeats {}, _) => paging::no_repeats(answer, index, out),
+        (CheckKind::Ends {}, _) => paging::ends(answer, out),
+        (CheckKind::RankedAcrossPages {}, _) => paging::ranked(answer, out),
+        (CheckKind::Steady { .. }, others) => paging::steady(answer, others, live, out),
+        (CheckKind::Reversed { .. }, [other]) => paging::reversed(answer, other, out),
+        (CheckKind::TotalIsRight {}, _) => counts::total_is_right(answer, out),
         (CheckKind::Covers { exactly, .. }, [entries]) => {
-            counts::covers(answer, entries, *exactly, index)
+            counts::covers(answer, entries, *exactly, index, out);
         }
-        (CheckKind::OtherCount { .. }, [full]) => counts::other_count(answer, full),
+        (CheckKind::OtherCount { .. }, [full]) => counts::other_count(answer, full, out),
         _ => {
-            return Err(Stop::Error(
-                "a check lacks the step that it compares with".to_owned(),
-            ));
+            let reason = "a check lacks the step that it compares with";
+            return Err(Stop::Error(reason.to_owned()));
         }
-    })
+    }
+    Ok(())
 }

@@ -5,62 +5,59 @@ use serde_json_path::JsonPath;
 
 use crate::record::{Stop, quote};
 use crate::role::registry::answer::Answer;
-use crate::role::registry::evidence::{Checked, Fault};
+use crate::role::registry::assertion::Assertion;
 
-pub fn at_most<'a>(
-    answer: &'a Answer,
+pub fn at_most(
+    answer: &Answer,
     at: &JsonPath,
     max: usize,
     full: Option<&Answer>,
-) -> Checked<'a> {
-    let excess = answer.pages().filter_map(|page| {
+    out: &mut Assertion,
+) {
+    for page in answer.pages() {
         let nodes = at.query_located(&page.body);
-        let first = nodes.get(max)?;
+        let Some(first) = nodes.get(max) else {
+            continue;
+        };
         let message = match max {
             0 => format!("expected nothing here, but got {}", quote(first.node())),
             _ => format!("expected at most {max}, but got {}", nodes.len()),
         };
-        Some(Fault::new(
-            page,
-            first.location().to_json_pointer(),
-            message,
-        ))
-    });
-    let count = |full: &Answer| {
-        full.pages()
-            .map(|page| at.query(&page.body).len())
-            .sum::<usize>()
-    };
-    let tested = full.is_none_or(|full| count(full) > max);
-    Checked::of(
-        excess.collect(),
-        tested,
-        "the registry showed too little to go past this limit",
-    )
+        out.breach(page, &first.location().to_json_pointer(), message);
+    }
+    if let Some(full) = full {
+        let count: usize = full.pages().map(|page| at.query(&page.body).len()).sum();
+        out.needs(
+            count > max,
+            "the registry showed too little to go past this limit",
+        );
+    }
 }
 
-pub fn each<'a>(answer: &'a Answer, at: &JsonPath, schema: &Value) -> Result<Checked<'a>, Stop> {
+pub fn each(
+    answer: &Answer,
+    at: &JsonPath,
+    schema: &Value,
+    out: &mut Assertion,
+) -> Result<(), Stop> {
     let validator = jsonschema::validator_for(schema);
     let validator =
         validator.map_err(|error| Stop::Error(format!("the check's schema: {error}")))?;
-    let (mut faults, mut tested) = (Vec::new(), false);
+    let mut tested = false;
     for page in answer.pages() {
         for node in at.query_located(&page.body) {
             tested = true;
             if let Err(error) = validator.validate(node.node()) {
-                let pointer = format!(
-                    "{}{}",
-                    node.location().to_json_pointer(),
-                    error.instance_path()
-                );
+                let pointer = node.location().to_json_pointer();
                 let message = error.masked_with(quote(error.instance())).to_string();
-                faults.push(Fault::new(page, pointer, message));
+                out.breach(
+                    page,
+                    &format!("{pointer}{}", error.instance_path()),
+                    message,
+                );
             }
         }
     }
-    Ok(Checked::of(
-        faults,
-        tested,
-        "the answer had nothing at the place to check",
-    ))
+    out.needs(tested, "the answer had nothing at the place to check");
+    Ok(())
 }

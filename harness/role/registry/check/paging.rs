@@ -4,25 +4,24 @@ use std::collections::{HashMap, HashSet};
 
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, Page};
-use crate::role::registry::evidence::{Checked, Fault};
+use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::Index;
 use crate::role::registry::session::BARREN_PAGES;
 
-const ONE_PAGE: &str = "there was no second page";
+pub const ONE_PAGE: &str = "there was no second page";
+pub const TOO_FEW: &str = "there are too few entries to have an order";
 
-pub fn has_token<'a>(answer: &'a Answer, full: &Answer) -> Checked<'a> {
+pub fn has_token(answer: &Answer, full: &Answer, out: &mut Assertion) {
     let (shown, known) = (answer.items().count(), full.items().count());
     if known <= shown {
-        Checked::Unproven("the registry did not show more matches than fit this page")
-    } else if answer.first.has_more() {
-        Checked::Held
-    } else {
+        out.unproven("the registry did not show more matches than fit this page")
+    } else if !answer.first.has_more() {
         let message = format!("no token after {shown} of at least {known} matches");
-        Checked::broken(&answer.first, "/pageToken", message)
+        out.breach(&answer.first, "/pageToken", message)
     }
 }
 
-pub fn advances<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
+pub fn advances(answer: &Answer, index: &Index, out: &mut Assertion) {
     let keys = |page| {
         Page::items(page, answer.call.endpoint)
             .map(Item::key)
@@ -46,12 +45,15 @@ pub fn advances<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
                     quote(&page.body)
                 ),
             };
-            Some(Fault::new(page, "", message))
+            Some((page, message))
         });
-    Checked::of(Vec::from_iter(stuck), !answer.later.is_empty(), ONE_PAGE)
+    if let Some((page, message)) = stuck {
+        out.breach(page, "", message);
+    }
+    out.needs(!answer.later.is_empty(), ONE_PAGE);
 }
 
-pub fn no_repeats<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
+pub fn no_repeats(answer: &Answer, index: &Index, out: &mut Assertion) {
     let mut first_seen = HashMap::new();
     let repeats = answer
         .items()
@@ -59,54 +61,45 @@ pub fn no_repeats<'a>(answer: &'a Answer, index: &Index) -> Checked<'a> {
         .filter(|item| {
             *first_seen.entry(item.key()).or_insert(&item.page.exchange) != &item.page.exchange
         });
-    let repeats = repeats.map(|item| {
-        let message = format!("{} was on an earlier page too", quote(&item.identifier()));
-        Fault::new(item.page, item.pointer(), message)
-    });
-    if answer.later.is_empty() {
-        return Checked::Unproven(ONE_PAGE);
+    for item in repeats {
+        out.breach_at(item, "was on an earlier page too");
     }
+    out.needs(!answer.later.is_empty(), ONE_PAGE);
     let tested = !answer.items().all(|item| index.is_ambiguous(item));
-    let doubt = "the results do not show which entry each of them is";
-    Checked::of(repeats.collect(), tested, doubt)
+    out.needs(
+        tested,
+        "the results do not show which entry each of them is",
+    );
 }
 
-pub fn ends(answer: &Answer) -> Checked<'_> {
+pub fn ends(answer: &Answer, out: &mut Assertion) {
     if answer.barren {
         let message = format!("{BARREN_PAGES} pages in a row brought a token and no new entry");
-        return Checked::broken(answer.last(), "/pageToken", message);
+        return out.breach(answer.last(), "/pageToken", message);
     }
-    Checked::of(
-        Vec::new(),
-        answer.ended(),
-        "there were more pages than we follow",
-    )
+    out.needs(answer.ended(), "there were more pages than we follow")
 }
 
-pub fn ranked(answer: &Answer) -> Checked<'_> {
+pub fn ranked(answer: &Answer, out: &mut Assertion) {
     let scores = |page| {
         Page::items(page, answer.call.endpoint).filter_map(|item| item.value["score"].as_f64())
     };
-    let seams = answer.pages().zip(&answer.later);
-    let seams: Vec<(f64, f64, &Page)> = seams
-        .filter_map(|(before, page)| Some((scores(before).last()?, scores(page).next()?, page)))
-        .collect();
-    let rises = seams
-        .iter()
-        .filter(|(before, after, _)| after > before)
-        .map(|(before, after, page)| {
+    let mut tested = false;
+    for (previous, page) in answer.pages().zip(&answer.later) {
+        let (Some(before), Some(after)) = (scores(previous).last(), scores(page).next()) else {
+            continue;
+        };
+        tested = true;
+        if after > before {
             let message = format!("the score rises from {before} on the page before to {after}");
-            Fault::new(page, "/results/0/score", message)
-        });
-    Checked::of(
-        rises.collect(),
-        !seams.is_empty(),
-        "there was no second page with scores",
-    )
+            out.breach(page, "/results/0/score", message);
+        }
+    }
+    out.needs(tested, "there was no second page with scores");
 }
 
 /// A live index may change once, so there every repeat has to differ from the one before.
-pub fn steady<'a>(answer: &'a Answer, earlier: &[&Answer], live: bool) -> Checked<'a> {
+pub fn steady(answer: &Answer, earlier: &[&Answer], live: bool, out: &mut Assertion) {
     let answers: Vec<&Answer> = earlier.iter().copied().chain([answer]).collect();
     let pairs = || answers.iter().zip(answers.iter().skip(1));
     let changes = pairs()
@@ -114,23 +107,19 @@ pub fn steady<'a>(answer: &'a Answer, earlier: &[&Answer], live: bool) -> Checke
         .count();
     let resized = pairs().any(|(a, b)| a.first.body["total"] != b.first.body["total"]);
     if changes == 0 {
-        Checked::of(
-            Vec::new(),
-            answer.items().nth(1).is_some(),
-            "there are too few entries to have an order",
-        )
+        out.needs(answer.items().nth(1).is_some(), TOO_FEW)
     } else if live && (resized || changes < earlier.len()) {
-        Checked::Unproven("the registry's answers changed while we compared them")
+        out.unproven("the registry's answers changed while we compared them")
     } else {
         let message = format!(
             "the same request, sent {} times, changed its order {changes} times",
             answers.len()
         );
-        Checked::broken(&answer.first, "/items", message)
+        out.breach(&answer.first, "/items", message)
     }
 }
 
-pub fn reversed<'a>(answer: &'a Answer, other: &Answer) -> Checked<'a> {
+pub fn reversed(answer: &Answer, other: &Answer, out: &mut Assertion) {
     let places: HashMap<_, usize> = other.items().map(Item::key).zip(0..).collect();
     // Entries with equal names may stand in any order, so keep one of each name.
     let mut names = HashSet::new();
@@ -144,15 +133,8 @@ pub fn reversed<'a>(answer: &'a Answer, other: &Answer) -> Checked<'a> {
         .filter_map(|item| places.get(&item.key()).copied())
         .collect();
     if shared.first() < shared.last() {
-        return Checked::broken(
-            &answer.first,
-            "/items",
-            "the entries stand in the same order as without `DESC`",
-        );
+        let message = "the entries stand in the same order as without `DESC`";
+        out.breach(&answer.first, "/items", message);
     }
-    Checked::of(
-        Vec::new(),
-        named.len() > 1,
-        "there are too few entries to have an order",
-    )
+    out.needs(named.len() > 1, TOO_FEW)
 }

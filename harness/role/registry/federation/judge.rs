@@ -10,10 +10,11 @@ use crate::catalogue::req;
 use crate::mocks::peer::{Behaviour, Heard, MAX_ECHOES};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::role::registry::answer::{Answer, Page};
+use crate::role::registry::assertion::Assertion;
 use crate::role::registry::check::advances;
-use crate::role::registry::evidence::{Checked, Evidence, Fault};
 use crate::role::registry::index::Index;
 use crate::rules::schema::Schema;
+use crate::runner::Trial;
 
 static REQUEST: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/search-request.schema.json"));
@@ -32,8 +33,8 @@ pub struct Seen<'a> {
     pub port: u16,
 }
 
-impl<'a> Seen<'a> {
-    pub fn judge(&self, evidence: &mut Evidence) -> Result<(), Stop> {
+impl Seen<'_> {
+    pub fn judge(&self, trial: &mut Trial) -> Result<(), Stop> {
         let (expect, first) = (&self.vector.expect, &self.answer.first);
         let mode = self.vector.mode_requirement();
         let obeys = req!("federation.auto-obeys-query");
@@ -47,10 +48,10 @@ impl<'a> Seen<'a> {
             } else {
                 "Explore and `federation: none` answer from the registry's own index alone"
             };
-            evidence.blame(first, breach.hint(hint));
+            trial.blame(&first.exchange, breach.hint(hint));
         }
         if expect.valid_request {
-            self.valid_request(evidence);
+            self.valid_request(trial);
         }
         first.obstacle().map_or(Ok(()), Err)?;
         // Nothing holds the canary, so a path that has it may well be missing.
@@ -61,20 +62,22 @@ impl<'a> Seen<'a> {
             )));
         }
 
-        let mut note = |requirement, checked, hint| evidence.note(requirement, checked, Some(hint));
+        let mut check = |requirement, hint, check: &dyn Fn(&mut Assertion)| {
+            let mut assertion = Assertion::new(requirement, Some(hint));
+            check(&mut assertion);
+            assertion.record(trial);
+        };
         if expect.asked == Some(false) {
-            note(mode, Checked::Held, "");
+            trial.judgement.saw(mode);
         } else if expect.referral || expect.referral_searches {
             let hint = "list each configured peer, with the whole address of its search";
             if expect.referral {
-                note(req!("federation.referrals-returned"), self.referred(), hint);
+                let requirement = req!("federation.referrals-returned");
+                check(requirement, hint, &|out| self.referred(out));
             }
             if expect.referral_searches {
-                note(
-                    req!("federation.referral-endpoint"),
-                    self.searchable(),
-                    hint,
-                );
+                let requirement = req!("federation.referral-endpoint");
+                check(requirement, hint, &|out| self.searchable(out));
             }
         } else if self.heard.is_empty() {
             if expect.asked.is_none() {
@@ -82,86 +85,75 @@ impl<'a> Seen<'a> {
             }
             let hint =
                 "under `auto`, the default, ask each peer; ours is at the address of --peer-listen";
-            note(mode, Checked::broken(first, "", NOT_ASKED), hint);
+            check(mode, hint, &|out| out.breach(first, "", NOT_ASKED));
         } else {
             if expect.asked.is_some() || !expect.includes.is_empty() {
-                note(
-                    mode,
-                    self.includes(),
-                    "merge a peer's results with the registry's own",
-                );
+                let hint = "merge a peer's results with the registry's own";
+                check(mode, hint, &|out| self.includes(out));
             }
             if !expect.excludes.is_empty() {
                 let hint = "pass the whole filter on to a peer, or apply it to what comes back";
-                note(obeys, self.excludes(), hint);
+                check(obeys, hint, &|out| self.excludes(out));
             }
             if let Some(most) = expect.at_most {
-                note(
-                    obeys,
-                    self.at_most(most),
-                    "cut the merged results to `pageSize`",
-                );
+                let hint = "cut the merged results to `pageSize`";
+                check(obeys, hint, &|out| self.at_most(most, out));
             }
             if expect.tokens_advance {
+                let requirement = req!("paging.token-advances");
                 let hint = "under `auto` too, honour each token that you issue, or issue none";
-                note(
-                    req!("paging.token-advances"),
-                    advances(self.answer, self.index),
-                    hint,
-                );
+                check(requirement, hint, &|out| {
+                    advances(self.answer, self.index, out)
+                });
             }
         }
         Ok(())
     }
 
     /// Rank belongs to the registry, so a result is missing only where there was room for it.
-    fn includes(&self) -> Checked<'a> {
+    fn includes(&self, out: &mut Assertion) {
         let (found, last) = (self.answer.identifiers(), self.answer.last());
         let mut wanted = self.vector.expect.includes.iter();
         let Some(missing) = wanted.find(|wanted| !found.contains(wanted.as_str())) else {
-            return Checked::Held;
+            return;
         };
         let size = self.answer.call.members["pageSize"].as_u64().unwrap_or(10);
         if !self.answer.ended() || self.count(last) as u64 >= size {
-            return Checked::Unproven(PAGES_FULL);
+            return out.unproven(PAGES_FULL);
         }
         let message =
             format!("our peer was asked and holds {missing}, which is not in the results");
-        Checked::broken(last, "/results", message)
+        out.breach(last, "/results", message)
     }
 
-    fn excludes(&self) -> Checked<'a> {
+    fn excludes(&self, out: &mut Assertion) {
         let barred = &self.vector.expect.excludes;
         let is_barred = |identifier: &str| barred.iter().any(|one| one == identifier);
-        let faults = self.answer.items().filter_map(|item| {
-            let identifier = item.identifier().filter(|one| is_barred(one))?;
-            let message = format!("our peer's {identifier} does not match the filter");
-            Some(Fault::new(item.page, item.pointer(), message))
-        });
+        for item in self.answer.items() {
+            if let Some(identifier) = item.identifier().filter(|one| is_barred(one)) {
+                let message = format!("our peer's {identifier} does not match the filter");
+                out.breach(item.page, &item.pointer(), message);
+            }
+        }
         let found = self.answer.identifiers();
         let merged = self.vector.held().any(|held| found.contains(held));
-        let tested = merged || self.vector.held().all(is_barred);
-        match self.answer.ended() {
-            true => Checked::of(faults.collect(), tested, NOT_MERGED),
-            false => Checked::of(faults.collect(), false, PAGES_FULL),
-        }
+        out.needs(self.answer.ended(), PAGES_FULL);
+        out.needs(merged || self.vector.held().all(is_barred), NOT_MERGED);
     }
 
-    fn at_most(&self, most: usize) -> Checked<'a> {
-        let overfull = self.answer.pages().filter(|page| self.count(page) > most);
-        let faults = overfull.map(|page| {
+    fn at_most(&self, most: usize, out: &mut Assertion) {
+        for page in self.answer.pages().filter(|page| self.count(page) > most) {
             let message = format!("{} results on a page of {most}", self.count(page));
-            Fault::new(page, "/results", message)
-        });
-        let tested = self.answer.items().next().is_some();
-        Checked::of(faults.collect(), tested, NOT_MERGED)
+            out.breach(page, "/results", message);
+        }
+        out.needs(self.answer.items().next().is_some(), NOT_MERGED);
     }
 
     fn count(&self, page: &Page) -> usize {
         page.items(self.answer.call.endpoint).count()
     }
 
-    fn valid_request(&self, evidence: &mut Evidence) {
+    fn valid_request(&self, trial: &mut Trial) {
         let requirement = req!("federation.auto-request-valid");
         // A registry may also explore its peer, to learn where a query is worth sending.
         for heard in self
@@ -174,19 +166,19 @@ impl<'a> Seen<'a> {
                 .to_lowercase()
                 .starts_with("application/json");
             let faults = if heard.method == "POST" && heard.path.ends_with("/search") && is_json {
-                let breaches = REQUEST.breaches(&heard.body, "", &mut evidence.judgement.fork());
+                let breaches = REQUEST.breaches(&heard.body, "", &mut trial.judgement.fork());
                 let tell = |one: Breach| format!("at {}, {}", quote(&one.pointer), one.message);
                 breaches.into_iter().map(tell).collect()
             } else {
                 let (path, kind) = (quote(&heard.path), quote(&heard.content_type));
                 vec![format!("it is {} {path} of type {kind}", heard.method)]
             };
-            evidence.judgement.saw(requirement);
+            trial.judgement.saw(requirement);
             for fault in faults {
                 let message = format!("our peer got {}: {fault}", quote(&heard.body));
                 let hint = "ask a peer as a client would: POST /search, with only the members that ARD defines";
-                evidence.blame(
-                    &self.answer.first,
+                trial.blame(
+                    &self.answer.first.exchange,
                     Breach::new(requirement, "", message).hint(hint),
                 );
             }
@@ -217,33 +209,25 @@ impl<'a> Seen<'a> {
             .collect()
     }
 
-    fn referred(&self) -> Checked<'a> {
+    fn referred(&self, out: &mut Assertion) {
         if self.referrals().is_empty() {
             let message = "no referral names our peer, which the registry asks under `auto`";
-            return Checked::broken(&self.answer.first, "/referrals", message);
+            out.breach(&self.answer.first, "/referrals", message);
         }
-        Checked::Held
     }
 
-    fn searchable(&self) -> Checked<'a> {
+    fn searchable(&self, out: &mut Assertion) {
         let referrals = self.referrals();
         let searches = |url: &Url| url.path().trim_end_matches('/').ends_with("/search");
-        let faults = referrals
-            .iter()
-            .filter(|(_, url)| !searches(url))
-            .map(|(index, url)| {
-                let message = format!("our peer answers no search at {}", quote(url.as_str()));
-                Fault::new(
-                    &self.answer.first,
-                    format!("/referrals/{index}/url"),
-                    message,
-                )
-            });
-        Checked::of(
-            faults.collect(),
-            !referrals.is_empty(),
-            "no referral names our peer",
-        )
+        for (index, url) in referrals.iter().filter(|(_, url)| !searches(url)) {
+            let message = format!("our peer answers no search at {}", quote(url.as_str()));
+            out.breach(
+                &self.answer.first,
+                &format!("/referrals/{index}/url"),
+                message,
+            );
+        }
+        out.needs(!referrals.is_empty(), "no referral names our peer");
     }
 }
 
@@ -253,7 +237,7 @@ pub fn survival(
     last: Option<&Exchange>,
     answer: Result<Answer, Stop>,
     heard: &[Heard],
-    evidence: &mut Evidence,
+    trial: &mut Trial,
 ) -> Result<(), Stop> {
     let requirement = req!("federation.auto-survives");
     let rounds = heard.iter().filter(|one| one.travels_on()).count();
@@ -268,8 +252,8 @@ pub fn survival(
             let hint = "give each peer a short deadline, and answer without one that fails";
             Breach::new(requirement, "", &failure.message).hint(hint)
         }
-        _ => return answer.map(|_| evidence.judgement.saw(requirement)),
+        _ => return answer.map(|_| trial.judgement.saw(requirement)),
     };
-    evidence.blame_exchange(last.map_or("", |last| &last.id), breach);
+    trial.blame(last.map_or("", |last| &last.id), breach);
     Ok(())
 }

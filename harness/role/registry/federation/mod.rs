@@ -5,6 +5,7 @@
 mod judge;
 pub mod vector;
 
+use std::cell::OnceCell;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -16,13 +17,14 @@ use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use self::judge::Seen;
 use self::vector::{Request, Vector};
 use super::answer::Answer;
-use super::bench::{Attempt, Bench};
 use super::call::{Call, as_text};
 use super::facts::Facts;
-use super::session::{Registry, Session};
+use super::session::Session;
 use super::survey::Survey;
+use super::target::Target;
 use crate::mocks::peer::{self, Behaviour, Echo, Heard, Peer};
 use crate::record::{Header, Stop};
+use crate::runner::{Job, Run, Trial};
 use crate::transport::ReplayLog;
 
 const CONTROL: &str = "federation/peer/auto/control";
@@ -32,118 +34,93 @@ const SETTLING: Duration = Duration::from_millis(300);
 /// The number, body and headers of a query that a circular peer had us send.
 type SentBack = (usize, Value, Vec<Header>);
 
-#[derive(Clone, Copy)]
-struct Setting<'a> {
+/// What every vector of a run shares.
+struct Federation<'a> {
+    target: Target<'a>,
     /// `None` in a replay.
     peer: Option<&'a Peer>,
     port: u16,
-    replay_log: &'a ReplayLog,
-    registry: Registry<'a>,
-    survey: &'a Survey,
+    replay_log: ReplayLog,
     seed: u64,
-    /// How the control reached the peer.
-    route: Option<&'a Heard>,
+    /// Set once the control has run: the first request of it that reached the peer, if any.
+    control: OnceCell<Option<Heard>>,
 }
 
-/// Returns the part of the federated profile's core that is missing, if any.
+/// Returns a gap if no request reached the peer, since the federated profile depends on that.
 pub async fn play(
-    bench: &mut Bench<'_>,
+    run: &mut Run,
+    target: Target<'_>,
     vectors: &[Vector],
     address: Option<SocketAddr>,
     peer: Option<&Peer>,
 ) -> Option<String> {
     let Some(address) = address else {
-        let edition = bench.run.plan.edition;
         let cases = vectors.iter().map(Vector::case);
-        for case in cases.filter(|case| case.holds_in(edition)) {
-            let reason = "needs a peer of ours: pass --peer-listen";
-            bench.run.leave_out(&case, reason);
+        for case in cases.filter(|case| case.holds_in(target.edition)) {
+            run.leave_out(&case, "needs a peer of ours: pass --peer-listen");
         }
         return None;
     };
-    let mut chosen: Vec<&Vector> = vectors.iter().collect();
-    chosen.retain(|vector| bench.takes(&vector.case()));
-    if chosen.is_empty() {
-        return None;
-    }
-    chosen.retain(|vector| vector.id != CONTROL);
-    let replay_log = bench.run.replay_log.clone();
-    let mut setting = Setting {
+    let federation = Federation {
+        target,
         peer,
         port: address.port(),
-        replay_log: &replay_log,
-        registry: bench.registry,
-        survey: bench.survey,
-        seed: bench.run.plan.seed,
-        route: None,
+        replay_log: run.replay_log.clone(),
+        seed: run.plan.seed,
+        control: OnceCell::new(),
     };
-    let control: Vec<&Vector> = vectors.iter().filter(|one| one.id == CONTROL).collect();
-    let heard = play_all(bench, &control, setting).await;
-    setting.route = heard.first();
-
-    // A registry that one case has hung could spoil the next, so the worst peers come last.
-    for harm in 0..=2 {
-        let mut round = chosen.clone();
-        round.retain(|vector| harm_of(&vector.peer) == harm);
-        play_all(bench, &round, setting).await;
-    }
-    (heard.is_empty() && bench.survey.obstacle.is_none()).then(|| {
+    let jobs = vectors.iter().map(|vector| job(vector, &federation));
+    run.execute(jobs, target.concurrency).await;
+    let unreached = federation.control.get()?.is_none() && target.survey.obstacle.is_none();
+    unreached.then(|| {
         format!(
             "no search under `auto` reached our peer; configure http://{address} as a peer of the registry"
         )
     })
 }
 
-fn harm_of(peer: &Behaviour) -> u8 {
-    match peer {
-        Behaviour::Honest | Behaviour::Empty => 0,
-        Behaviour::Dead | Behaviour::Malformed { .. } => 1,
-        Behaviour::Circular | Behaviour::Slow | Behaviour::Dripping => 2,
-    }
-}
-
-/// Returns what the peer heard.
-async fn play_all(bench: &mut Bench<'_>, vectors: &[&Vector], setting: Setting<'_>) -> Vec<Heard> {
-    let jobs = vectors.iter().map(|vector| {
-        let mut attempt = bench.attempt(&vector.case());
-        async move {
-            let mut heard = Vec::new();
-            let ended = play_one(vector, setting, &mut attempt, &mut heard).await;
-            (attempt, ended, heard)
+fn job<'a>(vector: &'a Vector, federation: &'a Federation<'a>) -> Job<'a> {
+    let is_control = vector.id == CONTROL;
+    let job = (federation.target).job(vector.case(), async move |session, trial| {
+        let mut heard = Vec::new();
+        let ended = play_one(vector, federation, session, trial, &mut heard).await;
+        if is_control {
+            federation.control.get_or_init(|| heard.into_iter().next());
         }
+        ended
     });
-    let played = bench.run.schedule(jobs, bench.concurrency).await;
-    let mut all = Vec::new();
-    for (vector, ((attempt, ended, heard), time)) in vectors.iter().zip(played) {
-        bench.conclude(&vector.case(), attempt, ended, time);
-        all.extend(heard);
+    // A registry that one case has hung could spoil the next, so the worst peers come last.
+    match vector.peer {
+        _ if is_control => job.prerequisite(),
+        Behaviour::Honest | Behaviour::Empty => job.in_stage(1),
+        Behaviour::Dead | Behaviour::Malformed { .. } => job.in_stage(2),
+        Behaviour::Circular | Behaviour::Slow | Behaviour::Dripping => job.in_stage(3),
     }
-    all
 }
 
 async fn play_one(
     vector: &Vector,
-    setting: Setting<'_>,
-    attempt: &mut Attempt<'_>,
+    federation: &Federation<'_>,
+    session: &mut Session<'_>,
+    trial: &mut Trial,
     heard: &mut Vec<Heard>,
 ) -> Result<(), Stop> {
-    let canary = peer::canary(setting.seed, &vector.id);
-    let text = ready(vector, setting)?;
-    let vector = vector.filled(&canary, text, attempt.evidence.judgement.edition());
+    let (survey, replay_log) = (federation.target.survey, &federation.replay_log);
+    let route = federation.control.get().and_then(Option::as_ref);
+    let canary = peer::canary(federation.seed, &vector.id);
+    let text = ready(vector, survey, route.is_some())?;
+    let vector = vector.filled(&canary, text, federation.target.edition);
     let vector = vector.map_err(|error| Stop::Error(error.to_string()))?;
     let call = match &vector.request {
         Request::Explore(body) => Call::explore(body.clone()),
         Request::Get { path, control, .. } => {
-            let facts = Facts {
-                survey: setting.survey,
-                term: None,
-            };
+            let facts = Facts { survey, term: None };
             let get = |path: &str| Ok(Call::get(&as_text(&facts.fill(&path.into())?)));
-            let page = attempt.session.send(&get(control)?).await?;
+            let page = session.send(&get(control)?).await?;
             page.obstacle().map_or(Ok(()), Err)?;
             if page.status != 200 {
-                let doubt = format!("the control request got status {}", page.status);
-                return Err(Stop::Inconclusive(doubt));
+                let reason = format!("the control request got status {}", page.status);
+                return Err(Stop::Inconclusive(reason));
             }
             get(path)?
         }
@@ -154,67 +131,59 @@ async fn play_one(
         },
     };
     let (behaviour, entries) = (vector.peer.clone(), vector.entries.clone());
-    let cast = setting
+    let cast = federation
         .peer
         .map(|peer| peer.cast(&canary, behaviour, entries));
     let (part, echoes) = cast.unzip();
     let echoes = echoes.unwrap_or_else(|| unbounded_channel().1);
-    let answer = converse(&vector, call, setting, &mut attempt.session, echoes).await;
+    let answer = converse(&vector, call, federation, session, echoes).await;
     if vector.expect.asked == Some(false) {
-        setting.replay_log.pause(SETTLING).await;
+        replay_log.pause(SETTLING).await;
     }
     let listen = || part.as_ref().map(|part| part.heard()).unwrap_or_default();
-    *heard = setting
-        .replay_log
-        .see(&format!("heard/{}", vector.id), listen);
+    *heard = replay_log.see(&format!("heard/{}", vector.id), listen);
 
-    let last = attempt.session.exchanges.last();
+    let last = session.exchanges.last();
     if vector.expect.survives && !heard.is_empty() {
-        return judge::survival(&vector.peer, last, answer, heard, &mut attempt.evidence);
+        return judge::survival(&vector.peer, last, answer, heard, trial);
     }
     let seen = Seen {
         vector: &vector,
         answer: &answer?,
-        index: &setting.survey.index,
+        index: &survey.index,
         heard,
-        route: setting.route,
-        port: setting.port,
+        route,
+        port: federation.port,
     };
-    seen.judge(&mut attempt.evidence)
+    seen.judge(trial)
 }
 
 /// Why the vector cannot be played, or else the text that finds the registry's own entries.
-fn ready<'a>(vector: &Vector, setting: Setting<'a>) -> Result<&'a str, Stop> {
-    let survey = setting.survey;
-    survey.obstacle.clone().map_or(Ok(()), Err)?;
+fn ready<'a>(vector: &Vector, survey: &'a Survey, reached: bool) -> Result<&'a str, Stop> {
+    survey.reachable()?;
     survey.search.clone()?;
     if let Request::Explore(_) = vector.request {
         survey.explore.clone()?;
     }
-    let doubt = match survey.index.broadest() {
-        _ if setting.route.is_none() && vector.id != CONTROL => {
-            "the control did not reach our peer"
-        }
+    let reason = match survey.index.broadest() {
+        _ if !reached && vector.id != CONTROL => "the control did not reach our peer",
         None if vector.needs_text() => "no search returned a result; see --query",
         found => return Ok(found.map_or("", |(text, _)| text)),
     };
-    Err(Stop::Inconclusive(doubt.to_owned()))
+    Err(Stop::Inconclusive(reason.to_owned()))
 }
 
 /// Sends the call, and meanwhile each query that a circular peer wants sent back.
 async fn converse(
     vector: &Vector,
     call: Call,
-    Setting {
-        registry,
-        replay_log,
-        ..
-    }: Setting<'_>,
+    federation: &Federation<'_>,
     session: &mut Session<'_>,
     mut echoes: UnboundedReceiver<Echo>,
 ) -> Result<Answer, Stop> {
+    let (registry, replay_log) = (federation.target.registry, &federation.replay_log);
     // Our own peer may be why no answer came, so that must not count against other cases.
-    let excuse = || {
+    let forgive = || {
         if vector.expect.survives {
             registry.transport.forgive();
         }
@@ -228,7 +197,7 @@ async fn converse(
         call.headers = headers;
         // How it ends stands in the session's exchanges.
         let _ = session.send(&call).await;
-        excuse();
+        forgive();
         drop(echo);
         (query, session)
     };
@@ -247,7 +216,7 @@ async fn converse(
             }
         }
     };
-    excuse();
+    forgive();
     let queries = || done.iter().map(|(query, _)| query.clone()).collect();
     let queries: Vec<SentBack> = replay_log.see(&format!("echoes/{}", vector.id), queries);
     // Only a replay has any left to send.

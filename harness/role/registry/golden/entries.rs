@@ -6,14 +6,16 @@ use super::{Table, Vector};
 use crate::catalogue::fixtures::spelled;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, Page, member_of};
-use crate::role::registry::evidence::{Checked, Fault};
+use crate::role::registry::assertion::Assertion;
+use crate::role::registry::check::{ONE_PAGE, TOO_FEW};
 
-pub fn judge<'a>(
+pub fn judge(
     table: &Table<'_>,
     vector: &Vector,
-    answer: &'a Answer,
+    answer: &Answer,
     plain: &Answer,
-) -> Checked<'a> {
+    out: &mut Assertion,
+) {
     let spell = |names: &[String]| -> Vec<String> {
         let names = names.iter();
         names.map(|name| spelled(name, table.edition)).collect()
@@ -24,16 +26,15 @@ pub fn judge<'a>(
         None => table.fixtures.iter().cloned().collect(),
     };
     let either = spell(&expect.either);
-    let mut faults = Vec::new();
     let mut seen = HashSet::new();
     for (name, item) in fixtures(table, answer) {
         if !expected.contains(name) && !either.iter().any(|free| free == name) {
-            faults.push(blame(item, "does not fit the filter"));
+            out.breach_at(item, "does not fit the filter");
         } else if !seen.insert(item.key()) && expect.once {
-            faults.push(blame(item, "has come back before"));
+            out.breach_at(item, "has come back before");
         }
     }
-    faults.extend(out_of_order(table, answer, &spell(&expect.order)));
+    in_order(table, answer, &spell(&expect.order), out);
 
     let (offered, returned) = (table.fixtures_in(plain), table.fixtures_in(answer));
     let due = expected.iter().map(String::as_str);
@@ -42,37 +43,33 @@ pub fn judge<'a>(
         .partition(|name| returned.contains(name));
     if is_whole(answer, plain) {
         let pointer = format!("/{}", member_of(answer.call.endpoint));
-        faults.extend(missing.iter().map(|name| {
+        for name in &missing {
             let (name, request) = (quote(name), quote(&plain.call.members));
             let message = format!("{name} is missing, although it fits and {request} returns it");
-            Fault::new(answer.last(), &pointer, message)
-        }));
+            out.breach(answer.last(), &pointer, message);
+        }
     }
 
-    let doubt = if !missing.is_empty() || !answer.ended() {
-        Some("the answer may have been cut short")
-    } else if offered.is_empty() || (found.is_empty() && !expected.is_empty()) {
-        Some("without the filter, the registry returns none of the fixtures that this needs")
-    } else if expect.once && answer.later.is_empty() {
-        Some("there was no second page")
-    } else if !expect.order.is_empty() && found.len() < 2 {
-        Some("there are too few entries to have an order")
-    } else {
-        None
-    };
-    Checked::of(faults, doubt.is_none(), doubt.unwrap_or_default())
+    out.needs(
+        missing.is_empty() && answer.ended(),
+        "the answer may have been cut short",
+    );
+    out.needs(
+        !offered.is_empty() && (!found.is_empty() || expected.is_empty()),
+        "without the filter, the registry returns none of the fixtures that this needs",
+    );
+    out.needs(!expect.once || !answer.later.is_empty(), ONE_PAGE);
+    out.needs(expect.order.is_empty() || found.len() > 1, TOO_FEW);
 }
 
-pub fn steady<'a>(table: &Table<'_>, first: &Answer, again: &'a Answer) -> Checked<'a> {
+pub fn steady(table: &Table<'_>, first: &Answer, again: &Answer, out: &mut Assertion) {
     let mut pairs = fixtures(table, first).zip(fixtures(table, again));
     let moved = pairs.find(|((before, _), (now, _))| before != now);
-    let fault = moved.map(|((before, _), (_, item))| {
+    if let Some(((before, _), (_, item))) = moved {
         let what = format!("stands where the same request had {}", quote(before));
-        blame(item, &what)
-    });
-    let tested = fixtures(table, again).nth(1).is_some();
-    let doubt = "there are too few entries to have an order";
-    Checked::of(Vec::from_iter(fault), tested, doubt)
+        out.breach_at(item, &what);
+    }
+    out.needs(fixtures(table, again).nth(1).is_some(), TOO_FEW);
 }
 
 /// Whether no silent cap can have ended the walk (ruling A42). A cap on results would have held
@@ -85,14 +82,15 @@ fn is_whole(answer: &Answer, plain: &Answer) -> bool {
     answer.ended() && count < plain.items().count() && length(answer.last()) < asked.min(served)
 }
 
-fn out_of_order<'a>(table: &Table<'_>, answer: &'a Answer, order: &[String]) -> Option<Fault<'a>> {
+fn in_order(table: &Table<'_>, answer: &Answer, order: &[String], out: &mut Assertion) {
     let ranks: HashMap<&str, usize> = order.iter().map(String::as_str).zip(0..).collect();
     let ranked: Vec<_> = fixtures(table, answer)
         .filter_map(|(name, item)| Some((ranks.get(name)?, name, item)))
         .collect();
     let mut neighbours = ranked.iter().zip(ranked.iter().skip(1));
-    let ((_, before, _), (_, _, item)) = neighbours.find(|(a, b)| a.0 > b.0)?;
-    Some(blame(*item, &format!("belongs before {}", quote(before))))
+    if let Some(((_, before, _), (_, _, item))) = neighbours.find(|(a, b)| a.0 > b.0) {
+        out.breach_at(*item, &format!("belongs before {}", quote(before)));
+    }
 }
 
 fn fixtures<'a>(
@@ -102,9 +100,4 @@ fn fixtures<'a>(
     let named = answer.items();
     let named = named.filter_map(|item| Some((item.identifier()?, item)));
     named.filter(|(name, _)| table.fixtures.contains(*name))
-}
-
-fn blame<'a>(item: Item<'a>, what: &str) -> Fault<'a> {
-    let message = format!("{} {what}", quote(&item.identifier()));
-    Fault::new(item.page, item.pointer(), message)
 }

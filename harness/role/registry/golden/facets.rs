@@ -7,24 +7,25 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::Value;
 
 use super::{Table, Vector};
-use crate::catalogue::{Req, req};
+use crate::catalogue::req;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Page};
-use crate::role::registry::evidence::{Checked, Fault};
+use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::{Bucket, buckets, whole_number};
 use crate::role::registry::known::Known;
 use crate::rules::json::child;
+use crate::runner::Trial;
 
 /// Other vectors are seeded under this publisher, and may remain from an earlier run.
 const SHARED_PUBLISHER: &str = "harbour.example";
 const DEFAULT_LIMIT: u64 = 20;
 
-struct Facet<'a, 'b> {
+struct Facet<'a> {
     page: &'a Page,
-    field: &'b str,
-    asked: &'b Value,
+    field: &'a str,
+    asked: &'a Value,
     buckets: Vec<Bucket>,
-    expected: &'b BTreeMap<String, u64>,
+    expected: &'a BTreeMap<String, u64>,
     /// Whether the filter lets nothing but fixtures through.
     confined: bool,
 }
@@ -42,11 +43,7 @@ pub fn own_publishers(known: &Known, fixtures: &HashSet<String>) -> HashSet<Stri
     own
 }
 
-pub fn judge<'a>(
-    table: &Table<'_>,
-    vector: &Vector,
-    answer: &'a Answer,
-) -> Vec<(Req, Checked<'a>)> {
+pub fn judge(table: &Table<'_>, vector: &Vector, answer: &Answer, trial: &mut Trial) {
     let request = &answer.call.members;
     let wanted = &request["query"]["filter"]["publisher"];
     let mut wanted = wanted
@@ -55,7 +52,6 @@ pub fn judge<'a>(
         .iter()
         .map(Value::as_str);
     let confined = wanted.all(|name| name.is_some_and(|name| table.own_publishers.contains(name)));
-    let mut verdicts = Vec::new();
     let asked = request["resultType"]["facets"].as_array();
     for asked in asked.into_iter().flatten() {
         let field = asked["field"].as_str().unwrap_or_default();
@@ -70,27 +66,28 @@ pub fn judge<'a>(
             expected,
             confined,
         };
-        let own = match vector.requirement {
-            req!("explore.limit") | req!("explore.limit-default") => Some(facet.limit()),
-            req!("explore.min-count") => Some(facet.min_count()),
-            req!("explore.other-count") => Some(facet.other_count()),
-            _ => None,
-        };
-        let counts = facet.counts(table);
-        match own {
-            None => verdicts.push((vector.requirement, counts)),
-            Some(own) => {
-                verdicts.push((vector.requirement, own));
-                if matches!(counts, Checked::Broken(_)) {
-                    verdicts.push((req!("explore.count-full-set"), counts));
-                }
+        let mut own = Assertion::new(vector.requirement, vector.hint.as_deref());
+        match vector.requirement {
+            req!("explore.limit") | req!("explore.limit-default") => facet.limit(&mut own),
+            req!("explore.min-count") => facet.min_count(&mut own),
+            req!("explore.other-count") => facet.other_count(&mut own),
+            _ => {
+                facet.counts(table, &mut own);
+                own.record(trial);
+                continue;
             }
         }
+        own.record(trial);
+        // The vector is about something else, so its counts can fail it but need not be proven.
+        let mut counts = Assertion::new(req!("explore.count-full-set"), None);
+        facet.counts(table, &mut counts);
+        if counts.is_broken() {
+            counts.record(trial);
+        }
     }
-    verdicts
 }
 
-impl<'a> Facet<'a, '_> {
+impl Facet<'_> {
     fn most(&self) -> u64 {
         self.asked["limit"].as_u64().unwrap_or(DEFAULT_LIMIT)
     }
@@ -99,21 +96,21 @@ impl<'a> Facet<'a, '_> {
         self.asked["minCount"].as_u64().unwrap_or(1).max(1)
     }
 
-    fn fault(&self, message: String) -> Fault<'a> {
-        Fault::new(self.page, child("/facets", self.field), message)
+    fn breach(&self, message: String, out: &mut Assertion) {
+        out.breach(self.page, &child("/facets", self.field), message);
     }
 
-    fn counts(&self, table: &Table<'_>) -> Checked<'a> {
+    fn counts(&self, table: &Table<'_>, out: &mut Assertion) {
         let surveyed = &table.survey.index.facets;
         let works = surveyed.get(self.field).is_some_and(|all| !all.is_empty());
         let answered = self.page.body["facets"][self.field]["buckets"].is_array();
         if !answered || (self.buckets.is_empty() && !works) {
-            return Checked::Unproven("this facet was not seen to work");
+            return out.unproven("this facet was not seen to work");
         }
         // `limit` is only a ceiling, so there was room only if a longer facet has been seen.
         let widest = surveyed.values().map(Vec::len).max().unwrap_or(0) as u64;
         let had_room = (self.buckets.len() as u64) < self.most().min(widest);
-        let (mut faults, mut tested) = (Vec::new(), false);
+        let mut tested = false;
         for (value, &due) in self.expected {
             let exact = self.confined
                 || (self.field == "publisher" && table.own_publishers.contains(value));
@@ -130,56 +127,62 @@ impl<'a> Facet<'a, '_> {
             {
                 Some(Some(count)) if count < due || (exact && count > due) => {
                     let message = format!("{name} has a count of {count}, but {due} fixtures fit");
-                    faults.push(self.fault(message));
+                    self.breach(message, out);
                 }
                 Some(Some(_)) => tested |= due > 0,
                 None if alike.is_empty() && had_room && due >= self.least() => {
                     let message = format!("{name} has no bucket, but {due} fixtures fit");
-                    faults.push(self.fault(message));
+                    self.breach(message, out);
                 }
                 _ => {}
             }
         }
         let none_due = self.expected.values().all(|due| *due == 0);
         tested |= none_due && self.confined && self.buckets.is_empty();
-        Checked::of(faults, tested, "no bucket gave a count of fixtures")
+        out.needs(tested, "no bucket gave a count of fixtures")
     }
 
-    fn limit(&self) -> Checked<'a> {
+    fn limit(&self, out: &mut Assertion) {
         let (shown, most) = (self.buckets.len() as u64, self.most());
-        let message = format!("there are {shown} buckets, and the limit is {most}");
-        let fault = (shown > most).then(|| self.fault(message));
+        if shown > most {
+            self.breach(
+                format!("there are {shown} buckets, and the limit is {most}"),
+                out,
+            );
+        }
         let due = self.expected.values().filter(|due| **due >= self.least());
         let tested = shown > 0 && due.count() as u64 > most;
-        Checked::of(Vec::from_iter(fault), tested, "the limit cut no bucket off")
+        out.needs(tested, "the limit cut no bucket off");
     }
 
-    fn min_count(&self) -> Checked<'a> {
+    fn min_count(&self, out: &mut Assertion) {
         let least = self.least();
-        let low = self.buckets.iter().filter_map(|bucket| {
-            let count = bucket.count.filter(|count| *count < least)?;
-            let name = quote(&bucket.value);
-            Some(self.fault(format!("{name} has a count of {count}, below {least}")))
-        });
+        for bucket in &self.buckets {
+            if let Some(count) = bucket.count.filter(|count| *count < least) {
+                let name = quote(&bucket.value);
+                self.breach(format!("{name} has a count of {count}, below {least}"), out);
+            }
+        }
         let tested = self.buckets.iter().any(|bucket| bucket.count.is_some())
             && self.expected.values().any(|due| (1..least).contains(due));
-        Checked::of(low.collect(), tested, "`minCount` cut no bucket off")
+        out.needs(tested, "`minCount` cut no bucket off");
     }
 
-    fn other_count(&self) -> Checked<'a> {
+    fn other_count(&self, out: &mut Assertion) {
         let other = whole_number(&self.page.body["facets"][self.field]["otherCount"]);
         let Some(other) = other else {
-            return Checked::Unproven("the registry gives no `otherCount`");
+            return out.unproven("the registry gives no `otherCount`");
         };
         let cut_off = self.expected.iter().filter(|(value, _)| {
             let mut shown = self.buckets.iter();
             !shown.any(|bucket| bucket.value.eq_ignore_ascii_case(value))
         });
         let due = cut_off.fold(0_u64, |sum, (_, count)| sum.saturating_add(*count));
-        let message = format!("`otherCount` is {other}, but {due} fixtures were cut off");
-        let wrong = other < due || (self.confined && other > due);
-        let tested = !self.buckets.is_empty();
-        let fault = (tested && wrong).then(|| self.fault(message));
-        Checked::of(Vec::from_iter(fault), tested, "the facet has no bucket")
+        if self.buckets.is_empty() {
+            out.unproven("the facet has no bucket");
+        } else if other < due || (self.confined && other > due) {
+            let message = format!("`otherCount` is {other}, but {due} fixtures were cut off");
+            self.breach(message, out);
+        }
     }
 }

@@ -12,16 +12,17 @@ use std::collections::{BTreeMap, HashSet};
 use self::vector::Request;
 pub use self::vector::{Vector, built_in, parse};
 use super::answer::Answer;
-use super::bench::{Attempt, Bench};
+use super::assertion::Assertion;
 use super::call::Call;
-use super::evidence::{Checked, Evidence};
 use super::expect;
 use super::scenario::Expect;
 use super::session::Session;
-use super::survey::Survey;
+use super::survey::{Survey, Surveyor};
+use super::target::Target;
 use super::terms::COMMON;
-use crate::catalogue::{Edition, Req, req};
+use crate::catalogue::{Edition, req};
 use crate::record::{Breach, Stop};
+use crate::runner::{Run, Trial};
 
 /// Enough for all the fixtures at five a page.
 const PAGES: usize = 30;
@@ -38,56 +39,48 @@ struct Table<'a> {
     shared: BTreeMap<String, Result<Answer, Stop>>,
 }
 
-pub async fn play(bench: &mut Bench<'_>, vectors: &[Vector]) {
-    let edition = bench.run.plan.edition;
-    let mut chosen: Vec<_> = vectors.iter().map(|one| (one, one.case())).collect();
-    let Some(known) = bench.known.filter(|known| known.has_fixtures) else {
-        for (_, case) in chosen.iter().filter(|(_, case)| case.holds_in(edition)) {
-            bench.run.leave_out(case, UNSEEDED);
-        }
-        return;
+pub async fn play(run: &mut Run, target: Target<'_>, vectors: &[Vector]) {
+    let edition = target.edition;
+    let Some(known) = target.known.filter(|known| known.has_fixtures) else {
+        let cases = vectors.iter().map(Vector::case);
+        let held = cases.filter(|case| case.holds_in(edition));
+        return held.for_each(|case| run.leave_out(&case, UNSEEDED));
     };
-    chosen.retain(|(_, case)| bench.takes(case));
     let fixtures = vector::identifiers(edition);
     let mut table = Table {
-        survey: bench.survey,
+        survey: target.survey,
         edition,
         own_publishers: facets::own_publishers(known, &fixtures),
         fixtures,
         shared: BTreeMap::new(),
     };
-    table.share(bench, chosen.iter().map(|(one, _)| *one)).await;
-
+    table.fetch_shared(run, target, vectors).await;
     let table = &table;
-    let jobs = chosen.iter().map(|(vector, case)| {
-        let mut attempt = bench.attempt(case);
-        async move { (table.play(vector, &mut attempt).await, attempt) }
+    let jobs = vectors.iter().map(|vector| {
+        target.job(vector.case(), async move |session, trial| {
+            table.play(vector, session, trial).await
+        })
     });
-    let played = bench.run.schedule(jobs, bench.concurrency).await;
-    for ((_, case), ((ended, attempt), time)) in chosen.iter().zip(played) {
-        bench.conclude(case, attempt, ended, time);
-    }
+    run.execute(jobs, target.concurrency).await;
 }
 
 impl Table<'_> {
-    async fn share(&mut self, bench: &mut Bench<'_>, vectors: impl Iterator<Item = &Vector>) {
+    async fn fetch_shared(&mut self, run: &mut Run, target: Target<'_>, vectors: &[Vector]) {
         let mut calls = BTreeMap::new();
-        for vector in vectors.filter(|vector| self.is_ready(vector).is_ok()) {
+        let is_due = |it: &&Vector| run.will_run(&it.case()) && self.is_ready(it).is_ok();
+        for vector in vectors.iter().filter(is_due) {
             for request in std::iter::once(&vector.request).chain(&vector.controls) {
                 calls.extend(request.unfiltered().map(|plain| self.named(&plain)));
             }
             calls.extend(vector.controls.iter().map(|control| self.named(control)));
         }
-        let jobs = calls.into_iter().zip(1..).map(|((name, call), number)| {
-            let id = format!("seeded/shared/{number}");
-            let mut session = Session::new(bench.registry, &id, bench.responses.fork());
-            async move { (name, session.walk(call, PAGES).await, session) }
-        });
-        for ((name, answer, session), _) in bench.run.schedule(jobs, bench.concurrency).await {
-            bench.run.keep(session.exchanges);
-            bench.responses.merge(session.responses);
-            self.shared.insert(name, answer);
-        }
+        let (names, calls): (Vec<_>, _) = calls.into_iter().unzip();
+        let mut surveyor = Surveyor::new(run, target.registry, target.concurrency);
+        let answers = surveyor.ask("seeded/shared", calls, PAGES).await;
+        self.shared.extend(names.into_iter().zip(answers));
+        let (exchanges, responses) = (surveyor.exchanges, surveyor.responses);
+        run.responses = responses;
+        run.keep(exchanges);
     }
 
     fn named(&self, request: &Request) -> (String, Call) {
@@ -105,7 +98,7 @@ impl Table<'_> {
     /// A common key that never works has had its warning from the scenarios (ruling A39).
     fn is_ready(&self, vector: &Vector) -> Result<(), Stop> {
         let survey = self.survey;
-        survey.obstacle.clone().map_or(Ok(()), Err)?;
+        survey.reachable()?;
         match vector.request {
             Request::Search(_) => survey.search.clone()?,
             Request::Explore(_) => survey.explore.clone()?,
@@ -139,8 +132,12 @@ impl Table<'_> {
         all.filter(|name| self.fixtures.contains(*name)).collect()
     }
 
-    async fn play(&self, vector: &Vector, attempt: &mut Attempt<'_>) -> Result<(), Stop> {
-        let Attempt { session, evidence } = attempt;
+    async fn play(
+        &self,
+        vector: &Vector,
+        session: &mut Session<'_>,
+        trial: &mut Trial,
+    ) -> Result<(), Stop> {
         self.is_ready(vector)?;
         for control in &vector.controls {
             self.narrows(control)?;
@@ -159,26 +156,26 @@ impl Table<'_> {
         };
         // A 200 alone is no evidence for the vector's requirement.
         if answer.first.status != 200 {
-            return expect::judge(&status, &answer, evidence).map(drop);
+            return expect::judge(&status, &answer, trial).map(drop);
         }
         if let Request::Explore(_) = request {
-            for (requirement, checked) in facets::judge(self, vector, &answer) {
-                record(evidence, vector, requirement, checked);
-            }
+            facets::judge(self, vector, &answer, trial);
             return Ok(());
         }
 
         let plain = self.answer_to(request.unfiltered().as_ref())?;
-        let checked = entries::judge(self, vector, &answer, plain);
-        if optional_key && matches!(checked, Checked::Broken(_)) {
-            unless_unsupported(vector, &answer, plain, evidence)?;
+        let assertion = || Assertion::new(vector.requirement, vector.hint.as_deref());
+        let mut fit = assertion();
+        entries::judge(self, vector, &answer, plain, &mut fit);
+        if optional_key && fit.is_broken() {
+            unless_unsupported(vector, &answer, plain, trial)?;
         }
-        record(evidence, vector, vector.requirement, checked);
+        fit.record(trial);
         if vector.expect.steady {
             let again = session.walk(answer.call.clone(), PAGES).await?;
-            let again = again.unobstructed()?;
-            let checked = entries::steady(self, &answer, &again);
-            record(evidence, vector, vector.requirement, checked);
+            let mut steady = assertion();
+            entries::steady(self, &answer, &again.unobstructed()?, &mut steady);
+            steady.record(trial);
         }
         Ok(())
     }
@@ -189,23 +186,17 @@ fn unless_unsupported(
     vector: &Vector,
     answer: &Answer,
     plain: &Answer,
-    evidence: &mut Evidence,
+    trial: &mut Trial,
 ) -> Result<(), Stop> {
     let returned = answer.identifiers();
     if !returned.is_empty() && returned == plain.identifiers() {
         let message = "the answer is the same as without the filter";
         let breach = Breach::new(req!("filter.unsupported-not-ignored"), "/results", message);
         let hint = "answer 400 to a filter key that you do not support";
-        evidence.blame(&answer.first, breach.hint(hint));
+        trial.blame(&answer.first.exchange, breach.hint(hint));
     } else if !returned.is_empty() || !vector.controls.is_empty() {
         return Ok(());
     }
     let reason = "this optional filter key was not seen to work";
     Err(Stop::Inconclusive(reason.to_owned()))
-}
-
-fn record(evidence: &mut Evidence, vector: &Vector, requirement: Req, checked: Checked<'_>) {
-    let hint = vector.hint.as_deref();
-    let hint = hint.filter(|_| requirement == vector.requirement);
-    evidence.note(requirement, checked, hint);
 }

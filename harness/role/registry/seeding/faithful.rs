@@ -8,10 +8,10 @@ use super::shown::Shown;
 use crate::catalogue::req;
 use crate::record::{Breach, quote};
 use crate::role::registry::answer::{DISTINGUISHING, Item};
-use crate::role::registry::evidence::Evidence;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json::child;
 use crate::rules::timestamp;
+use crate::runner::Trial;
 
 /// A result's own members, and the one that a registry may restate.
 const NOT_COMPARED: [&str; 3] = ["score", "source", "@context"];
@@ -27,8 +27,8 @@ enum Canonical<'a> {
     Object(BTreeMap<&'a str, Self>),
 }
 
-pub fn compare(entry: &Value, shown: &Shown<'_>, evidence: &mut Evidence) {
-    evidence.judgement.saw(req!("ingest.faithful"));
+pub fn compare(entry: &Value, shown: &Shown<'_>, trial: &mut Trial) {
+    trial.judgement.saw(req!("ingest.faithful"));
     let Canonical::Object(published) = Canonical::of(entry) else {
         return;
     };
@@ -55,7 +55,7 @@ pub fn compare(entry: &Value, shown: &Shown<'_>, evidence: &mut Evidence) {
         let at = child(&item.pointer(), term);
         let breach = Breach::new(req!("ingest.faithful"), at, message);
         let hint = "return a term as it was published, or leave it out";
-        evidence.blame(item.page, breach.hint(hint));
+        trial.blame(&item.page.exchange, breach.hint(hint));
     }
 }
 

@@ -3,7 +3,7 @@
 //! Search may miss any entry (ruling A42). So an entry counts as dropped only when List, followed
 //! to its end, lacks it too. Without that, a sample stands for the entries.
 
-use std::time::Duration;
+use std::cell::OnceCell;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -15,12 +15,11 @@ use super::sentinel::{out_of_reach, search};
 use super::shown::{Shown, gather, list_further};
 use crate::catalogue::{Edition, req};
 use crate::record::{Breach, Stop, quote};
-use crate::role::registry::bench::Bench;
-use crate::role::registry::evidence::Evidence;
 use crate::role::registry::known::Known;
 use crate::role::registry::session::Session;
+use crate::role::registry::target::Target;
 use crate::rules::json::child;
-use crate::runner::Case;
+use crate::runner::{Case, Job, Run, Trial};
 
 /// The word that the fixtures' two twins share. They differ in trust data.
 const TWINS: &str = "aldercove";
@@ -56,67 +55,61 @@ fn own_cases() -> [Case; 2] {
     ]
 }
 
-pub async fn play(bench: &mut Bench<'_>) -> Result<()> {
-    let edition = bench.run.plan.edition;
+pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
     let [faithful, twins] = own_cases();
-    let mut probes = Vec::from_iter(probes::all(edition)?);
-    let Some(known) = bench.known else {
+    let probes = probes::all(target.edition)?;
+    let Some(known) = target.known else {
         for case in [&faithful, &twins] {
-            bench
-                .run
-                .leave_out(case, "needs known content: see --holds and --seed");
+            run.leave_out(case, "needs known content: see --holds and --seed");
         }
-        probes
-            .iter()
-            .for_each(|probe| bench.run.leave_out(&probe.case, NEEDS_PROBES));
+        (probes.iter()).for_each(|probe| run.leave_out(&probe.case, NEEDS_PROBES));
         return Ok(());
     };
-    probes.retain(|probe| {
-        let held = probe.entries.iter().all(|entry| known.has(entry));
-        if !held {
-            bench.run.leave_out(&probe.case, NEEDS_PROBES);
-        }
-        held && bench.takes(&probe.case)
-    });
-    if known.has_fixtures && bench.takes(&twins) {
-        let mut attempt = bench.attempt(&twins);
-        let ended = score_twins(&mut attempt.session, &mut attempt.evidence).await;
-        bench.conclude(&twins, attempt, ended, Duration::ZERO);
-    }
-    let all_wanted = bench.takes(&faithful);
-    if !all_wanted && probes.is_empty() {
-        return Ok(());
+    if known.has_fixtures {
+        run.execute([target.job(twins, score_twins)], 1).await;
     }
 
-    let mut attempt = bench.attempt(&faithful);
-    let entries = if all_wanted { plain(known) } else { Vec::new() };
-    let mut sample = Sample::draw(&entries, bench.survey.list.is_ok(), bench.run.plan.seed);
-    let answers = async {
-        let mut answers = gather(bench, &mut attempt.session, !probes.is_empty()).await?;
-        sample.seek(&mut answers, &mut attempt.session).await?;
-        let probed = probes.iter().flat_map(|probe| &probe.entries);
-        list_further(probed, &mut answers, &mut attempt.session).await?;
-        Ok(answers)
-    };
-    let answers: Result<Vec<_>, Stop> = answers.await;
-    let shown = answers.as_deref().map(Shown::of).map_err(Stop::clone);
-    let ended = shown.as_ref().map_err(Stop::clone).and_then(|shown| {
-        all_known(shown, &entries, &mut attempt.evidence);
+    // The job of `faithful` sends every request, and the probes are judged from its answers.
+    let (answers, shown) = (OnceCell::new(), OnceCell::new());
+    let is_held = |probe: &Probe| probe.entries.iter().all(|entry| known.has(entry));
+    let probed = probes
+        .iter()
+        .filter(|it| is_held(it) && run.will_run(&it.case));
+    let probed: Vec<&Value> = probed.flat_map(|probe| &probe.entries).collect();
+    let (all_wanted, seed) = (run.will_run(&faithful), run.plan.seed);
+    let faithful = target.job(faithful, async |session, trial| {
+        let entries = if all_wanted { plain(known) } else { Vec::new() };
+        let mut sample = Sample::draw(&entries, target.survey.list.is_ok(), seed);
+        let found = async {
+            let mut found = gather(target.survey, session, !probed.is_empty()).await?;
+            sample.seek(&mut found, session).await?;
+            list_further(probed.iter().copied(), &mut found, session).await?;
+            Ok(found)
+        };
+        let found = found
+            .await
+            .map(|found| Shown::of(answers.get_or_init(|| found)));
+        let shown = shown.get_or_init(|| found).as_ref().map_err(Stop::clone)?;
+        all_known(shown, &entries, trial);
         if all_wanted && !shown.has_whole_list() {
-            let tally = sample.judge(shown, &mut attempt.evidence)?;
-            bench.run.observe(tally);
+            trial.observation = Some(sample.judge(shown, trial)?);
         }
         Ok(())
     });
-    bench.conclude(&faithful, attempt, ended, Duration::ZERO);
-    for probe in &probes {
-        let mut attempt = bench.attempt(&probe.case);
-        let ended = shown
-            .as_ref()
-            .map_err(Stop::clone)
-            .and_then(|shown| one_probe(shown, probe, &mut attempt.evidence));
-        bench.conclude(&probe.case, attempt, ended, Duration::ZERO);
-    }
+    let shown = &shown;
+    let jobs = probes.iter().map(|probe| {
+        if !is_held(probe) {
+            return Job::left_out(probe.case.clone(), NEEDS_PROBES);
+        }
+        let job = target.job(probe.case.clone(), async move |_, trial| {
+            let shown = shown
+                .get()
+                .ok_or_else(|| Stop::Error("a request was lost".to_owned()))?;
+            one_probe(shown.as_ref().map_err(Stop::clone)?, probe, trial)
+        });
+        job.in_stage(1)
+    });
+    run.execute(jobs.chain([faithful.prerequisite()]), 1).await;
     Ok(())
 }
 
@@ -133,18 +126,18 @@ fn plain(known: &Known) -> Vec<&Value> {
         .collect()
 }
 
-fn all_known(shown: &Shown<'_>, entries: &[&Value], evidence: &mut Evidence) {
+fn all_known(shown: &Shown<'_>, entries: &[&Value], trial: &mut Trial) {
     for entry in entries {
         match shown.get(entry) {
-            [] => drop(shown.dropped(entry, req!("ingest.faithful"), evidence)),
-            _ => compare(entry, shown, evidence),
+            [] => drop(shown.dropped(entry, req!("ingest.faithful"), trial)),
+            _ => compare(entry, shown, trial),
         }
     }
 }
 
-fn one_probe(shown: &Shown<'_>, probe: &Probe, evidence: &mut Evidence) -> Result<(), Stop> {
+fn one_probe(shown: &Shown<'_>, probe: &Probe, trial: &mut Trial) -> Result<(), Stop> {
     let has_control = !shown
-        .get(&probes::control(evidence.judgement.edition()))
+        .get(&probes::control(trial.judgement.edition()))
         .is_empty();
     for entry in &probe.entries {
         let identifier = entry["identifier"].as_str().unwrap_or_default();
@@ -161,13 +154,13 @@ fn one_probe(shown: &Shown<'_>, probe: &Probe, evidence: &mut Evidence) -> Resul
                 for requirement in [req!("urn.kind.preserved"), req!("ingest.faithful")] {
                     let breach =
                         Breach::new(requirement, child(&item.pointer(), "identifier"), &message);
-                    evidence.blame(
-                        item.page,
+                    trial.blame(
+                        &item.page.exchange,
                         breach.hint("keep an identifier character for character"),
                     );
                 }
             }
-            ([], None) if has_control && shown.dropped(entry, probe.kept, evidence) => {}
+            ([], None) if has_control && shown.dropped(entry, probe.kept, trial) => {}
             ([], None) if shown.list_too_long => return Err(out_of_reach(entry)),
             ([], None) => {
                 return Err(Stop::Inconclusive(
@@ -176,16 +169,16 @@ fn one_probe(shown: &Shown<'_>, probe: &Probe, evidence: &mut Evidence) -> Resul
                 ));
             }
             _ => {
-                evidence.judgement.saw(probe.kept);
-                evidence.judgement.saw(req!("urn.kind.preserved"));
-                compare(entry, shown, evidence);
+                trial.judgement.saw(probe.kept);
+                trial.judgement.saw(req!("urn.kind.preserved"));
+                compare(entry, shown, trial);
             }
         }
     }
     Ok(())
 }
 
-async fn score_twins(session: &mut Session<'_>, evidence: &mut Evidence) -> Result<(), Stop> {
+async fn score_twins(session: &mut Session<'_>, trial: &mut Trial) -> Result<(), Stop> {
     let answer = session.walk(search(&json!(TWINS)), 1).await?;
     let twin = |side: &str| {
         answer.items().find(|item| {
@@ -200,12 +193,12 @@ async fn score_twins(session: &mut Session<'_>, evidence: &mut Evidence) -> Resu
         )));
     };
     let requirement = req!("search.score-relevance-only");
-    evidence.judgement.saw(requirement);
+    trial.judgement.saw(requirement);
     // The twins' names differ by one word, which may move a score a little.
     if (east - west).abs() > 5.0 {
         let message = format!("the twin with trust data scores {east}, and the one without {west}");
-        evidence.blame(
-            item.page,
+        trial.blame(
+            &item.page.exchange,
             Breach::new(requirement, child(&item.pointer(), "score"), message)
                 .hint("keep trust out of `score`"),
         );

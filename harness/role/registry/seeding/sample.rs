@@ -10,8 +10,8 @@ use crate::catalogue::req;
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
-use crate::role::registry::evidence::Evidence;
 use crate::role::registry::session::Session;
+use crate::runner::Trial;
 
 /// A sample of this size has a lost entry 99 times in 100, when a tenth of them are lost.
 const SIZE: usize = 50;
@@ -89,7 +89,7 @@ impl<'a> Sample<'a> {
     }
 
     /// `Ok` holds what the user should know of the sample.
-    pub fn judge(&self, shown: &Shown<'_>, evidence: &mut Evidence) -> Result<String, Stop> {
+    pub fn judge(&self, shown: &Shown<'_>, trial: &mut Trial) -> Result<String, Stop> {
         let (unseen, size) = (self.unseen(shown), self.entries.len());
         let (found, population) = (size - unseen.len(), self.population);
         let tally =
@@ -121,7 +121,7 @@ impl<'a> Sample<'a> {
             let message = format!("{identifier} is not found by its own query; only {tally}");
             let hint = "keep every valid entry, and index its representative queries";
             let breach = Breach::new(req!("ingest.faithful"), "/results", message);
-            evidence.blame(&answer.first, breach.hint(hint));
+            trial.blame(&answer.first.exchange, breach.hint(hint));
         }
         Ok(format!("No whole List was read; only {tally}."))
     }

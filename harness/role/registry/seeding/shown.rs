@@ -9,11 +9,11 @@ use super::sentinel::{LIST_PAGES, MOST_LIST_PAGES, is_too_long, search};
 use crate::catalogue::Req;
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::{Answer, Item};
-use crate::role::registry::bench::Bench;
 use crate::role::registry::call::Call;
-use crate::role::registry::evidence::Evidence;
 use crate::role::registry::session::Session;
+use crate::role::registry::survey::Survey;
 use crate::rules::response::Endpoint;
+use crate::runner::Trial;
 
 /// Verified, invalid, unsigned, misaligned and the like.
 const MAX_TRUST_STATES: usize = 8;
@@ -31,12 +31,11 @@ pub struct Shown<'a> {
 }
 
 pub async fn gather(
-    bench: &Bench<'_>,
+    survey: &Survey,
     session: &mut Session<'_>,
     probed: bool,
 ) -> Result<Vec<Answer>, Stop> {
-    let mut answers: Vec<Answer> = bench
-        .survey
+    let mut answers: Vec<Answer> = survey
         .index
         .searches()
         .map(|(_, answer)| answer.clone())
@@ -48,7 +47,7 @@ pub async fn gather(
                 .await?,
         );
     }
-    if bench.survey.list.is_ok() {
+    if survey.list.is_ok() {
         answers.push(
             session
                 .walk(Call::list(json!({"pageSize": 100})), LIST_PAGES)
@@ -148,7 +147,7 @@ impl<'a> Shown<'a> {
     }
 
     /// Blames a missing entry where that is certain, and says whether it did.
-    pub fn dropped(&self, entry: &Value, requirement: Req, evidence: &mut Evidence) -> bool {
+    pub fn dropped(&self, entry: &Value, requirement: Req, trial: &mut Trial) -> bool {
         let Some(list) = self.whole else { return false };
         let message = format!(
             "{} is in no search and not in List",
@@ -156,7 +155,7 @@ impl<'a> Shown<'a> {
         );
         let breach = Breach::new(requirement, "/items", message)
             .hint("the entry is valid, so keep it under its identifier");
-        evidence.blame(&list.first, breach);
+        trial.blame(&list.first.exchange, breach);
         true
     }
 }

@@ -1,7 +1,6 @@
 //! What a registry does with a misaligned entry and with a tampered one (ruling A57).
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -11,14 +10,14 @@ use crate::catalogue::fixtures::Trust;
 use crate::catalogue::{Condition, Edition, Req, req};
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Item;
-use crate::role::registry::bench::Bench;
-use crate::role::registry::evidence::Evidence;
-use crate::runner::Case;
+use crate::role::registry::known::Known;
+use crate::role::registry::target::Target;
+use crate::runner::{Case, Job, Run, Trial};
 
 const MISALIGNED: Req = req!("trust.reject-misaligned");
 const VERIFIES: Req = req!("trust.registry-verifies");
 
-type Judge = fn(&Trust, &Shown<'_>, &mut Evidence) -> Result<String, Stop>;
+type Judge = fn(&Trust, &Shown<'_>, &mut Trial) -> Result<String, Stop>;
 
 pub fn cases() -> [Case; 2] {
     [
@@ -48,36 +47,33 @@ pub fn add_entries(entries: &mut Vec<Value>, edition: Edition) {
 }
 
 /// `verifies` is the operator's word that this is a verifying registry.
-pub async fn play(bench: &mut Bench<'_>, verifies: bool) {
-    let trust = Trust::load(bench.run.plan.edition);
-    let seeded = bench
-        .known
-        .is_some_and(|known| known.has(&trust.misaligned) && known.has(&trust.tampered));
-    for (case, judge) in cases().iter().zip::<[Judge; 2]>([misaligned, tampered]) {
-        if !seeded {
-            bench.run.leave_out(
-                case,
-                "needs a misaligned and a tampered entry to be seeded: see --untrusted",
-            );
-        } else if bench.takes(case) {
-            let mut attempt = bench.attempt(case);
-            if !verifies {
-                attempt.evidence.judgement =
-                    attempt.evidence.judgement.under(Condition::NotVerifying);
-            }
-            let answers = gather(bench, &mut attempt.session, true).await;
-            let done = answers
-                .and_then(|answers| judge(&trust, &Shown::of(&answers), &mut attempt.evidence));
-            let ended = done.map(|what| bench.run.observe(format!("The registry {what}.")));
-            bench.conclude(case, attempt, ended, Duration::ZERO);
+pub async fn play(run: &mut Run, target: Target<'_>, verifies: bool) {
+    let trust = &Trust::load(target.edition);
+    let is_seeded = |known: &Known| known.has(&trust.misaligned) && known.has(&trust.tampered);
+    let job = |(case, judge): (Case, Judge)| {
+        if !target.known.is_some_and(is_seeded) {
+            let reason = "needs a misaligned and a tampered entry to be seeded: see --untrusted";
+            return Job::left_out(case, reason);
         }
-    }
+        target.job(case, async move |session, trial| {
+            if !verifies {
+                trial.judgement = trial.judgement.fork().under(Condition::NotVerifying);
+            }
+            let answers = gather(target.survey, session, true).await?;
+            let what = judge(trust, &Shown::of(&answers), trial)?;
+            trial.observation = Some(format!("The registry {what}."));
+            Ok(())
+        })
+    };
+    let judges: [Judge; 2] = [misaligned, tampered];
+    run.execute(cases().into_iter().zip(judges).map(job), 1)
+        .await;
 }
 
-fn misaligned(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result<String, Stop> {
+fn misaligned(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<String, Stop> {
     let Some(item) = shown.get(&trust.misaligned).first() else {
-        shown.proves_absence_beside(&probes::control(evidence.judgement.edition()))?;
-        evidence.judgement.saw(MISALIGNED);
+        shown.proves_absence_beside(&probes::control(trial.judgement.edition()))?;
+        trial.judgement.saw(MISALIGNED);
         return Ok("dropped the misaligned entry".to_owned());
     };
     let identity = quote(&trust.misaligned["trustManifest"]["identity"]);
@@ -86,14 +82,14 @@ fn misaligned(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Resu
         quote(&item.identifier())
     );
     let hint = "refuse an entry whose identity is from a domain unrelated to its publisher";
-    evidence.blame(
-        item.page,
+    trial.blame(
+        &item.page.exchange,
         Breach::new(MISALIGNED, item.pointer(), message).hint(hint),
     );
     Ok("serves the misaligned entry".to_owned())
 }
 
-fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result<String, Stop> {
+fn tampered(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<String, Stop> {
     let (good, bad) = (shown.get(&trust.signed), shown.get(&trust.tampered));
     if good.is_empty() {
         let reason = format!(
@@ -104,7 +100,7 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result
     }
     let Some(item) = bad.first() else {
         shown.proves_absence_beside(&trust.signed)?;
-        evidence.judgement.saw(VERIFIES);
+        trial.judgement.saw(VERIFIES);
         return Ok("dropped the tampered entry, and serves the well-signed one".to_owned());
     };
     let (good, bad) = (marks(good, &trust.signed), marks(bad, &trust.tampered));
@@ -118,7 +114,7 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result
                 quote(term)
             )));
         }
-        evidence.judgement.saw(VERIFIES);
+        trial.judgement.saw(VERIFIES);
         return Ok("serves the tampered entry, but marks or scores it differently".to_owned());
     }
     let message = format!(
@@ -127,8 +123,8 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, evidence: &mut Evidence) -> Result
     );
     let hint =
         "verify the signature under the framework that `trustSchema` names, and act on the outcome";
-    evidence.blame(
-        item.page,
+    trial.blame(
+        &item.page.exchange,
         Breach::new(VERIFIES, item.pointer(), message).hint(hint),
     );
     Ok("treats the tampered entry like the well-signed one".to_owned())
