@@ -106,7 +106,7 @@ async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Resul
             crawls: record.has(Setting::PublishUrl),
             untrusted: record.has(Setting::Untrusted),
             command: None,
-            stand: None,
+            publisher: None,
             timeout: Duration::ZERO,
         }),
         // The replay log has these.

@@ -10,7 +10,7 @@ use crate::record::Record;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self as reference, Crawl, Needs, Wrapper, WrapperFault};
 use crate::role::Suite;
-use crate::role::registry::seeding::{Seeding, Stand, probes, trust};
+use crate::role::registry::seeding::{FixturePublisher, Seeding, probes, trust};
 use crate::role::registry::{self, Options};
 use crate::runner::Run;
 use crate::transport::adapter::Adapter;
@@ -27,22 +27,22 @@ pub async fn judge_reference(
     wrapper_fault: Option<&'static WrapperFault>,
 ) -> Result<Record> {
     let free_port = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
-    let seeding = |holds, stand: Option<Stand>| Seeding {
+    let seeding = |holds, publisher: Option<FixturePublisher>| Seeding {
         holds,
         command: None,
-        crawls: stand.is_some(),
-        untrusted: stand.is_some(),
-        stand,
+        crawls: publisher.is_some(),
+        untrusted: publisher.is_some(),
+        publisher,
         timeout: TIMEOUT,
     };
     let seeding = if brings.contains(&Needs::Crawl) {
-        let stand = Stand::bind(free_port, None).await?;
+        let publisher = FixturePublisher::bind(free_port, None).await?;
         served.entries.clear();
         served.crawl = Some(Crawl {
-            page: stand.url.clone(),
+            page: publisher.url.clone(),
             http: HttpOptions::default(),
         });
-        Some(seeding(None, Some(stand)))
+        Some(seeding(None, Some(publisher)))
     } else if brings.contains(&Needs::Seeding) {
         served.entries = probes::with_fixtures(served.edition)?;
         trust::add_entries(&mut served.entries, served.edition);

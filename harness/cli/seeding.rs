@@ -12,7 +12,7 @@ use super::network::http_url;
 use super::wait::seconds;
 use super::write::write_file;
 use crate::record::Setting;
-use crate::role::registry::seeding::{Seeding, Stand};
+use crate::role::registry::seeding::{FixturePublisher, Seeding};
 use crate::rules::json;
 use crate::transport::console;
 
@@ -68,13 +68,15 @@ impl SeedingArgs {
             .seed
             .as_ref()
             .map(|_| SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
-        let stand = match self.publish_listen.or(free_port) {
-            Some(listen) => Some(Stand::bind(listen, url).await?),
+        let publisher = match self.publish_listen.or(free_port) {
+            Some(listen) => Some(FixturePublisher::bind(listen, url).await?),
             None if holds.is_none() => return Ok(None),
             None => None,
         };
         if let Some(path) = &self.export_ca {
-            let authority = stand.as_ref().and_then(|stand| stand.authority.as_ref());
+            let authority = publisher
+                .as_ref()
+                .and_then(|publisher| publisher.authority.as_ref());
             write_file(
                 path,
                 authority
@@ -83,9 +85,9 @@ impl SeedingArgs {
                     .as_bytes(),
             )?;
         }
-        let crawled = stand.as_ref().filter(|_| self.publish_listen.is_some());
-        if let Some(stand) = crawled {
-            console::warn(&format!("Publishing the fixtures at {}", stand.url));
+        let crawled = publisher.as_ref().filter(|_| self.publish_listen.is_some());
+        if let Some(publisher) = crawled {
+            console::warn(&format!("Publishing the fixtures at {}", publisher.url));
         }
         settings.add(Setting::Holds, self.holds.iter().map(|path| path.display()));
         // The command itself may hold a secret.
@@ -93,7 +95,7 @@ impl SeedingArgs {
             Setting::Seed,
             self.seed.iter().map(|_| crate::record::REDACTED),
         );
-        settings.add(Setting::PublishUrl, crawled.map(|stand| &stand.url));
+        settings.add(Setting::PublishUrl, crawled.map(|publisher| &publisher.url));
         settings.add(Setting::Verifies, self.verifies.then_some(""));
         let untrusted = self.untrusted || (self.verifies && self.holds.is_none());
         settings.add(Setting::Untrusted, untrusted.then_some(true));
@@ -103,7 +105,7 @@ impl SeedingArgs {
             command: self.seed.clone(),
             crawls: crawled.is_some(),
             untrusted,
-            stand,
+            publisher,
             timeout: self.seed_timeout,
         }))
     }

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::judging::Settings;
 use crate::record::Setting;
-use crate::role::trust::{Material, Verifier};
+use crate::role::trust::{TrustInputs, Verifier};
 use crate::rules::timestamp;
 use crate::rules::trust::signature::Scheme;
 use crate::transport::{Fetcher, HttpOptions, secrets};
@@ -66,7 +66,7 @@ impl Trust {
         );
         settings.add(Setting::Fetch, self.fetch.then_some(true));
         settings.add("allow-private", self.allow_private.then_some(true));
-        let material = Material {
+        let material = TrustInputs {
             now: self.now.unwrap_or_else(OffsetDateTime::now_utc),
             documents,
             svid: self.svid.as_deref().map(read).transpose()?,

@@ -46,7 +46,7 @@ pub enum Kept {
 }
 
 impl Kept {
-    /// Only a record that will be signed pays for a file's digest and bytes.
+    /// A file's digest and bytes are kept only in a record that will be signed.
     pub fn of(document: &Document, signed: bool) -> Self {
         match document {
             Document::Read { name, bytes } => Self::Read {
@@ -62,7 +62,7 @@ impl Kept {
         }
     }
 
-    /// Says so, if a record that is to be signed cannot keep this file.
+    /// A warning for the user, if the file is too large for a signed record to keep.
     pub fn warning(&self) -> Option<String> {
         let Self::Read {
             name,
@@ -150,11 +150,7 @@ pub async fn run(
             Ok((summary, bytes, found)) => {
                 let is_json = found.exercised().any(|rule| rule != req!("manifest.json"));
                 seen.merge(found);
-                seen.merge(
-                    verifier
-                        .judge(&run, run.judgement(), &bytes, &name, &summary)
-                        .await,
-                );
+                seen.merge(verifier.judge(&run, &bytes, &name, &summary).await);
                 let noun = if summary.entries == 1 {
                     "entry"
                 } else {

@@ -1,10 +1,11 @@
-//! Turns data into cases for each thing that we test.
+//! The cases of each kind of thing that we test, and how each case is judged.
 
 pub mod client;
 pub mod manifest;
 pub mod parser;
 pub mod publisher;
 pub mod registry;
+mod request;
 pub mod spec_checkout;
 mod suite;
 pub mod trust;

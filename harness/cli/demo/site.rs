@@ -12,7 +12,7 @@ use crate::mocks::authority::Authority;
 use crate::mocks::sites;
 use crate::record::Record;
 use crate::role::publisher;
-use crate::role::trust::{Material, Verifier};
+use crate::role::trust::{TrustInputs, Verifier};
 use crate::rules::context::BASE_URL;
 use crate::rules::trust::signature::Scheme;
 use crate::runner::Run;
@@ -57,7 +57,7 @@ pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
         ..HttpOptions::default()
     });
     let documents = showcase.documents.into_iter();
-    let material = Material {
+    let material = TrustInputs {
         now: run.plan.started_at,
         documents: documents
             .map(|(url, text)| (url, text.into_bytes().into()))

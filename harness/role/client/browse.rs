@@ -2,24 +2,18 @@
 //!
 //! Paging and following referrals are a client's choice, so one that does neither is not blamed.
 
-use std::sync::LazyLock;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::HOST;
-use super::outcome::{Client, Question, Returned};
+use super::adapter::{ClientAdapter, ClientInput, HOST, Returned};
 use crate::catalogue::{Condition, Edition, Req, req};
 use crate::mocks::registry::{Heard, MAX_HEARD, Registry};
 use crate::record::{Breach, Judgement, Stop, quote};
-use crate::rules::schema::Schema;
+use crate::role::request;
 use crate::runner::Case;
 use crate::transport::adapter::Operation;
 
-static REQUEST: LazyLock<Schema> =
-    LazyLock::new(|| Schema::load("suites/schemas/search-request.schema.json"));
-
-pub struct Script {
+pub struct BrowseScript {
     name: &'static str,
     description: &'static str,
     topic: Topic,
@@ -37,7 +31,7 @@ enum Topic {
 }
 
 #[rustfmt::skip]
-pub static SCRIPTS: &[Script] = &[
+pub static SCRIPTS: &[BrowseScript] = &[
     script("base/origin", "A registry at an origin is searched at /search.", Topic::Base("")),
     script("base/trailing-slash", "A trailing slash on the base is not doubled.", Topic::Base("/")),
     script("base/prefix", "The last segment of the base's path is kept.", Topic::Base("/api/v1")),
@@ -53,8 +47,8 @@ pub static SCRIPTS: &[Script] = &[
     script("referral/other-path", "A referral is followed as it is, whatever its path ends in.", Topic::Referral("/peer/find")),
 ];
 
-const fn script(name: &'static str, description: &'static str, topic: Topic) -> Script {
-    Script {
+const fn script(name: &'static str, description: &'static str, topic: Topic) -> BrowseScript {
+    BrowseScript {
         name,
         description,
         topic,
@@ -92,15 +86,15 @@ enum Sent {
 }
 
 /// What came of one search.
-struct Seen {
+struct SearchOutcome {
     returned: Returned,
     endpoint: String,
     heard: Vec<Heard>,
-    /// At the registry that a referral names.
+    /// The requests to the registry that a referral names.
     referred: Vec<Heard>,
 }
 
-impl Script {
+impl BrowseScript {
     pub fn case(&self) -> Case {
         let id = format!("client/browse/{}", self.name);
         Case::new(&id, self.description, self.topic.requirement())
@@ -109,13 +103,13 @@ impl Script {
     pub async fn play(
         &self,
         case: &str,
-        client: &mut Client,
+        client: &mut ClientAdapter,
         j: &mut Judgement,
     ) -> Result<(), Stop> {
         let seen = self.search(case, client, j.edition()).await?;
         seen.returned.check_contact(seen.heard.len())?;
         let faults = seen.faults(self.topic, j);
-        // The log is full, so only a fault in a search that it holds is certain.
+        // The mock has stopped logging requests, so only a fault in a logged search is certain.
         if seen.heard.len().max(seen.referred.len()) >= MAX_HEARD
             && (seen.searches().is_empty() || !faults.as_ref().is_ok_and(|all| !all.is_empty()))
         {
@@ -147,9 +141,9 @@ impl Script {
     async fn search(
         &self,
         case: &str,
-        client: &mut Client,
+        client: &mut ClientAdapter,
         edition: Edition,
-    ) -> Result<Seen, Stop> {
+    ) -> Result<SearchOutcome, Stop> {
         let (base, tokens, referral): (_, &[&str], _) = match self.topic {
             Topic::Base(base) => (base, &[], None),
             Topic::Request(tokens, referral) => ("", tokens, referral),
@@ -186,7 +180,7 @@ impl Script {
         }
         let endpoint = format!("{}/search", base.trim_end_matches('/'));
         let registry = stage(client, &endpoint, pages).await?;
-        let question = Question {
+        let asked = ClientInput {
             case,
             operation: Operation::Browse,
             input: json!({
@@ -203,7 +197,7 @@ impl Script {
             let sent = own.map(Sent::Registry).chain(referred.map(Sent::Referred));
             sent.collect()
         };
-        let (returned, sent) = client.ask(&question, listen)?;
+        let (returned, sent) = client.ask(&asked, listen)?;
         let (mut heard, mut referred) = (Vec::new(), Vec::new());
         for request in sent {
             match request {
@@ -211,7 +205,7 @@ impl Script {
                 Sent::Referred(request) => referred.push(request),
             }
         }
-        Ok(Seen {
+        Ok(SearchOutcome {
             returned,
             endpoint,
             heard,
@@ -220,7 +214,11 @@ impl Script {
     }
 }
 
-async fn stage(client: &Client, path: &str, pages: Vec<Value>) -> Result<Option<Registry>, Stop> {
+async fn stage(
+    client: &ClientAdapter,
+    path: &str,
+    pages: Vec<Value>,
+) -> Result<Option<Registry>, Stop> {
     let staged =
         client.stage(async |authority| Registry::stage(HOST, path, pages, authority).await);
     staged.await
@@ -233,7 +231,7 @@ fn identifier(edition: Edition, name: &str) -> String {
     )
 }
 
-impl Seen {
+impl SearchOutcome {
     fn searches(&self) -> Vec<&Heard> {
         let heard = self.heard.iter();
         heard
@@ -275,7 +273,7 @@ impl Seen {
         Ok(fault.or_else(|| self.shortfall()).into_iter().collect())
     }
 
-    /// Every result that the client was served is due.
+    /// The client has to return every result that it was served.
     fn shortfall(&self) -> Option<String> {
         let served = self.heard.iter().chain(&self.referred);
         let due = served.filter_map(|one| one.page.as_ref()?["results"][0]["identifier"].as_str());
@@ -302,15 +300,12 @@ fn wrong_token(pair: &[&Heard]) -> Option<String> {
 }
 
 fn misfits(heard: &Heard, j: &Judgement) -> Vec<String> {
-    let media_type = heard.content_type.to_lowercase();
-    if !media_type.starts_with("application/json") {
+    if !request::is_json(&heard.content_type) {
         let media_type = quote(&heard.content_type);
         return vec![format!("the request's Content-Type is {media_type}")];
     }
-    let tell = |one: Breach| {
-        let (body, at) = (quote(&heard.body), quote(&one.pointer));
-        format!("the client sent {body}: at {at}, {}", one.message)
-    };
-    let breaches = REQUEST.breaches(&heard.body, "", &mut j.fork());
-    breaches.into_iter().map(tell).collect()
+    let errors = request::schema_errors(&heard.body, j).into_iter();
+    errors
+        .map(|error| format!("the client sent {}: {error}", quote(&heard.body)))
+        .collect()
 }

@@ -1,8 +1,8 @@
-//! Judges a consumer: stages a site or a registry, asks the client through its adapter, and
-//! holds both what it returned and what it requested against the requirement.
+//! Judges a consumer: starts a mock site or registry, asks the client through its adapter, and
+//! checks both what it returned and what it requested against the requirement.
 
+mod adapter;
 mod browse;
-mod outcome;
 mod resolve;
 
 use std::io::{ErrorKind, Write as _};
@@ -11,7 +11,8 @@ use std::path::Path;
 use anyhow::Result;
 use tokio::sync::Mutex;
 
-use self::outcome::Client;
+use self::adapter::ClientAdapter;
+pub use self::adapter::HOST;
 use crate::catalogue::{Req, Role};
 use crate::mocks::authority::Authority;
 use crate::mocks::sites;
@@ -19,24 +20,21 @@ use crate::record::{Judgement, Profile, Record, Stop};
 use crate::runner::{Case, Job, Run, Scope, Trial};
 use crate::transport::adapter::{Absent, Adapter, Operation};
 
-/// The one name that a real client resolves to loopback without root or a hosts file.
-pub const HOST: &str = "localhost";
-
-enum Play {
+enum ClientCase {
     Resolve(Box<sites::Vector>),
-    Browse(&'static browse::Script),
+    Browse(&'static browse::BrowseScript),
 }
 
 pub fn cases() -> Result<Vec<Case>> {
     Ok(plays()?.into_iter().map(|(case, _)| case).collect())
 }
 
-fn plays() -> Result<Vec<(Case, Play)>> {
+fn plays() -> Result<Vec<(Case, ClientCase)>> {
     let sites = sites::built_in()?.into_iter();
-    let sites =
-        sites.filter_map(|vector| Some((resolve::case(&vector)?, Play::Resolve(vector.into()))));
+    let sites = sites
+        .filter_map(|vector| Some((resolve::case(&vector)?, ClientCase::Resolve(vector.into()))));
     let scripts = browse::SCRIPTS.iter();
-    let scripts = scripts.map(|script| (script.case(), Play::Browse(script)));
+    let scripts = scripts.map(|script| (script.case(), ClientCase::Browse(script)));
     Ok(sites.chain(scripts).collect())
 }
 
@@ -53,7 +51,7 @@ pub async fn run(
     judge(run, start(pem.path()), Some(authority), command).await
 }
 
-/// Judges what the run's witness recalls, with no client and no server.
+/// Judges the answers in the run's replay log, with no client and no server.
 pub async fn replay(run: Run, command: &str) -> Result<Record> {
     judge(run, Box::new(Absent), None, command).await
 }
@@ -68,7 +66,7 @@ async fn judge(
     let mut plays = plays()?;
     plays.retain(|(case, _)| case.holds_in(edition));
     run.check_selection(|| Ok(plays.iter().map(|(case, _)| case.clone()).collect()))?;
-    let client = match Client::greet(adapter, authority, run.replay_log.clone(), edition) {
+    let client = match ClientAdapter::greet(adapter, authority, run.replay_log.clone(), edition) {
         Ok(client) => Ok(client),
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         Err(error) => Err(Stop::Blocked(format!("the handshake failed: {error}"))),
@@ -80,8 +78,10 @@ async fn judge(
             let (id, j) = (&case.id, &mut trial.judgement);
             let ended = match (&mut *client.lock().await, play) {
                 (Err(stop), _) => Err(stop.clone()),
-                (Ok(client), Play::Resolve(vector)) => resolve::play(id, vector, client, j).await,
-                (Ok(client), Play::Browse(script)) => script.play(id, client, j).await,
+                (Ok(client), ClientCase::Resolve(vector)) => {
+                    resolve::play(id, vector, client, j).await
+                }
+                (Ok(client), ClientCase::Browse(script)) => script.play(id, client, j).await,
             };
             trial.stop = ended.err();
             trial
@@ -95,7 +95,7 @@ async fn judge(
         missing_core: None,
         outside: &outside,
     };
-    if let Ok(Client { hello, .. }) = &*client.lock().await {
+    if let Ok(ClientAdapter { hello, .. }) = &*client.lock().await {
         scope.target = hello.title();
         if !hello.supports(Operation::Resolve) && !hello.supports(Operation::Browse) {
             let missing = "the adapter supports neither `resolve` nor `browse`";

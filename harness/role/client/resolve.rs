@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::HOST;
-use super::outcome::{Client, Question, Returned};
+use super::adapter::{ClientAdapter, ClientInput, HOST, Returned};
 use crate::catalogue::{Req, Severity, req};
 use crate::mocks::sites::{self, Given, Staged, Vector};
 use crate::record::{Breach, Judgement, Stop, quote};
@@ -32,7 +31,7 @@ pub fn case(vector: &Vector) -> Option<Case> {
 pub async fn play(
     case: &str,
     vector: &Vector,
-    client: &mut Client,
+    client: &mut ClientAdapter,
     j: &mut Judgement,
 ) -> Result<(), Stop> {
     let Some(due) = &vector.client else {
@@ -45,14 +44,14 @@ pub async fn play(
         Given::Page => site.origin.to_string(),
     });
     let can_fail = due.requirement.severity(j.edition(), &[]) == Severity::Fail;
-    let question = Question {
+    let asked = ClientInput {
         case,
         operation: Operation::Resolve,
         input: json!({"url": url, "given": due.given}),
         is_optional: due.given == Given::Page && !can_fail,
     };
     let listen = || site.iter().flat_map(Staged::requests).collect();
-    let (returned, requests) = client.ask(&question, listen)?;
+    let (returned, requests) = client.ask(&asked, listen)?;
     returned.check_contact(requests.len())?;
 
     let unasked = due.requests.iter().find(|path| !requests.contains(path));

@@ -1,9 +1,9 @@
-//! Puts vectors to one adapter, and stops asking one that has shown that it will not answer.
+//! Sends vectors to one adapter, and stops asking one that has shown that it will not answer.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
 
-use super::judge::{essence, judge, may_decline};
+use super::judge::{judge, may_decline, trimmed};
 use super::vector::Vector;
 use crate::catalogue::Edition;
 use crate::record::{Judgement, Stop};
@@ -41,7 +41,7 @@ impl<'a> Examiner<'a> {
         Self::logged(adapter, edition, vectors, ReplayLog::default())
     }
 
-    /// The handshake and the answers to `examine` cross `witness`.
+    /// The handshake and the answers to `examine` go into `replay_log`.
     pub fn logged(
         adapter: &'a mut dyn Adapter,
         edition: Edition,
@@ -99,14 +99,14 @@ impl<'a> Examiner<'a> {
                 Err(stop) => return Ok(Some(stop)),
             };
         }
-        let dodged = match answer.verdict {
+        let wrongly_declined = match answer.verdict {
             Reply::Valid => false,
             Reply::Invalid => {
                 twin.is_some_and(|twin| twin_declined && !may_decline(twin, &self.hello, false))
             }
             Reply::Unsupported => !may_decline(vector, &self.hello, twin_declined),
         };
-        Ok(dodged.then(|| Stop::Blocked(DECLINED.to_owned())))
+        Ok(wrongly_declined.then(|| Stop::Blocked(DECLINED.to_owned())))
     }
 
     fn twin(&self, vector: &Vector) -> Option<&'a Vector> {
@@ -164,7 +164,7 @@ impl<'a> Examiner<'a> {
         }
         let heard = self.replay_log.hear(&format!("answer/{}", vector.id), || {
             let answer = self.adapter.answer(vector.operation, &vector.input)?;
-            Ok(essence(vector, &self.hello, answer))
+            Ok(trimmed(vector, &self.hello, answer))
         });
         let answer = match heard {
             Ok(answer) => {

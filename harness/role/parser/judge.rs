@@ -1,4 +1,4 @@
-//! Holds a parser's answer against a vector's.
+//! Checks a parser's answer against a vector's.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::transport::adapter::{AdapterRole, Answer, Hello, Operation, Remark, R
 
 /// How much of an input a message shows.
 const SHOWN_CHARS: usize = 600;
-/// How much of a refusal is kept, which is more than a message quotes.
+/// How much of a parser's error message the record keeps.
 const REFUSAL_CHARS: usize = 200;
 
 /// `twin_accepted` matters only for an invalid vector.
@@ -29,7 +29,8 @@ pub fn judge(
             shown(&vector.input)
         );
         let mut breach = Breach::new(vector.requirement, pointer, message).hint(hint);
-        // A publisher's rule says how grave a fault in the document is, not how grave a misreading.
+        // A publisher's requirement is graded for a fault in the document, so a parser that
+        // misjudges it is graded under a condition.
         if hello.exact || vector.requirement.get().roles.contains(&Role::Publisher) {
             breach.conditions.push(Condition::Misjudged);
         }
@@ -92,7 +93,7 @@ pub fn judge(
 }
 
 /// An answer without the parts that `judge` does not read, for the record to keep.
-pub fn essence(vector: &Vector, hello: &Hello, answer: Answer) -> Answer {
+pub fn trimmed(vector: &Vector, hello: &Hello, answer: Answer) -> Answer {
     let due = match &vector.expect {
         Expect::Valid { parsed } | Expect::Either { parsed, .. } => parsed.as_ref(),
         Expect::Invalid { .. } => None,
@@ -135,12 +136,13 @@ pub fn may_decline(vector: &Vector, hello: &Hello, twin_declined: bool) -> bool 
         }
 }
 
-/// No role lets a verifier accept a forgery.
+/// A consumer may accept invalid input, but no verifier may accept a bad signature.
 fn may_be_lenient(vector: &Vector, hello: &Hello) -> bool {
     hello.role == AdapterRole::Consumer && vector.operation != Operation::Verify
 }
 
-/// A verifier may stop at any of several causes, so it owes none. A fuzzer's find lists none.
+/// Whether the adapter has to report exactly the vector's findings. A verifier need not, since it
+/// may stop at any of several causes, and a vector that the fuzzer made lists none.
 fn owes_findings(vector: &Vector, hello: &Hello) -> bool {
     hello.exact && vector.operation != Operation::Verify && !vector.id.starts_with("fuzz/")
 }
@@ -153,8 +155,8 @@ pub fn binds_nothing(vector: &Vector, hello: &Hello, accepted: bool) -> bool {
     !(hello.exact || accepted && parsed.is_some() && owes_parsed(vector, hello))
 }
 
-/// Invalid vectors keep a validator honest. Nothing else would do that for these, and a verifier
-/// has to say that it verified, not merely that it read the entry.
+/// Whether the answer has to hold the parsed values. Invalid vectors catch a validator that accepts
+/// everything, but only the values show that a consumer, a term resolver or a verifier did its job.
 fn owes_parsed(vector: &Vector, hello: &Hello) -> bool {
     hello.role == AdapterRole::Consumer
         || matches!(vector.operation, Operation::Term | Operation::Verify)

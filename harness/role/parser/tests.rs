@@ -1,4 +1,4 @@
-//! Shows that the vectors bite: without any one rule, our validator fails one of them.
+//! Shows that the vectors catch faults: without any one rule, our validator fails one of them.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -12,7 +12,7 @@ use crate::rules::manifest;
 use crate::rules::trust::signature::{self, Check};
 use crate::transport::adapter::{Adapter, Answer, Hello, Operation, Reply};
 
-/// The validator, deaf to one requirement at one severity.
+/// The validator, ignoring one requirement at one severity.
 struct Without(Validator, Req, Severity);
 
 impl Adapter for Without {

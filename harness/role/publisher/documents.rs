@@ -72,11 +72,7 @@ pub async fn judge<'a>(
         valid.insert(address, is_valid);
         seen.merge(found);
         let bytes = &response.body.0;
-        seen.merge(
-            verifier
-                .judge(run, run.judgement(), bytes, address, &summary)
-                .await,
-        );
+        seen.merge(verifier.judge(run, bytes, address, &summary).await);
         let mut serving = run.judgement();
         judge_serving(address, response, &mut serving);
         for place in serving.places_mut() {
@@ -153,7 +149,7 @@ async fn verify_page(
     }
 }
 
-/// Ruling A25.
+/// Judges the scheme and the headers with which a manifest is served (ruling A25).
 fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
     let mut hold = |requirement, held: bool, fault: &str, hint: &'static str| {
         j.saw(requirement);
@@ -172,11 +168,11 @@ fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
         );
     }
     let label = response.header("content-type").unwrap_or_default();
-    let essence = label.split(';').next().unwrap_or_default();
-    let essence = essence.trim().to_ascii_lowercase();
+    let media_type = label.split(';').next().unwrap_or_default();
+    let media_type = media_type.trim().to_ascii_lowercase();
     hold(
         req!("discovery.content-type"),
-        essence.ends_with("/json") || essence.ends_with("+json"),
+        media_type.ends_with("/json") || media_type.ends_with("+json"),
         &format!("has the content type {}", quote(label)),
         "Serve it as `application/json`.",
     );
@@ -188,7 +184,7 @@ fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
     );
 }
 
-/// Ruling A29.
+/// Judges one entry that a page embeds as JSON-LD (ruling A29).
 fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
     let (valid, context) = (
         req!("discovery.in-page-valid"),

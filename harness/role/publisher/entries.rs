@@ -13,7 +13,8 @@ use crate::runner::Run;
 
 const MAX_URLS: usize = 200;
 
-/// Ruling A30. Within one source a repeat is the business of `entry.identifier-unique`.
+/// An entry has to be the same in every source that has it (ruling A30). A repeat within one
+/// source is left to `entry.identifier-unique`.
 pub fn judge_agreement(site: &Resolution, j: &mut Judgement) {
     let agree = req!("discovery.sources-agree");
     let mut firsts: HashMap<&str, (&str, &Value)> = HashMap::new();
@@ -59,7 +60,7 @@ fn content(entry: &Value) -> Vec<(&String, &Value)> {
 
 pub async fn check_urls(run: &mut Run, entries: &[&Value], reach: &Reach<'_>, j: &mut Judgement) {
     let mut known = HashSet::new();
-    // A registry's base URL is no document.
+    // A registry entry's `url` is a base URL, which need not serve a document.
     let artifacts = entries
         .iter()
         .filter(|it| !super::registries::is_registry(it));

@@ -31,7 +31,7 @@ fn by(site: &Resolution, mechanism: Mechanism) -> impl Iterator<Item = &Source> 
         .filter(move |it| it.mechanism == mechanism)
 }
 
-/// A good entry in one place says nothing of the entries in another.
+/// A source that was not read leaves a gap, since it may hold faulty entries.
 fn note_unread(run: &mut Run, site: &Resolution) {
     let mut unread = site.sources.iter().filter(|it| site.may_hide_entries(it));
     for source in unread.by_ref().take(MAX_NAMED) {

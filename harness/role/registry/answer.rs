@@ -12,7 +12,7 @@ use crate::rules::response::Endpoint;
 pub const DISTINGUISHING: [&str; 3] = ["version", "type", "url"];
 
 /// What tells one result from another: its identifier, its source and the terms above.
-pub type Key<'a> = [Option<&'a str>; 5];
+pub type ItemKey<'a> = [Option<&'a str>; 5];
 
 #[derive(Clone)]
 pub struct Page {
@@ -34,10 +34,10 @@ pub struct Answer {
     pub first: Page,
     pub later: Vec<Page>,
     /// Whether the walk stopped because page after page brought a token and nothing new.
-    pub barren: bool,
+    pub stuck: bool,
 }
 
-/// A search result or a List item, and where it stands.
+/// A search result or a List item, and its place in the answer.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     pub page: &'a Page,
@@ -76,7 +76,13 @@ impl Page {
             && !self.headers.iter().any(|(name, _)| name == "retry-after")
     }
 
-    /// Why this answer proves nothing about the request: a lock, a limit or a gateway.
+    /// `Err` with the obstacle, if there is one.
+    pub fn unobstructed(&self) -> Result<(), Stop> {
+        self.obstacle().map_or(Ok(()), Err)
+    }
+
+    /// Why this answer proves nothing about the request: missing credentials, a rate limit or an
+    /// outage.
     pub fn obstacle(&self) -> Option<Stop> {
         let reason = match self.status {
             0 => self.dropped.as_ref()?.message.clone(),
@@ -96,7 +102,7 @@ impl Answer {
 
     /// This answer, unless it proves nothing about the request.
     pub fn unobstructed(self) -> Result<Self, Stop> {
-        self.first.obstacle().map_or(Ok(self), Err)
+        self.first.unobstructed().map(|()| self)
     }
 
     pub fn last(&self) -> &Page {
@@ -137,7 +143,7 @@ impl<'a> Item<'a> {
         self.value["identifier"].as_str()
     }
 
-    pub fn key(self) -> Key<'a> {
+    pub fn key(self) -> ItemKey<'a> {
         let [version, kind, url] = DISTINGUISHING;
         ["identifier", "source", version, kind, url].map(|term| self.value[term].as_str())
     }

@@ -41,6 +41,11 @@ impl Call {
         Self::new(Endpoint::List, "agents", parameters)
     }
 
+    /// Lists every entry, with the largest page that ARD allows.
+    pub fn whole_list() -> Self {
+        Self::list(json!({"pageSize": 100}))
+    }
+
     pub fn get(path: &str) -> Self {
         Self::new(Endpoint::Other, path.trim_start_matches('/'), Value::Null)
     }

@@ -1,4 +1,4 @@
-//! Every case that a registry can be put to.
+//! Lists every case of the registry role.
 
 use anyhow::Result;
 

@@ -1,4 +1,4 @@
-//! Holds an answer's status against what the step expected (rulings A36, A39 and A50).
+//! Checks an answer's status against what the step expected (rulings A36, A39 and A50).
 
 use super::answer::{Answer, Page};
 use super::scenario::Expect;

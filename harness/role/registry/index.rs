@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::answer::{Answer, DISTINGUISHING, Item, Key};
+use super::answer::{Answer, DISTINGUISHING, Item, ItemKey};
 use super::known::Known;
 use crate::rules::response::Endpoint;
 
@@ -14,15 +14,15 @@ pub const LONGEST_VALUE: usize = 1000;
 
 #[derive(Default)]
 pub struct Index {
-    /// Each text that found something or nothing, in the order tried.
+    /// Each text whose search got a 200, in the order tried.
     searches: Vec<(String, Answer)>,
     list: Option<Answer>,
     /// By field: the buckets over the whole registry.
     pub facets: BTreeMap<&'static str, Vec<Bucket>>,
     /// The fullest form seen of each entry. `None` when one identifier has several versions.
     entries: BTreeMap<String, Option<Value>>,
-    /// The entries that the operator vouches for, which outrank what was seen.
-    vouched: BTreeMap<String, Value>,
+    /// The entries that the operator vouches for, which take precedence over what was seen.
+    known_entries: BTreeMap<String, Value>,
     /// The identifiers that stand for several entries (ruling A06).
     shared: HashSet<String>,
 }
@@ -34,15 +34,17 @@ pub struct Bucket {
 
 impl Index {
     pub fn of(known: Option<&Known>) -> Self {
-        let entries = known
-            .into_iter()
-            .flat_map(|known| known.entries.iter().filter(|entry| known.has(entry)));
-        let named = entries
-            .filter_map(|entry| Some((entry["identifier"].as_str()?.to_owned(), entry.clone())));
-        let all = known.into_iter().flat_map(|known| &known.entries);
+        let Some(known) = known else {
+            return Self::default();
+        };
+        let entries = known.entries.iter();
+        let named = entries.filter_map(|entry| Some((entry["identifier"].as_str()?, entry)));
+        let unique = named.clone().filter(|(_, entry)| known.has(entry));
         Self {
-            shared: repeated(all.filter_map(|entry| entry["identifier"].as_str())).collect(),
-            vouched: named.collect(),
+            shared: repeated(named.map(|(identifier, _)| identifier)).collect(),
+            known_entries: unique
+                .map(|(name, entry)| (name.to_owned(), entry.clone()))
+                .collect(),
             ..Self::default()
         }
     }
@@ -95,8 +97,8 @@ impl Index {
         let others = self
             .entries
             .iter()
-            .filter(|(identifier, _)| !self.vouched.contains_key(*identifier));
-        self.vouched
+            .filter(|(identifier, _)| !self.known_entries.contains_key(*identifier));
+        self.known_entries
             .values()
             .chain(others.filter_map(|(_, entry)| entry.as_ref()))
     }
@@ -104,7 +106,7 @@ impl Index {
     /// The fullest form of a result, which may itself be sparse.
     pub fn look_up<'a>(&'a self, item: Item<'a>) -> &'a Value {
         let fullest = |identifier| {
-            self.vouched
+            self.known_entries
                 .get(identifier)
                 .or_else(|| self.entries.get(identifier)?.as_ref())
         };
@@ -122,7 +124,7 @@ impl Index {
     }
 
     /// What names a result in any answer: its identifier, or its key where that is shared.
-    pub fn identity<'a>(&self, item: Item<'a>) -> Option<Key<'a>> {
+    pub fn identity<'a>(&self, item: Item<'a>) -> Option<ItemKey<'a>> {
         let identifier = item.identifier()?;
         Some(match self.shared.contains(identifier) {
             true => item.key(),
@@ -142,10 +144,10 @@ impl Index {
 
     /// The first of the texts that found the most, if any found something.
     pub fn broadest(&self) -> Option<(&str, &Answer)> {
-        let fruitful = self
+        let with_results = self
             .searches()
             .filter(|(_, answer)| answer.items().next().is_some());
-        fruitful
+        with_results
             .rev()
             .max_by_key(|(_, answer)| answer.items().count())
     }

@@ -1,4 +1,4 @@
-//! Judges a registry: survey it, play every scenario, then conclude the response rules.
+//! Judges a registry: survey it, run each family of cases, then conclude the response rules.
 
 pub mod answer;
 pub mod assertion;
@@ -51,7 +51,7 @@ pub struct Options {
     pub concurrency: usize,
     pub has_credentials: bool,
     pub seeding: Option<Seeding>,
-    /// The operator's word that it verifies trust manifests.
+    /// Whether the operator says that it verifies trust manifests.
     pub verifies: bool,
     /// Our stub, which the registry is said to have as a peer.
     pub peer: Option<Peer>,

@@ -214,7 +214,7 @@ impl Player<'_, '_> {
     async fn confirm_alive(&mut self) -> Result<(), Stop> {
         let valid = self.facts.fill(&json!({"query": {"text": "${text}"}}))?;
         let page = self.session.send(&Call::search(valid)).await?;
-        page.obstacle().map_or(Ok(()), Err)
+        page.unobstructed()
     }
 
     /// A live index may change, so ask again before blaming a difference between two answers.

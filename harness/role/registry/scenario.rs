@@ -53,7 +53,7 @@ pub struct Step {
     pub content_type: Option<String>,
     #[serde(default)]
     pub anonymous: bool,
-    /// A timeout, 503 or 504 is this request's doing, if a plain search is answered after it.
+    /// A timeout, 503 or 504 is blamed on this request, if a plain search is answered after it.
     #[serde(default)]
     pub must_answer: bool,
     /// Leaves `federation` out, so that the registry's default applies.
@@ -80,7 +80,7 @@ pub enum Expect {
     Refused(Req),
     /// Anything but a 5xx or a broken connection.
     Survives(Req),
-    /// 200, or a 400 that ends the case: as a breach of this requirement, or else as a freedom.
+    /// 200, or a 400 that ends the case: as a breach of this requirement, or else as skipped.
     Optional(Option<Req>),
     Status {
         requirement: Req,
@@ -203,16 +203,11 @@ impl Scenario {
 
     /// Every requirement that it sets out to exercise.
     pub fn requirements(&self) -> Vec<Req> {
-        let expected = self
-            .steps
-            .iter()
-            .filter_map(|step| step.expect.as_ref()?.requirement());
-        let checked = self
-            .steps
-            .iter()
-            .flat_map(|step| &step.checks)
-            .map(|check| check.requirement);
-        let mut requirements: Vec<Req> = expected.chain(checked).collect();
+        let mut requirements = Vec::new();
+        for step in &self.steps {
+            requirements.extend(step.expect.as_ref().and_then(Expect::requirement));
+            requirements.extend(step.checks.iter().map(|check| check.requirement));
+        }
         requirements.sort();
         requirements.dedup();
         requirements

@@ -14,7 +14,7 @@ use crate::rules::response::{self, Asked};
 use crate::transport::Transport;
 
 /// A walk stops after this many pages in a row with a token and no new entry.
-pub const BARREN_PAGES: usize = 3;
+pub const STUCK_PAGES: usize = 3;
 
 /// The registry under test.
 #[derive(Clone, Copy)]
@@ -49,7 +49,7 @@ impl<'a> Session<'a> {
             first: self.send(&call).await?,
             call,
             later: Vec::new(),
-            barren: false,
+            stuck: false,
         };
         self.follow(&mut answer, pages).await?;
         Ok(answer)
@@ -62,25 +62,23 @@ impl<'a> Session<'a> {
             item.identifier().map(|_| key)
         };
         let mut seen: HashSet<_> = answer.items().filter_map(key).collect();
-        let mut barren = 0;
-        while answer.later.len() + 1 < pages && answer.last().status == 200 && !answer.barren {
+        let mut stuck = 0;
+        while answer.later.len() + 1 < pages && answer.last().status == 200 && !answer.stuck {
             let Some(token) = answer.last().token() else {
                 break;
             };
             let page = self.send(&answer.call.with_token(token)).await?;
-            if let Some(obstacle) = page.obstacle() {
-                return Err(obstacle);
-            }
+            page.unobstructed()?;
             let before = seen.len();
             seen.extend(page.items(answer.call.endpoint).filter_map(key));
-            barren = if seen.len() == before { barren + 1 } else { 0 };
-            answer.barren = barren >= BARREN_PAGES && page.token().is_some();
+            stuck = if seen.len() == before { stuck + 1 } else { 0 };
+            answer.stuck = stuck >= STUCK_PAGES && page.token().is_some();
             answer.later.push(page);
         }
         Ok(())
     }
 
-    /// Keeps the requests that have just come to nothing from ending the run's traffic.
+    /// Keeps the requests that have just failed from counting towards giving up on the registry.
     pub fn forgive(&self) {
         self.registry.transport.forgive();
     }
@@ -97,8 +95,8 @@ impl<'a> Session<'a> {
         self.judge(call, attempts.last)
     }
 
-    /// What a baseline calls this kind of response. Each case provokes a refusal of its own, whereas
-    /// the content decides which cases meet a faulty result, and chance which meet a busy server.
+    /// What a baseline calls this kind of response. A refusal is named with its case, which always
+    /// provokes it. Other responses are not, since content or chance decides which case meets them.
     fn kind_of(&self, call: &Call, exchange: &Exchange) -> String {
         let status = exchange.response.as_ref().map_or(0, |it| it.status);
         let kind = format!("{:?} {status}", call.endpoint);

@@ -27,9 +27,9 @@ pub struct Survey {
     pub search: Result<(), Stop>,
     pub explore: Result<(), Stop>,
     pub list: Result<(), Stop>,
-    /// Set when the very first request led nowhere.
+    /// Why the very first request failed, if it did.
     pub obstacle: Option<Stop>,
-    /// Why a later search led nowhere. Cases that build on it then lack their facts.
+    /// Why a later search failed. Cases that build on it then lack their facts.
     pub setback: Option<String>,
     /// Whether a page of one came with a token.
     pub search_pages: bool,
@@ -111,7 +111,7 @@ impl<'a> Surveyor<'a> {
     async fn optional_endpoints(&mut self, survey: &mut Survey, text: &str) {
         let facet = |field: &str| json!({"facets": [{"field": field, "limit": 100}]});
         let mut calls = vec![
-            Call::list(json!({"pageSize": 100})),
+            Call::whole_list(),
             Call::explore(json!({"query": {"text": text}, "resultType": facet("type")})),
         ];
         calls.extend(FACETS.map(|field| Call::explore(json!({"resultType": facet(field)}))));
@@ -201,7 +201,7 @@ impl<'a> Surveyor<'a> {
 }
 
 impl Survey {
-    /// `Err` if the very first request led nowhere, in which case nothing can be tested.
+    /// `Err` if the very first request failed, in which case nothing can be tested.
     pub fn reachable(&self) -> Result<(), Stop> {
         self.obstacle.clone().map_or(Ok(()), Err)
     }
@@ -216,7 +216,7 @@ impl Survey {
         }
     }
 
-    /// What the user should know of the above, a sentence each.
+    /// The survey's results for the report, a sentence each.
     pub fn observations(&self) -> Vec<String> {
         if self.obstacle.is_some() {
             return Vec::new();
@@ -239,7 +239,7 @@ fn search(text: &str, size: u64) -> Call {
     Call::search(json!({"query": {"text": text}, "pageSize": size}))
 }
 
-/// An optional endpoint that is absent or locked is the registry's freedom, and no gap.
+/// A registry may leave an optional endpoint out, or lock it, so neither makes the run incomplete.
 fn offered(name: &str, answer: &Result<Answer, Stop>) -> Result<(), Stop> {
     let page = &answer.as_ref().map_err(Stop::clone)?.first;
     if page.absent {

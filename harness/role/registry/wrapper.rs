@@ -53,12 +53,15 @@ pub async fn play(
     if !run.selects_any(&cases) {
         return;
     }
-    let (wrapper, survey) = (RefCell::new(Wrapper::greet(adapter, run)), target.survey);
-    let fruitful = OnceCell::new();
+    let (wrapper, survey) = (
+        RefCell::new(WrapperAdapter::greet(adapter, run)),
+        target.survey,
+    );
+    let with_results = OnceCell::new();
     let [plain, filtered, rest] = cases;
     let plain = target.job(plain, async |_, trial| {
         let calls = plain_calls(survey, own_queries);
-        let found = fruitful.get_or_init(|| search(&mut wrapper.borrow_mut(), calls, trial));
+        let found = with_results.get_or_init(|| search(&mut wrapper.borrow_mut(), calls, trial));
         if let Err(Stop::Inconclusive(reason)) = found {
             trial.gap = Some(format!(
                 "{reason}; name something that it finds with --query"
@@ -69,7 +72,7 @@ pub async fn play(
     let filtered = target.job(filtered, async |_, trial| {
         search(&mut wrapper.borrow_mut(), filtered_calls(survey), trial).map(drop)
     });
-    let rest = target.job(rest, async |session, trial| match fruitful.get() {
+    let rest = target.job(rest, async |session, trial| match with_results.get() {
         Some(call) => over_rest(&call.clone()?, survey, session, trial).await,
         None => Err(Stop::Inconclusive(NOTHING.to_owned())),
     });
@@ -99,7 +102,7 @@ fn filtered_calls(survey: &Survey) -> Vec<Call> {
 
 /// Judges what each call finds, and returns the first call that found something.
 fn search(
-    wrapper: &mut Result<Wrapper, Stop>,
+    wrapper: &mut Result<WrapperAdapter, Stop>,
     calls: Vec<Call>,
     trial: &mut Trial,
 ) -> Result<Call, Stop> {
@@ -108,18 +111,18 @@ fn search(
         [] => "no filter was seen to work over REST, so there is none to send".to_owned(),
         _ => NOTHING.to_owned(),
     };
-    let mut fruitful = None;
+    let mut with_results = None;
     for call in calls {
         match wrapper.ask(&call)? {
             Ok(results) if results.is_empty() => {}
             Ok(results) => {
                 judge(&call, &results, &mut trial.judgement);
-                fruitful.get_or_insert(call);
+                with_results.get_or_insert(call);
             }
             Err(why) => reason = format!("{NOTHING}, and refused a search with {}", quote(&why)),
         }
     }
-    fruitful.ok_or(Stop::Inconclusive(reason))
+    with_results.ok_or(Stop::Inconclusive(reason))
 }
 
 /// There is no exchange to point at, so each message says what was asked.
@@ -141,11 +144,11 @@ async fn over_rest(
     session: &mut Session<'_>,
     trial: &mut Trial,
 ) -> Result<(), Stop> {
-    // A lock or an outage does not show that the endpoint is missing.
+    // Missing credentials or an outage do not show that the endpoint is missing.
     survey.reachable()?;
     if survey.search.is_err() {
         let page = session.send(call).await?;
-        page.obstacle().map_or(Ok(()), Err)?;
+        page.unobstructed()?;
         if page.status != 200 {
             let message = format!(
                 "the wrapper finds entries, but POST /search got status {}",
@@ -160,13 +163,13 @@ async fn over_rest(
 }
 
 /// An adapter that has said that it can search. Its calls block, so the runtime is told of each.
-struct Wrapper {
+struct WrapperAdapter {
     /// `None` in a replay.
     adapter: Option<Box<dyn Adapter>>,
     replay_log: ReplayLog,
 }
 
-impl Wrapper {
+impl WrapperAdapter {
     fn greet(adapter: Option<Box<dyn Adapter>>, run: &mut Run) -> Result<Self, Stop> {
         let replay_log = run.replay_log.clone();
         let mut wrapper = Self {

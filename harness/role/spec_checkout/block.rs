@@ -96,10 +96,10 @@ fn block(mut code: Vec<u8>, start: usize, info: &str, lead: &str) -> Option<Bloc
     })
 }
 
-/// Blanks comments and ellipses, with the commas that they strand, and says where they were.
+/// Blanks comments and ellipses, with the commas that they leave behind, and says where they were.
 fn blank(code: &mut [u8]) -> Vec<usize> {
     let (mut gaps, mut at) = (Vec::new(), 0);
-    // The last byte that counts, and where it is.
+    // The last byte of JSON so far, and its position.
     let mut last = (0, b'[');
     while let Some(rest @ [first, ..]) = code.get(at..) {
         let first = *first;

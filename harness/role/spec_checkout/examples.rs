@@ -1,4 +1,4 @@
-//! Holds a checkout's examples against its own schemas.
+//! Checks a checkout's examples against its own schemas.
 //!
 //! Nothing labels an example, so its members say what it is. One that is not clearly anything is
 //! counted and left alone.
@@ -11,9 +11,9 @@ use serde_json::{Map, Value};
 
 use super::block::{Block, blocks};
 use super::checkout::{Checkout, File, Syntax, offset};
-use super::fault::{Fault, is_placeholder};
-use super::schemas::{Schemas, Shape};
-use super::{listed, report_at};
+use super::describe::{BY_KEYWORD, listed, report_at};
+use super::schema_error::{SchemaError, is_placeholder};
+use super::schemas::{CompiledSchema, Schemas};
 use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Judgement};
 use crate::rules::json;
@@ -73,7 +73,7 @@ fn example(
     let (faults, is_whole) = reading(schemas, &value).ok_or("as no schema clearly describes it")?;
     j.saw(req!("spec.examples-fit"));
     // A decision record keeps what was true when it was written.
-    let is_doubtful = block.may_be_wrong || file.is_filed_under("adr");
+    let may_be_wrong = block.may_be_wrong || file.is_filed_under("adr");
     for (fault, span) in located(&block.json, &faults) {
         let may_be_part = fault.is_lack && fault.pointer.is_empty();
         if fault.is_placeholder
@@ -89,7 +89,7 @@ fn example(
                  omission, and a fence of `json invalid` a counter-example"
             ));
         }
-        if is_doubtful || may_be_part {
+        if may_be_wrong || may_be_part {
             breach = breach.when(Condition::Doubtful);
         }
         let span = block.start + span.start..block.start + span.end;
@@ -99,13 +99,13 @@ fn example(
 }
 
 /// The faults of a value under the schema that it is clearly meant for, and whether it looks whole.
-fn reading(schemas: &Schemas<'_>, value: &Value) -> Option<(Vec<Fault>, bool)> {
+fn reading(schemas: &Schemas<'_>, value: &Value) -> Option<(Vec<SchemaError>, bool)> {
     let object = value.as_object()?;
     if schemas.manifest.is_none() && object.contains_key("entries") {
         return Some((schemas.judge(value)?, false));
     }
-    // A lone member, such as `query`, may be the excerpt of any shape that has it.
-    let rank = |shape: &Shape| {
+    // A lone member, such as `query`, may be the excerpt of any schema that has it.
+    let rank = |shape: &CompiledSchema| {
         let known = object.keys().filter(|key| shape.members.contains(*key));
         let lacking = shape.required.iter().filter(|it| !object.contains_key(*it));
         (
@@ -116,7 +116,7 @@ fn reading(schemas: &Schemas<'_>, value: &Value) -> Option<(Vec<Fault>, bool)> {
     let claimed = schemas
         .shapes()
         .filter_map(|it| Some((it, claim(it, object)?)));
-    let claimed: Vec<(&Shape, bool)> = claimed.collect();
+    let claimed: Vec<(&CompiledSchema, bool)> = claimed.collect();
     let best = claimed.iter().map(|(shape, _)| rank(shape)).max()?;
     let tied = claimed.into_iter().filter(|(shape, _)| rank(shape) == best);
     let readings = tied.map(|(shape, is_whole)| {
@@ -127,8 +127,8 @@ fn reading(schemas: &Schemas<'_>, value: &Value) -> Option<(Vec<Fault>, bool)> {
     readings.reduce(|first, next| if next.0.is_empty() { next } else { first })
 }
 
-/// Whether an object is a whole instance of a shape, a fragment of one, or (`None`) neither.
-fn claim(shape: &Shape, object: &Map<String, Value>) -> Option<bool> {
+/// Whether an object is a whole instance of a schema, a fragment of one, or (`None`) neither.
+fn claim(shape: &CompiledSchema, object: &Map<String, Value>) -> Option<bool> {
     let is_plain = |key: &&String| !key.contains([':', '@']) && !is_placeholder(key);
     let plain = object.keys().filter(is_plain);
     let (known, unknown): (Vec<_>, Vec<_>) = plain.partition(|key| shape.members.contains(*key));
@@ -187,13 +187,17 @@ pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) 
     format!("Example manifests: {}.", listed(&names))
 }
 
-pub fn refusal(requirement: Req, schemas: &Schemas<'_>, fault: &Fault) -> Breach {
-    let message = format!("{}, by {}", fault.message, schemas.cite(&fault.keyword));
+pub fn refusal(requirement: Req, schemas: &Schemas<'_>, fault: &SchemaError) -> Breach {
+    let message = format!(
+        "{}{BY_KEYWORD}{}",
+        fault.message,
+        schemas.cite(&fault.keyword)
+    );
     Breach::new(requirement, &fault.pointer, message)
 }
 
 /// Each fault with its span in a JSON text, in the order of the text.
-pub fn located<'a>(text: &str, faults: &'a [Fault]) -> Vec<(&'a Fault, Range<usize>)> {
+pub fn located<'a>(text: &str, faults: &'a [SchemaError]) -> Vec<(&'a SchemaError, Range<usize>)> {
     let found = locate::texts(text.trim(), faults.iter().map(|it| it.pointer.as_str()));
     let span = |part: &str| offset(text, part)..offset(text, part) + part.len();
     let pair = |(index, part): (usize, &str)| Some((faults.get(index)?, span(part)));

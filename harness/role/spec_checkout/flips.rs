@@ -4,10 +4,10 @@
 
 use std::collections::BTreeMap;
 
+use super::describe::report_at;
 use super::examples::{located, refusal};
-use super::fault::Fault;
 use super::library::Node;
-use super::report_at;
+use super::schema_error::SchemaError;
 use super::schemas::Schemas;
 use super::vectors::Answers;
 use crate::catalogue::{Condition, req};
@@ -15,7 +15,7 @@ use crate::record::{Breach, Change, ChangeKind, Judgement};
 use crate::rules::json;
 use crate::rules::manifest::locate::Cursor;
 
-/// What a manifest may take as a value: about 100,000 ordinary entries.
+/// The most memory that a parsed manifest may take: about 100,000 ordinary entries.
 const MAX_MEBIBYTES: usize = 448;
 
 /// A manifest of the user's.
@@ -32,16 +32,16 @@ pub fn vectors(old: &Answers<'_>, new: &Answers<'_>, j: &mut Judgement) -> Vec<C
     let mut changes = Vec::new();
     for (kind, requirement, refusing, accepting) in directions {
         let mut by_keyword = BTreeMap::<&Node, Vec<&str>>::new();
-        for (probe, faults) in &refusing.all {
-            let Some(accepted) = accepting.accepts(&probe.vector.id) else {
+        for (input, faults) in &refusing.all {
+            let Some(accepted) = accepting.accepts(&input.vector.id) else {
                 continue;
             };
             j.saw(requirement);
             if let Some(fault) = faults.first().filter(|_| accepted) {
                 let ids = by_keyword.entry(&fault.keyword).or_default();
-                ids.push(&probe.vector.id);
-                let requirements = vec![probe.vector.requirement.id().to_owned()];
-                changes.push(flip(kind, &probe.vector.id, requirements, fault));
+                ids.push(&input.vector.id);
+                let requirements = vec![input.vector.requirement.id().to_owned()];
+                changes.push(flip(kind, &input.vector.id, requirements, fault));
             }
         }
         for (keyword, ids) in by_keyword {
@@ -109,7 +109,7 @@ pub fn manifest(
     Ok(Some(flip(kind, &manifest.name, Vec::new(), fault)))
 }
 
-fn flip(kind: ChangeKind, subject: &str, requirements: Vec<String>, fault: &Fault) -> Change {
+fn flip(kind: ChangeKind, subject: &str, requirements: Vec<String>, fault: &SchemaError) -> Change {
     let separator = if fault.pointer.is_empty() { "" } else { ": " };
     let when = if kind == ChangeKind::Loosening {
         "before, "

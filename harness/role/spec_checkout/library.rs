@@ -17,7 +17,7 @@ use crate::rules::json::child;
 
 const HOME: &str = "https://checkout.invalid/";
 
-pub struct Document {
+pub struct SchemaFile {
     pub value: Value,
     pub is_api: bool,
     address: Url,
@@ -29,9 +29,9 @@ pub struct Document {
 pub struct Node(pub usize, pub String);
 
 #[derive(Clone)]
-pub struct Library(pub Arc<Vec<Document>>);
+pub struct Library(pub Arc<Vec<SchemaFile>>);
 
-impl Document {
+impl SchemaFile {
     pub fn new(file: &File, mut value: Value) -> Option<Self> {
         let mut address = Url::parse(HOME).ok()?;
         address.path_segments_mut().ok()?.clear().extend(&file.path);
@@ -113,7 +113,7 @@ impl Library {
         url.set_fragment(None);
         let with_id = |id: &Url| self.0.iter().position(|it| it.id.as_ref() == Some(id));
         // A relative `$ref` may have been written against the `$id`, and not the file's name.
-        let beside = |it: &Document| {
+        let beside = |it: &SchemaFile| {
             let relative = it.address.make_relative(&url)?;
             with_id(&it.id.as_ref()?.join(&relative).ok()?)
         };
@@ -171,8 +171,8 @@ impl Library {
         target.unwrap_or(node)
     }
 
-    /// Holds a whole document against its meta-schema, and follows its `$ref`s.
-    pub fn check(&self, document: &Document) -> Result<(), ValidationError<'static>> {
+    /// Checks a whole document against its meta-schema, and follows its `$ref`s.
+    pub fn check(&self, document: &SchemaFile) -> Result<(), ValidationError<'static>> {
         let options = self.options().with_base_uri(document.address.as_str());
         options.build(&document.value).map(drop)
     }

@@ -3,10 +3,11 @@
 mod block;
 mod cause;
 mod checkout;
+mod describe;
 mod examples;
-mod fault;
 mod flips;
 mod library;
+mod schema_error;
 mod schemas;
 mod sections;
 mod vectors;
@@ -14,17 +15,15 @@ mod vectors;
 use anyhow::Result;
 
 pub use self::checkout::Checkout;
+use self::describe::listed;
 pub use self::flips::Manifest;
-use self::schemas::Schemas;
+use self::schemas::{NO_SCHEMA, Schemas};
 use super::parser::Vector;
 use crate::catalogue::{Req, Role, req};
-use crate::record::{Breach, Judgement, Profile, Record, Source, Stop};
+use crate::record::{Judgement, Profile, Record, Stop};
 use crate::runner::{Case, Run, Scope};
 use crate::transport::interrupt;
 
-/// How many names a sentence lists.
-const LISTED: usize = 12;
-const NO_SCHEMA: &str = "no schema of an entry or a manifest was found that compiles";
 const NO_OLD: &str = "it needs --against";
 
 pub struct Options {
@@ -83,11 +82,11 @@ pub async fn run_until_interrupted(
 
 pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record> {
     run.check_selection(|| Ok(cases(vectors)))?;
-    let (checkout, probes) = (&options.checkout, vectors::probes(vectors));
+    let (checkout, inputs) = (&options.checkout, vectors::inputs(vectors));
     let mut compiled = run.judgement();
     let schemas = Schemas::load(checkout, &mut compiled);
-    let answers = vectors::Answers::of(&schemas, &probes);
-    describe(&mut run, "", checkout, &schemas);
+    let answers = vectors::Answers::of(&schemas, &inputs);
+    note_files(&mut run, "", checkout, &schemas);
     if let Some(edition) = answers.nearest().filter(|_| !options.edition_is_given) {
         run.plan.edition = edition;
         run.observe(format!(
@@ -112,11 +111,11 @@ pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record
     let old = options.against.as_ref();
     let old = old.map(|old| (old, Schemas::load(old, &mut run.judgement())));
     if let Some((old, old_schemas)) = &old {
-        describe(&mut run, "Old checkout. ", old, old_schemas);
+        note_files(&mut run, "Old checkout. ", old, old_schemas);
         if old_schemas.entry.is_none() {
             run.gap(&format!("in {}, {NO_SCHEMA}", old.name));
         }
-        let before = vectors::Answers::of(old_schemas, &probes);
+        let before = vectors::Answers::of(old_schemas, &inputs);
         changes.extend(flips::vectors(&before, &answers, &mut seen));
         let edition = before.nearest().unwrap_or(run.plan.edition);
         changes.extend(sections::compare(
@@ -154,7 +153,7 @@ pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record
 }
 
 /// Says which files were used for what, and which were not.
-fn describe(run: &mut Run, prefix: &str, checkout: &Checkout, schemas: &Schemas<'_>) {
+fn note_files(run: &mut Run, prefix: &str, checkout: &Checkout, schemas: &Schemas<'_>) {
     for gap in checkout.unread.iter().chain(&schemas.excess) {
         run.gap(gap);
     }
@@ -183,28 +182,4 @@ fn describe(run: &mut Run, prefix: &str, checkout: &Checkout, schemas: &Schemas<
 fn conclude(run: &mut Run, requirement: Req, seen: &Judgement, unseen: &str) {
     let unseen = Stop::Skipped(unseen.to_owned());
     run.conclude_rule(&case(requirement), seen.about(requirement), unseen);
-}
-
-fn report_at(breach: Breach, source: Option<Source>, j: &mut Judgement) {
-    let mut one = j.fork();
-    if let Some(source) = &source {
-        // The message quotes the value at fault, and outlasts a move of the example or the checkout.
-        let file = source.file.rsplit('/').next().unwrap_or_default();
-        let (fault, _keyword) =
-            (breach.message.rsplit_once(", by ")).unwrap_or((&breach.message, ""));
-        one.set_subject(&format!("{file}: {fault}"));
-    }
-    one.breach(breach);
-    for place in one.places_mut() {
-        place.source.clone_from(&source);
-    }
-    j.merge(one);
-}
-
-fn listed(names: &[String]) -> String {
-    match names.split_at(names.len().min(LISTED)) {
-        ([], _) => "none".to_owned(),
-        (all, []) => all.join(", "),
-        (first, rest) => format!("{} and {} more", first.join(", "), rest.len()),
-    }
 }

@@ -8,21 +8,23 @@ use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use super::checkout::{Checkout, File, Syntax};
-use super::fault::Fault;
-use super::library::{Document, Library, Node, plain};
-use super::report_at;
+use super::describe::report_at;
+use super::library::{Library, Node, SchemaFile, plain};
+use super::schema_error::SchemaError;
 use crate::catalogue::{data, req};
 use crate::record::{Breach, Judgement, Source};
 use crate::rules::json;
 use crate::rules::schema::{ERROR_BYTES, MAX_ERROR_BYTES};
 
+pub const NO_SCHEMA: &str = "no schema of an entry or a manifest was found that compiles";
 /// How many faults of one value are kept.
 const MAX_FAULTS: usize = 100;
-/// Over all files. Each is compiled with all that it refers to, so the cost outgrows the count.
+/// The most named schemas in all files together. Each is compiled with all that it refers to, so
+/// the cost grows faster than the count.
 const MAX_DEFINITIONS: usize = 300;
 
 /// A schema that an example may be an instance of.
-pub struct Shape {
+pub struct CompiledSchema {
     pub node: Node,
     pub members: BTreeSet<String>,
     pub required: BTreeSet<String>,
@@ -33,10 +35,10 @@ pub struct Schemas<'a> {
     pub library: Library,
     /// The file of each document.
     pub files: Vec<&'a File>,
-    pub manifest: Option<Shape>,
-    pub entry: Option<Shape>,
+    pub manifest: Option<CompiledSchema>,
+    pub entry: Option<CompiledSchema>,
     /// The other named schemas of the documents in use.
-    pub parts: Vec<Shape>,
+    pub parts: Vec<CompiledSchema>,
     /// The OpenAPI document in use.
     pub api: Option<usize>,
     /// Files that are meant as schemas and cannot be parsed.
@@ -54,7 +56,7 @@ impl<'a> Schemas<'a> {
         for file in by_depth {
             match parse(file) {
                 Ok(value) => {
-                    let document = value.and_then(|value| Document::new(file, value));
+                    let document = value.and_then(|value| SchemaFile::new(file, value));
                     files.extend(document.is_some().then_some(file));
                     documents.extend(document);
                 }
@@ -153,7 +155,7 @@ impl<'a> Schemas<'a> {
         let entry = manifest.and_then(entry_of).map(|it| library.definition(it));
         let entry = entry.or_else(|| named.iter().find(|it| is_entry(it)).cloned());
         let shape = |node: &Node| {
-            Some(Shape {
+            Some(CompiledSchema {
                 validator: library
                     .compile(node)
                     .ok()
@@ -176,11 +178,11 @@ impl<'a> Schemas<'a> {
         self.parts = parts.filter(|part| !part.required.is_empty()).collect();
     }
 
-    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+    pub fn shapes(&self) -> impl Iterator<Item = &CompiledSchema> {
         self.manifest.iter().chain(&self.entry).chain(&self.parts)
     }
 
-    /// The documents that hold a shape, and all that they refer to.
+    /// The documents that hold a compiled schema, and all that they refer to.
     pub fn in_use(&self) -> BTreeSet<usize> {
         let mut pending: Vec<usize> = self.shapes().map(|it| it.node.0).chain(self.api).collect();
         let mut found = BTreeSet::new();
@@ -193,10 +195,10 @@ impl<'a> Schemas<'a> {
         found
     }
 
-    pub fn faults(&self, shape: &Shape, value: &Value) -> Vec<Fault> {
+    pub fn faults(&self, shape: &CompiledSchema, value: &Value) -> Vec<SchemaError> {
         let fault = |error: ValidationError<'_>| {
             let keyword = self.library.keyword(&error);
-            Fault::new(&error, keyword.unwrap_or_else(|| shape.node.clone()))
+            SchemaError::new(&error, keyword.unwrap_or_else(|| shape.node.clone()))
         };
         // The validator collects every error at once, and one is enough to refuse the value.
         if error_bytes(value, 0) > MAX_ERROR_BYTES {
@@ -207,7 +209,7 @@ impl<'a> Schemas<'a> {
     }
 
     /// The faults of a manifest. With only an entry schema, those of its entries, if it has a list.
-    pub fn judge(&self, manifest: &Value) -> Option<Vec<Fault>> {
+    pub fn judge(&self, manifest: &Value) -> Option<Vec<SchemaError>> {
         if let Some(shape) = &self.manifest {
             return Some(self.faults(shape, manifest));
         }
@@ -215,7 +217,7 @@ impl<'a> Schemas<'a> {
         let faults = entries.iter().enumerate().flat_map(|(index, entry)| {
             self.faults(shape, entry)
                 .into_iter()
-                .map(move |fault| Fault {
+                .map(move |fault| SchemaError {
                     pointer: json::shortened(format!("/entries/{index}{}", fault.pointer)),
                     ..fault
                 })
@@ -227,7 +229,7 @@ impl<'a> Schemas<'a> {
         Some(self.files.get(node.0)?.source(&node.1))
     }
 
-    /// `entry.schema.json#/$defs/Entry`
+    /// A node as a message names it, such as `entry.schema.json#/$defs/Entry`.
     pub fn cite(&self, node: &Node) -> String {
         let file = self.files.get(node.0).map(|file| file.short_name());
         let mark = if node.1.is_empty() { "" } else { "#" };
@@ -235,7 +237,7 @@ impl<'a> Schemas<'a> {
     }
 }
 
-/// If every part of the value had an error, each with a pointer of its own.
+/// The memory that the validator's errors would take if every part of the value had one.
 fn error_bytes(value: &Value, pointer: usize) -> usize {
     let elements = value.as_array().into_iter().flatten().map(|it| (0, it));
     let members = value.as_object().into_iter().flatten();

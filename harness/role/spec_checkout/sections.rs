@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::checkout::{Checkout, File, Syntax};
-use super::{listed, report_at};
+use super::describe::{listed, report_at};
 use crate::catalogue::{Condition, Edition, catalogue, req};
 use crate::record::{Breach, Change, ChangeKind, Judgement};
 use crate::runner::Run;

@@ -1,13 +1,14 @@
-//! Puts the manifest and identifier vectors to a checkout's schema, as if it were a validator.
+//! Runs the manifest and identifier vectors through a checkout's schema, as if it were a validator.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::fault::Fault;
-use super::schemas::Schemas;
-use super::{NO_SCHEMA, cause, report_at};
+use super::cause;
+use super::describe::report_at;
+use super::schema_error::SchemaError;
+use super::schemas::{NO_SCHEMA, Schemas};
 use crate::catalogue::{Condition, Edition, Req, data};
 use crate::record::{Breach, Judgement, Stop};
 use crate::role::parser::{Expect, Vector};
@@ -19,15 +20,15 @@ use crate::transport::adapter::Operation;
 const IDENTIFIER: &str = "/entries/0/identifier";
 
 /// A vector as a manifest.
-pub struct Probe<'a> {
+pub struct VectorManifest<'a> {
     pub vector: &'a Vector,
     pub manifest: Value,
 }
 
-/// What one checkout's schema says of each probe that it can judge.
+/// What one checkout's schema says of each vector that it can judge.
 pub struct Answers<'a> {
     pub schemas: &'a Schemas<'a>,
-    pub all: Vec<(&'a Probe<'a>, Vec<Fault>)>,
+    pub all: Vec<(&'a VectorManifest<'a>, Vec<SchemaError>)>,
     accepted: HashMap<&'a str, bool>,
     /// The rules that no schema can express, each with the reason.
     beyond: BTreeMap<Req, String>,
@@ -56,27 +57,28 @@ pub fn cases(vectors: &[Vector]) -> Vec<Case> {
 }
 
 /// An input that is not JSON never reaches a schema, so it is left out.
-pub fn probes<'a>(vectors: &'a [Vector]) -> Vec<Probe<'a>> {
-    let probe = |vector: &'a Vector| {
-        let Vector {
-            operation, input, ..
-        } = vector;
-        let manifest = match operation {
+pub fn inputs<'a>(vectors: &'a [Vector]) -> Vec<VectorManifest<'a>> {
+    let as_manifest = |vector: &'a Vector| {
+        let manifest = match vector.operation {
             Operation::Urn => json!({"specVersion": "1.0", "entries": [{
-                "identifier": str::from_utf8(input).ok()?,
+                "identifier": str::from_utf8(&vector.input).ok()?,
                 "displayName": "Tides",
                 "type": "application/a2a-agent-card+json",
                 "url": "https://harbour.example/tides.json",
                 "representativeQueries": ["next high tide", "low water today"],
             }]}),
-            _ => json::parse(input).ok()?,
+            _ => json::parse(&vector.input).ok()?,
         };
-        Some(Probe { vector, manifest })
+        Some(VectorManifest { vector, manifest })
     };
-    vectors.iter().filter(applies).filter_map(probe).collect()
+    vectors
+        .iter()
+        .filter(applies)
+        .filter_map(as_manifest)
+        .collect()
 }
 
-impl Probe<'_> {
+impl VectorManifest<'_> {
     /// Where an invalid vector's fault lies.
     fn fault(&self) -> Option<&str> {
         match &self.vector.expect {
@@ -88,19 +90,19 @@ impl Probe<'_> {
 }
 
 impl<'a> Answers<'a> {
-    pub fn of(schemas: &'a Schemas<'a>, probes: &'a [Probe<'a>]) -> Self {
+    pub fn of(schemas: &'a Schemas<'a>, inputs: &'a [VectorManifest<'a>]) -> Self {
         #[derive(Deserialize)]
         struct Inexpressible {
             reasons: BTreeMap<Req, String>,
         }
-        let in_reach = |probe: &&Probe<'_>| {
-            schemas.manifest.is_some() || probe.fault().is_none_or(|at| at.starts_with("/entries/"))
+        let in_reach = |input: &&VectorManifest<'_>| {
+            schemas.manifest.is_some() || input.fault().is_none_or(|at| at.starts_with("/entries/"))
         };
-        let answer = |probe: &'a Probe<'a>| Some((probe, schemas.judge(&probe.manifest)?));
-        let all: Vec<_> = probes.iter().filter(in_reach).filter_map(answer).collect();
+        let answer = |input: &'a VectorManifest<'a>| Some((input, schemas.judge(&input.manifest)?));
+        let all: Vec<_> = inputs.iter().filter(in_reach).filter_map(answer).collect();
         let accepted = all
             .iter()
-            .map(|(probe, faults)| (probe.vector.id.as_str(), faults.is_empty()));
+            .map(|(input, faults)| (input.vector.id.as_str(), faults.is_empty()));
         Self {
             schemas,
             accepted: accepted.collect(),
@@ -127,16 +129,19 @@ impl<'a> Answers<'a> {
         }
     }
 
-    fn under(&self, edition: Edition) -> impl Iterator<Item = &(&'a Probe<'a>, Vec<Fault>)> {
+    fn under(
+        &self,
+        edition: Edition,
+    ) -> impl Iterator<Item = &(&'a VectorManifest<'a>, Vec<SchemaError>)> {
         let all = self.all.iter();
-        all.filter(move |(probe, _)| probe.vector.editions.contains(&edition))
+        all.filter(move |(input, _)| input.vector.editions.contains(&edition))
     }
 
     /// How many of an edition's vectors the schema agrees with, and how many it does not.
     fn tally(&self, edition: Edition) -> (usize, usize) {
         let held = self.under(edition);
         let verdicts =
-            held.filter_map(|(probe, faults)| self.agrees(probe.vector, faults.is_empty()));
+            held.filter_map(|(input, faults)| self.agrees(input.vector, faults.is_empty()));
         let (agreed, not): (Vec<bool>, Vec<bool>) = verdicts.partition(|agrees| *agrees);
         (agreed.len(), not.len())
     }
@@ -174,15 +179,15 @@ impl<'a> Answers<'a> {
         let held: Vec<_> = held
             .filter(|it| it.0.vector.requirement == requirement)
             .collect();
-        for (probe, faults) in &held {
-            let Some(agrees) = self.agrees(probe.vector, faults.is_empty()) else {
+        for (input, faults) in &held {
+            let Some(agrees) = self.agrees(input.vector, faults.is_empty()) else {
                 continue;
             };
             j.saw(requirement);
             if agrees {
                 continue;
             }
-            let (id, about) = (&probe.vector.id, &probe.vector.description);
+            let (id, about) = (&input.vector.id, &input.vector.description);
             let (node, message, hint) = match faults.first() {
                 Some(fault) => (
                     Some(fault.keyword.clone()),
@@ -193,8 +198,8 @@ impl<'a> Answers<'a> {
                     "loosen this keyword, unless the rule is meant to change",
                 ),
                 None => {
-                    let at = probe.fault().unwrap_or_default();
-                    let (node, cause) = cause::of_acceptance(self.schemas, &probe.manifest, at);
+                    let at = input.fault().unwrap_or_default();
+                    let (node, cause) = cause::of_acceptance(self.schemas, &input.manifest, at);
                     let message = format!("{cause} accepts the invalid {id}. {about}");
                     (
                         node,
@@ -208,7 +213,8 @@ impl<'a> Answers<'a> {
             breach.conditions.push(Condition::Misjudged);
             report_at(breach, node.and_then(|node| self.schemas.source(&node)), j);
         }
-        let is_open = |it: &&(&Probe<'_>, _)| matches!(it.0.vector.expect, Expect::Either { .. });
+        let is_open =
+            |it: &&(&VectorManifest<'_>, _)| matches!(it.0.vector.expect, Expect::Either { .. });
         match self.beyond.get(&requirement) {
             _ if self.schemas.entry.is_none() => Some(NO_SCHEMA),
             Some(reason) => Some(reason),

@@ -9,19 +9,17 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 
-use crate::catalogue::{Req, req};
+use crate::catalogue::Req;
 use crate::record::{Chain, Judgement, Record, Setting, Stop, TRUST_COUNTS, TrustStatus, quote};
 use crate::rules::manifest::{Summary, locate, revisit};
 use crate::rules::trust::signature::holder::{self, Holder, Holders};
 use crate::rules::trust::signature::{self, Scheme};
 use crate::runner::{Case, Run, Trial};
 use crate::transport::{Fetcher, Transport};
-use signed::Signed;
-pub use store::Material;
+use signed::{ATTESTATION, SIGNATURE, Signed, schemes};
 use store::Store;
+pub use store::TrustInputs;
 
-const SIGNATURE: Req = req!("trust.signature-verifies");
-const ATTESTATION: Req = req!("trust.attestation-digest");
 /// How many chains a record keeps.
 const MAX_CHAINS: usize = 500;
 
@@ -31,7 +29,7 @@ pub struct Verifier {
     store: Store,
     /// Whether a signature that covers an entry was verified. A host's covers none.
     has_verified_entry: bool,
-    /// How many holders have been judged, until a signal comes.
+    /// How many signed objects have been judged. `None` once Ctrl-C has arrived.
     judged: Option<usize>,
     counts: BTreeMap<TrustStatus, usize>,
     chains: BTreeMap<TrustStatus, Vec<Chain>>,
@@ -45,7 +43,7 @@ fn case(requirement: Req) -> Case {
     Case::for_rule("manifest", requirement)
 }
 
-/// As many as fit in memory beside a file of this size.
+/// How many signatures fit in memory beside a file of this size.
 fn most_signatures(bytes: usize) -> usize {
     if bytes > 256 << 20 {
         300_000
@@ -55,7 +53,7 @@ fn most_signatures(bytes: usize) -> usize {
 }
 
 impl Verifier {
-    pub fn new(scheme: Option<Scheme>, material: Material, fetcher: Option<Fetcher>) -> Self {
+    pub fn new(scheme: Option<Scheme>, material: TrustInputs, fetcher: Option<Fetcher>) -> Self {
         Self {
             scheme,
             store: Store::new(material, fetcher),
@@ -68,7 +66,7 @@ impl Verifier {
 
     /// With no scheme chosen, and nothing to read but the entries.
     pub fn offline() -> Self {
-        Self::new(None, Material::none(), None)
+        Self::new(None, TrustInputs::none(), None)
     }
 
     /// The verifier of a recorded run. `transport` plays that run's exchanges back.
@@ -106,17 +104,15 @@ impl Verifier {
     }
 
     /// Verifies one manifest, which is read again only if it may hold a signature.
-    /// `blank` is an empty judgement.
     pub async fn judge(
         &mut self,
         run: &Run,
-        blank: Judgement,
         bytes: &[u8],
         file: &str,
         summary: &Summary,
     ) -> Judgement {
-        // Under a chosen scheme a signature is as grave in a nested catalog as anywhere.
-        let mut j = Judgement::new(blank.edition());
+        // No condition applies here: a bad signature is as grave in a nested catalog as anywhere.
+        let mut j = run.judgement();
         let document = holder::document(bytes);
         let most = most_signatures(bytes.len());
         let holders = holder::in_manifest(document, most + 1);
@@ -173,7 +169,10 @@ impl Verifier {
         holders: &Holders,
         j: &mut Judgement,
     ) {
-        let (pointers, schemes) = (Vec::from_iter(holders.keys().cloned()), self.schemes());
+        let (pointers, schemes) = (
+            Vec::from_iter(holders.keys().cloned()),
+            schemes(self.scheme),
+        );
         let wanted = || {
             let mut all = Vec::new();
             revisit(bytes, file, &pointers, j, |pointer, text, _| {
@@ -198,7 +197,7 @@ impl Verifier {
                 pointer,
                 text,
             };
-            for chain in signed.judge(self, j) {
+            for chain in signed.judge(self.scheme, &self.store, j) {
                 self.has_verified_entry |=
                     chain.status == TrustStatus::Verified && holder != Holder::Host;
                 self.keep(chain);
@@ -253,7 +252,7 @@ impl Verifier {
             ));
         }
         let mut trial = Trial::new(seen.about(SIGNATURE));
-        // A limit that kept us from a signature says more than the counts, and the runner names it.
+        // If one of our limits kept a signature from being checked, the runner gives that as the reason.
         if trial.judgement.unfinished().is_none() {
             trial.stop = self.stop(unseen);
         }
@@ -277,7 +276,7 @@ impl Verifier {
             .collect()
     }
 
-    /// Why the signature case cannot pass, whatever its findings (A56).
+    /// Why the signature case cannot pass, whatever its findings (ruling A56).
     fn stop(&self, unseen: &Stop) -> Option<Stop> {
         let count = |status| self.counts.get(&status).copied().unwrap_or(0);
         let open = count(TrustStatus::KeyUnavailable) + count(TrustStatus::Unsupported);
@@ -301,11 +300,6 @@ impl Verifier {
             }
             _ => Some(unseen.clone()),
         }
-    }
-
-    fn schemes(&self) -> Vec<Scheme> {
-        self.scheme
-            .map_or(Scheme::ALL.to_vec(), |chosen| vec![chosen])
     }
 
     fn failed_fetches(&self, ours: bool) -> impl Iterator<Item = (&str, &str)> {

@@ -1,14 +1,22 @@
 //! Tries the schemes on one entry, host or catalog, picks the attempt to report, and words its
-//! findings (A56).
+//! findings (ruling A56).
 
 use std::cmp::Reverse;
 
-use super::{ATTESTATION, SIGNATURE, Verifier};
-use crate::catalogue::Condition;
+use super::store::Store;
+use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Chain, Judgement, Link, LinkState, TrustStatus, quote};
 use crate::rules::trust::signature::{self, Holder, Scheme, Verification, holder};
 
-/// Something that may carry a signature, and where it stands.
+pub const SIGNATURE: Req = req!("trust.signature-verifies");
+pub const ATTESTATION: Req = req!("trust.attestation-digest");
+
+/// The schemes to try: the one that the user chose, or else all.
+pub fn schemes(chosen: Option<Scheme>) -> Vec<Scheme> {
+    chosen.map_or(Scheme::ALL.to_vec(), |chosen| vec![chosen])
+}
+
+/// Something that may carry a signature, and its place in a file.
 pub struct Signed<'a> {
     pub holder: Holder,
     pub file: &'a str,
@@ -18,13 +26,13 @@ pub struct Signed<'a> {
 
 impl Signed<'_> {
     /// Its own chain first, then one for each further signature of an entry.
-    pub fn judge(&self, verifier: &Verifier, j: &mut Judgement) -> Vec<Chain> {
-        let (sources, pointer) = (verifier.store.sources(), self.pointer);
+    pub fn judge(&self, chosen: Option<Scheme>, store: &Store, j: &mut Judgement) -> Vec<Chain> {
+        let (sources, pointer) = (store.sources(), self.pointer);
         let attempt = |scheme| {
             let found = signature::verify_on(self.holder, self.text, scheme, &sources);
             (scheme, found)
         };
-        let mut attempts: Vec<_> = verifier.schemes().into_iter().map(attempt).collect();
+        let mut attempts: Vec<_> = schemes(chosen).into_iter().map(attempt).collect();
         attempts.sort_by_key(|(_, attempt)| rank(attempt));
         let unsigned = self.unsigned();
         let signed = |(_, best): &&(Scheme, Verification)| best.status != TrustStatus::Unsigned;
@@ -54,11 +62,11 @@ impl Signed<'_> {
                 ..unsigned.clone()
             };
             if found.status == TrustStatus::KeyUnavailable {
-                let why = failed_fetch.get_or_insert_with(|| self.failed_fetch(verifier, *scheme));
+                let why = failed_fetch.get_or_insert_with(|| self.failed_fetch(store, *scheme));
                 explain(&mut chain.links, why.as_deref());
             }
             if found.status != TrustStatus::Verified {
-                j.breach(unverified(&chain, *scheme, verifier.scheme.is_some(), &at));
+                j.breach(unverified(&chain, *scheme, chosen.is_some(), &at));
             }
             judge_attestations(found, pointer, j);
             chains.push(chain);
@@ -96,8 +104,8 @@ impl Signed<'_> {
         }
     }
 
-    fn failed_fetch(&self, verifier: &Verifier, scheme: Scheme) -> Option<String> {
-        let fetcher = verifier.store.fetcher.as_ref()?;
+    fn failed_fetch(&self, store: &Store, scheme: Scheme) -> Option<String> {
+        let fetcher = store.fetcher.as_ref()?;
         let wanted = signature::wanted(self.holder, self.text, &[scheme]);
         wanted.iter().find_map(|it| {
             let reason = fetcher.why_not(&it.url)?;

@@ -1,6 +1,7 @@
 //! Holds what verification reads beside the signed text, and puts all of it into the record.
 //!
-//! The user's files cross the witness and fetches cross a transport, so a replay needs neither.
+//! The user's files go into the replay log and fetches into the exchanges, so a replay needs
+//! neither the files nor the network.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -13,7 +14,7 @@ use crate::rules::trust::signature::{self, Document, Extract, Sources, Wanted};
 use crate::transport::{Fetcher, ReplayLog};
 
 /// What the user supplies.
-pub struct Material {
+pub struct TrustInputs {
     pub now: OffsetDateTime,
     pub documents: HashMap<String, Document>,
     pub svid: Option<Vec<u8>>,
@@ -22,10 +23,10 @@ pub struct Material {
 
 pub struct Store {
     now: OffsetDateTime,
-    /// `None` when the user gave none. A replay's is empty, and the witness answers for it.
+    /// `None` when the user gave none. In a replay it is empty, and the replay log has the files.
     supplied: Option<HashMap<String, Document>>,
-    /// The SVID and its bundle, until the witness has seen them.
-    unseen_pem: Option<[Vec<u8>; 2]>,
+    /// The SVID and its bundle, until they are in the replay log.
+    unlogged_pem: Option<[Vec<u8>; 2]>,
     pem: Option<[String; 2]>,
     pub fetcher: Option<Fetcher>,
     documents: HashMap<String, Document>,
@@ -33,11 +34,11 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(material: Material, fetcher: Option<Fetcher>) -> Self {
+    pub fn new(material: TrustInputs, fetcher: Option<Fetcher>) -> Self {
         Self {
             now: material.now,
             supplied: Some(material.documents).filter(|all| !all.is_empty()),
-            unseen_pem: material.svid.zip(material.bundle).map(Into::into),
+            unlogged_pem: material.svid.zip(material.bundle).map(Into::into),
             pem: None,
             fetcher,
             documents: HashMap::new(),
@@ -45,12 +46,12 @@ impl Store {
         }
     }
 
-    /// For a run that was given documents or an SVID, which only its witness has.
+    /// For a run that was given documents or an SVID, which only its replay log has.
     pub fn replaying(documents: bool, svid: bool, fetcher: Option<Fetcher>) -> Self {
         Self {
             supplied: documents.then(HashMap::new),
-            unseen_pem: svid.then(Default::default),
-            ..Self::new(Material::none(), fetcher)
+            unlogged_pem: svid.then(Default::default),
+            ..Self::new(TrustInputs::none(), fetcher)
         }
     }
 
@@ -67,7 +68,7 @@ impl Store {
     pub async fn gather(&mut self, replay_log: &ReplayLog, wanted: impl FnOnce() -> Vec<Wanted>) {
         let now = replay_log.see("now", || self.now.format(&Rfc3339).unwrap_or_default());
         self.now = timestamp::parse(&now).unwrap_or(self.now);
-        if let Some(files) = self.unseen_pem.take() {
+        if let Some(files) = self.unlogged_pem.take() {
             // An SVID's file often holds its private key too.
             let certificates = || files.map(|pem| signature::certificates_in(&pem));
             self.pem = Some(replay_log.see("svid", certificates));
@@ -119,7 +120,7 @@ impl Store {
     }
 }
 
-impl Material {
+impl TrustInputs {
     pub fn none() -> Self {
         Self {
             now: OffsetDateTime::now_utc(),

@@ -1,6 +1,6 @@
 //! Checks on totals and facet counts (ARD 0.91 §5.3.3 and §5.3.4; ruling A45).
 //!
-//! They add counts up, so they hold only for a facet on a term with one value an entry.
+//! They add counts up, so they hold only for a facet on a term of which each entry has one value.
 
 use serde_json::Value;
 
@@ -12,14 +12,14 @@ use crate::rules::json::child;
 const NO_COUNTS: &str = "the facet does not count all of its entries";
 
 /// The one facet of an Explore answer.
-struct Facet {
+struct FacetCounts {
     pointer: String,
     buckets: usize,
     shown: u64,
     other: Option<u64>,
 }
 
-impl Facet {
+impl FacetCounts {
     fn of(answer: &Answer) -> Option<Self> {
         let field = answer.call.members["resultType"]["facets"][0]["field"].as_str()?;
         let facet: &Value = answer.first.body["facets"]
@@ -65,7 +65,8 @@ pub fn covers(
     index: &Index,
     out: &mut Assertion,
 ) {
-    let Some((total, facet)) = Facet::of(answer).and_then(|facet| Some((facet.total()?, facet)))
+    let Some((total, facet)) =
+        FacetCounts::of(answer).and_then(|facet| Some((facet.total()?, facet)))
     else {
         return out.unproven(NO_COUNTS);
     };
@@ -90,8 +91,8 @@ pub fn covers(
 
 pub fn other_count(answer: &Answer, full: &Answer, out: &mut Assertion) {
     let (Some(facet), Some(total)) = (
-        Facet::of(answer),
-        Facet::of(full).and_then(|full| full.total()),
+        FacetCounts::of(answer),
+        FacetCounts::of(full).and_then(|full| full.total()),
     ) else {
         return out.unproven(NO_COUNTS);
     };

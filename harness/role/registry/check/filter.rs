@@ -1,6 +1,6 @@
 //! Checks on which entries an answer holds.
 //!
-//! Relevance belongs to the registry (ruling A42), so an entry only counts as missing when the
+//! The registry decides what is relevant (ruling A42), so an entry only counts as missing when the
 //! registry's own answer to a wider request had it.
 
 use std::collections::BTreeSet;
@@ -148,7 +148,7 @@ pub fn differs(answer: &Answer, other: &Answer, plain: &Answer, out: &mut Assert
     if narrowed.is_empty() || narrowed == plain.identifiers() {
         return out.unproven("the filter to compare with did not narrow the results");
     }
-    // Matching nothing is right, and ignoring the key is another requirement's concern.
+    // Matching nothing is right, and another requirement covers ignoring the key.
     let returned = answer.identifiers();
     if returned.is_empty() || returned == plain.identifiers() {
         return;

@@ -6,7 +6,7 @@ use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, Page};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::Index;
-use crate::role::registry::session::BARREN_PAGES;
+use crate::role::registry::session::STUCK_PAGES;
 
 pub const ONE_PAGE: &str = "there was no second page";
 pub const TOO_FEW: &str = "there are too few entries to have an order";
@@ -73,8 +73,8 @@ pub fn no_repeats(answer: &Answer, index: &Index, out: &mut Assertion) {
 }
 
 pub fn ends(answer: &Answer, out: &mut Assertion) {
-    if answer.barren {
-        let message = format!("{BARREN_PAGES} pages in a row brought a token and no new entry");
+    if answer.stuck {
+        let message = format!("{STUCK_PAGES} pages in a row brought a token and no new entry");
         return out.breach(answer.last(), "/pageToken", message);
     }
     out.needs(answer.ended(), "there were more pages than we follow")

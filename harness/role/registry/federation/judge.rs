@@ -1,6 +1,4 @@
-//! Holds the registry's answer, and what our peer heard, against what a vector expects.
-
-use std::sync::LazyLock;
+//! Checks the registry's answer, and what our peer heard, against what a vector expects.
 
 use serde_json::Value;
 use url::{Position, Url};
@@ -13,17 +11,14 @@ use crate::role::registry::answer::{Answer, Page};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::check::advances;
 use crate::role::registry::index::Index;
-use crate::rules::schema::Schema;
+use crate::role::request;
 use crate::runner::Trial;
-
-static REQUEST: LazyLock<Schema> =
-    LazyLock::new(|| Schema::load("suites/schemas/search-request.schema.json"));
 
 const NOT_ASKED: &str = "the registry did not ask our peer";
 const NOT_MERGED: &str = "none of our peer's results came through";
 const PAGES_FULL: &str = "other results filled the pages that we read";
 
-pub struct Seen<'a> {
+pub struct FederatedSearch<'a> {
     pub vector: &'a Vector,
     pub answer: &'a Answer,
     pub index: &'a Index,
@@ -33,13 +28,13 @@ pub struct Seen<'a> {
     pub port: u16,
 }
 
-impl Seen<'_> {
+impl FederatedSearch<'_> {
     pub fn judge(&self, trial: &mut Trial) -> Result<(), Stop> {
         let (expect, first) = (&self.vector.expect, &self.answer.first);
         let mode = self.vector.mode_requirement();
         let obeys = req!("federation.auto-obeys-query");
         let is_get = matches!(self.vector.request, Request::Get { .. });
-        // What the peer heard stands whatever the registry then answered.
+        // A request to the peer is a breach whatever the registry then answered.
         if let (Some(false), Some(heard)) = (expect.asked, self.heard.first()) {
             let (method, path, body) = (&heard.method, quote(&heard.path), quote(&heard.body));
             let breach = Breach::new(mode, "", format!("our peer got {method} {path}: {body}"));
@@ -53,7 +48,7 @@ impl Seen<'_> {
         if expect.valid_request {
             self.valid_request(trial);
         }
-        first.obstacle().map_or(Ok(()), Err)?;
+        first.unobstructed()?;
         // Nothing holds the canary, so a path that has it may well be missing.
         if first.status != 200 && !(is_get && first.status == 404) {
             return Err(Stop::Inconclusive(format!(
@@ -110,7 +105,7 @@ impl Seen<'_> {
         Ok(())
     }
 
-    /// Rank belongs to the registry, so a result is missing only where there was room for it.
+    /// The registry decides the ranking, so a result counts as missing only if the page had room.
     fn includes(&self, out: &mut Assertion) {
         let (found, last) = (self.answer.identifiers(), self.answer.last());
         let mut wanted = self.vector.expect.includes.iter();
@@ -156,19 +151,14 @@ impl Seen<'_> {
     fn valid_request(&self, trial: &mut Trial) {
         let requirement = req!("federation.auto-request-valid");
         // A registry may also explore its peer, to learn where a query is worth sending.
-        for heard in self
+        let searches = self
             .heard
             .iter()
-            .filter(|one| !one.path.ends_with("/explore"))
-        {
-            let is_json = heard
-                .content_type
-                .to_lowercase()
-                .starts_with("application/json");
+            .filter(|it| !it.path.ends_with("/explore"));
+        for heard in searches {
+            let is_json = request::is_json(&heard.content_type);
             let faults = if heard.method == "POST" && heard.path.ends_with("/search") && is_json {
-                let breaches = REQUEST.breaches(&heard.body, "", &mut trial.judgement.fork());
-                let tell = |one: Breach| format!("at {}, {}", quote(&one.pointer), one.message);
-                breaches.into_iter().map(tell).collect()
+                request::schema_errors(&heard.body, &trial.judgement)
             } else {
                 let (path, kind) = (quote(&heard.path), quote(&heard.content_type));
                 vec![format!("it is {} {path} of type {kind}", heard.method)]
@@ -189,23 +179,14 @@ impl Seen<'_> {
     fn referrals(&self) -> Vec<(usize, Url)> {
         let ours = |url: &Url| {
             let host = &url[Position::BeforeHost..Position::AfterPort];
-            url.port_or_known_default() == Some(self.port)
-                || self
-                    .route
-                    .is_some_and(|route| route.host.eq_ignore_ascii_case(host))
+            let is_route = |route: &Heard| route.host.eq_ignore_ascii_case(host);
+            url.port_or_known_default() == Some(self.port) || self.route.is_some_and(is_route)
         };
-        let read = |(index, referral): (usize, &Value)| {
-            Some((
-                index,
-                Url::parse(referral["url"].as_str()?).ok().filter(ours)?,
-            ))
-        };
+        let url = |referral: &Value| Url::parse(referral["url"].as_str()?).ok().filter(ours);
         let listed = self.answer.first.body["referrals"].as_array();
-        listed
-            .into_iter()
-            .flatten()
-            .enumerate()
-            .filter_map(read)
+        let numbered = listed.into_iter().flatten().enumerate();
+        numbered
+            .filter_map(|(index, it)| Some((index, url(it)?)))
             .collect()
     }
 

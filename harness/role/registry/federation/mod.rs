@@ -1,6 +1,7 @@
 //! Plays the federation vectors against a registry that has our stub as a peer (ruling A51).
 //!
-//! A peer that hears nothing proves nothing unless it can be reached, so a control goes first.
+//! A control goes first and shows that the registry can reach the peer. Without it, a peer that
+//! gets no request would prove nothing.
 
 mod judge;
 pub mod vector;
@@ -14,7 +15,7 @@ use futures_util::stream::FuturesUnordered;
 use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use self::judge::Seen;
+use self::judge::FederatedSearch;
 use self::vector::{Request, Vector};
 use super::answer::Answer;
 use super::call::{Call, as_text};
@@ -117,7 +118,7 @@ async fn play_one(
             let facts = Facts { survey, term: None };
             let get = |path: &str| Ok(Call::get(&as_text(&facts.fill(&path.into())?)));
             let page = session.send(&get(control)?).await?;
-            page.obstacle().map_or(Ok(()), Err)?;
+            page.unobstructed()?;
             if page.status != 200 {
                 let reason = format!("the control request got status {}", page.status);
                 return Err(Stop::Inconclusive(reason));
@@ -147,7 +148,7 @@ async fn play_one(
     if vector.expect.survives && !heard.is_empty() {
         return judge::survival(&vector.peer, last, answer, heard, trial);
     }
-    let seen = Seen {
+    let search = FederatedSearch {
         vector: &vector,
         answer: &answer?,
         index: &survey.index,
@@ -155,7 +156,7 @@ async fn play_one(
         route,
         port: federation.port,
     };
-    seen.judge(trial)
+    search.judge(trial)
 }
 
 /// Why the vector cannot be played, or else the text that finds the registry's own entries.
@@ -195,7 +196,7 @@ async fn converse(
         let mut session = Session::new(registry, &name, blank.fork());
         let mut call = Call::search(body);
         call.headers = headers;
-        // How it ends stands in the session's exchanges.
+        // The result is not needed: the session keeps the exchange.
         let _ = session.send(&call).await;
         forgive();
         drop(echo);

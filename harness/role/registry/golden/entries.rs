@@ -1,8 +1,9 @@
-//! Holds the fixtures in a Search or List answer against those that a vector expects.
+//! Checks the fixtures in a Search or List answer against those that a vector expects.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Table, Vector};
+use super::shared::Shared;
+use super::vector::Vector;
 use crate::catalogue::fixtures::spelled;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, Page, member_of};
@@ -10,7 +11,7 @@ use crate::role::registry::assertion::Assertion;
 use crate::role::registry::check::{ONE_PAGE, TOO_FEW};
 
 pub fn judge(
-    table: &Table<'_>,
+    shared: &Shared<'_>,
     vector: &Vector,
     answer: &Answer,
     plain: &Answer,
@@ -18,25 +19,25 @@ pub fn judge(
 ) {
     let spell = |names: &[String]| -> Vec<String> {
         let names = names.iter();
-        names.map(|name| spelled(name, table.edition)).collect()
+        names.map(|name| spelled(name, shared.edition)).collect()
     };
     let expect = &vector.expect;
     let expected: BTreeSet<String> = match &expect.entries {
         Some(names) => spell(names).into_iter().collect(),
-        None => table.fixtures.iter().cloned().collect(),
+        None => shared.fixtures.iter().cloned().collect(),
     };
     let either = spell(&expect.either);
     let mut seen = HashSet::new();
-    for (name, item) in fixtures(table, answer) {
+    for (name, item) in fixtures(shared, answer) {
         if !expected.contains(name) && !either.iter().any(|free| free == name) {
             out.breach_at(item, "does not fit the filter");
         } else if !seen.insert(item.key()) && expect.once {
             out.breach_at(item, "has come back before");
         }
     }
-    in_order(table, answer, &spell(&expect.order), out);
+    in_order(shared, answer, &spell(&expect.order), out);
 
-    let (offered, returned) = (table.fixtures_in(plain), table.fixtures_in(answer));
+    let (offered, returned) = (shared.fixtures_in(plain), shared.fixtures_in(answer));
     let due = expected.iter().map(String::as_str);
     let (found, missing): (Vec<&str>, Vec<&str>) = due
         .filter(|name| offered.contains(name))
@@ -62,18 +63,19 @@ pub fn judge(
     out.needs(expect.order.is_empty() || found.len() > 1, TOO_FEW);
 }
 
-pub fn steady(table: &Table<'_>, first: &Answer, again: &Answer, out: &mut Assertion) {
-    let mut pairs = fixtures(table, first).zip(fixtures(table, again));
+pub fn steady(shared: &Shared<'_>, first: &Answer, again: &Answer, out: &mut Assertion) {
+    let mut pairs = fixtures(shared, first).zip(fixtures(shared, again));
     let moved = pairs.find(|((before, _), (now, _))| before != now);
     if let Some(((before, _), (_, item))) = moved {
         let what = format!("stands where the same request had {}", quote(before));
         out.breach_at(item, &what);
     }
-    out.needs(fixtures(table, again).nth(1).is_some(), TOO_FEW);
+    out.needs(fixtures(shared, again).nth(1).is_some(), TOO_FEW);
 }
 
-/// Whether no silent cap can have ended the walk (ruling A42). A cap on results would have held
-/// the unfiltered walk too, and a cap on pages leaves the last one full.
+/// Whether the answer holds every match, although a registry may cap its results (ruling A42). A
+/// cap on results would have limited the unfiltered answer too, and a cap on pages would have left
+/// the last page full.
 fn is_whole(answer: &Answer, plain: &Answer) -> bool {
     let count = answer.items().count();
     let length = |page: &Page| page.items(answer.call.endpoint).count() as u64;
@@ -82,9 +84,9 @@ fn is_whole(answer: &Answer, plain: &Answer) -> bool {
     answer.ended() && count < plain.items().count() && length(answer.last()) < asked.min(served)
 }
 
-fn in_order(table: &Table<'_>, answer: &Answer, order: &[String], out: &mut Assertion) {
+fn in_order(shared: &Shared<'_>, answer: &Answer, order: &[String], out: &mut Assertion) {
     let ranks: HashMap<&str, usize> = order.iter().map(String::as_str).zip(0..).collect();
-    let ranked: Vec<_> = fixtures(table, answer)
+    let ranked: Vec<_> = fixtures(shared, answer)
         .filter_map(|(name, item)| Some((ranks.get(name)?, name, item)))
         .collect();
     let mut neighbours = ranked.iter().zip(ranked.iter().skip(1));
@@ -94,10 +96,10 @@ fn in_order(table: &Table<'_>, answer: &Answer, order: &[String], out: &mut Asse
 }
 
 fn fixtures<'a>(
-    table: &Table<'_>,
+    shared: &Shared<'_>,
     answer: &'a Answer,
 ) -> impl Iterator<Item = (&'a str, Item<'a>)> {
     let named = answer.items();
     let named = named.filter_map(|item| Some((item.identifier()?, item)));
-    named.filter(|(name, _)| table.fixtures.contains(*name))
+    named.filter(|(name, _)| shared.fixtures.contains(*name))
 }

@@ -1,26 +1,24 @@
-//! Holds an Explore answer against the counts that a vector expects (ruling A45).
+//! Checks an Explore answer against the counts that a vector expects (ruling A45).
 //!
 //! Other entries may add to a count, so it is exact only where a publisher confines it to fixtures.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Table, Vector};
+use super::shared::Shared;
+use super::vector::Vector;
 use crate::catalogue::req;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Page};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::{Bucket, buckets, whole_number};
-use crate::role::registry::known::Known;
 use crate::rules::json::child;
 use crate::runner::Trial;
 
-/// Other vectors are seeded under this publisher, and may remain from an earlier run.
-const SHARED_PUBLISHER: &str = "harbour.example";
 const DEFAULT_LIMIT: u64 = 20;
 
-struct Facet<'a> {
+struct FacetAnswer<'a> {
     page: &'a Page,
     field: &'a str,
     asked: &'a Value,
@@ -30,20 +28,7 @@ struct Facet<'a> {
     confined: bool,
 }
 
-pub fn own_publishers(known: &Known, fixtures: &HashSet<String>) -> HashSet<String> {
-    let publisher = |name: &str| Some(name.split(':').nth(2)?.to_lowercase());
-    let names = known.entries.iter();
-    let names = names.filter_map(|entry| entry["identifier"].as_str());
-    let others = names.filter(|name| !fixtures.contains(*name));
-    let others: HashSet<String> = others.filter_map(publisher).collect();
-    let all = fixtures.iter().filter_map(|name| publisher(name));
-    let mut own: HashSet<String> = all.collect();
-    // A filter may take in subdomains (ruling A40).
-    own.retain(|own| own != SHARED_PUBLISHER && !others.iter().any(|other| other.contains(own)));
-    own
-}
-
-pub fn judge(table: &Table<'_>, vector: &Vector, answer: &Answer, trial: &mut Trial) {
+pub fn judge(shared: &Shared<'_>, vector: &Vector, answer: &Answer, trial: &mut Trial) {
     let request = &answer.call.members;
     let wanted = &request["query"]["filter"]["publisher"];
     let mut wanted = wanted
@@ -51,14 +36,14 @@ pub fn judge(table: &Table<'_>, vector: &Vector, answer: &Answer, trial: &mut Tr
         .map_or(std::slice::from_ref(wanted), Vec::as_slice)
         .iter()
         .map(Value::as_str);
-    let confined = wanted.all(|name| name.is_some_and(|name| table.own_publishers.contains(name)));
+    let confined = wanted.all(|name| name.is_some_and(|name| shared.own_publishers.contains(name)));
     let asked = request["resultType"]["facets"].as_array();
     for asked in asked.into_iter().flatten() {
         let field = asked["field"].as_str().unwrap_or_default();
         let Some(expected) = vector.expect.facets.get(field) else {
             continue;
         };
-        let facet = Facet {
+        let facet = FacetAnswer {
             page: &answer.first,
             field,
             asked,
@@ -72,7 +57,7 @@ pub fn judge(table: &Table<'_>, vector: &Vector, answer: &Answer, trial: &mut Tr
             req!("explore.min-count") => facet.min_count(&mut own),
             req!("explore.other-count") => facet.other_count(&mut own),
             _ => {
-                facet.counts(table, &mut own);
+                facet.counts(shared, &mut own);
                 own.record(trial);
                 continue;
             }
@@ -80,14 +65,14 @@ pub fn judge(table: &Table<'_>, vector: &Vector, answer: &Answer, trial: &mut Tr
         own.record(trial);
         // The vector is about something else, so its counts can fail it but need not be proven.
         let mut counts = Assertion::new(req!("explore.count-full-set"), None);
-        facet.counts(table, &mut counts);
+        facet.counts(shared, &mut counts);
         if counts.is_broken() {
             counts.record(trial);
         }
     }
 }
 
-impl Facet<'_> {
+impl FacetAnswer<'_> {
     fn most(&self) -> u64 {
         self.asked["limit"].as_u64().unwrap_or(DEFAULT_LIMIT)
     }
@@ -100,8 +85,8 @@ impl Facet<'_> {
         out.breach(self.page, &child("/facets", self.field), message);
     }
 
-    fn counts(&self, table: &Table<'_>, out: &mut Assertion) {
-        let surveyed = &table.survey.index.facets;
+    fn counts(&self, shared: &Shared<'_>, out: &mut Assertion) {
+        let surveyed = &shared.survey.index.facets;
         let works = surveyed.get(self.field).is_some_and(|all| !all.is_empty());
         let answered = self.page.body["facets"][self.field]["buckets"].is_array();
         if !answered || (self.buckets.is_empty() && !works) {
@@ -113,7 +98,7 @@ impl Facet<'_> {
         let mut tested = false;
         for (value, &due) in self.expected {
             let exact = self.confined
-                || (self.field == "publisher" && table.own_publishers.contains(value));
+                || (self.field == "publisher" && shared.own_publishers.contains(value));
             let alike = self.buckets.iter();
             let alike: Vec<_> = alike
                 .filter(|bucket| bucket.value.eq_ignore_ascii_case(value))

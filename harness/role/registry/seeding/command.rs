@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::publisher::Stand;
+use super::publisher::FixturePublisher;
 use crate::catalogue::{Edition, fixtures};
 use crate::transport::console;
 use crate::transport::process::Process;
@@ -20,17 +20,20 @@ pub struct SeedCommand {
 }
 
 impl SeedCommand {
-    pub fn new(line: &str, stand: &Stand, edition: Edition) -> Result<Self> {
+    pub fn new(line: &str, publisher: &FixturePublisher, edition: Edition) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let mut command = Command::new("sh");
         command.args(["-c", line]);
         command.env("ARD_FIXTURE_PATH", folder.path().join("ard.json"));
         command.env(
             "ARD_FIXTURE_URL",
-            stand.url.join(&edition.traits().well_known_path)?.as_str(),
+            publisher
+                .url
+                .join(&edition.traits().well_known_path)?
+                .as_str(),
         );
-        command.env("ARD_PUBLISHER_URL", stand.url.as_str());
-        if let Some(authority) = &stand.authority {
+        command.env("ARD_PUBLISHER_URL", publisher.url.as_str());
+        if let Some(authority) = &publisher.authority {
             std::fs::write(folder.path().join("ca.pem"), authority.pem())?;
             command.env("ARD_CA_FILE", folder.path().join("ca.pem"));
         }

@@ -9,8 +9,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::faithful::compare;
-use super::probes::{self, Probe};
-use super::sample::Sample;
+use super::probes::{self, SeededProbe};
+use super::sample::EntrySample;
 use super::sentinel::{out_of_reach, search};
 use super::shown::{Shown, gather, list_further};
 use crate::catalogue::{Edition, req};
@@ -71,7 +71,7 @@ pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
 
     // The job of `faithful` sends every request, and the probes are judged from its answers.
     let (answers, shown) = (OnceCell::new(), OnceCell::new());
-    let is_held = |probe: &Probe| probe.entries.iter().all(|entry| known.has(entry));
+    let is_held = |probe: &SeededProbe| probe.entries.iter().all(|entry| known.has(entry));
     let probed = probes
         .iter()
         .filter(|it| is_held(it) && run.will_run(&it.case));
@@ -79,7 +79,7 @@ pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
     let (all_wanted, seed) = (run.will_run(&faithful), run.plan.seed);
     let faithful = target.job(faithful, async |session, trial| {
         let entries = if all_wanted { plain(known) } else { Vec::new() };
-        let mut sample = Sample::draw(&entries, target.survey.list.is_ok(), seed);
+        let mut sample = EntrySample::draw(&entries, target.survey.list.is_ok(), seed);
         let found = async {
             let mut found = gather(target.survey, session, !probed.is_empty()).await?;
             sample.seek(&mut found, session).await?;
@@ -135,7 +135,7 @@ fn all_known(shown: &Shown<'_>, entries: &[&Value], trial: &mut Trial) {
     }
 }
 
-fn one_probe(shown: &Shown<'_>, probe: &Probe, trial: &mut Trial) -> Result<(), Stop> {
+fn one_probe(shown: &Shown<'_>, probe: &SeededProbe, trial: &mut Trial) -> Result<(), Stop> {
     let has_control = !shown
         .get(&probes::control(trial.judgement.edition()))
         .is_empty();

@@ -16,23 +16,23 @@ use anyhow::Result;
 use serde_json::Value;
 
 use self::command::SeedCommand;
-pub use self::publisher::Stand;
+pub use self::publisher::FixturePublisher;
 use self::publisher::{Canaries, PAGE};
-use self::sentinel::{Deadline, Sighting};
+use self::sentinel::{Deadline, Presence};
 use super::known::Known;
 use super::queries;
 use super::session::Session;
-use crate::catalogue::{Req, req};
+use crate::catalogue::req;
 use crate::mocks::site::Site;
-use crate::record::{Breach, Judgement, Stop, quote};
+use crate::record::{Breach, Stop, quote};
 use crate::runner::{Case, Run, Trial};
 
 pub struct Seeding {
-    /// What the operator says that it holds. Otherwise it gets our fixtures and probes.
+    /// The entries that the operator says the registry holds. `None` seeds our fixtures and probes.
     pub holds: Option<Vec<Value>>,
     pub command: Option<String>,
-    pub stand: Option<Stand>,
-    /// Whether the registry itself was pointed at the stand. Only that can prove ingestion.
+    pub publisher: Option<FixturePublisher>,
+    /// Whether the registry itself was pointed at our publisher. Only that can prove ingestion.
     pub crawls: bool,
     /// Whether to seed a misaligned and a tampered entry too. A registry may refuse the whole
     /// manifest for them (ruling A19), so the operator has to ask.
@@ -88,12 +88,12 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
         entries.insert(before_sentinel, canaries.in_manifest.clone());
     }
     let (mut command, mut site) = (None, None);
-    if let Some(stand) = seeding.stand {
+    if let Some(publisher) = seeding.publisher {
         command = seeding
             .command
-            .map(|line| SeedCommand::new(&line, &stand, edition))
+            .map(|line| SeedCommand::new(&line, &publisher, edition))
             .transpose()?;
-        site = Some(stand.publish(&entries, &canaries.in_page, edition)?);
+        site = Some(publisher.publish(&entries, &canaries.in_page, edition)?);
     }
     let failure = replay_log.see("seeding/failure", || {
         let ended = command.as_mut()?.run(&entries, seeding.timeout);
@@ -109,13 +109,11 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
         None if seeding.crawls => {
             sentinel::wait_for(&canaries.in_manifest, session, deadline).await
         }
-        None => Ok(Sighting::Shown),
+        None => Ok(Presence::Shown),
     };
-    let mut shown = match (&canary, entries.last()) {
-        (Ok(Sighting::Shown), Some(last)) => sentinel::wait_for(last, session, deadline)
-            .await
-            .map(|sighting| sighting == Sighting::Shown),
-        _ => canary.clone().map(|_| false),
+    let shown = match (&canary, entries.last()) {
+        (Ok(Presence::Shown), Some(last)) => sentinel::wait_for(last, session, deadline).await,
+        _ => canary.clone().map(|_| Presence::NotFound),
     };
 
     if seeding.crawls {
@@ -131,28 +129,23 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
             let fetched = was_fetched(PAGE);
             let in_page = match fetched {
                 true => sentinel::wait_for(&canaries.in_page, session, deadline).await,
-                false => Ok(Sighting::NotFound),
+                false => Ok(Presence::NotFound),
             };
             conclude(run, &page_case, fetched, (PAGE, &canaries.in_page), in_page);
         }
     }
-    if shown == Ok(true) {
-        let text = entries
-            .first()
-            .and_then(|entry| entry["displayName"].as_str())
-            .unwrap_or(probes::WORD);
-        shown = sentinel::settle(text, session, deadline)
-            .await
-            .map(|()| true);
-    }
-    let known = shown.and_then(|shown| {
-        let last = quote(&entries.last().map(|entry| &entry["identifier"]));
-        let reason =
-            format!("the known entries, which end with {last}, did not show within --seed-timeout");
-        shown
-            .then(|| Known::new(entries, edition))
-            .ok_or(Stop::Blocked(reason))
-    });
+    let known = match shown {
+        Ok(Presence::Shown) => {
+            let name = entries.first().and_then(|it| it["displayName"].as_str());
+            let settled = sentinel::settle(name.unwrap_or(probes::WORD), session, deadline).await;
+            settled.map(|()| Known::new(entries, edition))
+        }
+        Ok(_) => Err(Stop::Blocked(format!(
+            "the known entries, which end with {}, did not show within --seed-timeout",
+            quote(&entries.last().map(|entry| &entry["identifier"]))
+        ))),
+        Err(stop) => Err(stop),
+    };
     if let Err(stop) = &known {
         run.gap(stop.reason());
     }
@@ -169,36 +162,32 @@ fn conclude(
     case: &Case,
     fetched: bool,
     (path, entry): (&str, &Value),
-    shown: Result<Sighting, Stop>,
+    shown: Result<Presence, Stop>,
 ) {
     let mut trial = Trial::new(run.judgement());
-    let judge = |j: &mut Judgement, requirement: Req| match shown {
+    trial.stop = match shown {
         Err(stop) => Some(stop),
         Ok(_) if !fetched => Some(Stop::Inconclusive(format!(
             "nothing fetched {path} from our publisher; point the registry at it"
         ))),
-        Ok(Sighting::NotFound) => Some(Stop::Inconclusive(format!(
+        Ok(Presence::NotFound) => Some(Stop::Inconclusive(format!(
             "{path} was fetched and no search found its entry, but only List can show that it is absent"
         ))),
-        Ok(Sighting::OutOfReach) => Some(sentinel::out_of_reach(entry)),
-        Ok(Sighting::Shown) => {
-            j.saw(requirement);
-            None
-        }
-        Ok(Sighting::Absent) => {
-            let message = format!(
-                "{path} was fetched, but {} did not show in time",
-                quote(&entry["identifier"])
-            );
-            j.breach(
-                Breach::new(requirement, "", message)
-                    .hint("index what you crawl; if that is slow, raise --seed-timeout"),
-            );
+        Ok(Presence::OutOfReach) => Some(sentinel::out_of_reach(entry)),
+        Ok(presence) => {
+            let name = quote(&entry["identifier"]);
+            let message = format!("{path} was fetched, but {name} did not show in time");
+            let hint = "index what you crawl; if that is slow, raise --seed-timeout";
+            for &requirement in &case.requirements {
+                trial.judgement.saw(requirement);
+                if presence == Presence::Absent {
+                    trial
+                        .judgement
+                        .breach(Breach::new(requirement, "", &message).hint(hint));
+                }
+            }
             None
         }
     };
-    if let Some(requirement) = case.requirements.first() {
-        trial.stop = judge(&mut trial.judgement, *requirement);
-    }
     run.conclude(case, trial, Duration::ZERO);
 }

@@ -16,7 +16,8 @@ use crate::runner::Case;
 use crate::transport::adapter::Operation;
 
 pub const WORD: &str = "limpet";
-/// A registry may follow an entry of these types, or flatten it. And not every store can hold a NUL.
+/// A vector that holds one of these is not seeded: a registry may follow or flatten a catalog or
+/// a registry entry, and not every store can hold a NUL.
 const UNFIT: [&str; 4] = [
     "application/ai-catalog",
     "application/ai-registry",
@@ -24,9 +25,9 @@ const UNFIT: [&str; 4] = [
     "\\u0000",
 ];
 
-pub struct Probe {
+pub struct SeededProbe {
     pub case: Case,
-    /// What is broken when one of the entries is dropped.
+    /// The requirement that a registry breaks by dropping one of the entries.
     pub kept: Req,
     pub entries: Vec<Value>,
 }
@@ -46,32 +47,27 @@ pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
     Ok(entries)
 }
 
-/// Each edition's are made once, when they are first asked for.
-pub fn all(edition: Edition) -> Result<&'static [Probe]> {
-    static MADE: Mutex<BTreeMap<Edition, &[Probe]>> = Mutex::new(BTreeMap::new());
-    Ok(
-        match MADE
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(edition)
-        {
-            Entry::Occupied(made) => made.get(),
-            Entry::Vacant(place) => place.insert(of(&parser::load::built_in()?, edition).leak()),
-        },
-    )
+/// The probes of an edition. They are made once, when they are first asked for.
+pub fn all(edition: Edition) -> Result<&'static [SeededProbe]> {
+    static MADE: Mutex<BTreeMap<Edition, &[SeededProbe]>> = Mutex::new(BTreeMap::new());
+    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    Ok(match made.entry(edition) {
+        Entry::Occupied(made) => made.get(),
+        Entry::Vacant(place) => place.insert(of(&parser::load::built_in()?, edition).leak()),
+    })
 }
 
-fn of(vectors: &[Vector], edition: Edition) -> Vec<Probe> {
+fn of(vectors: &[Vector], edition: Edition) -> Vec<SeededProbe> {
     let mut probes = own(edition);
     let mut seen = Vec::new();
     for vector in vectors.iter().filter(|vector| is_clean(vector, edition)) {
-        let Some((entry, essence)) = entry_of(vector, edition) else {
+        let Some((entry, fingerprint)) = entry_of(vector, edition) else {
             continue;
         };
-        if UNFIT.iter().any(|unfit| essence.contains(unfit)) || seen.contains(&essence) {
+        if UNFIT.iter().any(|unfit| fingerprint.contains(unfit)) || seen.contains(&fingerprint) {
             continue;
         }
-        seen.push(essence);
+        seen.push(fingerprint);
         let binds = vector.requirement.get().roles.contains(&Role::Registry);
         let kept = if binds {
             vector.requirement
@@ -85,7 +81,7 @@ fn of(vectors: &[Vector], edition: Edition) -> Vec<Probe> {
     probes
 }
 
-fn own(edition: Edition) -> Vec<Probe> {
+fn own(edition: Edition) -> Vec<SeededProbe> {
     let named = |name: &str| {
         entry(&spelled(
             &format!("urn:air:vectors.example:probe:{name}"),
@@ -118,17 +114,15 @@ fn own(edition: Edition) -> Vec<Probe> {
     ]
 }
 
-fn probe(name: &str, description: &str, kept: Req, entries: Vec<Value>) -> Probe {
+fn probe(name: &str, description: &str, kept: Req, entries: Vec<Value>) -> SeededProbe {
     let mut requirements = vec![kept, req!("ingest.faithful"), req!("urn.kind.preserved")];
     requirements.dedup();
-    let case = Case {
-        id: format!("seeded/held/{name}"),
-        description: description.to_owned(),
-        requirements,
-        editions: None,
-    };
-    Probe {
-        case,
+    let case = Case::new(&format!("seeded/held/{name}"), description, kept);
+    SeededProbe {
+        case: Case {
+            requirements,
+            ..case
+        },
         kept,
         entries,
     }
@@ -161,12 +155,12 @@ fn entry_of(vector: &Vector, edition: Edition) -> Option<(Value, String)> {
                 .clone();
             let old = entry["identifier"].as_str()?.to_owned();
             urn::publisher(&old).filter(|publisher| *publisher == "vectors.example")?;
-            let essence = entry.to_string();
+            let fingerprint = entry.to_string();
             let name = vector.id.replace('/', ".");
             let identifier = spelled(&format!("urn:air:vectors.example:{name}"), edition);
-            entry = serde_json::from_str(&essence.replace(&old, &identifier)).ok()?;
+            entry = serde_json::from_str(&fingerprint.replace(&old, &identifier)).ok()?;
             *entry.get_mut("representativeQueries")?.get_mut(0)? = json!(WORD);
-            Some((entry, essence))
+            Some((entry, fingerprint))
         }
         _ => None,
     }

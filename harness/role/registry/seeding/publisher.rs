@@ -18,7 +18,7 @@ use crate::rules::context::BASE_URL;
 pub const PAGE: &str = "/";
 
 /// A socket that is bound but serves nothing yet.
-pub struct Stand {
+pub struct FixturePublisher {
     listener: TcpListener,
     /// Where the registry reaches it.
     pub url: Url,
@@ -42,7 +42,7 @@ impl Canaries {
     }
 }
 
-impl Stand {
+impl FixturePublisher {
     /// An `https` URL brings a throw-away authority with it.
     pub async fn bind(listen: SocketAddr, url: Option<Url>) -> Result<Self> {
         let listener = TcpListener::bind(listen)

@@ -20,7 +20,7 @@ const TOLERATED: usize = 10;
 /// Search counts as able to find an entry by its query once it has done so for one in this many.
 const CONTROLS: usize = 5;
 
-pub struct Sample<'a> {
+pub struct EntrySample<'a> {
     entries: Vec<Sampled<'a>>,
     population: usize,
     /// The searches for the sample's queries, by their text.
@@ -33,7 +33,7 @@ struct Sampled<'a> {
     own_query: Option<&'a str>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> EntrySample<'a> {
     /// Without List, an entry that has no representative query cannot be expected to show.
     pub fn draw(known: &[&'a Value], has_list: bool, seed: u64) -> Self {
         let mut users: HashMap<&str, usize> = HashMap::new();

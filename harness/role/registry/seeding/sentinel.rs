@@ -1,4 +1,6 @@
 //! Waits for a registry to show an entry. Nothing is called absent before the deadline has passed.
+//!
+//! The sentinel is the last entry seeded. Once it shows, the others are taken to be loaded.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +19,8 @@ pub const LIST_PAGES: usize = 60;
 /// How far it is followed when nothing else has found the entry.
 pub const MOST_LIST_PAGES: usize = 300;
 
-/// When waiting ends. Whether it has passed is witnessed, since that decides what is asked next.
+/// When waiting ends. Each look at the clock goes into the replay log, since it decides which
+/// request comes next.
 #[derive(Clone, Copy)]
 pub struct Deadline<'a> {
     pub at: Instant,
@@ -33,14 +36,14 @@ impl Deadline<'_> {
     }
 
     /// Whether the last request failed as it may while the registry takes the entries in.
-    fn excuses(self, session: &Session<'_>) -> bool {
+    fn tolerates_outage(self, session: &Session<'_>) -> bool {
         let last = session.exchanges.last().filter(|last| last.is_outage());
         let may_restart = || self.replay_log.see("seeding/restart", || self.may_restart);
-        let excused = last.is_some_and(|last| last.response.is_some() || may_restart());
-        if excused {
+        let tolerated = last.is_some_and(|last| last.response.is_some() || may_restart());
+        if tolerated {
             session.forgive();
         }
-        excused
+        tolerated
     }
 
     /// Pauses, and doubles the next pause.
@@ -52,7 +55,7 @@ impl Deadline<'_> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sighting {
+pub enum Presence {
     Shown,
     /// No search found it, which is allowed (ruling A42), and List did not settle the matter.
     NotFound,
@@ -67,22 +70,22 @@ pub async fn wait_for(
     entry: &Value,
     session: &mut Session<'_>,
     deadline: Deadline<'_>,
-) -> Result<Sighting, Stop> {
+) -> Result<Presence, Stop> {
     let mut pause = FIRST_PAUSE;
     loop {
         let last = deadline.has_passed();
         let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
         let texts = texts.into_iter().filter(|text| text.is_string());
         let mut calls: Vec<(Call, usize)> = texts.map(|text| (search(text), 1)).collect();
-        // Search need not find an entry at all (ruling A42), so List has the last word.
+        // Search need not find an entry at all (ruling A42), so only List can show that it is absent.
         if last || pause == FIRST_PAUSE {
             let pages = if last { MOST_LIST_PAGES } else { LIST_PAGES };
-            calls.push((Call::list(json!({"pageSize": 100})), pages));
+            calls.push((Call::whole_list(), pages));
         }
-        let mut sighting = Sighting::NotFound;
+        let mut presence = Presence::NotFound;
         for (call, pages) in calls {
             let answer = session.walk(call, pages).await;
-            if !last && deadline.excuses(session) {
+            if !last && deadline.tolerates_outage(session) {
                 break;
             }
             let answer = answer?;
@@ -90,16 +93,16 @@ pub async fn wait_for(
                 return Err(obstacle);
             }
             if shows(&answer, entry) {
-                return Ok(Sighting::Shown);
+                return Ok(Presence::Shown);
             }
             if pages > 1 && answer.ended() {
-                sighting = Sighting::Absent;
+                presence = Presence::Absent;
             } else if is_too_long(&answer) {
-                sighting = Sighting::OutOfReach;
+                presence = Presence::OutOfReach;
             }
         }
         if last {
-            return Ok(sighting);
+            return Ok(presence);
         }
         deadline.back_off(&mut pause).await;
     }
@@ -131,7 +134,7 @@ async fn when_up(
     let mut pause = FIRST_PAUSE;
     loop {
         let answer = session.walk(search(&json!(text)), 2).await;
-        if !deadline.excuses(session) || deadline.has_passed() {
+        if !deadline.tolerates_outage(session) || deadline.has_passed() {
             return answer;
         }
         deadline.back_off(&mut pause).await;

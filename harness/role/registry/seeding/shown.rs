@@ -15,7 +15,7 @@ use crate::role::registry::survey::Survey;
 use crate::rules::response::Endpoint;
 use crate::runner::Trial;
 
-/// Verified, invalid, unsigned, misaligned and the like.
+/// How many trust states a registry might tell apart: verified, invalid, unsigned and the like.
 const MAX_TRUST_STATES: usize = 8;
 
 pub struct Shown<'a> {
@@ -35,24 +35,12 @@ pub async fn gather(
     session: &mut Session<'_>,
     probed: bool,
 ) -> Result<Vec<Answer>, Stop> {
-    let mut answers: Vec<Answer> = survey
-        .index
-        .searches()
-        .map(|(_, answer)| answer.clone())
-        .collect();
-    if probed {
-        answers.push(
-            session
-                .walk(search(&json!(probes::WORD)), LIST_PAGES)
-                .await?,
-        );
-    }
-    if survey.list.is_ok() {
-        answers.push(
-            session
-                .walk(Call::list(json!({"pageSize": 100})), LIST_PAGES)
-                .await?,
-        );
+    let searches = survey.index.searches();
+    let mut answers: Vec<Answer> = searches.map(|(_, answer)| answer.clone()).collect();
+    let probe_search = probed.then(|| search(&json!(probes::WORD)));
+    let list = survey.list.is_ok().then(Call::whole_list);
+    for call in probe_search.into_iter().chain(list) {
+        answers.push(session.walk(call, LIST_PAGES).await?);
     }
     answers.into_iter().map(Answer::unobstructed).collect()
 }
@@ -138,7 +126,8 @@ impl<'a> Shown<'a> {
         values.into_keys().collect()
     }
 
-    /// Whether a probe that did not show is really not served, judging by its like that did.
+    /// `Ok` if a probe that did not show is surely not served: `control`, a similar entry, did
+    /// show, and an answer that would hold both was read to its end.
     pub fn proves_absence_beside(&self, control: &Value) -> Result<(), Stop> {
         let proven = !self.get(control).is_empty() && (self.whole.is_some() || self.probes_ended);
         proven.then_some(()).ok_or(Stop::Inconclusive(

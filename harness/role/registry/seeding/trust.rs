@@ -46,7 +46,7 @@ pub fn add_entries(entries: &mut Vec<Value>, edition: Edition) {
     entries.splice(at..at, [signed, tampered, misaligned]);
 }
 
-/// `verifies` is the operator's word that this is a verifying registry.
+/// `verifies` is whether the operator says that the registry verifies signatures.
 pub async fn play(run: &mut Run, target: Target<'_>, verifies: bool) {
     let trust = &Trust::load(target.edition);
     let is_seeded = |known: &Known| known.has(&trust.misaligned) && known.has(&trust.tampered);

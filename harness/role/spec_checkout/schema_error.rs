@@ -11,7 +11,7 @@ use crate::rules::json;
 /// The validator lists every unexpected key in its message.
 const MESSAGE_CHARS: usize = 1000;
 
-pub struct Fault {
+pub struct SchemaError {
     /// Into the value.
     pub pointer: String,
     pub message: String,
@@ -22,7 +22,7 @@ pub struct Fault {
     pub is_placeholder: bool,
 }
 
-impl Fault {
+impl SchemaError {
     pub fn new(error: &ValidationError<'_>, keyword: Node) -> Self {
         Self {
             pointer: json::shortened(error.instance_path().to_string()),

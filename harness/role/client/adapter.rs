@@ -13,15 +13,17 @@ use crate::record::{Stop, cut, quote};
 use crate::transport::adapter::{Adapter, Answer, HELLO, Hello, Operation, Reply};
 use crate::transport::{ReplayLog, interrupt};
 
+/// The one name that a real client resolves to loopback without root or a hosts file.
+pub const HOST: &str = "localhost";
 /// How many hangs end the run.
 const MAX_HANGS: usize = 5;
-/// How much is kept of the words with which a client gives up, which is more than a message quotes.
+/// How much of a client's error message the record keeps.
 const MESSAGE_CHARS: usize = 200;
 const DECLINED: &str = "the adapter declined input that the client has to handle; answer `valid` or `invalid`, or leave those cases out with --skip";
 
-pub struct Client {
+pub struct ClientAdapter {
     adapter: Box<dyn Adapter>,
-    /// `None` in a replay, which stages nothing.
+    /// `None` in a replay, which starts no server.
     authority: Option<Authority>,
     replay_log: ReplayLog,
     pub hello: Hello,
@@ -29,7 +31,7 @@ pub struct Client {
 }
 
 /// One input for the client.
-pub struct Question<'a> {
+pub struct ClientInput<'a> {
     pub case: &'a str,
     pub operation: Operation,
     pub input: Value,
@@ -40,7 +42,7 @@ pub struct Question<'a> {
 /// The entries or results, or the message with which the client gave up.
 pub struct Returned(Result<Vec<Value>, String>);
 
-impl Client {
+impl ClientAdapter {
     pub fn greet(
         mut adapter: Box<dyn Adapter>,
         authority: Option<Authority>,
@@ -73,17 +75,17 @@ impl Client {
     /// What the client returned, and then what `listen` says that our servers heard.
     pub fn ask<T: Serialize + DeserializeOwned>(
         &mut self,
-        question: &Question<'_>,
+        asked: &ClientInput<'_>,
         listen: impl FnOnce() -> Vec<T>,
     ) -> Result<(Returned, Vec<T>), Stop> {
-        let member = match question.operation {
+        let member = match asked.operation {
             Operation::Resolve => "entries",
             _ => "results",
         };
-        let answer = self.answer(question, member)?;
+        let answer = self.answer(asked, member)?;
         let heard = self
             .replay_log
-            .see_bounded(&format!("heard/{}", question.case), listen);
+            .see_bounded(&format!("heard/{}", asked.case), listen);
         let returned = match (answer.verdict, answer.parsed) {
             (Reply::Valid, Some(Value::Array(items))) => Ok(items),
             (Reply::Valid, _) => {
@@ -92,7 +94,7 @@ impl Client {
             }
             (Reply::Invalid, _) => Err(answer.message.unwrap_or_default()),
             // A client that has sent a request was given the input after all.
-            (Reply::Unsupported, _) if question.is_optional && heard.is_empty() => {
+            (Reply::Unsupported, _) if asked.is_optional && heard.is_empty() => {
                 let reason = "the adapter cannot put this input to the client";
                 return Err(Stop::Skipped(reason.to_owned()));
             }
@@ -102,8 +104,8 @@ impl Client {
     }
 
     /// The answer, with `parsed` narrowed to its `member`.
-    fn answer(&mut self, question: &Question<'_>, member: &str) -> Result<Answer, Stop> {
-        let operation = question.operation;
+    fn answer(&mut self, asked: &ClientInput<'_>, member: &str) -> Result<Answer, Stop> {
+        let operation = asked.operation;
         if !self.hello.supports(operation) {
             let reason = format!("the adapter does not support the operation `{operation}`");
             return Err(Stop::Skipped(reason));
@@ -112,19 +114,16 @@ impl Client {
             let reason = format!("not sent, after the adapter had hung {MAX_HANGS} times");
             return Err(Stop::Blocked(reason));
         }
-        let input = question.input.to_string();
-        let answer = self
-            .replay_log
-            .hear(&format!("answer/{}", question.case), || {
-                let answer = block_in_place(|| self.adapter.answer(operation, input.as_bytes()))?;
-                Ok(Answer {
-                    verdict: answer.verdict,
-                    parsed: (answer.parsed)
-                        .and_then(|mut all| all.get_mut(member).map(Value::take)),
-                    message: answer.message.map(|message| cut(&message, MESSAGE_CHARS)),
-                    findings: Vec::new(),
-                })
-            });
+        let input = asked.input.to_string();
+        let answer = self.replay_log.hear(&format!("answer/{}", asked.case), || {
+            let answer = block_in_place(|| self.adapter.answer(operation, input.as_bytes()))?;
+            Ok(Answer {
+                verdict: answer.verdict,
+                parsed: (answer.parsed).and_then(|mut all| all.get_mut(member).map(Value::take)),
+                message: answer.message.map(|message| cut(&message, MESSAGE_CHARS)),
+                findings: Vec::new(),
+            })
+        });
         answer.map_err(|error| {
             self.hangs += usize::from(error.kind() == ErrorKind::TimedOut);
             match error.kind() {

@@ -1,0 +1,128 @@
+//! Fetches the answers that several search vectors compare with, each of them once.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::vector::{Request, Vector, identifiers};
+use crate::catalogue::Edition;
+use crate::record::Stop;
+use crate::role::registry::answer::Answer;
+use crate::role::registry::call::Call;
+use crate::role::registry::known::Known;
+use crate::role::registry::survey::{Survey, Surveyor};
+use crate::role::registry::target::Target;
+use crate::role::registry::terms::COMMON;
+use crate::runner::Run;
+
+/// Enough for all the fixtures at five a page.
+pub const PAGES: usize = 30;
+/// Other vectors are seeded under this publisher, and may remain from an earlier run.
+const SHARED_PUBLISHER: &str = "harbour.example";
+
+/// What every vector of a run shares.
+pub struct Shared<'a> {
+    pub survey: &'a Survey,
+    pub edition: Edition,
+    pub fixtures: HashSet<String>,
+    /// The publishers under which the registry holds nothing but fixtures.
+    pub own_publishers: HashSet<String>,
+    /// The answers to unfiltered requests and to controls, each walked once.
+    answers: BTreeMap<String, Result<Answer, Stop>>,
+}
+
+impl<'a> Shared<'a> {
+    pub async fn fetch(
+        run: &mut Run,
+        target: Target<'a>,
+        known: &Known,
+        vectors: &[Vector],
+    ) -> Self {
+        let fixtures = identifiers(target.edition);
+        let mut shared = Self {
+            survey: target.survey,
+            edition: target.edition,
+            own_publishers: own_publishers(known, &fixtures),
+            fixtures,
+            answers: BTreeMap::new(),
+        };
+        let mut calls = BTreeMap::new();
+        let is_due = |it: &&Vector| run.will_run(&it.case()) && shared.is_ready(it).is_ok();
+        for vector in vectors.iter().filter(is_due) {
+            for request in std::iter::once(&vector.request).chain(&vector.controls) {
+                calls.extend(request.unfiltered().map(|plain| shared.named(&plain)));
+            }
+            calls.extend(vector.controls.iter().map(|control| shared.named(control)));
+        }
+        let (names, calls): (Vec<_>, _) = calls.into_iter().unzip();
+        let mut surveyor = Surveyor::new(run, target.registry, target.concurrency);
+        let answers = surveyor.ask("seeded/shared", calls, PAGES).await;
+        shared.answers.extend(names.into_iter().zip(answers));
+        let (exchanges, responses) = (surveyor.exchanges, surveyor.responses);
+        run.responses = responses;
+        run.keep(exchanges);
+        shared
+    }
+
+    fn named(&self, request: &Request) -> (String, Call) {
+        let call = request.call(self.survey.large);
+        (format!("{} {}", call.path, call.members), call)
+    }
+
+    pub fn answer_to(&self, request: Option<&Request>) -> Result<&Answer, Stop> {
+        let answer = request.and_then(|request| self.answers.get(&self.named(request).0));
+        let answer = answer.ok_or_else(|| Stop::Error("a request was lost".to_owned()))?;
+        let answer = answer.as_ref().map_err(Stop::clone)?;
+        answer.first.obstacle().map_or(Ok(answer), Err)
+    }
+
+    /// A common key that never works makes the case inconclusive: the scenarios have already
+    /// warned of it (ruling A39).
+    pub fn is_ready(&self, vector: &Vector) -> Result<(), Stop> {
+        let survey = self.survey;
+        survey.reachable()?;
+        match vector.request {
+            Request::Search(_) => survey.search.clone()?,
+            Request::Explore(_) => survey.explore.clone()?,
+            Request::List(_) => survey.list.clone()?,
+        }
+        let works = |key: &str| survey.terms.get(key).is_some_and(|term| term.works);
+        let mut common = vector.request.keys().filter(|key| COMMON.contains(key));
+        common.find(|key| !works(key)).map_or(Ok(()), |key| {
+            let reason = format!("no `{key}` filter was seen to work");
+            Err(Stop::Inconclusive(reason))
+        })
+    }
+
+    /// `Err` unless the control's filter was seen to keep some fixtures and drop others.
+    pub fn narrows(&self, control: &Request) -> Result<(), Stop> {
+        let answer = self.answer_to(Some(control))?;
+        if matches!(answer.first.status, 400 | 422) {
+            let reason = "the registry refuses the optional filter that this builds on";
+            return Err(Stop::Skipped(reason.to_owned()));
+        }
+        let plain = self.answer_to(control.unfiltered().as_ref())?;
+        let kept = self.fixtures_in(answer);
+        if kept.is_empty() || self.fixtures_in(plain).is_subset(&kept) {
+            let reason = "the filter that this builds on was not seen to work";
+            return Err(Stop::Inconclusive(reason.to_owned()));
+        }
+        Ok(())
+    }
+
+    pub fn fixtures_in<'b>(&self, answer: &'b Answer) -> HashSet<&'b str> {
+        let all = answer.identifiers().into_iter();
+        all.filter(|name| self.fixtures.contains(*name)).collect()
+    }
+}
+
+fn own_publishers(known: &Known, fixtures: &HashSet<String>) -> HashSet<String> {
+    let publisher = |name: &str| Some(name.split(':').nth(2)?.to_lowercase());
+    let names = known.entries.iter();
+    let names = names.filter_map(|entry| entry["identifier"].as_str());
+    let others = names.filter(|name| !fixtures.contains(*name));
+    let others: HashSet<String> = others.filter_map(publisher).collect();
+    let all = fixtures.iter().filter_map(|name| publisher(name));
+    let mut own: HashSet<String> = all.collect();
+    // A filter may take in subdomains (ruling A40).
+    own.retain(|own| own != SHARED_PUBLISHER && !others.iter().any(|other| other.contains(own)));
+    own
+}
