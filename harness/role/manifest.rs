@@ -177,7 +177,7 @@ pub async fn run(
         target: names.join(", "),
         profile: Profile::Manifest,
         missing_core: None,
-        outside: &outside,
+        outside: &Scope::unreached(Role::Publisher, "cannot be seen in the document alone"),
     });
     Ok(Record { trust, ..record })
 }
@@ -196,9 +196,4 @@ async fn fetch(
     attempts.earlier.push(attempts.last);
     run.keep(attempts.earlier);
     fetched
-}
-
-fn outside(requirement: Req) -> Option<&'static str> {
-    let binds = requirement.get().roles.contains(&Role::Publisher);
-    binds.then_some("cannot be seen in the document alone")
 }

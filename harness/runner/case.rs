@@ -68,6 +68,13 @@ impl Trial {
         }
     }
 
+    /// A case that ended before it could judge anything.
+    pub fn stopped(edition: Edition, stop: Stop) -> Self {
+        let mut trial = Self::new(Judgement::new(edition));
+        trial.stop = Some(stop);
+        trial
+    }
+
     /// Writes a breach, together with the id of the exchange that shows it.
     pub fn blame(&mut self, exchange: &str, breach: Breach) {
         let mut found = self.judgement.fork();

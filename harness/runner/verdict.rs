@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use time::format_description::well_known::Rfc3339;
 
 use super::Run;
-use crate::catalogue::{Req, Severity, catalogue, digest};
+use crate::catalogue::{Req, Role, Severity, catalogue, digest};
 use crate::record::{FORMAT, Outcome, Profile, Record, RequirementInfo, Tool, Verdict};
 use crate::transport::interrupt;
 
@@ -17,6 +17,13 @@ pub struct Scope<'a> {
     pub missing_core: Option<String>,
     /// For a requirement that binds this kind of target: why this run has no case for it.
     pub outside: &'a dyn Fn(Req) -> Option<&'static str>,
+}
+
+impl Scope<'_> {
+    /// An `outside` that gives one reason for every requirement of a role.
+    pub fn unreached(role: Role, reason: &'static str) -> impl Fn(Req) -> Option<&'static str> {
+        move |requirement| requirement.get().roles.contains(&role).then_some(reason)
+    }
 }
 
 impl Run {

@@ -8,8 +8,8 @@ use super::vector::Vector;
 use crate::catalogue::Edition;
 use crate::record::{Judgement, Stop};
 use crate::runner::Trial;
-use crate::transport::ReplayLog;
 use crate::transport::adapter::{Adapter, Answer, HELLO, Hello, Reply};
+use crate::transport::{ReplayLog, interrupt};
 
 /// How many breakdowns in a row end the run, and how many hangs in all.
 const MAX_BREAKDOWNS: usize = 60;
@@ -66,17 +66,14 @@ impl<'a> Examiner<'a> {
 
     /// The only error is that the parser cannot be started at all.
     pub fn examine(&mut self, vector: &'a Vector) -> io::Result<Trial> {
-        let stop = match self.ask(vector)? {
-            Ok(answer) => match self.shortfall(vector, &answer)? {
-                None => return self.assess(vector, &answer),
-                stop => stop,
-            },
-            Err(stop) => Some(stop),
+        let answer = match self.ask(vector)? {
+            Ok(answer) => answer,
+            Err(stop) => return Ok(Trial::stopped(self.edition, stop)),
         };
-        Ok(Trial {
-            stop,
-            ..Trial::new(Judgement::new(self.edition))
-        })
+        match self.shortfall(vector, &answer)? {
+            Some(stop) => Ok(Trial::stopped(self.edition, stop)),
+            None => self.assess(vector, &answer),
+        }
     }
 
     /// What went wrong on each vector that broke the adapter, twins included.
@@ -181,21 +178,20 @@ impl<'a> Examiner<'a> {
     fn broke(&mut self, error: &io::Error) -> Stop {
         self.breakdowns += 1;
         self.hangs += usize::from(error.kind() == ErrorKind::TimedOut);
-        let blocked = |reason: String| Some(Stop::Blocked(reason));
         if error.kind() == ErrorKind::Interrupted {
-            self.gave_up = blocked(crate::transport::interrupt::MESSAGE.to_owned());
-        } else if self.hangs >= MAX_HANGS {
-            self.gave_up = blocked(format!(
-                "not sent, after the adapter had hung {MAX_HANGS} times"
-            ));
+            let stop = Stop::Blocked(interrupt::MESSAGE.to_owned());
+            return self.gave_up.insert(stop).clone();
+        }
+        let blocked = |what| {
+            Some(Stop::Blocked(format!(
+                "not sent, after the adapter had {what}"
+            )))
+        };
+        if self.hangs >= MAX_HANGS {
+            self.gave_up = blocked(format!("hung {MAX_HANGS} times"));
         } else if self.breakdowns >= MAX_BREAKDOWNS {
-            self.gave_up = blocked(format!(
-                "not sent, after the adapter had broken {MAX_BREAKDOWNS} times in a row"
-            ));
+            self.gave_up = blocked(format!("broken {MAX_BREAKDOWNS} times in a row"));
         }
-        match &self.gave_up {
-            Some(stop) if error.kind() == ErrorKind::Interrupted => stop.clone(),
-            _ => Stop::Error(error.to_string()),
-        }
+        Stop::Error(error.to_string())
     }
 }

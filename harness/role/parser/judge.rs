@@ -36,58 +36,48 @@ pub fn judge(
         }
         breach
     };
-    let refusal = || {
-        format!(
-            "rejected it: {}",
-            quote(&answer.message.as_deref().unwrap_or_default())
-        )
-    };
     match (&vector.expect, answer.verdict) {
         (_, Reply::Unsupported) => {
             return Some(Stop::Skipped("the adapter declined this input".to_owned()));
         }
         (Expect::Valid { .. }, Reply::Invalid) => {
-            j.breach(wrong("", &refusal(), "accept this input: ARD allows it"))
+            let said = quote(answer.message.as_deref().unwrap_or_default());
+            let hint = "accept this input: ARD allows it";
+            j.breach(wrong("", &format!("rejected it: {said}"), hint));
         }
-        (Expect::Valid { parsed } | Expect::Either { parsed, .. }, Reply::Valid) => {
+        (
+            Expect::Valid { parsed: Some(due) }
+            | Expect::Either {
+                parsed: Some(due), ..
+            },
+            Reply::Valid,
+        ) => {
             let owed = owes_parsed(vector, hello);
-            if let Some(fault) = parsed
-                .as_ref()
-                .and_then(|due| misreading(due, answer.parsed.as_ref(), owed))
-            {
-                j.breach(wrong(
-                    "",
-                    &fault,
-                    "return the values as they stand in the input, under `parsed`",
-                ));
+            if let Some(fault) = misreading(due, answer.parsed.as_ref(), owed) {
+                let hint = "return the values as they stand in the input, under `parsed`";
+                j.breach(wrong("", &fault, hint));
             }
         }
         (Expect::Invalid { .. }, Reply::Valid) if may_be_lenient(vector, hello) => {
-            return Some(Stop::Skipped(
-                "a consumer may accept invalid input".to_owned(),
-            ));
+            let reason = "a consumer may accept invalid input";
+            return Some(Stop::Skipped(reason.to_owned()));
         }
         (Expect::Invalid { at, .. }, Reply::Valid) => {
-            j.breach(wrong(
-                at,
-                "accepted it",
-                "reject this input; `explain` with the requirement's id gives the rule",
-            ));
+            let hint = "reject this input; `explain` with the requirement's id gives the rule";
+            j.breach(wrong(at, "accepted it", hint));
         }
         (Expect::Invalid { .. }, Reply::Invalid) if !twin_accepted => {
             let reason =
                 "the valid twin was not accepted either, so the refusal may have another cause";
             return Some(Stop::Inconclusive(reason.to_owned()));
         }
-        (Expect::Invalid { .. } | Expect::Either { .. }, Reply::Invalid) => {}
+        (Expect::Valid { .. } | Expect::Either { .. }, Reply::Valid)
+        | (Expect::Invalid { .. } | Expect::Either { .. }, Reply::Invalid) => {}
     }
     j.saw(vector.requirement);
     if let Some(fault) = inexactness(vector, answer).filter(|_| owes_findings(vector, hello)) {
-        j.breach(wrong(
-            "",
-            &fault,
-            "an exact adapter reports just the findings that the vector lists",
-        ));
+        let hint = "an exact adapter reports just the findings that the vector lists";
+        j.breach(wrong("", &fault, hint));
     }
     None
 }
@@ -163,17 +153,12 @@ fn owes_parsed(vector: &Vector, hello: &Hello) -> bool {
 }
 
 fn misreading(due: &Map<String, Value>, parsed: Option<&Value>, owed: bool) -> Option<String> {
-    due.iter().find_map(
-        |(name, due)| match parsed.and_then(|parsed| parsed.get(name)) {
-            Some(read) if read != due => Some(format!(
-                "read `{name}` as {}, not {}",
-                quote(read),
-                quote(due)
-            )),
-            None if owed => Some(format!("accepted it, but gave no `{name}`")),
-            _ => None,
-        },
-    )
+    due.iter().find_map(|(name, due)| {
+        let Some(read) = parsed.and_then(|parsed| parsed.get(name)) else {
+            return owed.then(|| format!("accepted it, but gave no `{name}`"));
+        };
+        (read != due).then(|| format!("read `{name}` as {}, not {}", quote(read), quote(due)))
+    })
 }
 
 fn inexactness(vector: &Vector, answer: &Answer) -> Option<String> {

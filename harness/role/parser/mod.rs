@@ -20,7 +20,7 @@ pub use self::examiner::Examiner;
 use self::judge::binds_nothing;
 pub use self::judge::shown;
 pub use self::vector::{Expect, Vector};
-use crate::record::{Judgement, Profile, Record, Stop};
+use crate::record::{Profile, Record, Stop};
 use crate::runner::{Job, Run, Scope, Trial};
 use crate::transport::adapter::Adapter;
 
@@ -49,10 +49,7 @@ pub async fn run(
     let examiner = RefCell::new(examiner);
     let examine = |vector| match &mut *examiner.borrow_mut() {
         Ok(examiner) => examiner.examine(vector),
-        Err(stop) => Ok(Trial {
-            stop: Some(stop.clone()),
-            ..Trial::new(Judgement::new(edition))
-        }),
+        Err(stop) => Ok(Trial::stopped(edition, stop.clone())),
     };
     let examine = &examine;
     let jobs = held

@@ -53,11 +53,11 @@ fn switching_off_any_one_rule_makes_a_vector_fail() {
             .conditions
             .iter()
             .filter(|(name, _)| **name != Condition::Relayed);
-        let standing = Edition::all()
+        let graded = Edition::all()
             .filter_map(|it| row.grade(it))
-            .map(|standing| standing.severity);
+            .map(|grade| grade.severity);
         let severities: BTreeSet<Severity> =
-            standing.chain(own.map(|(_, severity)| *severity)).collect();
+            graded.chain(own.map(|(_, severity)| *severity)).collect();
         for severity in severities
             .into_iter()
             .filter(|severity| *severity != Severity::None)

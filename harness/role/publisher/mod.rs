@@ -103,7 +103,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         target: options.origin.to_string(),
         profile: Profile::Publisher,
         missing_core: None,
-        outside: &outside,
+        outside: &Scope::unreached(Role::Publisher, "cannot be seen from the site"),
     });
     Ok(Record {
         trust,
@@ -142,9 +142,4 @@ fn lead(site: &Resolution, source: &Source, is_new: bool) -> Lead {
         },
         identifiers: identifiers.map(str::to_owned).collect(),
     }
-}
-
-fn outside(requirement: Req) -> Option<&'static str> {
-    let binds = requirement.get().roles.contains(&Role::Publisher);
-    binds.then_some("cannot be seen from the site")
 }

@@ -29,24 +29,19 @@ pub fn judge(expect: &Expect, answer: &Answer, trial: &mut Trial) -> Result<bool
         };
         Breach::new(requirement, "", format!("expected {due}, but {got}"))
     };
+    let unanswered = |requirement, due| breach(requirement, due).hint(hint_for_valid(answer));
     let ended = || Err(Stop::Inconclusive(format!("a valid request got {status}")));
     match expect {
-        Expect::Accepted(requirement)
-            if *requirement == NO_MATCH && status == 200 && answer.items().next().is_some() =>
-        {
-            return Err(Stop::Inconclusive(
-                "the registry found results even for this, so no empty answer was seen".to_owned(),
-            ));
+        Expect::Accepted(NO_MATCH) if status == 200 && answer.items().next().is_some() => {
+            let reason = "the registry found results even for this, so no empty answer was seen";
+            return Err(Stop::Inconclusive(reason.to_owned()));
         }
         Expect::Accepted(requirement) | Expect::Optional(Some(requirement)) if status == 200 => {
             trial.judgement.saw(*requirement);
         }
         Expect::Optional(None) if status == 200 => {}
         Expect::Accepted(requirement) => {
-            trial.blame(
-                &page.exchange,
-                breach(*requirement, "200").hint(hint_for_valid(answer)),
-            );
+            trial.blame(&page.exchange, unanswered(*requirement, "200"));
             return ended();
         }
         Expect::Optional(requirement) if matches!(status, 400 | 422) => {
@@ -56,22 +51,16 @@ pub fn judge(expect: &Expect, answer: &Answer, trial: &mut Trial) -> Result<bool
                 refusal.conditions.push(Condition::Refused);
                 trial.blame(&page.exchange, refusal);
             }
-            return Err(Stop::Skipped(
-                "the registry refuses this optional request".to_owned(),
-            ));
+            let reason = "the registry refuses this optional request";
+            return Err(Stop::Skipped(reason.to_owned()));
         }
         Expect::Optional(_) => {
-            match (answer.call.endpoint, status) {
-                (Endpoint::Search, 404) => trial.blame(
-                    &page.exchange,
-                    breach(NO_MATCH, "200").hint(hint_for_valid(answer)),
-                ),
-                (Endpoint::List | Endpoint::Other, ..500) => {}
-                (endpoint, _) => trial.blame(
-                    &page.exchange,
-                    breach(Expect::baseline(endpoint), "200 or 400").hint(hint_for_valid(answer)),
-                ),
-            }
+            let (requirement, due) = match (answer.call.endpoint, status) {
+                (Endpoint::Search, 404) => (NO_MATCH, "200"),
+                (Endpoint::List | Endpoint::Other, ..500) => return ended(),
+                (endpoint, _) => (Expect::baseline(endpoint), "200 or 400"),
+            };
+            trial.blame(&page.exchange, unanswered(requirement, due));
             return ended();
         }
         Expect::Refused(requirement) => {

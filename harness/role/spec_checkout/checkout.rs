@@ -116,11 +116,7 @@ impl Checkout {
             _ => return Ok(()),
         };
         let name = at.display().to_string();
-        match text(at) {
-            Ok(text) if syntax == Syntax::Json && is_too_deep(&text) => {
-                let why = json::JsonError::TooDeep;
-                self.unread.push(format!("{name} was not read: {why}"));
-            }
+        match text(at, syntax) {
             Ok(text) => {
                 self.bytes += text.len();
                 self.files.push(File {
@@ -140,19 +136,19 @@ impl Checkout {
     }
 }
 
-fn is_too_deep(text: &str) -> bool {
-    json::Size::of(text.as_bytes()).depth > json::MAX_DEPTH
-        && json::parse(text.as_bytes()) == Err(json::JsonError::TooDeep)
-}
-
-fn text(path: &Path) -> Result<String> {
+fn text(path: &Path, syntax: Syntax) -> Result<String> {
+    let size = path.metadata()?.len();
     ensure!(
-        path.metadata()?.len() <= FILE_MEBIBYTES << 20,
+        size <= FILE_MEBIBYTES << 20,
         "it is over {FILE_MEBIBYTES} MiB"
     );
-    Ok(fs::read_to_string(path)?
-        .trim_start_matches('\u{feff}')
-        .to_owned())
+    let text = fs::read_to_string(path)?;
+    let text = text.trim_start_matches('\u{feff}');
+    let is_too_deep = syntax == Syntax::Json
+        && json::Size::of(text.as_bytes()).depth > json::MAX_DEPTH
+        && json::parse(text.as_bytes()) == Err(json::JsonError::TooDeep);
+    ensure!(!is_too_deep, "{}", json::JsonError::TooDeep);
+    Ok(text.to_owned())
 }
 
 impl File {

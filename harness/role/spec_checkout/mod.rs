@@ -70,12 +70,7 @@ pub async fn run_until_interrupted(
             target,
             profile: Profile::Spec,
             missing_core: None,
-            outside: &|req| {
-                req.get()
-                    .roles
-                    .contains(&Role::Editor)
-                    .then_some(interrupt::MESSAGE)
-            },
+            outside: &Scope::unreached(Role::Editor, interrupt::MESSAGE),
         }))
     })
 }
@@ -147,7 +142,7 @@ pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record
         target: checkout.name.clone(),
         profile: Profile::Spec,
         missing_core: schemas.entry.is_none().then(|| NO_SCHEMA.to_owned()),
-        outside: &|req| req.get().roles.contains(&Role::Editor).then_some(NO_OLD),
+        outside: &Scope::unreached(Role::Editor, NO_OLD),
     });
     Ok(Record { changes, ..record })
 }

@@ -125,7 +125,7 @@ async fn play_one(
             }
             get(path)?
         }
-        // As it is written, even with no mode.
+        // The body is sent as it is written, even if it has no `federation`.
         Request::Search(body) => Call {
             members: body.clone(),
             ..Call::search(body.clone())
