@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Follows docs/implementing.md as a new user would, with agentic-ard-kit as their registry: red,
+# Follows docs/registry.md as a new user would, with agentic-ard-kit as their registry: red,
 # green with a baseline, and red again on a new fault. The config file and commands are the page's.
 # shellcheck source=ci/lib/registries.sh
 source "$(dirname "$0")/lib/registries.sh"
@@ -11,10 +11,10 @@ block() {
     /^## / { wanted = $0 == "## From red to green" }
     /^```/ { inside = wanted && $0 == fence; next }
     inside
-  ' docs/implementing.md
+  ' docs/registry.md
 }
 mapfile -t commands < <(block sh)
-((${#commands[@]} == 5)) || die "docs/implementing.md has other commands than this script expects."
+((${#commands[@]} == 5)) || die "docs/registry.md has other commands than this script expects."
 port=$(free_port)
 config=$(block toml)
 

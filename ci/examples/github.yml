@@ -1,5 +1,5 @@
 # Gates a registry on GitHub Actions. Copy it to .github/workflows/ in your repository, which has
-# this suite as a submodule at ard-conformance/ and the ard.toml of docs/implementing.md.
+# this suite as a submodule at ard-conformance/ and the ard.toml of docs/registry.md.
 name: ard
 
 on: [push, pull_request]

@@ -1,5 +1,5 @@
 # Gates a registry on GitLab CI. Copy it into .gitlab-ci.yml in your repository, which has this
-# suite as a submodule at ard-conformance/ and the ard.toml of docs/implementing.md.
+# suite as a submodule at ard-conformance/ and the ard.toml of docs/registry.md.
 # Put a token in a masked variable named ARD_TOKEN. A whole header has a space, so it cannot be masked.
 ard-conformance:
   stage: test

@@ -34,12 +34,14 @@ fn anchor(line: &str) -> Option<String> {
 #[test]
 fn every_relative_link_leads_to_a_file_and_a_heading() {
     let below = ["docs", "suites", "vectors"].map(|folder| pages(Path::new(folder)));
+    let top = [
+        "README.md",
+        "CHANGELOG.md",
+        "CONTRIBUTING.md",
+        "SECURITY.md",
+    ];
     let (mut links, mut dead) = (0, Vec::new());
-    for page in below
-        .into_iter()
-        .flatten()
-        .chain(["README.md".into(), "CHANGELOG.md".into()])
-    {
+    for page in below.into_iter().flatten().chain(top.map(PathBuf::from)) {
         for event in Parser::new(&read(&page)) {
             let Event::Start(Tag::Link { dest_url: link, .. }) = event else {
                 continue;
@@ -79,7 +81,7 @@ fn the_overview_names_every_subcommand() {
 
 #[test]
 fn the_table_of_rulings_covers_them_all() {
-    let page = read("docs/rulings.md");
+    let page = read("docs/verdicts.md");
     let ranges = page.lines().filter_map(|row| {
         let (first, last) = row.strip_prefix("| A")?.split_once(" to A")?;
         Some(first.parse::<u32>().ok()?..=last.split(' ').next()?.parse().ok()?)
@@ -95,7 +97,7 @@ fn the_table_of_rulings_covers_them_all() {
 
 #[test]
 fn the_worked_example_passes_and_catches_its_fault() {
-    let page = read("docs/adding-a-case.md");
+    let page = read("CONTRIBUTING.md");
     let block = page.split("```yaml\n").nth(1).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let scenario = block.split("```").next().unwrap();

@@ -58,7 +58,7 @@ named! {
         Verify = "verify",
         /// Put an ARD search request to a registry's MCP or A2A wrapper. It has no vectors.
         Search = "search",
-        /// Find the entries of a site, as a client (`docs/clients.md`).
+        /// Find the entries of a site, as a client (`docs/adapters.md`).
         Resolve = "resolve",
         /// Search a registry, as a client.
         Browse = "browse",

@@ -1,4 +1,4 @@
-//! Verifies the signature of an entry, a host or a catalog under a named scheme, as docs/schemes.md describes.
+//! Verifies the signature of an entry, a host or a catalog under a named scheme, as docs/signatures.md describes.
 //!
 //! ARD defines no signing procedure, so nothing here is a finding: the caller decides what a
 //! status is worth. Documents and the time are inputs.
