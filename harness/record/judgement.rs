@@ -123,6 +123,10 @@ impl Judgement {
         self.subject.push_str(subject);
     }
 
+    pub fn subject(&self) -> &str {
+        &self.subject
+    }
+
     /// Where each of `count` entries has a fault, makes them one subject: that fault lies in the
     /// registry, whatever it holds.
     pub fn join_subjects(&mut self, count: usize) {

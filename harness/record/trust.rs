@@ -54,3 +54,9 @@ named! {
 named! {
     LinkState { Holds = "holds", Broken = "broken", Unchecked = "unchecked" }
 }
+
+impl Link {
+    /// The names of the links that decide how a signature is graded.
+    pub const KEY: &str = "key";
+    pub const SIGNATURE: &str = "signature";
+}

@@ -15,7 +15,7 @@ pub fn report_at(breach: Breach, source: Option<Source>, j: &mut Judgement) {
         let file = source.file.rsplit('/').next().unwrap_or_default();
         let (fault, _keyword) =
             (breach.message.rsplit_once(BY_KEYWORD)).unwrap_or((&breach.message, ""));
-        one.set_subject(&format!("{file}: {fault}"));
+        one.set_subject(&format!("{file}: {}{fault}", j.subject()));
     }
     one.breach(breach);
     for place in one.places_mut() {

@@ -92,6 +92,7 @@ fn example(
         if may_be_wrong || may_be_part {
             breach = breach.when(Condition::Doubtful);
         }
+        j.set_subject(&owner(&value, &fault.pointer));
         let span = block.start + span.start..block.start + span.end;
         report_at(breach, Some(cursor.source(span)), j);
     }
@@ -172,6 +173,7 @@ pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) 
                 let mut cursor = file.cursor();
                 for (fault, span) in located(&file.text, &faults) {
                     let breach = refusal(requirement, schemas, fault).hint(hint);
+                    j.set_subject(&owner(&value, &fault.pointer));
                     report_at(breach, Some(cursor.source(span)), j);
                 }
             }
@@ -194,6 +196,14 @@ pub fn refusal(requirement: Req, schemas: &Schemas<'_>, fault: &SchemaError) -> 
         schemas.cite(&fault.keyword)
     );
     Breach::new(requirement, &fault.pointer, message)
+}
+
+/// The identifier of the entry in which a pointer lies, which tells a baseline one example from another.
+fn owner(example: &Value, pointer: &str) -> String {
+    let mut ends = pointer.rmatch_indices('/').map(|(end, _)| end);
+    let identifier = |end| example.pointer(&pointer[..end])?["identifier"].as_str();
+    let found = identifier(pointer.len()).or_else(|| ends.find_map(identifier));
+    found.map(|it| format!("{it}: ")).unwrap_or_default()
 }
 
 /// Each fault with its span in a JSON text, in the order of the text.

@@ -133,7 +133,7 @@ fn rank(attempt: &Verification) -> (u8, Reverse<usize>) {
     let order = match attempt.status {
         TrustStatus::Verified => 0,
         TrustStatus::KeyUnavailable => 1,
-        TrustStatus::Invalid if holds(&attempt.links, "key") => 2,
+        TrustStatus::Invalid if holds(&attempt.links, Link::KEY) => 2,
         TrustStatus::Unsupported => 3,
         TrustStatus::Invalid => 4,
         TrustStatus::Unsigned => 5,
@@ -163,7 +163,7 @@ fn unverified(chain: &Chain, scheme: Scheme, chosen: bool, at: &str) -> Breach {
         TrustStatus::Invalid if chosen => breach("invalid under")
             .when(Condition::ChosenScheme)
             .hint(sign_again),
-        TrustStatus::Invalid if holds(&chain.links, "key") => {
+        TrustStatus::Invalid if holds(&chain.links, Link::KEY) => {
             breach("invalid under every scheme that we know, such as").hint(sign_again)
         }
         TrustStatus::KeyUnavailable => breach("not checked under")
@@ -178,7 +178,7 @@ fn unverified(chain: &Chain, scheme: Scheme, chosen: bool, at: &str) -> Breach {
 /// A scheme that binds less can verify an entry whose artifact has changed or whose time is up.
 fn weaker(attempts: &[(Scheme, Verification)], at: &str) -> Option<Breach> {
     let (scheme, stricter) = attempts.iter().find(|(_, attempt)| {
-        attempt.status != TrustStatus::Verified && holds(&attempt.links, "signature")
+        attempt.status != TrustStatus::Verified && holds(&attempt.links, Link::SIGNATURE)
     })?;
     let mut links = stricter.links.iter();
     let cause = &links.find(|link| link.state != LinkState::Holds)?.detail;

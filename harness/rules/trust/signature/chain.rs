@@ -33,8 +33,8 @@ impl SignedObject<'_> {
         let names = [
             ("publisher", self.for_publisher),
             ("identity", true),
-            ("key", true),
-            ("signature", true),
+            (Link::KEY, true),
+            (Link::SIGNATURE, true),
             ("subject", self.binds_subject()),
             ("artifact", self.binds_subject() || self.states_digests()),
             ("time", self.binds_time()),
