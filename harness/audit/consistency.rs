@@ -72,7 +72,7 @@ fn profile(record: &Record) -> Result<Option<String>> {
     {
         return Ok(None);
     }
-    let scenarios = load::built_in()?;
+    let scenarios = load::SCENARIOS.built_in()?;
     let ids: HashSet<&String> = scenarios.iter().map(|scenario| &scenario.id).collect();
     let stray = record.results.iter().find(|case| ids.contains(&case.id));
     Ok(stray.map(|case| {

@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 use super::write::write_file;
 use crate::mocks::authority::Authority;
 use crate::mocks::sites;
+use crate::role::client::vector::DISCOVERY_VECTORS;
 use crate::transport::console::print;
 
 #[derive(clap::Args)]
@@ -28,11 +29,12 @@ pub struct Args {
 /// Prints the origin, the site's address and the DNS server's address on one line.
 pub async fn run(args: Args) -> Result<u8> {
     let vectors = match &args.vectors {
-        Some(path) => fs::read(path)
-            .map_err(anyhow::Error::from)
-            .and_then(|bytes| sites::parse(&bytes))
-            .with_context(|| format!("cannot read {}", path.display()))?,
-        None => sites::built_in()?,
+        Some(path) => {
+            let bytes =
+                fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            &DISCOVERY_VECTORS.parse(path.display(), &bytes)?
+        }
+        None => DISCOVERY_VECTORS.built_in()?,
     };
     let vector = vectors.iter().find(|vector| vector.id == args.id);
     let vector = vector.with_context(|| format!("no discovery vector has the id {:?}", args.id))?;

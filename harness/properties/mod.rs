@@ -99,9 +99,9 @@ fn entropies(count: u64) -> impl Iterator<Item = Vec<u8>> {
 }
 
 fn vector_inputs(operation: Operation) -> Vec<Vec<u8>> {
-    let vectors = load::built_in().unwrap().into_iter();
+    let vectors = load::VECTORS.built_in().unwrap().iter();
     let vectors = vectors.filter(|vector| vector.operation == operation);
-    vectors.map(|vector| vector.input).collect()
+    vectors.map(|vector| vector.input.clone()).collect()
 }
 
 /// The vectors of a folder, as they are written.

@@ -1,6 +1,7 @@
 //! The cases of each kind of thing that we test, and how each case is judged.
 
 pub mod client;
+mod loader;
 pub mod manifest;
 pub mod parser;
 pub mod publisher;

@@ -5,17 +5,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::manifest;
+use super::loader::Loader;
+use super::parser::load::VECTORS;
 use super::parser::{self, Vector};
-use super::registry::federation::vector as federation;
-use super::registry::{self, golden};
+use super::registry::federation::vector::FEDERATION_VECTORS;
+use super::registry::golden::SEARCH_VECTORS;
+use super::registry::load::SCENARIOS;
+use super::{manifest, registry};
 use crate::catalogue::{data, digest};
 use crate::record::Body;
 use crate::rules::json;
 use crate::runner::Case;
 use crate::transport::ReplayLog;
 
-/// Deeper than any suite needs, and an end to a link that leads in a circle.
+/// Deeper than any suite needs. It stops the walk at a symbolic link that forms a loop.
 const MAX_DEPTH: usize = 16;
 
 #[derive(Default)]
@@ -26,16 +29,9 @@ pub struct Suite {
 /// A file of the user's.
 struct Added {
     path: PathBuf,
-    kind: Kind,
+    /// The schema of its format.
+    schema: &'static str,
     bytes: Vec<u8>,
-}
-
-#[derive(PartialEq)]
-enum Kind {
-    Scenarios,
-    Search,
-    Federation,
-    Parser,
 }
 
 impl Suite {
@@ -111,19 +107,18 @@ impl Suite {
     }
 
     pub fn registry(&self) -> Result<registry::Data> {
+        let (mut scenarios, first_added) = self.load(&SCENARIOS)?;
+        let added = scenarios.iter_mut().skip(first_added);
+        let listed = added.flat_map(|it| &mut it.editions);
+        let (mut golden, first_added) = self.load(&SEARCH_VECTORS)?;
+        let added = golden.iter_mut().skip(first_added);
+        for editions in listed.chain(added.map(|it| &mut it.editions)) {
+            editions.carry_forward(|_, _| true);
+        }
         let data = registry::Data {
-            scenarios: self.load(Kind::Scenarios, registry::load::built_in()?, |bytes| {
-                let mut added = registry::load::parse(bytes)?;
-                let listed = added.iter_mut().flat_map(|it| &mut it.editions);
-                listed.for_each(|editions| editions.carry_forward(|_, _| true));
-                Ok(added)
-            })?,
-            golden: self.load(Kind::Search, golden::built_in()?, |bytes| {
-                let mut added = golden::parse(bytes)?;
-                (added.iter_mut()).for_each(|it| it.editions.carry_forward(|_, _| true));
-                Ok(added)
-            })?,
-            federation: self.load(Kind::Federation, federation::built_in()?, federation::parse)?,
+            scenarios,
+            golden,
+            federation: self.load(&FEDERATION_VECTORS)?.0,
         };
         if !self.added.is_empty() {
             unique(data.cases()?.iter().map(|case| case.id.as_str()))?;
@@ -132,9 +127,7 @@ impl Suite {
     }
 
     pub fn vectors(&self) -> Result<Vec<Vector>> {
-        let built_in = parser::load::built_in()?;
-        let first_added = built_in.len();
-        let mut vectors = self.load(Kind::Parser, built_in, parser::load::parse)?;
+        let (mut vectors, first_added) = self.load(&VECTORS)?;
         parser::load::carry_forward(&mut vectors, first_added);
         unique(vectors.iter().map(|vector| vector.id.as_str()))?;
         parser::load::check_twins(&vectors)?;
@@ -156,39 +149,37 @@ impl Suite {
         Ok(cases)
     }
 
-    /// Adds the user's files of one kind to what is built in.
-    fn load<T>(
-        &self,
-        kind: Kind,
-        mut loaded: Vec<T>,
-        parse: fn(&[u8]) -> Result<Vec<T>>,
-    ) -> Result<Vec<T>> {
-        for file in self.added.iter().filter(|file| file.kind == kind) {
-            loaded.extend(parse(&file.bytes).with_context(|| file.path.display().to_string())?);
+    /// The built-in cases of one format, then the user's, and where the user's begin.
+    fn load<T: Clone>(&self, loader: &Loader<T>) -> Result<(Vec<T>, usize)> {
+        let mut cases = loader.built_in()?.to_vec();
+        let first_added = cases.len();
+        for file in self.added.iter().filter(|it| it.schema == loader.schema) {
+            cases.extend(loader.parse(file.path.display(), &file.bytes)?);
         }
-        Ok(loaded)
+        Ok((cases, first_added))
     }
 }
 
 impl Added {
-    /// A file that is not JSON is refused here, since it could be of a kind that this run needs.
+    /// A file that is not JSON is refused here, since it could be of a format that this run needs.
     fn new(path: &Path, bytes: Vec<u8>) -> Result<Self> {
-        let kind = if is_scenarios(path) {
-            Kind::Scenarios
+        let schema = if is_scenarios(path) {
+            SCENARIOS.schema
         } else {
             let file = json::parse_file(&bytes).with_context(|| path.display().to_string())?;
             match file["operation"].as_str() {
-                Some("search") => Kind::Search,
-                Some("federation") => Kind::Federation,
-                // Read it now, so that a mistyped operation does not drop a registry's vectors unseen.
-                _ => parser::load::parse(&bytes)
-                    .map(|_| Kind::Parser)
-                    .with_context(|| path.display().to_string())?,
+                Some("search") => SEARCH_VECTORS.schema,
+                Some("federation") => FEDERATION_VECTORS.schema,
+                _ => {
+                    // Otherwise a registry run would silently skip a file with a mistyped operation.
+                    VECTORS.parse(path.display(), &bytes)?;
+                    VECTORS.schema
+                }
             }
         };
         Ok(Self {
             path: path.to_owned(),
-            kind,
+            schema,
             bytes,
         })
     }

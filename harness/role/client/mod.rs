@@ -4,6 +4,7 @@
 mod adapter;
 mod browse;
 mod resolve;
+pub mod vector;
 
 use std::io::{ErrorKind, Write as _};
 use std::path::Path;
@@ -15,13 +16,12 @@ use self::adapter::ClientAdapter;
 pub use self::adapter::HOST;
 use crate::catalogue::{Req, Role};
 use crate::mocks::authority::Authority;
-use crate::mocks::sites;
 use crate::record::{Judgement, Profile, Record, Stop};
 use crate::runner::{Case, Job, Run, Scope, Trial};
 use crate::transport::adapter::{Absent, Adapter, Operation};
 
 enum ClientCase {
-    Resolve(Box<sites::Vector>),
+    Resolve(Box<vector::Vector>),
     Browse(&'static browse::BrowseScript),
 }
 
@@ -30,7 +30,7 @@ pub fn cases() -> Result<Vec<Case>> {
 }
 
 fn plays() -> Result<Vec<(Case, ClientCase)>> {
-    let sites = sites::built_in()?.into_iter();
+    let sites = vector::DISCOVERY_VECTORS.built_in()?.iter().cloned();
     let sites = sites
         .filter_map(|vector| Some((resolve::case(&vector)?, ClientCase::Resolve(vector.into()))));
     let scripts = browse::SCRIPTS.iter();

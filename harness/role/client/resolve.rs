@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::adapter::{ClientAdapter, ClientInput, HOST, Returned};
+use super::vector::{Given, Vector};
 use crate::catalogue::{Req, Severity, req};
-use crate::mocks::sites::{self, Given, Staged, Vector};
+use crate::mocks::sites::{self, Staged};
 use crate::record::{Breach, Judgement, Stop, quote};
 use crate::runner::Case;
 use crate::transport::adapter::Operation;

@@ -10,18 +10,24 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::vector::{Expect, Vector};
-use crate::catalogue::{Editions, Req, catalogue, data};
+use crate::catalogue::{Editions, Req, catalogue};
 use crate::reference::parser::Validator;
-use crate::rules::json;
+use crate::role::loader::{Loader, Syntax};
 use crate::transport::adapter::{Adapter as _, Operation, Remark};
 
-const FOLDERS: [&str; 5] = [
-    "vectors/manifest",
-    "vectors/urn",
-    "vectors/json-ld",
-    "vectors/alignment",
-    "vectors/trust",
-];
+pub static VECTORS: Loader<Vector> = Loader {
+    folders: &[
+        "vectors/manifest",
+        "vectors/urn",
+        "vectors/json-ld",
+        "vectors/alignment",
+        "vectors/trust",
+    ],
+    schema: "vectors/vectors.schema.json",
+    syntax: Syntax::Json,
+    read,
+    cache: OnceLock::new(),
+};
 
 #[derive(Deserialize)]
 struct File {
@@ -48,24 +54,6 @@ enum Input {
     Value(Box<RawValue>),
     Text(String),
     Base64(String),
-}
-
-/// A test holds these against the schema, so that a run need not.
-pub fn built_in() -> Result<Vec<Vector>> {
-    static READ: OnceLock<Vec<Vector>> = OnceLock::new();
-    let load = || {
-        let mut vectors = Vec::new();
-        for file in FOLDERS.into_iter().flat_map(data::files) {
-            vectors.extend(read(file.bytes).context(file.path)?);
-        }
-        Ok(vectors)
-    };
-    data::once(&READ, load).cloned()
-}
-
-pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
-    data::conform(&json::parse_file(bytes)?, "vectors/vectors.schema.json")?;
-    read(json::without_bom(bytes))
 }
 
 fn read(bytes: &[u8]) -> Result<Vec<Vector>> {
@@ -103,7 +91,7 @@ fn vector(operation: Operation, mut written: Written) -> Result<Vector> {
 }
 
 /// Makes each of the user's vectors, from `first_added` on, hold in the later texts of the versions
-/// that it lists. One that rests on a rule which differs there, such as the grammar, stays behind.
+/// that it lists, unless it rests on a rule that differs there, such as the grammar.
 pub fn carry_forward(vectors: &mut [Vector], first_added: usize) {
     let answer = |vector: &Vector, edition| {
         let mut validator = Validator::default();
@@ -166,9 +154,7 @@ mod tests {
 
     #[test]
     fn every_built_in_file_fits_the_schema() {
-        for file in FOLDERS.into_iter().flat_map(data::files) {
-            parse(file.bytes).context(file.path).unwrap();
-        }
+        assert!(!VECTORS.checked().is_empty());
     }
 
     #[test]

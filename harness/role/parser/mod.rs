@@ -121,7 +121,7 @@ pub async fn run(
 
 /// A user who adds vectors for another edition would take the run's verdict for theirs.
 fn note_idle_suite(run: &mut Run, vectors: &[Vector]) -> Result<()> {
-    let built_in: BTreeSet<String> = load::built_in()?.into_iter().map(|it| it.id).collect();
+    let built_in = BTreeSet::from_iter(load::VECTORS.built_in()?.iter().map(|it| &it.id));
     let is_added = |it: &&Vector| !built_in.contains(&it.id) && run.selects(&it.id);
     let added = vectors.iter().filter(is_added);
     let editions: Vec<_> = added.flat_map(|it| it.editions.iter()).collect();

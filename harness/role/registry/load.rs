@@ -7,35 +7,29 @@ use serde_json::Value;
 
 use super::facts::check_names;
 use super::scenario::Scenario;
-use crate::catalogue::data;
+use crate::role::loader::{Loader, Syntax};
 
-pub fn built_in() -> Result<Vec<Scenario>> {
-    static READ: OnceLock<Vec<Scenario>> = OnceLock::new();
-    let load = || {
-        let mut scenarios = Vec::new();
-        for file in data::files("suites/registry") {
-            scenarios.extend(parse(file.bytes).context(file.path)?);
-        }
-        Ok(scenarios)
-    };
-    data::once(&READ, load).cloned()
-}
+pub static SCENARIOS: Loader<Scenario> = Loader {
+    folders: &["suites/registry"],
+    schema: "suites/formats/scenarios.schema.json",
+    syntax: Syntax::Yaml,
+    read,
+    cache: OnceLock::new(),
+};
 
-pub fn parse(bytes: &[u8]) -> Result<Vec<Scenario>> {
-    let pasted = || data::pasted(&String::from_utf8_lossy(bytes));
-    let file = data::yaml(bytes).map_err(|error| anyhow::anyhow!("{error}{}", pasted()))?;
-    data::conform(&file, "suites/formats/scenarios.schema.json")?;
+fn read(bytes: &[u8]) -> Result<Vec<Scenario>> {
+    let file: Value = serde_json::from_slice(bytes)?;
     let mut scenarios = Vec::new();
     for written in file["scenarios"].as_array().into_iter().flatten() {
         for written in for_each_term(written)? {
             let id = written["id"].to_string();
-            scenarios.push(read(written).with_context(|| format!("scenario {id}"))?);
+            scenarios.push(scenario(written).with_context(|| format!("scenario {id}"))?);
         }
     }
     Ok(scenarios)
 }
 
-/// A scenario with `terms` stands for one scenario a term, with `<term>` filled in.
+/// A scenario with `terms` stands for one scenario for each term, with `<term>` filled in.
 fn for_each_term(written: &Value) -> Result<Vec<Value>> {
     let mut template = written.clone();
     let Some(terms) = template
@@ -56,7 +50,7 @@ fn for_each_term(written: &Value) -> Result<Vec<Value>> {
         .collect()
 }
 
-fn read(written: Value) -> Result<Scenario> {
+fn scenario(written: Value) -> Result<Scenario> {
     check_names(&written["steps"].to_string())?;
     let scenario: Scenario = serde_json::from_value(written)?;
     let mut names = Vec::new();
@@ -118,7 +112,13 @@ mod tests {
         ] {
             let file =
                 format!("format: 1\nscenarios: [{{id: a/b, description: d, steps: [{{{step}}}]}}]");
-            let error = format!("{:#}", parse(file.as_bytes()).err().expect(&step));
+            let error = format!(
+                "{:#}",
+                SCENARIOS
+                    .parse("a.yaml", file.as_bytes())
+                    .err()
+                    .expect(&step)
+            );
             assert!(error.contains(words), "{error}");
         }
     }

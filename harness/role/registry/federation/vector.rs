@@ -1,16 +1,18 @@
 //! Federation vectors, as `vectors/federation/README.md` describes them.
 
-use anyhow::{Context as _, Result, ensure};
+use std::sync::OnceLock;
+
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::catalogue::{Edition, Req, data, req};
+use crate::catalogue::{Edition, Req, req};
 use crate::mocks::peer::Behaviour;
+use crate::role::loader::{Loader, Syntax};
 use crate::role::registry::facts::check_names;
 use crate::rules::json;
 use crate::runner::Case;
 
-const SCHEMA: &str = "vectors/federation.schema.json";
 const CANARY: &str = "${canary}";
 /// Stands for a text that finds something in the registry itself.
 pub const TEXT: &str = "${text}";
@@ -40,7 +42,7 @@ pub enum Request {
         path: String,
         /// A path that has to get 200 first, to show that the endpoint is there.
         control: String,
-        /// What asking the peer breaks.
+        /// The requirement that a registry breaks if it asks the peer.
         requirement: Req,
     },
 }
@@ -59,30 +61,21 @@ pub struct Expect {
     pub survives: bool,
 }
 
-pub fn built_in() -> Result<Vec<Vector>> {
-    let mut vectors = Vec::new();
-    for file in data::files("vectors/federation") {
-        if file.path.ends_with(".json") {
-            vectors.extend(read(&json::parse(file.bytes)?).context(file.path)?);
-        }
-    }
-    Ok(vectors)
-}
+pub static FEDERATION_VECTORS: Loader<Vector> = Loader {
+    folders: &["vectors/federation"],
+    schema: "vectors/federation.schema.json",
+    syntax: Syntax::Json,
+    read,
+    cache: OnceLock::new(),
+};
 
-pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
+fn read(bytes: &[u8]) -> Result<Vec<Vector>> {
     let file = json::parse(bytes)?;
-    data::conform(&file, SCHEMA)?;
-    read(&file)
-}
-
-fn read(file: &Value) -> Result<Vec<Vector>> {
     let read = |written: &Value| {
-        let mut written = written.as_object().cloned().unwrap_or_default();
-        written.extend(
-            file.get("entries")
-                .map(|held| ("entries".to_owned(), held.clone())),
-        );
-        let written = Value::from(written);
+        let mut written = written.clone();
+        if let (Some(members), Some(held)) = (written.as_object_mut(), file.get("entries")) {
+            members.insert("entries".to_owned(), held.clone());
+        }
         let vector = Vector::deserialize(&written)?;
         let (id, expect) = (&vector.id, &vector.expect);
         for identifier in expect.includes.iter().chain(&expect.excludes) {
@@ -149,7 +142,7 @@ impl Vector {
         self.written["request"].to_string().contains(TEXT)
     }
 
-    /// The vector with its blanks filled in, and its identifiers spelled for `edition`.
+    /// The vector with its placeholders filled in, and its identifiers spelled for `edition`.
     pub fn filled(&self, canary: &str, text: &str, edition: Edition) -> Result<Self> {
         let quoted = json!(text).to_string();
         let escaped = quoted.get(1..quoted.len() - 1).unwrap_or_default();
@@ -166,11 +159,7 @@ mod tests {
 
     #[test]
     fn every_file_fits_the_schema() {
-        assert!(jsonschema::meta::is_valid(&data::json(SCHEMA)));
-        let mut files = data::files("vectors/federation");
-        files.retain(|file| file.path.ends_with(".json"));
-        let count = |file: &data::File| parse(file.bytes).expect(&file.path).len();
-        assert!(files.iter().map(count).sum::<usize>() >= 25);
+        assert!(FEDERATION_VECTORS.checked().len() >= 25);
     }
 
     #[test]
@@ -190,8 +179,12 @@ mod tests {
                 "peer": {"behaviour": "empty"},
                 "expect": expect,
             }]});
-            let error = parse(file.to_string().as_bytes()).err().expect(words);
-            assert!(error.to_string().contains(words), "{error}");
+            let parsed = FEDERATION_VECTORS.parse("a.json", file.to_string().as_bytes());
+            let error = format!("{:#}", parsed.err().expect(words));
+            assert!(
+                error.starts_with("a.json: ") && error.contains(words),
+                "{error}"
+            );
         }
     }
 }

@@ -10,7 +10,7 @@ mod vector;
 
 use self::shared::{PAGES, Shared};
 use self::vector::Request;
-pub use self::vector::{Vector, built_in, parse};
+pub use self::vector::{SEARCH_VECTORS, Vector};
 use super::answer::Answer;
 use super::assertion::Assertion;
 use super::expect;

@@ -1,13 +1,15 @@
-//! A search vector: a request, and what the fixtures make of it. `vectors/search/README.md` has
+//! A search vector: a request, and its answer over the fixtures. `vectors/search/README.md` has
 //! the format.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::catalogue::{Edition, Editions, Req, data, fixtures};
+use crate::catalogue::{Edition, Editions, Req, fixtures};
+use crate::role::loader::{Loader, Syntax};
 use crate::role::registry::call::Call;
 use crate::rules::json;
 use crate::runner::Case;
@@ -17,7 +19,7 @@ struct File {
     vectors: Vec<Vector>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Vector {
     id: String,
     description: String,
@@ -31,7 +33,7 @@ pub struct Vector {
     pub(super) hint: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Request {
     Search(Value),
@@ -39,7 +41,7 @@ pub enum Request {
     List(Value),
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Expected {
     /// The fixtures that fit the filter. `None` for all of them.
@@ -54,25 +56,16 @@ pub struct Expected {
     pub facets: BTreeMap<String, BTreeMap<String, u64>>,
 }
 
-/// A test holds these against the schema, so that a run need not.
-pub fn built_in() -> Result<Vec<Vector>> {
-    let mut vectors = Vec::new();
-    for file in files() {
-        let read: File = serde_json::from_slice(file.bytes).context(file.path)?;
-        vectors.extend(read.vectors);
-    }
-    Ok(vectors)
-}
+pub static SEARCH_VECTORS: Loader<Vector> = Loader {
+    folders: &["vectors/search"],
+    schema: "vectors/search.schema.json",
+    syntax: Syntax::Json,
+    read,
+    cache: OnceLock::new(),
+};
 
-fn files() -> impl Iterator<Item = data::File> {
-    let files = data::files("vectors/search").into_iter();
-    files.filter(|file| file.path.ends_with(".json"))
-}
-
-pub fn parse(bytes: &[u8]) -> Result<Vec<Vector>> {
-    let file = json::parse(bytes)?;
-    data::conform(&file, "vectors/search.schema.json")?;
-    let File { mut vectors } = serde_json::from_value(file)?;
+fn read(bytes: &[u8]) -> Result<Vec<Vector>> {
+    let File { mut vectors } = serde_json::from_value(json::parse(bytes)?)?;
     let held = identifiers(Edition::default());
     for vector in &mut vectors {
         let (id, expect) = (&vector.id, &vector.expect);
@@ -122,7 +115,7 @@ impl Request {
         }
     }
 
-    /// The request whose answer says what the registry has to choose from.
+    /// The same request without its filter, which shows the entries that the filter applies to.
     pub fn unfiltered(&self) -> Option<Self> {
         match self {
             Self::Search(body) => Some(Self::Search(
@@ -148,13 +141,10 @@ mod tests {
     #[test]
     fn every_file_fits_the_schema_and_no_request_repeats() {
         let mut requests = HashSet::new();
-        for file in files() {
-            let vectors = parse(file.bytes).unwrap_or_else(|e| panic!("{}: {e:#}", file.path));
-            for vector in vectors {
-                let call = vector.request.call(100);
-                let request = format!("{} {}", call.path, call.members);
-                assert!(requests.insert(request), "{}", vector.id);
-            }
+        for vector in SEARCH_VECTORS.checked() {
+            let call = vector.request.call(100);
+            let request = format!("{} {}", call.path, call.members);
+            assert!(requests.insert(request), "{}", vector.id);
         }
         assert!(requests.len() >= 85);
     }

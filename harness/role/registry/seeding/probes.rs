@@ -53,7 +53,7 @@ pub fn all(edition: Edition) -> Result<&'static [SeededProbe]> {
     let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
     Ok(match made.entry(edition) {
         Entry::Occupied(made) => made.get(),
-        Entry::Vacant(place) => place.insert(of(&parser::load::built_in()?, edition).leak()),
+        Entry::Vacant(place) => place.insert(of(parser::load::VECTORS.built_in()?, edition).leak()),
     })
 }
 
