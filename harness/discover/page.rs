@@ -20,7 +20,7 @@ const HTML_NAMESPACE: &str = "http://www.w3.org/1999/xhtml";
 const OPAQUE: [&str; 4] = ["@context", "data", "metadata", "trustManifest"];
 
 #[derive(Default)]
-pub struct Page {
+pub struct WebPage {
     /// The `href` of the first `<base>` that has one.
     pub base: Option<String>,
     pub links: Vec<Link>,
@@ -91,9 +91,9 @@ impl Link {
 }
 
 /// An error names the limit that the page is past.
-pub fn read(text: &str) -> Result<Page, String> {
+pub fn read(text: &str) -> Result<WebPage, String> {
     let document = html::parse(text)?;
-    let (mut page, mut scripts) = (Page::default(), 0);
+    let (mut page, mut scripts) = (WebPage::default(), 0);
     let mut open = vec![(document.root_element(), false)];
     while let Some((element, in_head)) = open.pop() {
         // SVG and MathML have no `<base>` or `<link>`, whatever an element in them is called.
@@ -137,7 +137,7 @@ struct Position<'a> {
     in_property: bool,
 }
 
-impl Page {
+impl WebPage {
     fn read_script(&mut self, text: &str, script: usize) {
         let weight = Size::of(text.as_bytes()).weight;
         let unread = |why: &str| format!("JSON-LD script {script} was not read: {why}");

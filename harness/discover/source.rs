@@ -8,7 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Mechanism;
-use super::page::Page;
+use super::page::WebPage;
 use crate::record::{Exchange, Response};
 use crate::rules::entry::is_catalog;
 
@@ -22,7 +22,7 @@ pub struct Resolution {
     /// In the order of asking, with nested catalogs last.
     pub sources: Vec<Source>,
     /// The page that we started from, if it could be read.
-    pub page: Option<Arc<Page>>,
+    pub page: Option<Arc<WebPage>>,
     /// The addresses that count as the site itself.
     pub homes: Vec<Url>,
     pub exchanges: Vec<Exchange>,

@@ -149,7 +149,7 @@ impl Walk<'_> {
         };
         let page = read.unwrap_or_else(|why| {
             source.outcome = Outcome::Blocked(why);
-            page::Page::default()
+            page::WebPage::default()
         });
         let headers = response.headers.iter().filter(|(name, _)| name == "link");
         let headers: Vec<Link> = headers

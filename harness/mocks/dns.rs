@@ -9,7 +9,8 @@ use hickory_proto::rr::rdata::{SVCB, TXT};
 use hickory_proto::rr::{self, Name, RData};
 use serde::{Deserialize, Serialize};
 use tokio::net::UdpSocket;
-use tokio::task::JoinHandle;
+
+use super::task::Task;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -47,18 +48,15 @@ impl Record {
 
     fn parameters(&self) -> Vec<(SvcParamKey, SvcParamValue)> {
         let keys = Vec::from_iter(self.mandatory.iter().copied().map(SvcParamKey::from));
+        let empty = |key: &SvcParamKey| (*key, SvcParamValue::Unknown(Unknown(Vec::new())));
         let others = keys.iter().filter(|key| **key != SvcParamKey::Port);
-        let mut all =
-            Vec::from_iter(others.map(|key| (*key, SvcParamValue::Unknown(Unknown(Vec::new())))));
-        all.extend(
-            self.port
-                .map(|port| (SvcParamKey::Port, SvcParamValue::Port(port))),
-        );
+        let mut all = Vec::from_iter(others.map(empty));
+        if let Some(port) = self.port {
+            all.push((SvcParamKey::Port, SvcParamValue::Port(port)));
+        }
         if !keys.is_empty() {
-            all.push((
-                SvcParamKey::Mandatory,
-                SvcParamValue::Mandatory(Mandatory(keys)),
-            ));
+            let value = SvcParamValue::Mandatory(Mandatory(keys));
+            all.push((SvcParamKey::Mandatory, value));
         }
         all.sort_by_key(|(key, _)| u16::from(*key));
         all
@@ -68,7 +66,7 @@ impl Record {
 /// Serves until it is dropped.
 pub struct Server {
     pub address: SocketAddr,
-    serving: JoinHandle<()>,
+    _task: Task,
 }
 
 impl Server {
@@ -76,21 +74,16 @@ impl Server {
         let zone: Vec<_> = records.iter().map(Record::encode).collect::<Result<_>>()?;
         let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = socket.local_addr()?;
-        let serving = tokio::spawn(async move {
+        let _task = Task::from_iter([async move {
             let mut packet = [0; 4096];
             while let Ok((length, peer)) = socket.recv_from(&mut packet).await {
                 if let Some(reply) = packet.get(..length).and_then(|query| answer(query, &zone)) {
                     let _ = socket.send_to(&reply, peer).await;
                 }
             }
-        });
-        Ok(Self { address, serving })
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.serving.abort();
+            Ok(())
+        }]);
+        Ok(Self { address, _task })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Plays the other side: a publisher, a peer registry, a certificate authority.
+//! Servers for the implementation under test to talk to: sites, registries, DNS and their certificates.
 
 pub mod authority;
 pub mod dns;
@@ -6,3 +6,4 @@ pub mod peer;
 pub mod registry;
 pub mod site;
 pub mod sites;
+mod task;

@@ -1,12 +1,12 @@
 //! A stub registry, which the operator configures as a peer of the registry under test.
 //!
 //! Each case puts a canary, a word of its own, into its query. The stub finds that word in what it
-//! is sent, logs the request for that case and answers by its script. Any other query finds nothing.
+//! is sent, logs the request for that case and answers as the case says. Any other query finds nothing.
 
 use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use axum::Router;
@@ -22,6 +22,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 
+use super::task::lock;
 use crate::record::Header;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json;
@@ -39,12 +40,12 @@ const DRIP: Duration = Duration::from_millis(500);
 /// Serves until it is dropped.
 pub struct Peer {
     address: SocketAddr,
-    parts: Parts,
+    cases: Cases,
     _stop: oneshot::Sender<()>,
 }
 
-/// By canary.
-type Parts = Arc<Mutex<HashMap<String, Weak<Part>>>>;
+/// The cases under way, by canary.
+type Cases = Arc<Mutex<HashMap<String, Weak<PeerCase>>>>;
 
 #[derive(Clone, Deserialize)]
 #[serde(tag = "behaviour", rename_all = "lowercase")]
@@ -67,12 +68,12 @@ pub enum Behaviour {
     Circular,
 }
 
-/// The stub's part in one case. The canary is known for as long as this lives.
-pub struct Part {
+/// How the stub behaves in one case, and what it received. Dropping this forgets the canary.
+pub struct PeerCase {
     behaviour: Behaviour,
     entries: Vec<Value>,
     heard: Mutex<Vec<Heard>>,
-    /// Closed when the case drops its receiver, which lets go of every request that is held.
+    /// Closed when the case drops its receiver, which ends every request that is still waiting.
     echoes: mpsc::UnboundedSender<Echo>,
 }
 
@@ -108,15 +109,15 @@ impl Peer {
     pub async fn bind(listen: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind(listen).await?;
         let address = listener.local_addr()?;
-        let parts = Parts::default();
-        let router = Router::new().fallback(handle).with_state(parts.clone());
+        let cases = Cases::default();
+        let router = Router::new().fallback(handle).with_state(cases.clone());
         let (stop, stopped) = oneshot::channel();
         let serving = axum::serve(listener, router)
             .with_graceful_shutdown(async { stopped.await.unwrap_or_default() });
         tokio::spawn(serving.into_future());
         Ok(Self {
             address,
-            parts,
+            cases,
             _stop: stop,
         })
     }
@@ -131,21 +132,21 @@ impl Peer {
     }
 
     /// Says how to answer queries that hold `canary`.
-    pub fn cast(
+    pub fn add_case(
         &self,
         canary: &str,
         behaviour: Behaviour,
         entries: Vec<Value>,
-    ) -> (Arc<Part>, mpsc::UnboundedReceiver<Echo>) {
+    ) -> (Arc<PeerCase>, mpsc::UnboundedReceiver<Echo>) {
         let (echoes, receiver) = mpsc::unbounded_channel();
-        let part = Arc::new(Part {
+        let case = Arc::new(PeerCase {
             behaviour,
             entries,
             heard: Mutex::default(),
             echoes,
         });
-        lock(&self.parts).insert(canary.to_owned(), Arc::downgrade(&part));
-        (part, receiver)
+        lock(&self.cases).insert(canary.to_owned(), Arc::downgrade(&case));
+        (case, receiver)
     }
 }
 
@@ -160,12 +161,12 @@ impl Heard {
     }
 }
 
-impl Part {
+impl PeerCase {
     pub fn heard(&self) -> Vec<Heard> {
         lock(&self.heard).clone()
     }
 
-    /// Logs a request, and says how many so far would travel on. `None` once the log is full.
+    /// Logs a request, and counts those so far that a peer would forward. `None` once the log is full.
     fn log(&self, request: &Heard) -> Option<usize> {
         let mut heard = lock(&self.heard);
         (heard.len() < MAX_HEARD).then(|| {
@@ -179,10 +180,8 @@ impl Part {
             Behaviour::Honest => {}
             Behaviour::Empty => return page(&[], request),
             Behaviour::Dead => {
-                return reply(
-                    200,
-                    Body::from_stream(stream::iter([Err::<String, _>("dead")])),
-                );
+                let broken = stream::iter([Err::<String, _>("dead")]);
+                return reply(200, Body::from_stream(broken));
             }
             Behaviour::Slow => self.echoes.closed().await,
             Behaviour::Dripping => {
@@ -225,7 +224,7 @@ impl Part {
 }
 
 async fn handle(
-    State(parts): State<Parts>,
+    State(cases): State<Cases>,
     method: Method,
     uri: Uri,
     headers: HeaderMap,
@@ -243,13 +242,13 @@ async fn handle(
         body: json::parse(&body).unwrap_or_default(),
     };
     let text = format!("{uri} {}", String::from_utf8_lossy(&body)).to_lowercase();
-    let part = lock(&parts)
+    let case = lock(&cases)
         .iter()
         .find(|(canary, _)| text.contains(canary.as_str()))
-        .and_then(|(_, part)| part.upgrade());
-    let round = part.as_ref().and_then(|part| part.log(&request));
-    match (request.path.rsplit('/').next(), part) {
-        (Some("search"), Some(part)) => part.answer(&request, round, &headers).await,
+        .and_then(|(_, case)| case.upgrade());
+    let round = case.as_ref().and_then(|case| case.log(&request));
+    match (request.path.rsplit('/').next(), case) {
+        (Some("search"), Some(case)) => case.answer(&request, round, &headers).await,
         (Some("search"), None) => page(&[], &request),
         (Some("explore"), _) => reply(200, r#"{"resultType":"facets","facets":{}}"#.into()),
         _ => {
@@ -282,8 +281,4 @@ fn page(entries: &[Value], request: &Heard) -> Response {
 fn reply(status: u16, body: Body) -> Response {
     let status = StatusCode::from_u16(status).unwrap_or_default();
     (status, [(CONTENT_TYPE, "application/json")], body).into_response()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,8 @@
 //! A registry of fixed pages, for a client to search. It answers at one address only, though
-//! it forgives a doubled slash there.
+//! it accepts a doubled slash there.
 
-use std::io;
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use axum::Router;
@@ -15,29 +14,29 @@ use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
-use tokio::task::JoinHandle;
 
 use super::authority::Authority;
-use super::site::serve;
+use super::task::{Task, lock, serve};
 use crate::rules::json;
 
-/// How many requests are logged. A client that loops cannot fill our memory.
+/// How many requests are logged, so that a client that loops cannot fill our memory.
 pub const MAX_HEARD: usize = 64;
 
 /// Serves until it is dropped.
 pub struct Registry {
     /// With no trailing slash.
     pub origin: String,
-    script: Arc<Script>,
-    serving: JoinHandle<io::Result<()>>,
+    shared: Arc<Shared>,
+    _task: Task,
 }
 
-struct Script {
+struct Shared {
     endpoint: String,
     pages: Vec<Value>,
     heard: Mutex<Vec<Heard>>,
 }
 
+/// A request that the registry received.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Heard {
@@ -66,7 +65,7 @@ impl Heard {
 }
 
 impl Registry {
-    /// `pages` are search responses. Each but the first is had for the `pageToken` of the one before.
+    /// `pages` are search responses. The `pageToken` of each one asks for the next.
     pub async fn stage(
         host: &str,
         endpoint: &str,
@@ -75,33 +74,26 @@ impl Registry {
     ) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let origin = format!("https://{host}:{}", listener.local_addr()?.port());
-        let script = Arc::new(Script {
+        let shared = Arc::new(Shared {
             endpoint: endpoint.to_owned(),
             pages,
             heard: Mutex::default(),
         });
-        let router = Router::new().fallback(handle).with_state(script.clone());
+        let router = Router::new().fallback(handle).with_state(shared.clone());
         let tls = authority.acceptor(vec![host.to_owned()])?;
         Ok(Self {
             origin,
-            script,
-            serving: serve(listener, Some(tls), router),
+            shared,
+            _task: serve(listener, Some(tls), router),
         })
     }
 
     pub fn heard(&self) -> Vec<Heard> {
-        let heard = self.script.heard.lock();
-        heard.unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.shared.heard).clone()
     }
 }
 
-impl Drop for Registry {
-    fn drop(&mut self) {
-        self.serving.abort();
-    }
-}
-
-impl Script {
+impl Shared {
     fn page(&self, request: &Value) -> Option<Value> {
         let index = match &request["pageToken"] {
             Value::Null => 0,
@@ -116,7 +108,7 @@ impl Script {
 }
 
 async fn handle(
-    State(script): State<Arc<Script>>,
+    State(shared): State<Arc<Shared>>,
     method: Method,
     uri: Uri,
     headers: HeaderMap,
@@ -130,8 +122,8 @@ async fn handle(
         body: json::parse(&body).unwrap_or_default(),
         page: None,
     };
-    let routed = request.is_search_at(&script.endpoint);
-    request.page = script.page(&request.body).filter(|_| routed);
+    let routed = request.is_search_at(&shared.endpoint);
+    request.page = shared.page(&request.body).filter(|_| routed);
     let error = |code, message| json!({"errorCode": code, "message": message});
     let (status, answer) = match &request.page {
         Some(page) => (StatusCode::OK, page.clone()),
@@ -141,7 +133,7 @@ async fn handle(
         ),
         None => (StatusCode::NOT_FOUND, error("NOT_FOUND", "no such route")),
     };
-    let mut heard = script.heard.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut heard = lock(&shared.heard);
     if heard.len() < MAX_HEARD {
         heard.push(request);
     }

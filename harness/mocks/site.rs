@@ -1,9 +1,7 @@
-//! A web site of fixed pages, over HTTP or HTTPS, that notes what was asked of it.
+//! A web site of fixed pages, over HTTP or HTTPS, that logs the paths requested.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::body::Body;
@@ -11,20 +9,19 @@ use axum::extract::State;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, CONTENT_TYPE};
 use axum::http::{StatusCode, Uri};
 use axum::response::Response;
-use axum::serve::Listener;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tokio::net::{TcpListener, TcpStream};
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::server::TlsStream;
 
-/// How many paths are noted, besides those of the pages.
+use super::task::{Task, lock, serve};
+
+/// How many paths are logged, besides those of the pages.
 const MAX_PATHS: usize = 1000;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Page {
+pub struct Resource {
     pub status: u16,
     #[serde(rename = "type")]
     pub content_type: String,
@@ -35,13 +32,13 @@ pub struct Page {
     pub cors: bool,
 }
 
-impl Default for Page {
+impl Default for Resource {
     fn default() -> Self {
         Self::new("application/json", String::new())
     }
 }
 
-impl Page {
+impl Resource {
     pub fn new(content_type: &str, body: String) -> Self {
         Self {
             status: 200,
@@ -73,22 +70,18 @@ impl Page {
 /// Serves until it is dropped.
 pub struct Site {
     shared: Arc<Shared>,
-    serving: JoinHandle<io::Result<()>>,
+    _task: Task,
 }
 
 struct Shared {
-    pages: BTreeMap<String, Page>,
-    fallback: Option<Page>,
+    pages: BTreeMap<String, Resource>,
+    fallback: Option<Resource>,
     requests: Mutex<Vec<String>>,
 }
 
 impl Shared {
-    fn requests(&self) -> MutexGuard<'_, Vec<String>> {
-        self.requests.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn note(&self, path: &str) {
-        let mut requests = self.requests();
+    fn log(&self, path: &str) {
+        let mut requests = lock(&self.requests);
         let has_room = requests.len() < MAX_PATHS || self.pages.contains_key(path);
         if has_room && !requests.iter().any(|known| known == path) {
             requests.push(path.to_owned());
@@ -101,8 +94,8 @@ impl Site {
     pub fn serve(
         listener: TcpListener,
         tls: Option<TlsAcceptor>,
-        pages: BTreeMap<String, Page>,
-        fallback: Option<Page>,
+        pages: BTreeMap<String, Resource>,
+        fallback: Option<Resource>,
     ) -> Self {
         let shared = Arc::new(Shared {
             pages,
@@ -112,80 +105,26 @@ impl Site {
         let router = Router::new()
             .fallback(handle)
             .with_state(Arc::clone(&shared));
-        let serving = serve(listener, tls, router);
-        Self { shared, serving }
+        let _task = serve(listener, tls, router);
+        Self { shared, _task }
     }
 
     /// The paths asked for so far, in order and each once.
     pub fn requests(&self) -> Vec<String> {
-        self.shared.requests().clone()
+        lock(&self.shared.requests).clone()
     }
 
     pub fn was_fetched(&self, path: &str) -> bool {
-        self.shared.requests().iter().any(|asked| asked == path)
-    }
-}
-
-impl Drop for Site {
-    fn drop(&mut self) {
-        self.serving.abort();
-    }
-}
-
-pub(super) fn serve(
-    listener: TcpListener,
-    tls: Option<TlsAcceptor>,
-    router: Router,
-) -> JoinHandle<io::Result<()>> {
-    match tls {
-        None => tokio::spawn(axum::serve(listener, router).into_future()),
-        Some(acceptor) => {
-            let listener = TlsListener {
-                listener,
-                acceptor,
-                handshakes: JoinSet::new(),
-            };
-            tokio::spawn(axum::serve(listener, router).into_future())
-        }
+        lock(&self.shared.requests)
+            .iter()
+            .any(|asked| asked == path)
     }
 }
 
 async fn handle(State(shared): State<Arc<Shared>>, uri: Uri) -> Result<Response, StatusCode> {
-    shared.note(uri.path());
+    shared.log(uri.path());
     let page = shared.pages.get(uri.path()).or(shared.fallback.as_ref());
     page.ok_or(StatusCode::NOT_FOUND)?
         .response()
         .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
-}
-
-/// Shakes hands side by side, so that a client that stalls keeps no other out.
-struct TlsListener {
-    listener: TcpListener,
-    acceptor: TlsAcceptor,
-    handshakes: JoinSet<io::Result<(TlsStream<TcpStream>, SocketAddr)>>,
-}
-
-impl Listener for TlsListener {
-    type Io = TlsStream<TcpStream>;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (Self::Io, Self::Addr) {
-        loop {
-            tokio::select! {
-                (stream, peer) = Listener::accept(&mut self.listener) => {
-                    let handshake = self.acceptor.accept(stream);
-                    self.handshakes.spawn(async move { Ok((handshake.await?, peer)) });
-                }
-                Some(done) = self.handshakes.join_next() => {
-                    if let Ok(Ok(connection)) = done {
-                        return connection;
-                    }
-                }
-            }
-        }
-    }
-
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.listener.local_addr()
-    }
 }

@@ -10,12 +10,12 @@ use url::Url;
 
 use super::authority::Authority;
 use super::dns;
-use super::site::{Page, Site};
+use super::site::{Resource, Site};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SiteSpec {
-    pub pages: BTreeMap<String, Page>,
-    pub fallback: Option<Page>,
+    pub pages: BTreeMap<String, Resource>,
+    pub fallback: Option<Resource>,
     #[serde(default)]
     pub dns: Vec<dns::Record>,
     /// True when it is left out.

@@ -82,7 +82,7 @@ fn header(text: &str) {
 
 fn html(text: &str) {
     let Ok(found) = page::read(text) else { return };
-    let entries = |page: &page::Page| Vec::from_iter(page.embedded.iter().map(|it| it.entry()));
+    let entries = |page: &page::WebPage| Vec::from_iter(page.embedded.iter().map(|it| it.entry()));
     let links = found.links.iter().map(|link| tag(&link.rel, &link.href));
     let scripts = found.embedded.iter().map(|it| script(&it.entry()));
     for same in [String::from_iter(links.chain(scripts)), resaved(text)] {

@@ -9,7 +9,7 @@ use arbitrary::{Result, Unstructured};
 
 use crate::catalogue::{Edition, fixtures};
 use crate::generate::{self, Intent, Kind, hostile};
-use crate::reference::registry::{Condition, Index, conditions, select};
+use crate::reference::registry::{Index, ListClause, conditions, select, written};
 use crate::rules::json;
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
@@ -27,7 +27,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     let mut intended = Vec::new();
     for _ in 0..u.int_in_range(1..=4)? {
-        intended.push(Condition {
+        intended.push(ListClause {
             field: (*u.choose(&["type", "publisherId", "displayName", "updatedAfter"])?).into(),
             operator: *u.choose(&['=', '>'])?,
             value: hostile::text(u)?,
@@ -51,14 +51,6 @@ pub fn raw(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     let (filter, order) = text.split_once('\n').unwrap_or((&text, ""));
     check(filter, order);
-}
-
-fn written(conditions: &[Condition]) -> String {
-    let write = |it: &Condition| {
-        let value = it.value.replace('\'', "''");
-        format!("{} {} '{value}'", it.field, it.operator)
-    };
-    Vec::from_iter(conditions.iter().map(write)).join(" AND ")
 }
 
 fn listed(filter: &str, order: &str) -> Option<BTreeSet<&'static str>> {

@@ -43,7 +43,7 @@ impl Adapter for Validator {
         let value = || json::parse(input).unwrap_or_default();
         let parsed = match operation {
             Operation::Manifest => {
-                // Our limit on depth is neither a fault of the input nor a breakdown (A17).
+                // Input past our limit on depth may still be valid, so we give no verdict (A17).
                 if manifest::judge(input, "", &mut j).is_err() {
                     return Ok(Answer::unsupported());
                 }
@@ -123,7 +123,7 @@ named! {
     }
 }
 
-/// The validator with one fault. The last three are meant for a process of its own.
+/// The validator with one fault. `Crash`, `Hang` and `Garbage` need a process of their own.
 pub struct Faulty(pub Validator, pub ParserFault);
 
 impl Adapter for Faulty {

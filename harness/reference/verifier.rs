@@ -31,7 +31,7 @@ enum Document {
     Bytes { base64: String },
 }
 
-/// An error means that the question is malformed, which says nothing about the entry.
+/// An error means that the adapter request is malformed, not that the entry is.
 pub fn answer(
     input: &[u8],
     verify: impl Fn(&str, Scheme, &Sources) -> Verification,

@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use url::Url;
 
-use self::faults::Spoiled;
+use self::faults::FaultyTransport;
 pub use self::faults::{CLIENT_FAULTS, ClientFault};
 use crate::catalogue::Edition;
 use crate::discover;
@@ -55,13 +55,13 @@ impl Client {
         Both(self, other)
     }
 
-    fn transport(&self) -> io::Result<Spoiled> {
+    fn transport(&self) -> io::Result<FaultyTransport> {
         let mut options = HttpOptions::default();
         if let Some(path) = &self.authority {
             let authorities = Certificate::from_pem_bundle(&std::fs::read(path)?);
             options.authorities = authorities.map_err(io::Error::other)?;
         }
-        Ok(Spoiled(Http::new(options), self.fault))
+        Ok(FaultyTransport(Http::new(options), self.fault))
     }
 }
 

@@ -1,11 +1,14 @@
 //! The ways in which a fault or a variation wraps the clean registry.
 
+use std::sync::atomic::AtomicUsize;
+
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::clean::Registry;
-use super::message::{Request, Response, Route, array};
-use super::paging;
+use super::message::{Request, Response, Route};
+use super::state::Registry;
+use super::value::each;
+use super::{clean, paging};
 
 /// The routes that a change touches.
 pub type Scope = &'static [Route];
@@ -35,11 +38,19 @@ pub enum Change {
     Intake(fn(&mut Vec<Value>)),
     /// Rewrites what a crawl found.
     Crawl(fn(&mut crate::discover::Found)),
-    /// Calls what it wraps as it likes.
+    /// Takes over the request, and may call what it wraps any number of times.
     Around(
         Scope,
         for<'a> fn(Request, Next<'a>) -> BoxFuture<'a, Response>,
     ),
+}
+
+/// The clean registry inside its faults and variations.
+pub struct Wrapped {
+    pub registry: Registry,
+    /// Outermost first.
+    pub changes: Vec<&'static Change>,
+    pub requests: AtomicUsize,
 }
 
 /// What a change wraps: the remaining changes, then the clean registry.
@@ -53,7 +64,7 @@ impl<'a> Next<'a> {
     pub fn run(self, mut request: Request) -> BoxFuture<'a, Response> {
         Box::pin(async move {
             let Some((change, changes)) = self.changes.split_first() else {
-                return self.registry.answer(&request).await;
+                return clean::answer(self.registry, &request).await;
             };
             let next = Self { changes, ..self };
             let route = request.route;
@@ -83,10 +94,7 @@ impl Change {
             Self::Status(status, edit) if response.status == *status => edit(response),
             Self::After(scope, edit) if succeeded(scope) => edit(request, &mut response.body),
             Self::Each(scope, edit) if succeeded(scope) => {
-                let member = paging::member(route);
-                array(&mut response.body, member, |page| {
-                    page.iter_mut().for_each(edit)
-                });
+                each(&mut response.body, paging::member(route), edit);
             }
             Self::Facet(edit) if succeeded(EXPLORE) => {
                 if let Some(Value::Object(facets)) = response.body.get_mut("facets") {
@@ -96,20 +104,6 @@ impl Change {
             _ => {}
         }
     }
-}
-
-/// Keeps the members of an object that `keep` accepts.
-pub fn retain(object: &mut Value, mut keep: impl FnMut(&str, &Value) -> bool) {
-    if let Some(object) = object.as_object_mut() {
-        object.retain(|key, value| keep(key, value));
-    }
-}
-
-/// Edits each bucket of a facet.
-pub fn buckets(facet: &mut Value, edit: fn(&mut Value)) {
-    array(facet, "buckets", |buckets| {
-        buckets.iter_mut().for_each(edit)
-    });
 }
 
 /// Whether the request asks for more than a page may hold.

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::clean::Policy;
 use super::filter::Query;
-use super::message::{Checked, Request, positive, string};
+use super::message::Request;
+use super::state::Policy;
+use super::value::{OrRefusal, positive, string};
 
-pub fn answer(policy: &Policy, request: &Request) -> Checked<Value> {
+pub fn answer(policy: &Policy, request: &Request) -> OrRefusal<Value> {
     let query = Query::parse(request.body.get("query"))?;
     let asked = request.body["resultType"]["facets"].as_array();
     let asked = asked.ok_or("resultType.facets is required, and must be an array")?;
@@ -39,17 +40,12 @@ pub fn answer(policy: &Policy, request: &Request) -> Checked<Value> {
 }
 
 fn buckets(counts: BTreeMap<String, usize>, limit: usize, least: usize) -> Value {
-    let mut other: usize = counts.values().sum();
-    let mut counts = Vec::from_iter(counts);
+    let total: usize = counts.values().sum();
+    let mut counts = Vec::from_iter(counts.into_iter().filter(|(_, count)| *count >= least));
     counts.sort_by_key(|(_, count)| Reverse(*count));
-    let mut buckets = Vec::new();
-    for (value, count) in counts
-        .into_iter()
-        .filter(|(_, count)| *count >= least)
-        .take(limit)
-    {
-        other -= count;
-        buckets.push(json!({ "value": value, "count": count }));
-    }
+    counts.truncate(limit);
+    let other = total - counts.iter().map(|(_, count)| count).sum::<usize>();
+    let bucket = |(value, count)| json!({ "value": value, "count": count });
+    let buckets: Value = counts.into_iter().map(bucket).collect();
     json!({ "buckets": buckets, "otherCount": other })
 }

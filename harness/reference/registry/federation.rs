@@ -8,10 +8,10 @@ use reqwest::Client;
 use reqwest::header::{CONTENT_TYPE, VIA};
 use serde_json::{Value, json};
 
-use super::change::retain;
-use super::clean::Registry;
-use super::message::{Request, elements, set, text};
+use super::message::Request;
 use super::paging::MAX_SIZE;
+use super::state::Registry;
+use super::value::{elements, retain, set, text};
 use crate::catalogue::fixtures::spelled;
 use crate::rules::{json, urn};
 use crate::transport::tls;
@@ -22,18 +22,18 @@ const MAX_BODY: usize = 16 << 20;
 
 static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| tls::client(&[], |plain| plain).ok());
 
-/// What goes to each peer.
-pub struct Onward {
+/// The request that is sent to each peer.
+pub struct PeerRequest {
     pub endpoint: &'static str,
     pub body: Value,
-    /// For all the pages of one peer.
+    /// The time allowed for all the pages of one peer.
     pub deadline: Duration,
-    /// Whether to say that the request has been through a registry.
+    /// Whether to send a `Via` header.
     pub via: bool,
 }
 
-impl Onward {
-    /// `none` keeps a peer from asking its own peers, so no query can go round.
+impl PeerRequest {
+    /// `none` keeps a peer from asking its own peers, so no query can loop.
     pub fn of(request: &Request) -> Self {
         let mut query = request.body["query"].clone();
         retain(&mut query, |key, _| {
@@ -93,15 +93,15 @@ impl Onward {
 
 /// What the peers add to a search under `auto`.
 pub async fn results(registry: &Registry, request: &Request) -> Vec<Value> {
-    let mut onward = Onward::of(request);
+    let mut peer_request = PeerRequest::of(request);
     if registry.policy.hop_guard {
         if request.via {
             return Vec::new();
         }
-        onward.via = true;
-        set(&mut onward.body, "federation", "auto");
+        peer_request.via = true;
+        set(&mut peer_request.body, "federation", "auto");
     }
-    let mut results = onward.ask(registry).await;
+    let mut results = peer_request.ask(registry).await;
     if registry.policy.merge_by_rank {
         for (rank, result) in results.iter_mut().enumerate() {
             set(result, "score", 100 / (rank + 2));

@@ -7,11 +7,12 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::clean::Policy;
 use super::index::{Held, Index, leaves};
-use super::message::{Checked, string};
+use super::state::Policy;
+use super::value::{OrRefusal, string};
 use crate::rules::context::Context;
 
+#[derive(Default)]
 pub struct Query<'a> {
     pub text: Option<&'a str>,
     pub clauses: Vec<Clause<'a>>,
@@ -32,12 +33,8 @@ pub struct Path {
 }
 
 impl<'a> Query<'a> {
-    pub fn parse(query: Option<&'a Value>) -> Checked<Self> {
-        let mut parsed = Self {
-            text: None,
-            clauses: Vec::new(),
-            context: None,
-        };
+    pub fn parse(query: Option<&'a Value>) -> OrRefusal<Self> {
+        let mut parsed = Self::default();
         let Some(query) = query else {
             return Ok(parsed);
         };
@@ -67,16 +64,20 @@ impl<'a> Query<'a> {
         Ok(parsed)
     }
 
+    /// The query of a search, which has to have a text.
+    pub fn of_search(body: &'a Value) -> OrRefusal<Self> {
+        let query = Self::parse(body.get("query"))?;
+        query.text.ok_or("query.text is required")?;
+        Ok(query)
+    }
+
     pub fn path(&self, key: &str) -> Path {
         // A full IRI has dots of its own (ruling A41).
         let mut segments = key.splitn(if key.contains("://") { 1 } else { usize::MAX }, '.');
         let term = segments.next().unwrap_or_default();
-        let iri = match &self.context {
-            Some(context) => context.expand(term),
-            None => Context::base().expand(term),
-        };
+        let context = self.context.as_ref().unwrap_or(Context::base());
         Path {
-            iri: iri.unwrap_or_default(),
+            iri: context.expand(term).unwrap_or_default(),
             tail: segments.map(str::to_owned).collect(),
         }
     }
@@ -86,7 +87,7 @@ impl<'a> Query<'a> {
         &self,
         index: &'i Index,
         policy: &Policy,
-    ) -> Checked<Vec<(&'i Held, usize)>> {
+    ) -> OrRefusal<Vec<(&'i Held, usize)>> {
         let unsupported = self
             .clauses
             .iter()

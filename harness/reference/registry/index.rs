@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::message::{set, text};
+use super::value::{set, text};
 use crate::catalogue::Edition;
 use crate::catalogue::fixtures::spelled;
 use crate::rules::context::Context;
@@ -40,6 +40,7 @@ pub struct Index {
     iris: HashSet<String>,
 }
 
+/// An entry that the registry holds.
 pub struct Held {
     pub entry: Value,
     pub publisher: String,
@@ -60,11 +61,8 @@ impl Index {
             for (term, weight) in WEIGHTS {
                 for word in words(&leaves(&held.entry[term], &[]).join(" ")) {
                     if seen.insert(word.clone()) {
-                        index
-                            .postings
-                            .entry(word)
-                            .or_default()
-                            .push((position, weight));
+                        let postings = index.postings.entry(word).or_default();
+                        postings.push((position, weight));
                     }
                 }
             }
@@ -82,14 +80,9 @@ impl Index {
     pub fn scored(&self, query: &str) -> impl Iterator<Item = (&Held, usize)> {
         let words = words(query);
         let mut sums = vec![0; self.entries.len()];
-        for (position, weight) in words
-            .iter()
-            .filter_map(|word| self.postings.get(word))
-            .flatten()
-        {
-            if let Some(sum) = sums.get_mut(*position) {
-                *sum += weight;
-            }
+        let postings = words.iter().filter_map(|word| self.postings.get(word));
+        for (position, weight) in postings.flatten() {
+            sums[*position] += weight;
         }
         let scores = sums
             .into_iter()

@@ -8,8 +8,7 @@ use serde_json::Value;
 use time::OffsetDateTime;
 use url::Url;
 
-use super::change::Change;
-use super::server::Server;
+use super::change::{Change, Wrapped};
 use crate::catalogue::Edition;
 use crate::catalogue::fixtures::Trust;
 use crate::discover::{self, Found};
@@ -32,7 +31,7 @@ pub struct Crawl {
 }
 
 /// Replaces what the registry holds.
-pub fn take_in(server: &Arc<Server>, mut entries: Vec<Value>) {
+pub fn take_in(server: &Arc<Wrapped>, mut entries: Vec<Value>) {
     for change in &server.changes {
         if let Change::Intake(edit) = change {
             edit(&mut entries);
@@ -53,7 +52,7 @@ pub fn take_in(server: &Arc<Server>, mut entries: Vec<Value>) {
 }
 
 /// Crawls again and again while the server lives, since the site may come up later.
-pub async fn crawl(server: Weak<Server>, Crawl { page, http }: Crawl) {
+pub async fn crawl(server: Weak<Wrapped>, Crawl { page, http }: Crawl) {
     let mut held = Found::default();
     while let Some(server) = server.upgrade() {
         // A transport gives up on a site that is down, so each round needs its own.
@@ -73,7 +72,8 @@ pub async fn crawl(server: Weak<Server>, Crawl { page, http }: Crawl) {
     }
 }
 
-/// Drops what is misaligned or fails its signature (ruling A57). It knows one key: the fixtures'.
+/// Drops each entry whose identity is misaligned or whose signature is wrong (ruling A57). The only
+/// key that it knows is that of the fixtures.
 fn keep_trusted(entries: &mut Vec<Value>, edition: Edition) {
     let key = Trust::load(edition).did_document.to_string().into_bytes();
     let sources = Sources {

@@ -9,19 +9,20 @@ use serde_json::Value;
 use time::OffsetDateTime;
 
 use super::index::{Held, Index};
-use super::message::{Checked, Request, set, text};
+use super::message::Request;
 use super::paging;
+use super::value::{OrRefusal, set, text};
 use crate::rules::timestamp;
 
 /// One comparison of a filter.
 #[derive(Debug, PartialEq)]
-pub struct Condition {
+pub struct ListClause {
     pub field: String,
     pub operator: char,
     pub value: String,
 }
 
-pub fn answer(request: &Request) -> Checked<Value> {
+pub fn answer(request: &Request) -> OrRefusal<Value> {
     let [filter, order] = ["filter", "orderBy"].map(|key| text(&request.body[key]));
     let matches = select(&request.held, filter, order)?;
     let mut body = paging::page(request, &matches, |held| held.entry.clone())?;
@@ -30,7 +31,7 @@ pub fn answer(request: &Request) -> Checked<Value> {
 }
 
 /// The entries that pass `filter`, sorted by `order`.
-pub fn select<'a>(index: &'a Index, filter: &str, order: &str) -> Checked<Vec<&'a Held>> {
+pub fn select<'a>(index: &'a Index, filter: &str, order: &str) -> OrRefusal<Vec<&'a Held>> {
     let mut matches: Vec<&Held> = index.entries.iter().collect();
     let conditions = conditions(filter);
     for condition in conditions.ok_or("write the filter as field = 'value', joined by AND")? {
@@ -40,7 +41,7 @@ pub fn select<'a>(index: &'a Index, filter: &str, order: &str) -> Checked<Vec<&'
     Ok(matches)
 }
 
-pub fn conditions(filter: &str) -> Option<Vec<Condition>> {
+pub fn conditions(filter: &str) -> Option<Vec<ListClause>> {
     let mut conditions = Vec::new();
     let mut rest = filter.trim();
     while !rest.is_empty() {
@@ -61,7 +62,7 @@ pub fn conditions(filter: &str) -> Option<Vec<Condition>> {
             }
         }
         let field = head.as_str().trim().to_owned();
-        conditions.push(Condition {
+        conditions.push(ListClause {
             field,
             operator,
             value: pieces.join("'"),
@@ -70,12 +71,17 @@ pub fn conditions(filter: &str) -> Option<Vec<Condition>> {
     Some(conditions)
 }
 
-fn narrow(matches: &mut Vec<&Held>, condition: &Condition) -> Checked<()> {
-    let Condition {
-        field,
-        operator,
-        value,
-    } = condition;
+/// The filter that [`conditions`] reads as these.
+pub fn written(conditions: &[ListClause]) -> String {
+    let write = |it: &ListClause| {
+        let value = it.value.replace('\'', "''");
+        format!("{} {} '{value}'", it.field, it.operator)
+    };
+    Vec::from_iter(conditions.iter().map(write)).join(" AND ")
+}
+
+fn narrow(matches: &mut Vec<&Held>, condition: &ListClause) -> OrRefusal<()> {
+    let (field, operator, value) = (&condition.field, condition.operator, &condition.value);
     let listed = |found: &str| value.split(',').any(|one| one.trim() == found);
     match (field.as_str(), operator) {
         ("type", '=') => matches.retain(|held| listed(text(&held.entry["type"]))),
@@ -94,9 +100,9 @@ fn narrow(matches: &mut Vec<&Held>, condition: &Condition) -> Checked<()> {
     Ok(())
 }
 
-fn sort(matches: &mut [&Held], order: &str) -> Checked<()> {
+fn sort(matches: &mut [&Held], order: &str) -> OrRefusal<()> {
     type Compare = fn(&Held, &Held) -> Ordering;
-    // The sort is stable, so going backwards leaves the first key in charge.
+    // The sort is stable, so sorting by the last key first gives the first key precedence.
     for key in order
         .rsplit(',')
         .map(str::trim)

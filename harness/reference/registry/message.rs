@@ -1,7 +1,4 @@
 //! Requests and responses as plain values, which a wrapper can rewrite.
-//!
-//! Reading `value["key"]` never panics, but assigning to it does unless the value is an object.
-//! So every write goes through [`set`] and [`take`].
 
 use std::sync::Arc;
 
@@ -9,6 +6,7 @@ use axum::body::Bytes;
 use serde_json::{Value, json};
 
 use super::index::Index;
+use super::value::{keys, set};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
@@ -55,8 +53,7 @@ impl Request {
 
     /// The keys of `query.filter`.
     pub fn filter_keys(&self) -> impl Iterator<Item = &str> {
-        let filter = self.body["query"]["filter"].as_object();
-        filter.into_iter().flatten().map(|(key, _)| key.as_str())
+        keys(&self.body["query"]["filter"])
     }
 }
 
@@ -105,66 +102,4 @@ impl Response {
             ..Self::ok(json!({ "errorCode": code, "message": message }))
         }
     }
-}
-
-/// A value, or the message of the 400 that the request has earned.
-pub type Checked<T> = Result<T, String>;
-
-/// Sets a member, if `object` is an object.
-pub fn set(object: &mut Value, key: &str, value: impl Into<Value>) {
-    if let Some(object) = object.as_object_mut() {
-        object.insert(key.to_owned(), value.into());
-    }
-}
-
-/// Removes members, where they are there.
-pub fn take(object: &mut Value, keys: &[&str]) {
-    if let Some(object) = object.as_object_mut() {
-        object.retain(|key, _| !keys.contains(&key.as_str()));
-    }
-}
-
-pub fn rename(object: &mut Value, from: &str, to: &str) {
-    if let Some(value) = object.as_object_mut().and_then(|map| map.remove(from)) {
-        set(object, to, value);
-    }
-}
-
-/// Replaces a member by a function of it, if it is there.
-pub fn map(object: &mut Value, key: &str, with: impl FnOnce(&Value) -> Value) {
-    if let Some(value) = object.get_mut(key) {
-        *value = with(value);
-    }
-}
-
-/// Edits a member, if it is an array.
-pub fn array(object: &mut Value, key: &str, edit: impl FnOnce(&mut Vec<Value>)) {
-    if let Some(Value::Array(items)) = object.get_mut(key) {
-        edit(items);
-    }
-}
-
-/// The elements of an array; none for any other value.
-pub fn elements(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The text of a string; empty for any other value.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// A member that must be a positive whole number. As in JSON Schema, `5.0` is whole.
-pub fn positive(object: &Value, key: &str, default: usize) -> Checked<usize> {
-    match object.get(key).map(Value::as_f64) {
-        None => Ok(default),
-        Some(Some(number)) if number >= 1.0 && number.fract() == 0.0 => Ok(number as usize),
-        Some(_) => Err(format!("{key} must be a whole number, 1 or more")),
-    }
-}
-
-/// A member that must be a string if it is there.
-pub fn string<'a>(object: &'a Value, key: &str) -> Checked<Option<&'a str>> {
-    let checked = |value: &'a Value| value.as_str().ok_or(format!("{key} must be a string"));
-    object.get(key).map(checked).transpose()
 }

@@ -17,6 +17,8 @@ mod paging;
 mod retrieve;
 mod search;
 mod server;
+mod state;
+mod value;
 mod variations;
 mod wrapper;
 
@@ -31,10 +33,10 @@ pub use variations::{Variation, variations};
 pub use wrapper::{WRAPPER_FAULTS, Wrapper, WrapperFault};
 #[cfg(any(test, fuzzing))]
 pub use {
-    clean::Policy,
     filter::Query,
     index::Index,
-    list::{Condition, conditions, select},
+    list::{ListClause, conditions, select, written},
+    state::Policy,
 };
 
 /// What a registry holds and how it behaves.

@@ -4,7 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
-use super::message::{Checked, Request, Route, positive, set, string};
+use super::message::{Request, Route};
+use super::value::{OrRefusal, positive, set, string};
 
 pub const MAX_SIZE: usize = 100;
 
@@ -18,13 +19,13 @@ pub fn member(route: Route) -> &'static str {
 }
 
 /// The size asked for, before it is clamped.
-pub fn size(request: &Request) -> Checked<usize> {
+pub fn size(request: &Request) -> OrRefusal<usize> {
     let default = if request.route == Route::List { 20 } else { 10 };
     positive(&request.body, "pageSize", default)
 }
 
 /// How many matches come before the page asked for.
-pub fn offset(request: &Request) -> Checked<usize> {
+pub fn offset(request: &Request) -> OrRefusal<usize> {
     let Some(token) = string(&request.body, "pageToken")? else {
         return Ok(0);
     };
@@ -41,7 +42,7 @@ pub fn token(offset: usize) -> String {
 }
 
 /// A response body with the page of `matches` that the request asks for.
-pub fn page<T>(request: &Request, matches: &[T], show: impl Fn(&T) -> Value) -> Checked<Value> {
+pub fn page<T>(request: &Request, matches: &[T], show: impl Fn(&T) -> Value) -> OrRefusal<Value> {
     let (offset, size) = (offset(request)?, size(request)?.min(MAX_SIZE));
     let page: Vec<Value> = matches.iter().skip(offset).take(size).map(show).collect();
     let mut body = json!({});

@@ -2,7 +2,8 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::message::{Request, Response, text};
+use super::message::{Request, Response};
+use super::value::text;
 use crate::catalogue::{Edition, Severity, digest};
 use crate::record::Judgement;
 use crate::rules::urn;

@@ -5,20 +5,18 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::clean::Registry;
 use super::filter::Query;
-use super::message::{Checked, Request, set, string, text};
+use super::message::Request;
+use super::state::Registry;
+use super::value::{OrRefusal, set, string, text};
 use super::{federation, paging};
 use crate::catalogue::Edition;
 use crate::catalogue::fixtures::spelled;
 
 pub const MODES: [&str; 3] = ["auto", "referrals", "none"];
 
-pub async fn answer(registry: &Registry, request: &Request) -> Checked<Value> {
-    let query = Query::parse(request.body.get("query"))?;
-    if query.text.is_none() {
-        return Err("query.text is required".into());
-    }
+pub async fn answer(registry: &Registry, request: &Request) -> OrRefusal<Value> {
+    let query = Query::of_search(&request.body)?;
     let mode = string(&request.body, "federation")?.unwrap_or("auto");
     if !MODES.contains(&mode) {
         return Err("federation must be auto, referrals or none".into());
@@ -37,12 +35,7 @@ pub async fn answer(registry: &Registry, request: &Request) -> Checked<Value> {
         _ => Vec::new(),
     };
     if !theirs.is_empty() {
-        let key = |entry: &Value| {
-            (
-                entry["identifier"].to_string(),
-                entry["version"].to_string(),
-            )
-        };
+        let key = |entry: &Value| ["identifier", "version"].map(|key| entry[key].to_string());
         let mut seen: HashSet<_> = matches.iter().map(|(entry, ..)| key(entry)).collect();
         for result in theirs.iter().filter(|result| seen.insert(key(result))) {
             let score = result["score"].as_f64().unwrap_or_default();

@@ -17,11 +17,11 @@ use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
 use super::Options;
-use super::change::{Change, Next};
-use super::clean::{Policy, Registry};
+use super::change::{Change, Next, Wrapped};
 use super::intake;
-use super::message::{Checked, Request, Response, Route, Wire};
+use super::message::{Request, Response, Route, Wire};
 use super::retrieve::SEGMENT;
+use super::state::{Policy, Registry};
 use super::variations::Way;
 use crate::rules::json;
 
@@ -29,15 +29,8 @@ const MAX_BODY: usize = 8 << 20;
 
 /// A registry that serves until this is dropped.
 pub struct Running {
-    server: Arc<Server>,
+    server: Arc<Wrapped>,
     _stop: oneshot::Sender<()>,
-}
-
-pub struct Server {
-    pub registry: Registry,
-    /// Outermost first.
-    pub changes: Vec<&'static Change>,
-    turns: AtomicUsize,
 }
 
 impl Running {
@@ -59,12 +52,9 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
         retrieve: options.serves_proposals(),
         ..Policy::default()
     };
-    for variation in options
-        .variations
-        .iter()
-        .filter(|one| one.is_legal_in(options.edition))
-    {
+    for variation in options.variations {
         match &variation.way {
+            _ if !variation.is_legal_in(options.edition) => {}
             Way::Wrap(change) => changes.push(change),
             Way::Choose(choose) => choose(&mut policy),
         }
@@ -78,10 +68,10 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
         index: Default::default(),
     };
 
-    let server = Arc::new(Server {
+    let server = Arc::new(Wrapped {
         registry,
         changes,
-        turns: AtomicUsize::new(0),
+        requests: AtomicUsize::new(0),
     });
     intake::take_in(&server, options.entries);
     if let Some(crawl) = options.crawl {
@@ -103,7 +93,7 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
 }
 
 async fn handle(
-    State(server): State<Arc<Server>>,
+    State(server): State<Arc<Wrapped>>,
     http: extract::Request,
 ) -> axum::response::Response {
     let (parts, body) = http.into_parts();
@@ -114,7 +104,7 @@ async fn handle(
     let parsed = match &raw {
         _ if route == Route::List => Ok(parameters(parts.uri.query().unwrap_or_default())),
         _ if route == Route::Retrieve => Ok(json!({ SEGMENT: segment })),
-        Ok(raw) => parse(raw),
+        Ok(raw) => json::parse(raw).map_err(|error| format!("the body is not JSON: {error}")),
         Err(_) => Err(format!("the body is cut short or over {MAX_BODY} bytes")),
     };
     let request = Request {
@@ -124,7 +114,7 @@ async fn handle(
         raw: raw.unwrap_or_default(),
         bearer: bearer(&parts),
         via: parts.headers.contains_key(VIA),
-        turn: server.turns.fetch_add(1, Ordering::Relaxed),
+        turn: server.requests.fetch_add(1, Ordering::Relaxed),
         held: server.registry.held(),
     };
     let next = Next {
@@ -132,18 +122,12 @@ async fn handle(
         registry: &server.registry,
     };
     let mut response = next.run(request).await;
-    if response
-        .etag
-        .as_ref()
-        .is_some_and(|etag| is_known(&parts, etag))
+    if let Some(etag) = &response.etag
+        && is_known(&parts, etag)
     {
         (response.status, response.wire) = (304, Wire::Text(String::new()));
     }
     encode(response)
-}
-
-fn parse(raw: &[u8]) -> Checked<Value> {
-    json::parse(raw).map_err(|error| format!("the body is not JSON: {error}"))
 }
 
 fn route(parts: &Parts, prefix: &str) -> Route {
@@ -156,7 +140,7 @@ fn route(parts: &Parts, prefix: &str) -> Route {
     }
 }
 
-/// What a request to Retrieve asks for.
+/// The identifier in the path of a Retrieve request, still percent-encoded.
 fn segment<'a>(parts: &'a Parts, policy: &Policy) -> Option<&'a str> {
     let path = parts.uri.path().strip_prefix(policy.prefix)?;
     let served = policy.retrieve && matches!(parts.method.as_str(), "GET" | "HEAD");
@@ -182,12 +166,8 @@ fn parameters(query: &str) -> Value {
 }
 
 fn bearer(parts: &Parts) -> Option<String> {
-    let (scheme, token) = parts
-        .headers
-        .get(AUTHORIZATION)?
-        .to_str()
-        .ok()?
-        .split_once(' ')?;
+    let header = parts.headers.get(AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = header.split_once(' ')?;
     scheme
         .eq_ignore_ascii_case("bearer")
         .then(|| token.trim().to_owned())

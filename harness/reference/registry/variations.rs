@@ -5,9 +5,10 @@
 use serde_json::{Value, json};
 
 use super::change::Change::{self, After, Around, Before, Each, Facet, Refuse, Reply};
-use super::change::{EXPLORE, LIST, PAGED, QUERIES, SEARCH, junk_token, oversize, retain};
-use super::clean::Policy;
-use super::message::{Request, array, elements, map, set, take, text};
+use super::change::{EXPLORE, LIST, PAGED, QUERIES, SEARCH, junk_token, oversize};
+use super::message::Request;
+use super::state::Policy;
+use super::value::{array, elements, keys, map, retain, set, take, text};
 use super::{paging, search};
 use crate::catalogue::{Edition, req};
 
@@ -128,7 +129,7 @@ static VARIATIONS: &[Variation] = variations! {
     "referrals-probe-peers", "Referrals mode also asks the peers":
         Wrap(Around(SEARCH, |request, next| Box::pin(async move {
             if request.body["federation"] == "referrals" {
-                super::federation::Onward::of(&request).ask(next.registry).await;
+                super::federation::PeerRequest::of(&request).ask(next.registry).await;
             }
             next.run(request).await
         })));
@@ -164,13 +165,7 @@ fn is_optional(key: &str) -> bool {
 }
 
 fn has_unknown_member(request: &Request) -> bool {
-    let beyond = |object: &Value, known: &[&str]| {
-        object
-            .as_object()
-            .into_iter()
-            .flatten()
-            .any(|(key, _)| !known.contains(&key.as_str()))
-    };
+    let beyond = |object: &Value, known: &[&str]| keys(object).any(|key| !known.contains(&key));
     beyond(
         &request.body,
         &["query", "federation", "pageSize", "pageToken", "resultType"],

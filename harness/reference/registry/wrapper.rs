@@ -7,10 +7,10 @@ use std::io;
 
 use serde_json::{Value, json};
 
-use super::clean::Policy;
 use super::filter::Query;
 use super::index::Index;
-use super::message::{Checked, map, positive, set, take, text};
+use super::state::Policy;
+use super::value::{OrRefusal, map, positive, set, take, text};
 use crate::catalogue::{Edition, Req, fixtures, req};
 use crate::rules::json;
 use crate::transport::adapter::{Adapter, Answer, Hello, Operation};
@@ -23,51 +23,32 @@ pub struct WrapperFault {
     spoil: fn(&Value, &mut Value),
 }
 
-/// Names are permanent.
-pub static WRAPPER_FAULTS: &[WrapperFault] = &[
-    fault(
-        "wrapper-no-identifier",
-        "Results have no identifier",
-        |_, result| take(result, &["identifier"]),
-    ),
-    fault(
-        "wrapper-bad-identifier",
-        "Identifiers lack `urn:`",
-        |_, result| {
-            map(result, "identifier", |urn| {
-                text(urn).replacen("urn:", "", 1).into()
-            });
-        },
-    ),
-    fault("wrapper-mistyped-terms", "tags is a string", |_, result| {
-        set(result, "tags", "a, b")
-    }),
-    fault("wrapper-score-text", "score is a string", |_, result| {
-        map(result, "score", |score| score.to_string().into())
-    }),
-    fault(
-        "wrapper-filtered-names",
-        "Under a filter, results are bare names",
-        |request, result| {
-            if request["query"]["filter"].is_object() {
-                *result = result["displayName"].clone();
-            }
-        },
-    ),
-];
-
-const fn fault(
-    name: &'static str,
-    description: &'static str,
-    spoil: fn(&Value, &mut Value),
-) -> WrapperFault {
-    WrapperFault {
-        name,
-        breaks: req!("wrapper.entry-model"),
-        description,
-        spoil,
-    }
+macro_rules! faults {
+    ($($name:literal, $description:literal: $spoil:expr;)+) => {
+        &[$(WrapperFault {
+            name: $name,
+            breaks: req!("wrapper.entry-model"),
+            description: $description,
+            spoil: $spoil,
+        }),+]
+    };
 }
+
+/// Names are permanent.
+pub static WRAPPER_FAULTS: &[WrapperFault] = faults! {
+    "wrapper-no-identifier", "Results have no identifier":
+        |_, result| take(result, &["identifier"]);
+    "wrapper-bad-identifier", "Identifiers lack `urn:`":
+        |_, result| map(result, "identifier", |urn| text(urn).replacen("urn:", "", 1).into());
+    "wrapper-mistyped-terms", "tags is a string":
+        |_, result| set(result, "tags", "a, b");
+    "wrapper-score-text", "score is a string":
+        |_, result| map(result, "score", |score| score.to_string().into());
+    "wrapper-filtered-names", "Under a filter, results are bare names":
+        |request, result| if request["query"]["filter"].is_object() {
+            *result = result["displayName"].clone();
+        };
+};
 
 /// Adds `search` to the operations of a parser.
 pub struct Wrapper<A> {
@@ -88,12 +69,9 @@ impl<A> Wrapper<A> {
         }
     }
 
-    fn search(&mut self, input: &[u8]) -> Checked<Value> {
+    fn search(&mut self, input: &[u8]) -> OrRefusal<Value> {
         let request = json::parse(input).map_err(|error| error.to_string())?;
-        let query = Query::parse(request.get("query"))?;
-        if query.text.is_none() {
-            return Err("query.text is required".into());
-        }
+        let query = Query::of_search(&request)?;
         let edition = self.edition;
         let index = self
             .index

@@ -6,7 +6,7 @@ use anyhow::Result;
 use url::Url;
 
 use crate::catalogue::{Condition, Severity, req};
-use crate::discover::page::{Embedded, Page, names_base};
+use crate::discover::page::{Embedded, WebPage, names_base};
 use crate::discover::{Mechanism, Outcome, Resolution, Source};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::role::trust::Verifier;
@@ -110,7 +110,7 @@ fn ceiling(site: &Resolution, address: &str) -> Option<Condition> {
     }
 }
 
-fn judge_page(page: &Page, address: &str, j: &mut Judgement) {
+fn judge_page(page: &WebPage, address: &str, j: &mut Judgement) {
     let valid = req!("discovery.in-page-valid");
     for node in &page.embedded {
         judge_embedded(node, address, j);

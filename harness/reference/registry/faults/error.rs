@@ -3,11 +3,7 @@
 //! A registry that works never shows a 401, 429 or 500, so the faults for their codes also make
 //! one optional endpoint answer with that status.
 
-use serde_json::json;
-
-use crate::reference::registry::change::Change::{Before, Refuse, Reply, Status};
-use crate::reference::registry::change::{EXPLORE, LIST, SEARCH};
-use crate::reference::registry::message::{Request, Response, Wire, set, take};
+use super::*;
 
 faults! {
     "broken-json-accepted" breaks "error.malformed-refused", "Broken JSON matches everything":

@@ -1,11 +1,6 @@
 //! Faults in Explore.
 
-use serde_json::{Value, json};
-
-use super::{unfilter, unlucky};
-use crate::reference::registry::change::Change::{After, Before, Facet, Refuse};
-use crate::reference::registry::change::{EXPLORE, buckets};
-use crate::reference::registry::message::{Request, array, elements, map, rename, set, take, text};
+use super::*;
 
 faults! {
     "explore-absent-404" breaks "explore.absent-501", "Explore answers 404":
@@ -18,7 +13,7 @@ faults! {
         Refuse(EXPLORE, 400, |request| request.has("/query") && !request.has("/query/text"));
     "explore-misses-entries" breaks "explore.whole-registry", "With no text or filter, some entries are not counted":
         Before(EXPLORE, |request| if !request.has("/query/text") && !request.has("/query/filter") {
-            let counted = request.held.entries.iter().filter(|held| !unlucky(&held.entry));
+            let counted = request.held.entries.iter().filter(|held| !is_affected(&held.entry));
             let identifiers: Value = counted.map(|held| text(&held.entry["identifier"])).collect();
             request.set("query", json!({ "filter": { "identifier": identifiers } }));
         });
@@ -43,24 +38,24 @@ faults! {
             elements(all).iter().map(|bucket| (text(&bucket["value"]), bucket["count"].clone())).collect()
         }));
     "bucket-value-missing" breaks "explore.bucket-value", "Buckets have no value":
-        Facet(|facet| buckets(facet, |bucket| take(bucket, &["value"])));
+        Facet(|facet| each(facet, "buckets", |bucket| take(bucket, &["value"])));
     "bucket-value-array" breaks "explore.bucket-value", "A bucket's value is an array":
-        Facet(|facet| buckets(facet, |bucket| map(bucket, "value", |value| json!([value]))));
+        Facet(|facet| each(facet, "buckets", |bucket| map(bucket, "value", |value| json!([value]))));
     "bucket-repeated" breaks "explore.bucket-distinct", "The last bucket has the value of the first":
         Facet(|facet| array(facet, "buckets", |all| if let [first, .., last] = all.as_mut_slice() {
             set(last, "value", first["value"].clone());
         }));
     "bucket-count-missing" breaks "explore.bucket-count", "Buckets have no count":
-        Facet(|facet| buckets(facet, |bucket| take(bucket, &["count"])));
+        Facet(|facet| each(facet, "buckets", |bucket| take(bucket, &["count"])));
     "bucket-count-string" breaks "explore.count-type", "Counts are strings":
-        Facet(|facet| buckets(facet, |bucket| map(bucket, "count", |count| count.to_string().into())));
+        Facet(|facet| each(facet, "buckets", |bucket| map(bucket, "count", |count| count.to_string().into())));
     "other-count-negative" breaks "explore.count-type", "otherCount is -1":
         Facet(|facet| set(facet, "otherCount", -1));
     "counts-stop-at-ten" breaks "explore.count-full-set", "No count goes past one page of results":
-        Facet(|facet| buckets(facet, |bucket| map(bucket, "count", |count| json!(count.as_u64().min(Some(10))))));
-    "counts-one-over" breaks "explore.count-full-set" [seeded], "Every count of tags is one too high":
+        Facet(|facet| each(facet, "buckets", |bucket| map(bucket, "count", |count| json!(count.as_u64().min(Some(10))))));
+    "counts-one-over" breaks "explore.count-full-set" needs Seeding, "Every count of tags is one too high":
         After(EXPLORE, |_, body| if let Some(facet) = body.pointer_mut("/facets/tags") {
-            buckets(facet, |bucket| map(bucket, "count", |count| json!(count.as_u64().map(|count| count + 1))));
+            each(facet, "buckets", |bucket| map(bucket, "count", |count| json!(count.as_u64().map(|count| count + 1))));
         });
     "facet-limit-ignored" breaks "explore.limit", "limit is ignored":
         Before(EXPLORE, |request| asked(request, |facet| take(facet, &["limit"])));
@@ -79,14 +74,12 @@ faults! {
     "facet-extra-member" breaks "explore.response-closed", "Each facet also has kind":
         Facet(|facet| set(facet, "kind", "terms"));
     "bucket-extra-member" breaks "explore.response-closed", "Each bucket also has label":
-        Facet(|facet| buckets(facet, |bucket| set(bucket, "label", "a bucket")));
+        Facet(|facet| each(facet, "buckets", |bucket| set(bucket, "label", "a bucket")));
 }
 
 /// Edits each facet that the request asks for.
 fn asked(request: &mut Request, edit: fn(&mut Value)) {
-    request.edit("/resultType", |kind| {
-        array(kind, "facets", |facets| facets.iter_mut().for_each(edit))
-    });
+    request.edit("/resultType", |kind| each(kind, "facets", edit));
 }
 
 fn supply(facet: &mut Value, key: &str, value: Value) {

@@ -1,16 +1,11 @@
-//! Faults in federation modes and referrals. Those marked `federated` show only with a peer.
+//! Faults in federation modes and referrals.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use serde_json::{Value, json};
 
-use super::{one_too_many, unfilter};
-use crate::catalogue::Edition;
-use crate::reference::registry::change::Change::{After, Around, Before, Refuse};
-use crate::reference::registry::change::{EXPLORE, Next, SEARCH};
-use crate::reference::registry::federation::Onward;
-use crate::reference::registry::message::{Request, Response, array, map, set, take, text};
+use super::*;
+use crate::reference::registry::federation::PeerRequest;
 use crate::reference::registry::search::{MODES, referral};
 
 faults! {
@@ -29,15 +24,15 @@ faults! {
                 set(last, "source", PEER);
             });
         });
-    "auto-ignores-filter" breaks "federation.auto-obeys-query" [federated], "Under auto, the filter is ignored":
+    "auto-ignores-filter" breaks "federation.auto-obeys-query" needs Peer, "Under auto, the filter is ignored":
         Before(SEARCH, |request| if mode(request) == "auto" { unfilter(request) });
     "auto-overfills-page" breaks "federation.auto-obeys-query", "Under auto, a page has one result too many":
         Before(SEARCH, |request| if mode(request) == "auto" { one_too_many(request) });
-    "explore-federated" breaks "explore.not-federated" [federated], "Explore asks the peers":
-        Around(EXPLORE, |request, next| also_ask(true, request, next, |onward| onward.endpoint = "explore"));
-    "none-asks-peers" breaks "federation.none-local" [federated], "Under none, the peers are asked, though nothing is merged":
+    "explore-federated" breaks "explore.not-federated" needs Peer, "Explore asks the peers":
+        Around(EXPLORE, |request, next| also_ask(true, request, next, |peer_request| peer_request.endpoint = "explore"));
+    "none-asks-peers" breaks "federation.none-local" needs Peer, "Under none, the peers are asked, though nothing is merged":
         Around(SEARCH, |request, next| also_ask(mode(&request) == "none", request, next, |_| {}));
-    "none-falls-back" breaks "federation.none-local" [federated], "Under none, a search that finds nothing goes to the peers":
+    "none-falls-back" breaks "federation.none-local" needs Peer, "Under none, a search that finds nothing goes to the peers":
         Around(SEARCH, |mut request, next| Box::pin(async move {
             let response = next.run(request.clone()).await;
             if mode(&request) != "none" || response.body["results"] != json!([]) {
@@ -46,9 +41,9 @@ faults! {
             request.set("federation", "auto");
             next.run(request).await
         }));
-    "peers-never-asked" breaks "federation.auto-merges" [federated], "The mode auto is read as none":
+    "peers-never-asked" breaks "federation.auto-merges" needs Peer, "The mode auto is read as none":
         Before(SEARCH, |request| if is_auto(request) { request.set("federation", "none") });
-    "peer-results-dropped" breaks "federation.auto-merges" [federated], "Under auto, the peers are asked and nothing is merged":
+    "peer-results-dropped" breaks "federation.auto-merges" needs Peer, "Under auto, the peers are asked and nothing is merged":
         Around(SEARCH, |mut request, next| {
             let auto = is_auto(&request);
             if auto {
@@ -56,34 +51,34 @@ faults! {
             }
             also_ask(auto, request, next, |_| {})
         });
-    "default-stays-local" breaks "federation.default-auto" [federated], "With no mode, the peers are not asked":
+    "default-stays-local" breaks "federation.default-auto" needs Peer, "With no mode, the peers are not asked":
         Before(SEARCH, |request| if !request.has("/federation") { request.set("federation", "none") });
-    "peer-request-flat" breaks "federation.auto-request-valid" [federated], "The peers get query as a string":
-        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| {
-            map(&mut onward.body, "query", |query| query["text"].clone());
+    "peer-request-flat" breaks "federation.auto-request-valid" needs Peer, "The peers get query as a string":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |peer_request| {
+            map(&mut peer_request.body, "query", |query| query["text"].clone());
         }));
-    "peer-request-extra-member" breaks "federation.auto-request-valid" [federated], "The peers get a member that ARD does not define":
-        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| set(&mut onward.body, "hops", 1)));
-    "peer-results-appended" breaks "federation.auto-obeys-query" [federated], "The peers' results are added to a page that is already full":
+    "peer-request-extra-member" breaks "federation.auto-request-valid" needs Peer, "The peers get a member that ARD does not define":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |peer_request| set(&mut peer_request.body, "hops", 1)));
+    "peer-results-appended" breaks "federation.auto-obeys-query" needs Peer, "The peers' results are added to a page that is already full":
         Around(SEARCH, |mut request, next| Box::pin(async move {
             if !is_auto(&request) {
                 return next.run(request).await;
             }
-            let theirs = Onward::of(&request).ask(next.registry).await;
+            let theirs = PeerRequest::of(&request).ask(next.registry).await;
             request.set("federation", "none");
             let mut response = next.run(request).await;
             array(&mut response.body, "results", |results| drop(results.splice(..0, theirs)));
             response
         }));
-    "peer-awaited-for-ever" breaks "federation.auto-survives" [federated], "A peer has no deadline":
-        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| onward.deadline = Duration::MAX));
-    "peer-loop" breaks "federation.auto-survives" [federated], "The peers are asked with auto, and nothing stops a loop":
-        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |onward| set(&mut onward.body, "federation", "auto")));
-    "merged-token-refused" breaks "paging.token-advances" [federated], "Under auto, the registry's own token gets 400":
+    "peer-awaited-for-ever" breaks "federation.auto-survives" needs Peer, "A peer has no deadline":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |peer_request| peer_request.deadline = Duration::MAX));
+    "peer-loop" breaks "federation.auto-survives" needs Peer, "The peers are asked with auto, and nothing stops a loop":
+        Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |peer_request| set(&mut peer_request.body, "federation", "auto")));
+    "merged-token-refused" breaks "paging.token-advances" needs Peer, "Under auto, the registry's own token gets 400":
         Refuse(SEARCH, 400, |request| is_auto(request) && request.has("/pageToken"));
-    "referrals-withheld" breaks "federation.referrals-returned" [federated], "Configured peers are never listed":
+    "referrals-withheld" breaks "federation.referrals-returned" needs Peer, "Configured peers are never listed":
         After(SEARCH, |_, body| take(body, &["referrals"]));
-    "peer-referred-by-base" breaks "federation.referral-endpoint" [federated], "A configured peer is listed by its base URL":
+    "peer-referred-by-base" breaks "federation.referral-endpoint" needs Peer, "A configured peer is listed by its base URL":
         After(SEARCH, |_, body| array(body, "referrals", |peers| for peer in peers {
             map(peer, "url", |url| text(url).trim_end_matches("/search").into());
         }));
@@ -116,13 +111,13 @@ fn also_ask(
     wanted: bool,
     request: Request,
     next: Next<'_>,
-    spoil: fn(&mut Onward),
+    spoil: fn(&mut PeerRequest),
 ) -> BoxFuture<'_, Response> {
     Box::pin(async move {
         if wanted {
-            let mut onward = Onward::of(&request);
-            spoil(&mut onward);
-            onward.ask(next.registry).await;
+            let mut peer_request = PeerRequest::of(&request);
+            spoil(&mut peer_request);
+            peer_request.ask(next.registry).await;
         }
         next.run(request).await
     })

@@ -2,14 +2,9 @@
 //!
 //! One that matches wrongly picks the entries itself, and asks the clean registry for those.
 
-use serde_json::{Map, Value, json};
-
-use super::unfilter;
-use crate::reference::registry::change::Change::{Before, Refuse};
-use crate::reference::registry::change::{SEARCH, retain};
+use super::*;
 use crate::reference::registry::filter::{Clause, Query};
 use crate::reference::registry::index::{Held, leaves};
-use crate::reference::registry::message::{Request, elements, set, take, text};
 use crate::rules::context::BASE_URL;
 use crate::rules::filter::context_of;
 
@@ -85,36 +80,36 @@ faults! {
                 });
             }
         });
-    "filter-prefix-must-agree" breaks "filter.iri-match" [v091], "A namespaced term matches only under its entry's prefix":
+    "filter-prefix-must-agree" breaks "filter.iri-match" in V091, "A namespaced term matches only under its entry's prefix":
         Before(SEARCH, |request| each_key(request, |clause, held, found| {
             clause.accepts(found) && (!is_extension(clause) || held.entry.get(clause.key).is_some())
         }));
-    "filter-prefix-is-enough" breaks "filter.iri-no-false-match" [v091], "The same prefix matches whatever its namespace":
+    "filter-prefix-is-enough" breaks "filter.iri-no-false-match" in V091, "The same prefix matches whatever its namespace":
         Before(SEARCH, |request| each_key(request, |clause, held, found| {
             clause.accepts(found) || clause.accepts(&leaves(&held.entry[clause.key], &[]))
         }));
-    "filter-ard-prefix-never-matches" breaks "filter.core-by-iri" [v091], "ard:tags and ard:mediaType match nothing":
+    "filter-ard-prefix-never-matches" breaks "filter.core-by-iri" in V091, "ard:tags and ard:mediaType match nothing":
         Before(SEARCH, |request| each_key(request, |clause, _, found| {
             !clause.key.starts_with("ard:") && clause.accepts(found)
         }));
-    "filter-path-tail-expanded" breaks "filter.path-tail-literal" [v091], "The query context rewrites later segments of a path":
+    "filter-path-tail-expanded" breaks "filter.path-tail-literal" in V091, "The query context rewrites later segments of a path":
         Before(SEARCH, |request| request.edit("/query", expand_tails));
-    "filter-needs-entry-context" breaks "jsonld.context-optional" [v091, seeded], "An entry with no context has no capabilities":
+    "filter-needs-entry-context" breaks "jsonld.context-optional" in V091 needs Seeding, "An entry with no context has no capabilities":
         Before(SEARCH, |request| each_key(request, |clause, held, found| {
             clause.accepts(found) && (clause.key != "capabilities" || held.entry.get("@context").is_some())
         }));
-    "filter-entry-context-replaces-base" breaks "jsonld.base-applied" [v091, seeded], "An entry with its own context has no capabilities":
+    "filter-entry-context-replaces-base" breaks "jsonld.base-applied" in V091 needs Seeding, "An entry with its own context has no capabilities":
         Before(SEARCH, |request| each_key(request, |clause, held, found| {
             clause.accepts(found) && (clause.key != "capabilities" || held.entry.get("@context").is_none())
         }));
-    "filter-base-url-unknown" breaks "jsonld.base-url-understood" [v091, seeded], "Under a context that names the base address, no key matches":
+    "filter-base-url-unknown" breaks "jsonld.base-url-understood" in V091 needs Seeding, "Under a context that names the base address, no key matches":
         Before(SEARCH, |request| {
             let context = &request.body["query"]["@context"];
             if *context == BASE_URL || context[0] == BASE_URL {
                 rematch(request, |_, _| false);
             }
         });
-    "filter-first-binding-wins" breaks "jsonld.entry-context-layered" [v091, seeded], "A prefix means in every entry what it means in the first":
+    "filter-first-binding-wins" breaks "jsonld.entry-context-layered" in V091 needs Seeding, "A prefix means in every entry what it means in the first":
         Before(SEARCH, |request| {
             let index = request.held.clone();
             let first = index.entries.iter().find_map(|held| context_of(&held.entry));
@@ -126,11 +121,11 @@ faults! {
                 })
             }));
         });
-    "filter-opaque-members-expanded" breaks "jsonld.opaque-members" [v091, seeded], "Keys inside metadata and data also answer to the prefix ard":
+    "filter-opaque-members-expanded" breaks "jsonld.opaque-members" in V091 needs Seeding, "Keys inside metadata and data also answer to the prefix ard":
         Before(SEARCH, |request| request.edit("/query/filter", |filter| if let Some(members) = filter.as_object() {
             *filter = members.iter().map(|(key, value)| (key.replace(".ard:", "."), value.clone())).collect();
         }));
-    "filter-kinds-merged" breaks "urn.kind.not-stripped" [kind, seeded], "A server matches whatever the skill of the same name does, and the reverse":
+    "filter-kinds-merged" breaks "urn.kind.not-stripped" in V091Kind needs Seeding, "A server matches whatever the skill of the same name does, and the reverse":
         Before(SEARCH, |request| {
             let index = request.held.clone();
             rematch(request, |clauses, held| index.entries.iter().any(|twin| {
@@ -210,7 +205,7 @@ fn expand_tails(query: &mut Value) {
         });
         segments.collect::<Vec<_>>().join(".")
     };
-    let filter: Map<_, _> = filter
+    let filter: Value = filter
         .iter()
         .map(|(key, value)| (expanded(key), value.clone()))
         .collect();

@@ -1,43 +1,39 @@
 //! Faults in what the registry makes of the entries that it is given.
 
-use serde_json::{Value, json};
-
-use crate::reference::registry::change::Change::{Crawl, Each, Intake};
-use crate::reference::registry::change::SEARCH;
-use crate::reference::registry::message::{map, take, text};
+use super::*;
 
 faults! {
-    "well-known-not-indexed" breaks "ingest.manifests" [crawled], "The well-known file is fetched and thrown away":
+    "well-known-not-indexed" breaks "ingest.manifests" needs Crawl, "The well-known file is fetched and thrown away":
         Crawl(|found| found.well_known.clear());
-    "in-page-not-indexed" breaks "ingest.in-page" [crawled], "Entries embedded in a page are not read":
+    "in-page-not-indexed" breaks "ingest.in-page" needs Crawl, "Entries embedded in a page are not read":
         Crawl(|found| found.in_page.clear());
-    "names-upper-cased" breaks "ingest.faithful" [seeded], "Display names are stored in upper case":
+    "names-upper-cased" breaks "ingest.faithful" needs Seeding, "Display names are stored in upper case":
         Intake(|entries| entries.iter_mut().for_each(|entry| map(entry, "displayName", |name| text(name).to_uppercase().into())));
-    "inline-entries-dropped" breaks "ingest.faithful" [seeded], "An entry with inline data is dropped":
+    "inline-entries-dropped" breaks "ingest.faithful" needs Seeding, "An entry with inline data is dropped":
         Intake(|entries| entries.retain(|entry| entry.get("data").is_none()));
-    "unknown-type-dropped" breaks "entry.type-open" [seeded], "An entry of a vendor's type is dropped":
+    "unknown-type-dropped" breaks "entry.type-open" needs Seeding, "An entry of a vendor's type is dropped":
         Intake(|entries| entries.retain(|entry| !text(&entry["type"]).contains("/vnd.")));
-    "old-mcp-name-dropped" breaks "entry.type-mcp-transition" [seeded], "An entry with the old MCP type is dropped":
+    "old-mcp-name-dropped" breaks "entry.type-mcp-transition" needs Seeding, "An entry with the old MCP type is dropped":
         Intake(|entries| entries.retain(|entry| entry["type"] != "application/mcp-server+json"));
-    "odd-data-dropped" breaks "entry.data-opaque" [seeded], "An entry whose data looks like a manifest is dropped":
+    "odd-data-dropped" breaks "entry.data-opaque" needs Seeding, "An entry whose data looks like a manifest is dropped":
         Intake(|entries| entries.retain(|entry| entry["data"].get("entries").is_none()));
-    "unknown-terms-dropped" breaks "entry.extra-terms-accepted" [seeded], "An entry with an unknown member is dropped":
-        Intake(|entries| entries.retain(|entry| members(entry).all(is_known)));
-    "open-trust-dropped" breaks "trust.open-accepted" [seeded, v091], "An entry with an unknown member in its trust manifest is dropped":
-        Intake(|entries| entries.retain(|entry| members(&entry["trustManifest"]).all(|key| TRUST_MEMBERS.contains(&key))));
-    "namespace-demanded" breaks "urn.namespace-optional" [seeded], "A vector without a namespace segment is dropped":
+    "unknown-terms-dropped" breaks "entry.extra-terms-accepted" needs Seeding, "An entry with an unknown member is dropped":
+        Intake(|entries| entries.retain(|entry| keys(entry).all(is_known)));
+    "open-trust-dropped" breaks "trust.open-accepted" in V091 needs Seeding, "An entry with an unknown member in its trust manifest is dropped":
+        Intake(|entries| entries.retain(|entry| keys(&entry["trustManifest"]).all(|key| TRUST_MEMBERS.contains(&key))));
+    "namespace-demanded" breaks "urn.namespace-optional" needs Seeding, "A vector without a namespace segment is dropped":
         Intake(|entries| entries.retain(|entry| identifier(entry).split(':').count() > 4 || !identifier(entry).contains("vectors.")));
-    "wide-names-dropped" breaks "urn.kind.charset-accepted" [seeded, kind], "An identifier with a slash is dropped":
+    "wide-names-dropped" breaks "urn.kind.charset-accepted" in V091Kind needs Seeding, "An identifier with a slash is dropped":
         Intake(|entries| entries.retain(|entry| !identifier(entry).contains('/')));
-    "identifiers-lower-cased" breaks "urn.kind.preserved" [seeded, kind], "Identifiers are stored in lower case":
+    "identifiers-lower-cased" breaks "urn.kind.preserved" in V091Kind needs Seeding, "Identifiers are stored in lower case":
         Intake(|entries| entries.iter_mut().for_each(|entry| map(entry, "identifier", |urn| text(urn).to_lowercase().into())));
-    "case-twins-merged" breaks "urn.kind.exact-comparison" [seeded, kind], "Identifiers that differ in case count as one":
+    "case-twins-merged" breaks "urn.kind.exact-comparison" in V091Kind needs Seeding, "Identifiers that differ in case count as one":
         Intake(|entries| entries.dedup_by_key(|entry| identifier(entry).to_lowercase()));
-    "identities-not-checked" breaks "trust.reject-misaligned" [seeded], "An unsigned trust manifest is thrown away unread":
+    "identities-not-checked" breaks "trust.reject-misaligned" needs Seeding, "An unsigned trust manifest is thrown away unread":
         Intake(|entries| entries.iter_mut().for_each(|entry| if entry["trustManifest"].get("signature").is_none() { take(entry, &["trustManifest"]) }));
-    "signatures-not-checked" breaks "trust.registry-verifies" [seeded, v091], "A signed trust manifest is thrown away unread":
+    "signatures-not-checked" breaks "trust.registry-verifies" in V091 needs Seeding, "A signed trust manifest is thrown away unread":
         Intake(|entries| entries.iter_mut().for_each(|entry| if entry["trustManifest"].get("signature").is_some() { take(entry, &["trustManifest"]) }));
-    "trust-raises-score" breaks "search.score-relevance-only" [seeded], "An entry without a trust manifest scores half":
+    "trust-raises-score" breaks "search.score-relevance-only" needs Seeding, "An entry without a trust manifest scores half":
         Each(SEARCH, |result| if result.get("trustManifest").is_none() {
             map(result, "score", |score| json!(score.as_u64().unwrap_or(0) / 2));
         });
@@ -54,14 +50,6 @@ const TRUST_MEMBERS: [&str; 6] = [
 
 fn identifier(entry: &Value) -> &str {
     text(&entry["identifier"])
-}
-
-fn members(object: &Value) -> impl Iterator<Item = &str> {
-    object
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, _)| key.as_str())
 }
 
 fn is_known(key: &str) -> bool {

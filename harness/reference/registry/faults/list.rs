@@ -1,13 +1,7 @@
 //! Faults in List.
 
-use serde_json::json;
-
-use super::{one_too_many, overfill, shift, unlucky, wrap_round};
-use crate::reference::registry::change::Change::{After, Around, Before, Each, Refuse};
-use crate::reference::registry::change::LIST;
-use crate::reference::registry::list::{Condition, conditions};
-use crate::reference::registry::message::{Request, array, elements, map, rename, set, take, text};
-use crate::reference::registry::paging::{offset, size};
+use super::*;
+use crate::reference::registry::list::{ListClause, conditions, written};
 
 faults! {
     "list-items-renamed" breaks "list.items", "The items are under entries":
@@ -15,12 +9,12 @@ faults! {
     "list-body-array" breaks "list.items", "The body is the bare array of items":
         After(LIST, |_, body| *body = body["items"].clone());
     "list-identifier-missing" breaks "list.item-identifier", "Some items have no identifier":
-        Each(LIST, |item| if unlucky(item) { take(item, &["identifier"]) });
+        Each(LIST, |item| if is_affected(item) { take(item, &["identifier"]) });
     "list-identifier-junk" breaks "list.item-identifier", "Some identifiers are not URNs":
-        Each(LIST, |item| if unlucky(item) { map(item, "identifier", |urn| text(urn).replace(':', "/").into()) });
+        Each(LIST, |item| if is_affected(item) { map(item, "identifier", |urn| text(urn).replace(':', "/").into()) });
     "list-description-number" breaks "list.item-identifier", "description is a number":
         Each(LIST, |item| set(item, "description", 7));
-    "list-item-without-artifact" breaks "list.item-complete" [v09], "Items have neither url nor data":
+    "list-item-without-artifact" breaks "list.item-complete" in V09, "Items have neither url nor data":
         Each(LIST, |item| take(item, &["url", "data"]));
     "list-total-string" breaks "list.total-type", "total is a string":
         After(LIST, |_, body| map(body, "total", |total| total.to_string().into()));
@@ -50,7 +44,7 @@ faults! {
         Before(LIST, |request| if size(request) != Ok(1) { shift(request, -1) });
     "list-pages-skip" breaks "list.paging", "One item is lost between pages":
         Before(LIST, |request| shift(request, 1));
-    "list-late-item-dropped" breaks "list.paging" [seeded], "Past the first 100 items, each page silently loses its last":
+    "list-late-item-dropped" breaks "list.paging" needs Seeding, "Past the first 100 items, each page silently loses its last":
         After(LIST, |request, body| if offset(request).is_ok_and(|offset| offset >= 100) {
             array(body, "items", |items| drop(items.pop()));
             take(body, &["total"]);
@@ -92,16 +86,9 @@ faults! {
 }
 
 /// Edits the conditions of a well-formed filter.
-fn refilter(request: &mut Request, edit: fn(&mut Vec<Condition>)) {
+fn refilter(request: &mut Request, edit: fn(&mut Vec<ListClause>)) {
     if let Some(mut all) = conditions(text(&request.body["filter"])) {
         edit(&mut all);
-        let written = all.iter().map(
-            |Condition {
-                 field,
-                 operator,
-                 value,
-             }| { format!("{field} {operator} '{}'", value.replace('\'', "''")) },
-        );
-        request.set("filter", written.collect::<Vec<_>>().join(" AND "));
+        request.set("filter", written(&all));
     }
 }

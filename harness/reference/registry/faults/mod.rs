@@ -1,19 +1,30 @@
 //! Named faults, each of which breaks one requirement and as little else as it can.
 //!
-//! A row reads `"name" breaks "requirement" [marks], "description": change;`. Names are permanent.
+//! A row reads `"name" breaks "requirement" in Edition needs Needs, "description": change;`, where
+//! `in` and `needs` may be left out. Names are permanent.
 
-use serde_json::Value;
+// The tables share these imports.
+use serde_json::{Value, json};
 
-use super::change::{Change, Next, oversize};
-use super::message::{Request, Response, array, elements, set, take, text};
+use super::change::Change::{self, *};
+use super::change::{EXPLORE, LIST, Next, RETRIEVE, SEARCH, junk_token, oversize};
+use super::message::{Request, Response, Wire};
+use super::paging::{MAX_SIZE, member, offset, size, token};
+use super::value::{array, each, elements, keys, map, rename, retain, set, take, text};
 use crate::catalogue::{Edition, Req, named};
 
 macro_rules! faults {
-    ($($name:literal breaks $id:tt $([$($mark:ident),+])?, $description:literal: $change:expr;)+) => {
-        pub static FAULTS: &[super::Fault] = &[$(
-            super::Fault::new($name, crate::catalogue::req!($id), $description, $change)$($(.$mark())+)?
-        ),+];
+    ($($name:literal breaks $id:tt $(in $edition:ident)? $(needs $needs:ident)?, $description:literal: $change:expr;)+) => {
+        pub static FAULTS: &[Fault] = &[$(Fault {
+            name: $name,
+            breaks: crate::catalogue::req!($id),
+            description: $description,
+            edition: faults!(@first $(Some(Edition::$edition),)? None,),
+            needs: faults!(@first $(Needs::$needs,)? Needs::Nothing,),
+            change: $change,
+        }),+];
     };
+    (@first $first:expr, $($default:expr,)?) => { $first };
 }
 
 mod error;
@@ -31,7 +42,7 @@ pub struct Fault {
     pub name: &'static str,
     pub breaks: Req,
     pub description: &'static str,
-    /// An edition in which it is a fault, unless it is one in all.
+    /// An edition in which it is a fault. `None` if it is one in every edition.
     pub edition: Option<Edition>,
     pub needs: Needs,
     pub(super) change: Change,
@@ -60,103 +71,22 @@ pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
     .flatten()
 }
 
-impl Fault {
-    const fn new(
-        name: &'static str,
-        breaks: Req,
-        description: &'static str,
-        change: Change,
-    ) -> Self {
-        Self {
-            name,
-            breaks,
-            description,
-            edition: None,
-            needs: Needs::Nothing,
-            change,
-        }
-    }
-
-    const fn v09(self) -> Self {
-        Self {
-            edition: Some(Edition::V09),
-            ..self
-        }
-    }
-
-    const fn v091(self) -> Self {
-        Self {
-            edition: Some(Edition::V091),
-            ..self
-        }
-    }
-
-    const fn federated(self) -> Self {
-        Self {
-            needs: Needs::Peer,
-            ..self
-        }
-    }
-
-    const fn kind(self) -> Self {
-        Self {
-            edition: Some(Edition::V091Kind),
-            ..self
-        }
-    }
-
-    const fn crawled(self) -> Self {
-        Self {
-            needs: Needs::Crawl,
-            ..self
-        }
-    }
-
-    const fn wrapped(self) -> Self {
-        Self {
-            needs: Needs::Wrapper,
-            ..self
-        }
-    }
-
-    const fn fuzzed(self) -> Self {
-        Self {
-            needs: Needs::Fuzzing,
-            ..self
-        }
-    }
-
-    const fn seeded(self) -> Self {
-        Self {
-            needs: Needs::Seeding,
-            ..self
-        }
-    }
-}
-
 /// Picks about one entry in four, the same ones in every answer, so that the rest stay usable.
-fn unlucky(entry: &Value) -> bool {
-    text(&entry["identifier"])
-        .bytes()
-        .map(usize::from)
-        .sum::<usize>()
-        % 4
-        == 0
+fn is_affected(entry: &Value) -> bool {
+    let bytes = text(&entry["identifier"]).bytes();
+    bytes.map(usize::from).sum::<usize>() % 4 == 0
 }
 
 /// Moves the page that a token asks for.
 fn shift(request: &mut Request, by: isize) {
-    if let Ok(offset @ 1..) = super::paging::offset(request) {
-        request.set(
-            "pageToken",
-            super::paging::token(offset.saturating_add_signed(by)),
-        );
+    if let Ok(offset @ 1..) = offset(request) {
+        request.set("pageToken", token(offset.saturating_add_signed(by)));
     }
 }
 
 /// Gives one entry more than a valid `pageSize` asks for.
 fn one_too_many(request: &mut Request) {
-    if let (true, Ok(size)) = (request.has("/pageSize"), super::paging::size(request)) {
+    if let (true, Ok(size)) = (request.has("/pageSize"), size(request)) {
         request.set("pageSize", size.saturating_add(1));
     }
 }
@@ -164,7 +94,7 @@ fn one_too_many(request: &mut Request) {
 /// Sends the client back to the first page after the last.
 fn wrap_round(request: &Request, body: &mut Value) {
     if request.has("/pageToken") && body.get("pageToken").is_none() {
-        set(body, "pageToken", super::paging::token(0));
+        set(body, "pageToken", token(0));
     }
 }
 
@@ -172,10 +102,8 @@ fn wrap_round(request: &Request, body: &mut Value) {
 async fn overfill(mut request: Request, next: Next<'_>) -> Response {
     let mut first = next.run(request.clone()).await;
     if let (true, Some(token)) = (oversize(&request), first.body.get("pageToken")) {
-        let member = super::paging::member(request.route);
-        let extra = super::paging::size(&request)
-            .unwrap_or(0)
-            .saturating_sub(super::paging::MAX_SIZE);
+        let member = member(request.route);
+        let extra = size(&request).unwrap_or(0).saturating_sub(MAX_SIZE);
         request.set("pageToken", token.clone());
         request.set("pageSize", extra);
         let second = next.run(request).await.body;

@@ -1,12 +1,6 @@
 //! Faults in the paging of Search.
 
-use serde_json::{Value, json};
-
-use super::{one_too_many, overfill, shift, unfilter, wrap_round};
-use crate::reference::registry::change::Change::{After, Around, Before, Refuse};
-use crate::reference::registry::change::{SEARCH, junk_token};
-use crate::reference::registry::message::{map, set, take};
-use crate::reference::registry::paging::{offset, size};
+use super::*;
 
 faults! {
     "page-size-ignored" breaks "paging.size-honoured", "Every page has the default size":

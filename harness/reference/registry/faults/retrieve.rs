@@ -1,11 +1,7 @@
 //! Faults in the proposed Retrieve endpoint. Planting one also turns the endpoint on.
 
-use serde_json::json;
-
-use crate::reference::registry::change::Change::{After, Around, Before, Refuse, Reply};
-use crate::reference::registry::change::RETRIEVE;
-use crate::reference::registry::federation::Onward;
-use crate::reference::registry::message::{Request, Response, set, take, text};
+use super::*;
+use crate::reference::registry::federation::PeerRequest;
 use crate::reference::registry::retrieve::{SEGMENT, identifier};
 
 faults! {
@@ -39,12 +35,12 @@ faults! {
         Reply(RETRIEVE, |_, response| if response.status == 404 { *response = Response::ok(json!(null)) });
     "retrieve-miss-code" breaks "retrieve.exact-404", "An unknown identifier gets NO_SUCH_AGENT":
         Reply(RETRIEVE, |_, response| recode(response, 404, "NO_SUCH_AGENT"));
-    "retrieve-asks-peers" breaks "retrieve.local" [federated], "The peers are searched for an unknown identifier":
+    "retrieve-asks-peers" breaks "retrieve.local" needs Peer, "The peers are searched for an unknown identifier":
         Around(RETRIEVE, |mut request, next| Box::pin(async move {
             let response = next.run(request.clone()).await;
             if response.status == 404 {
                 request.set("query", json!({ "text": identifier(&request) }));
-                Onward::of(&request).ask(next.registry).await;
+                PeerRequest::of(&request).ask(next.registry).await;
             }
             response
         }));

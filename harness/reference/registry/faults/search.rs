@@ -1,19 +1,11 @@
 //! Faults in Search requests, responses and results.
 
-use serde_json::{Value, json};
-
-use super::unlucky;
-use crate::reference::registry::change::Change::{After, Before, Each, Refuse, Reply};
-use crate::reference::registry::change::SEARCH;
-use crate::reference::registry::message::{
-    Request, Response, Wire, array, elements, map, rename, set, take, text,
-};
-use crate::reference::registry::paging;
+use super::*;
 
 faults! {
     "search-missing" breaks "search.endpoint", "Search answers 404":
         Refuse(SEARCH, 404, |_| true);
-    "wrapper-only" breaks "wrapper.rest-still-there" [wrapped], "There is no REST search beside the wrapper":
+    "wrapper-only" breaks "wrapper.rest-still-there" needs Wrapper, "There is no REST search beside the wrapper":
         Refuse(SEARCH, 404, |_| true);
     "search-refuses-post" breaks "search.endpoint", "Search answers 405 to POST":
         Refuse(SEARCH, 405, |_| true);
@@ -49,7 +41,7 @@ faults! {
         Before(SEARCH, |request| if !request.body["pageToken"].is_string() {
             take(&mut request.body, &["pageToken"]);
         });
-    "search-refuses-context" breaks "search.context-accepted" [v091], "A query with @context gets 400":
+    "search-refuses-context" breaks "search.context-accepted" in V091, "A query with @context gets 400":
         Refuse(SEARCH, 400, |request| request.has("/query/@context"));
     "search-body-array" breaks "search.response-json", "The body is the bare array of results":
         After(SEARCH, |_, body| *body = body["results"].clone());
@@ -64,7 +56,7 @@ faults! {
     "results-renamed" breaks "search.results-array", "The results are under entries":
         After(SEARCH, |_, body| rename(body, "results", "entries"));
     "results-are-strings" breaks "search.results-array", "Some results are bare identifiers":
-        Each(SEARCH, |result| if unlucky(result) { *result = result["identifier"].clone() });
+        Each(SEARCH, |result| if is_affected(result) { *result = result["identifier"].clone() });
     "results-null-when-empty" breaks "search.results-array", "With no match, results is null":
         After(SEARCH, |_, body| if body["results"] == json!([]) { set(body, "results", Value::Null) });
     "no-match-404" breaks "search.no-match-is-200", "A search with no match gets 404":
@@ -80,18 +72,18 @@ faults! {
     "next-page-token" breaks "search.response-closed", "The token is named nextPageToken":
         After(SEARCH, |_, body| rename(body, "pageToken", "nextPageToken"));
     "result-identifier-missing" breaks "search.result-identifier", "Some results have no identifier":
-        Each(SEARCH, |result| if unlucky(result) { take(result, &["identifier"]) });
+        Each(SEARCH, |result| if is_affected(result) { take(result, &["identifier"]) });
     "result-identifier-junk" breaks "search.result-identifier-valid", "Some identifiers are not URNs":
-        Each(SEARCH, |result| if unlucky(result) {
+        Each(SEARCH, |result| if is_affected(result) {
             map(result, "identifier", |urn| text(urn).replace(':', "/").into());
         });
-    "result-identifier-old-prefix" breaks "search.result-identifier-valid" [v091], "Some identifiers begin urn:ai:":
-        Each(SEARCH, |result| if unlucky(result) {
+    "result-identifier-old-prefix" breaks "search.result-identifier-valid" in V091, "Some identifiers begin urn:ai:":
+        Each(SEARCH, |result| if is_affected(result) {
             map(result, "identifier", |urn| text(urn).replace("urn:air:", "urn:ai:").into());
         });
-    "result-without-name" breaks "search.result-complete" [v09], "Results have no displayName":
+    "result-without-name" breaks "search.result-complete" in V09, "Results have no displayName":
         Each(SEARCH, |result| take(result, &["displayName"]));
-    "result-without-artifact" breaks "search.result-complete" [v09], "Results have neither url nor data":
+    "result-without-artifact" breaks "search.result-complete" in V09, "Results have neither url nor data":
         Each(SEARCH, |result| take(result, &["url", "data"]));
     "result-queries-string" breaks "search.result-term-types", "representativeQueries is one string":
         Each(SEARCH, |result| map(result, "representativeQueries", |queries| queries[0].clone()));
@@ -121,7 +113,7 @@ faults! {
         }));
     "scores-rise-across-pages" breaks "search.ranked", "Later pages score higher than the first":
         After(SEARCH, |request, body| array(body, "results", |results| {
-            let score = if paging::offset(request) == Ok(0) { 40 } else { 60 };
+            let score = if offset(request) == Ok(0) { 40 } else { 60 };
             results.iter_mut().for_each(|result| set(result, "score", score));
         }));
     "own-query-misses" breaks "search.finds-own-query", "An entry is not found by its own queries":

@@ -134,7 +134,7 @@ async fn play_one(
     let (behaviour, entries) = (vector.peer.clone(), vector.entries.clone());
     let cast = federation
         .peer
-        .map(|peer| peer.cast(&canary, behaviour, entries));
+        .map(|peer| peer.add_case(&canary, behaviour, entries));
     let (part, echoes) = cast.unzip();
     let echoes = echoes.unwrap_or_else(|| unbounded_channel().1);
     let answer = converse(&vector, call, federation, session, echoes).await;

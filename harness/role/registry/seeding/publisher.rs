@@ -12,7 +12,7 @@ use super::probes;
 use crate::catalogue::fixtures::Trust;
 use crate::catalogue::{Edition, fixtures};
 use crate::mocks::authority::Authority;
-use crate::mocks::site::{Page, Site};
+use crate::mocks::site::{Resource, Site};
 use crate::rules::context::BASE_URL;
 
 pub const PAGE: &str = "/";
@@ -69,16 +69,19 @@ impl FixturePublisher {
         let pages = BTreeMap::from([
             (
                 edition.traits().well_known_path.clone(),
-                Page::new("application/json", fixtures::manifest(entries)),
+                Resource::new("application/json", fixtures::manifest(entries)),
             ),
             (
                 Trust::DID_PATH.to_owned(),
-                Page::new(
+                Resource::new(
                     "application/json",
                     Trust::load(edition).did_document.to_string(),
                 ),
             ),
-            (PAGE.to_owned(), Page::new("text/html; charset=utf-8", html)),
+            (
+                PAGE.to_owned(),
+                Resource::new("text/html; charset=utf-8", html),
+            ),
         ]);
         let host = self
             .url

@@ -1,0 +1,52 @@
+//! What a registry holds, and how it is set up.
+
+use std::sync::{Arc, PoisonError, RwLock};
+
+use serde_json::Value;
+
+use super::index::Index;
+use crate::catalogue::Edition;
+
+pub struct Registry {
+    pub edition: Edition,
+    /// Its own base URL.
+    pub url: String,
+    pub token: Option<String>,
+    pub peers: Vec<String>,
+    pub policy: Policy,
+    pub index: RwLock<Arc<Index>>,
+}
+
+/// Choices that ARD leaves to a registry and that cannot be made by rewriting a request or response.
+#[derive(Default)]
+pub struct Policy {
+    /// The path under which the endpoints are served.
+    pub prefix: &'static str,
+    /// Entries that share no word with the text still match.
+    pub no_cutoff: bool,
+    pub reverse_ties: bool,
+    /// New entries show a few at a time.
+    pub slow_indexing: bool,
+    /// Filter values match in any letter case.
+    pub any_case: bool,
+    /// A filter key that no entry has matches nothing, and is not refused.
+    pub any_key: bool,
+    /// Peers are asked with `auto`, and a request that has been through a registry goes no further.
+    pub hop_guard: bool,
+    /// A peer's results are scored by their rank.
+    pub merge_by_rank: bool,
+    /// The proposed Retrieve endpoint is served.
+    pub retrieve: bool,
+}
+
+impl Registry {
+    /// Replaces the held entries. A request under way keeps those that it began with.
+    pub fn hold(&self, entries: Vec<Value>) {
+        let index = Arc::new(Index::new(entries, self.edition));
+        *self.index.write().unwrap_or_else(PoisonError::into_inner) = index;
+    }
+
+    pub fn held(&self) -> Arc<Index> {
+        Arc::clone(&self.index.read().unwrap_or_else(PoisonError::into_inner))
+    }
+}
