@@ -64,7 +64,7 @@ fn resolver(server: Option<SocketAddr>) -> Result<TokioResolver, NetError> {
     TokioResolver::builder_with_config(config, TokioRuntimeProvider::default()).build()
 }
 
-/// Those of the SVCB records, and then those of the TXT records.
+/// The addresses from the SVCB records, and then those from the TXT records.
 async fn urls(
     resolver: &Result<TokioResolver, String>,
     name: &str,

@@ -24,7 +24,7 @@ const MAX_PARTS: usize = 2_000_000;
 const MAX_WORK: u64 = 2_000_000_000;
 /// How many pairs of attributes may have to be compared. One tag reaches it with 20,000.
 const MAX_PAIRS: u64 = 200_000_000;
-/// How many bytes are parsed between two looks at the limits.
+/// How many bytes are parsed between two checks of the limits.
 const STEP: usize = 256;
 /// A `<meta>` that declares the encoding has to lie within so many bytes.
 const DECLARATION_BYTES: usize = 1024;
@@ -56,7 +56,7 @@ fn in_meta(bytes: &[u8]) -> Option<&'static Encoding> {
             TokenizerResult::Done => return None,
             TokenizerResult::EncodingIndicator(label) => {
                 if let Some(encoding) = Encoding::for_label(label.as_bytes()) {
-                    // What could be read this far is not UTF-16, and HTML then takes it for UTF-8.
+                    // A `<meta>` that could be read as ASCII is not UTF-16, so HTML uses UTF-8.
                     return Some(encoding.output_encoding());
                 }
             }
@@ -72,7 +72,7 @@ pub fn parse(text: &str) -> Result<Html, String> {
 
 fn parser() -> Parser<HtmlTreeSink> {
     let mut options = ParseOpts::default();
-    // Otherwise a mark would be dropped at the start of every step.
+    // Otherwise a byte-order mark would be dropped at the start of every step.
     options.tokenizer.discard_bom = false;
     // A crawler runs no script, so it reads what `<noscript>` holds.
     options.tree_builder.scripting_enabled = false;
@@ -120,14 +120,11 @@ impl Tracer for Open<'_> {
     type Handle = <HtmlTreeSink as TreeSink>::Handle;
 
     fn trace_handle(&self, handle: &Self::Handle) {
-        let element = self
-            .0
-            .tree
-            .get(*handle)
-            .and_then(|it| it.value().as_element());
+        let Self(document, count) = self;
+        let node = document.tree.get(*handle);
+        let element = node.and_then(|it| it.value().as_element());
         let compared = element.filter(|it| !it.attrs.is_empty() && COMPARED.contains(&it.name()));
-        self.1
-            .update(|sum| sum + 1 + compared.map_or(0, |it| it.attrs.len()));
+        count.update(|sum| sum + 1 + compared.map_or(0, |it| it.attrs.len()));
     }
 }
 

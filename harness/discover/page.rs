@@ -11,9 +11,9 @@ use crate::rules::context::BASE_URL;
 use crate::rules::json::{self, JsonError, Size};
 use crate::rules::urn;
 
-/// A graph's context is processed for each of its entries. This many bytes of that end a page.
+/// A graph's context is processed for each of its entries. A page that needs more is refused.
 const MAX_CONTEXT_BYTES: usize = 64 << 20;
-/// What all scripts may take as values. An entry is copied twice on its way to be judged.
+/// The memory that all scripts may take once parsed. An entry is copied twice before it is judged.
 const MAX_SCRIPT_BYTES: usize = 128 << 20;
 const HTML_NAMESPACE: &str = "http://www.w3.org/1999/xhtml";
 /// The members whose values are no JSON-LD nodes.
@@ -46,7 +46,7 @@ pub struct Link {
 pub struct Embedded {
     /// As it is written.
     pub node: Value,
-    /// Its own, or else that of the node round it. `Null` if there is none.
+    /// Its own, or else that of the enclosing node. `Null` if there is none.
     context: Arc<Value>,
     /// The number of its JSON-LD script, from 1.
     pub script: usize,
@@ -170,7 +170,7 @@ impl WebPage {
         }
     }
 
-    /// Other JSON-LD on the page is none of our business, but for the entries inside it.
+    /// Collects the entries at or below a node. Any other JSON-LD is ignored.
     fn collect(&mut self, node: &Value, at: Position<'_>, pointer: &str) {
         let is_container = |value: &Value| value.is_object() || value.is_array();
         let Some(members) = node.as_object() else {

@@ -8,7 +8,7 @@ use url::{Origin, Url};
 use crate::record::{Exchange, Request};
 use crate::transport::{Caller, Http, HttpOptions, Transport};
 
-/// The user's leave to go to other hosts.
+/// The user's permission to fetch from other hosts.
 #[derive(Clone)]
 pub struct Follow {
     /// `None` in a replay, whose one transport answers for every host.
@@ -21,8 +21,8 @@ pub struct Reach<'a> {
     follow: Option<&'a Follow>,
     /// The address that the user named, and the one to which its page redirects.
     pub homes: Vec<Url>,
-    /// Kept, so that we give up on a host that does not answer, and on that host alone.
-    strangers: Mutex<HashMap<Origin, Arc<Http>>>,
+    /// One transport for each other origin, so that giving up on one does not affect the rest.
+    other_hosts: Mutex<HashMap<Origin, Arc<Http>>>,
 }
 
 impl<'a> Reach<'a> {
@@ -31,29 +31,29 @@ impl<'a> Reach<'a> {
             transport,
             follow,
             homes,
-            strangers: Mutex::default(),
+            other_hosts: Mutex::default(),
         }
     }
 
-    /// `None` for the site itself. A stranger gets a transport of its own, with a guard and none
-    /// of the user's headers. The error says why we may not go there.
+    /// `None` for the site itself. Another host gets a transport of its own, with the address guard
+    /// and none of the user's headers. The error says why we may not go there.
     pub fn stranger(&self, url: &Url) -> Result<Option<Arc<Http>>, String> {
         let serves = |home: &Url| home.host() == url.host() && home.port() == url.port();
         if self.homes.iter().any(serves) {
             return Ok(None);
         }
         let follow = self.follow.ok_or("it is on another host (see --follow)")?;
-        let mut strangers = (self.strangers.lock()).unwrap_or_else(PoisonError::into_inner);
+        let mut other_hosts = (self.other_hosts.lock()).unwrap_or_else(PoisonError::into_inner);
         Ok(follow.http.as_ref().map(|options| {
             let wary = || Arc::new(Http::wary(options, follow.allow_private));
-            Arc::clone(strangers.entry(url.origin()).or_insert_with(wary))
+            Arc::clone(other_hosts.entry(url.origin()).or_insert_with(wary))
         }))
     }
 
-    /// Every attempt, the one that counts last.
+    /// Every attempt, with the final one last.
     pub async fn send(&self, id: String, url: &Url, accept: &str) -> Result<Vec<Exchange>, String> {
-        let stranger = self.stranger(url)?;
-        let transport = stranger.as_deref().map_or(self.transport, |http| http);
+        let other_host = self.stranger(url)?;
+        let transport = other_host.as_deref().map_or(self.transport, |http| http);
         let request = Request {
             headers: vec![("accept".to_owned(), format!("{accept}, */*;q=0.1"))],
             ..Request::get(url.as_str())

@@ -1,4 +1,4 @@
-//! Which endpoints the SVCB records of a name come to (RFC 9460 §3).
+//! Resolves the SVCB records of a name to endpoints (RFC 9460 §3).
 
 use hickory_proto::rr::Name;
 use hickory_proto::rr::rdata::svcb::{SVCB, SvcParamKey, SvcParamValue};
@@ -24,7 +24,7 @@ pub async fn endpoints<F: Future<Output = Result<Vec<(Name, SVCB)>, String>>>(
 ) -> Result<Vec<Endpoint>, String> {
     for aliases in 0..=MAX_ALIASES {
         let mut records = ask(name.clone()).await?;
-        // A client chooses among equals at random, but a report has to repeat.
+        // A client chooses among equals at random, but our report has to be reproducible.
         records.sort_by_key(|(_, it)| (it.svc_priority, it.target_name.clone(), port(it)));
         match records.first() {
             // An alias to the root says that there is no such service (§2.5.1).

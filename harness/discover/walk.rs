@@ -198,11 +198,10 @@ impl Walk<'_> {
             return self.found.sources.push(source);
         };
         let text = String::from_utf8_lossy(&response.body.0).into_owned();
-        let mut targets = lines::agentmaps(&text);
+        let targets = lines::agentmaps(&text);
         if targets.is_empty() || json::looks_like_html(text.as_bytes()) {
-            targets.clear();
             source.outcome = Outcome::Absent("there is no Agentmap line".to_owned());
-            self.found.sources.push(source);
+            return self.found.sources.push(source);
         }
         for target in targets {
             self.advertised(Mechanism::Agentmap, &address, target, None)

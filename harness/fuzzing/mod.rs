@@ -2,6 +2,7 @@
 
 pub mod parser;
 pub mod registry;
+mod shrink;
 
 use std::time::{Duration, Instant};
 

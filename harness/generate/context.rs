@@ -4,7 +4,7 @@
 
 use arbitrary::Result;
 
-use super::generator::{self, Fault, Generator, Type};
+use super::generator::{self, Generator, Mutation, Type};
 use super::tree::Tree;
 use super::{hostile, urn};
 use crate::catalogue::{Req, req};
@@ -42,127 +42,127 @@ const TAKEN: [&str; 10] = [
     "",
 ];
 
-const FAULTS: &[Fault<Tree>] = &[(req!("jsonld.context-shape"), |d, context| {
-    *context = d.not(&[Type::Text, Type::Array, Type::Object]);
+const MUTATIONS: &[Mutation<Tree>] = &[(req!("jsonld.context-shape"), |g, context| {
+    *context = g.not(&[Type::Text, Type::Array, Type::Object]);
 })];
 
 pub fn rules() -> Vec<Req> {
-    generator::rules(FAULTS)
+    generator::rules(MUTATIONS)
 }
 
 /// A context that is valid unless `broken` is one of [`rules`], and the prefixes that it binds.
-pub fn make(d: &mut Generator, broken: Option<Req>) -> (Tree, Vec<&'static str>) {
+pub fn make(g: &mut Generator, broken: Option<Req>) -> (Tree, Vec<&'static str>) {
     let mut prefixes = Vec::new();
-    let mut context = match d.between(0, 3) {
+    let mut context = match g.between(0, 3) {
         0 => BASE_URL.into(),
-        1 => definitions(d, &mut prefixes),
+        1 => definitions(g, &mut prefixes),
         form => {
-            let mut layers = d.several(0, 3, |d| definitions(d, &mut prefixes));
+            let mut layers = g.several(0, 3, |g| definitions(g, &mut prefixes));
             if form == 2 || layers.is_empty() {
                 layers.insert(0, BASE_URL.into());
             }
             Tree::Array(layers)
         }
     };
-    if d.inflict(FAULTS, broken, &mut context) {
+    if g.mutate(MUTATIONS, broken, &mut context) {
         prefixes.clear();
     }
     (context, prefixes)
 }
 
-fn definitions(d: &mut Generator, prefixes: &mut Vec<&'static str>) -> Tree {
+fn definitions(g: &mut Generator, prefixes: &mut Vec<&'static str>) -> Tree {
     let mut object = Tree::Object(Vec::new());
-    d.maybe(&mut object, "@version", |_| Tree::raw("1.1"));
-    for _ in 0..d.between(0, 3) {
-        let prefix = d.word();
-        object.set(prefix, Tree::Text(namespace(d)));
+    g.maybe(&mut object, "@version", |_| Tree::raw("1.1"));
+    for _ in 0..g.between(0, 3) {
+        let prefix = g.word();
+        object.set(prefix, namespace(g));
         prefixes.push(prefix);
     }
-    for _ in 0..d.between(0, 2) {
+    for _ in 0..g.between(0, 2) {
         let start = match prefixes.last() {
-            Some(prefix) if d.one_in(2) => format!("{prefix}:"),
-            _ => namespace(d),
+            Some(prefix) if g.one_in(2) => format!("{prefix}:"),
+            _ => namespace(g),
         };
-        let iri = Tree::Text(start + d.word());
-        let (keyword, value) = d.pick(&[
+        let iri = Tree::Text(start + g.word());
+        let (keyword, value) = g.pick(&[
             ("@type", "@id"),
             ("@type", "@json"),
             ("@container", "@set"),
             ("@container", "@list"),
             ("@language", "en-GB"),
         ]);
-        let definition = match d.one_in(2) {
+        let definition = match g.one_in(2) {
             true => Tree::object([("@id", iri), (keyword, value.into())]),
             false => iri,
         };
-        object.set(&format!("{}Term", d.word()), definition);
+        object.set(&format!("{}Term", g.word()), definition);
     }
-    d.reorder(&mut object);
+    g.reorder(&mut object);
     object
 }
 
-fn namespace(d: &mut Generator) -> String {
-    let end = d.pick(&["ns#", "terms/", "", "v1/ns#"]);
-    format!("https://{}/{end}", urn::domain(d))
+fn namespace(g: &mut Generator) -> String {
+    let end = g.pick(&["ns#", "terms/", "", "v1/ns#"]);
+    format!("https://{}/{end}", urn::domain(g))
 }
 
-pub fn hostile(d: &mut Generator) -> Result<Tree> {
-    let odd = match d.between(0, 4) {
-        0 | 1 => tangle(d, 2)?,
-        2 => chain(d),
-        3 => (0..d.between(2, 200)).fold(tangle(d, 0)?, |inner, _| {
+pub fn hostile(g: &mut Generator) -> Result<Tree> {
+    let odd = match g.between(0, 4) {
+        0 | 1 => misplaced(g, 2)?,
+        2 => chain(g),
+        3 => (0..g.between(2, 200)).fold(misplaced(g, 0)?, |inner, _| {
             let scoped = Tree::object([("@id", "ard:scoped".into()), ("@context", inner)]);
             Tree::object([("scoped", scoped)])
         }),
         _ => {
-            let mut context = make(d, None).0;
-            hostile::spoil(d.u, &mut context)?;
+            let mut context = make(g, None).0;
+            hostile::spoil(g.u, &mut context)?;
             context
         }
     };
-    if !d.one_in(3) {
+    if !g.one_in(3) {
         return Ok(odd);
     }
-    let others = d.several(1, 3, |d| match d.between(0, 2) {
+    let others = g.several(1, 3, |g| match g.between(0, 2) {
         0 => Tree::Null,
-        1 => Tree::Text(namespace(d)),
-        _ => make(d, None).0,
+        1 => Tree::Text(namespace(g)),
+        _ => make(g, None).0,
     });
-    Ok(d.among(odd, others))
+    Ok(g.among(odd, others))
 }
 
 /// Terms that are each defined through the next. The last may lead back to the first.
-fn chain(d: &mut Generator) -> Tree {
-    let length = d.pick(&[1, 2, 3, 40, 2000]);
-    let ring = length + d.between(0, 1);
-    let suffix = d.pick(&["", ":", ":a/"]);
+fn chain(g: &mut Generator) -> Tree {
+    let length = g.pick(&[1, 2, 3, 40, 2000]);
+    let ring = length + g.between(0, 1);
+    let suffix = g.pick(&["", ":", ":a/"]);
     let link = |n: usize| Tree::Text(format!("t{}{suffix}", (n + 1) % ring));
     Tree::Object((0..length).map(|n| (format!("t{n}"), link(n))).collect())
 }
 
 /// Keywords and terms in places where they may not belong.
-fn tangle(d: &mut Generator, depth: usize) -> Result<Tree> {
+fn misplaced(g: &mut Generator, depth: usize) -> Result<Tree> {
     let mut members = Vec::new();
-    for _ in 0..d.between(1, 4) {
-        let key = name(d)?;
-        let value = match d.between(0, 5) {
-            0 => d.value(1),
-            1 => hostile::value(d.u)?,
-            2 | 3 if depth > 0 => tangle(d, depth - 1)?,
-            _ => Tree::Text(name(d)?),
+    for _ in 0..g.between(1, 4) {
+        let key = name(g)?;
+        let value = match g.between(0, 5) {
+            0 => g.value(1),
+            1 => hostile::value(g.u)?,
+            2 | 3 if depth > 0 => misplaced(g, depth - 1)?,
+            _ => Tree::Text(name(g)?),
         };
         members.push((key, value));
     }
     Ok(Tree::Object(members))
 }
 
-fn name(d: &mut Generator) -> Result<String> {
-    Ok(match d.between(0, 7) {
-        0..=2 => d.pick(&KEYWORDS).to_owned(),
-        3 => d.pick(&TAKEN).to_owned(),
-        4 => d.word().to_owned(),
-        5 => format!("{}:{}", d.word(), d.word()),
-        6 => namespace(d),
-        _ => hostile::text(d.u)?,
+fn name(g: &mut Generator) -> Result<String> {
+    Ok(match g.between(0, 7) {
+        0..=2 => g.pick(&KEYWORDS).to_owned(),
+        3 => g.pick(&TAKEN).to_owned(),
+        4 => g.word().to_owned(),
+        5 => format!("{}:{}", g.word(), g.word()),
+        6 => namespace(g),
+        _ => hostile::text(g.u)?,
     })
 }

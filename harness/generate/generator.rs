@@ -1,4 +1,4 @@
-//! The choices and the ordinary values from which documents are built.
+//! Makes the random choices and the ordinary values from which documents are built.
 //!
 //! No choice can fail. Once the bytes run out each one is the first, so the first has to be the
 //! simplest and may never recurse.
@@ -26,12 +26,18 @@ const SCRIPTS: [(char, char); 7] = [
     ('🌀', '🌠'),
 ];
 
-/// A requirement, and one way to break it and no other in a valid `T`.
-pub type Fault<T> = (Req, fn(&mut Generator, &mut T));
+/// A requirement, and a change to a valid `T` that breaks it and no other.
+pub type Mutation<T> = (Req, fn(&mut Generator, &mut T));
+
+/// A table whose rows read `"requirement": |generator, value| change;`.
+macro_rules! mutations {
+    ($($id:tt: $change:expr;)+) => { &[$((crate::catalogue::req!($id), $change)),+] };
+}
+pub(super) use mutations;
 
 /// The requirements of a table.
-pub fn rules<T>(faults: &[Fault<T>]) -> Vec<Req> {
-    faults.iter().map(|(rule, _)| *rule).collect()
+pub fn rules<T>(mutations: &[Mutation<T>]) -> Vec<Req> {
+    mutations.iter().map(|(rule, _)| *rule).collect()
 }
 
 /// Whether a breach makes a document invalid, and is not merely worth a warning.
@@ -88,9 +94,14 @@ impl Generator<'_, '_> {
         (0..self.between(low, high)).map(|_| make(self)).collect()
     }
 
-    /// Applies one of the table's faults for `rule`, and says whether it has any.
-    pub fn inflict<T>(&mut self, faults: &[Fault<T>], rule: Option<Req>, value: &mut T) -> bool {
-        let ways: Vec<_> = faults.iter().filter(|way| Some(way.0) == rule).collect();
+    /// Applies one of the table's mutations for `rule`. Gives false if it has none.
+    pub fn mutate<T>(
+        &mut self,
+        mutations: &[Mutation<T>],
+        rule: Option<Req>,
+        value: &mut T,
+    ) -> bool {
+        let ways: Vec<_> = mutations.iter().filter(|way| Some(way.0) == rule).collect();
         if !ways.is_empty() {
             (self.pick(&ways).1)(self, value);
         }
@@ -104,7 +115,7 @@ impl Generator<'_, '_> {
     /// From `low` to `high` characters of `alphabet`.
     pub fn run(&mut self, alphabet: &str, low: usize, high: usize) -> String {
         let alphabet: Vec<char> = alphabet.chars().collect();
-        String::from_iter(self.several(low, high, |d| d.pick(&alphabet)))
+        String::from_iter(self.several(low, high, |g| g.pick(&alphabet)))
     }
 
     /// A printable character. With `ascii` false, never an ASCII one.
@@ -124,7 +135,7 @@ impl Generator<'_, '_> {
     pub fn prose(&mut self) -> String {
         let mut text = self.several(1, 3, Self::word).join(" ");
         if self.one_in(4) {
-            let letters = String::from_iter(self.several(1, 4, |d| d.letter(true)));
+            let letters = String::from_iter(self.several(1, 4, |g| g.letter(true)));
             self.splice(&mut text, &letters);
         }
         text
@@ -178,7 +189,7 @@ impl Generator<'_, '_> {
             Type::Bool => Tree::Bool(self.one_in(2)),
             Type::Number => self.number(),
             Type::Text => self.text(),
-            Type::Array => Tree::Array(self.several(0, 3, |d| d.value(depth))),
+            Type::Array => Tree::Array(self.several(0, 3, |g| g.value(depth))),
             Type::Object => {
                 let mut object = Tree::Object(Vec::new());
                 for _ in 0..self.between(0, 3) {
@@ -202,16 +213,16 @@ impl Generator<'_, '_> {
     }
 
     /// Removes, mistypes or miscases a member that has to be there.
-    pub fn withhold(&mut self, object: &mut Tree, key: &str, wanted: Type) {
+    pub fn break_required(&mut self, object: &mut Tree, key: &str, wanted: Type) {
         match self.between(0, 4) {
             1 | 2 => self.mistype(object, key, wanted),
-            // Most objects are closed in 0.9, where the unknown name would be a second fault.
+            // Most objects are closed in 0.9, where the unknown name would be a second defect.
             3 if self.edition.traits().open_objects => self.miscase(object, key),
             _ => object.remove(key),
         }
     }
 
-    /// Puts a member under a name that only a case-blind reader takes for `key`.
+    /// Puts a member under a name that only a case-insensitive reader takes for `key`.
     pub fn miscase(&mut self, object: &mut Tree, key: &str) {
         if let Some(value) = object.get(key).cloned() {
             let (head, tail) = key.split_at(self.pick(&[1, key.len()]));

@@ -33,7 +33,7 @@ const CHARACTERS: &[RangeInclusive<char>] = &[
 pub const PUNCTUATION: &[u8] = br##"'"`\%_*?()[]{}<>|&!^$+-~:;,./=@#"##;
 const OPERATORS: &[&str] = &["AND", "OR", "NOT", "NEAR", "null", "NaN"];
 const WORDS: &[&str] = &["a", "agent", "tool", "1", " "];
-/// Members of an entry, and names that objects have by birth in some languages.
+/// Members of an entry, and names that every object has in some languages.
 const SEGMENTS: &[&str] = &[
     "type",
     "tags",

@@ -30,7 +30,6 @@ mod generator;
 pub(crate) mod hostile;
 mod manifest;
 pub(crate) mod request;
-pub(crate) mod shrink;
 pub(crate) mod tree;
 mod trust;
 mod urn;
@@ -53,7 +52,7 @@ pub enum Kind {
     Urn,
     /// One element of `entries`.
     Entry,
-    /// A whole file. It draws on the four other kinds of document, and on all their faults.
+    /// A whole file. It holds the four other kinds of document, and can break any of their rules.
     Manifest,
     /// The value of an entry's `@context`.
     Context,
@@ -107,27 +106,27 @@ pub fn sample(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> Result<
 }
 
 pub(crate) fn draft(u: &mut Unstructured<'_>, kind: Kind, edition: Edition) -> Result<Draft> {
-    let d = &mut Generator { u, edition };
+    let g = &mut Generator { u, edition };
     let rules = breakable(kind, edition);
     // `None` asks for a hostile value, and `Some(None)` for a valid one.
-    let aim = match d.between(0, 9) {
-        3..=6 if !rules.is_empty() => Some(Some(d.pick(&rules))),
+    let aim = match g.between(0, 9) {
+        3..=6 if !rules.is_empty() => Some(Some(g.pick(&rules))),
         0..=6 => Some(None),
         _ => None,
     };
     let tree = match (kind, aim) {
-        (Kind::Urn, Some(broken)) => urn::make(d, broken).text().into(),
-        (Kind::Urn, None) => urn::hostile(d)?.into(),
-        (Kind::Entry, Some(broken)) => entry::make(d, broken),
-        (Kind::Entry, None) => entry::hostile(d)?,
-        (Kind::Manifest, Some(broken)) => manifest::make(d, broken),
-        (Kind::Manifest, None) => manifest::hostile(d)?,
-        (Kind::Context, Some(broken)) => context::make(d, broken).0,
-        (Kind::Context, None) => context::hostile(d)?,
-        (Kind::TrustManifest, Some(broken)) => trust::make(d, PUBLISHER, broken),
-        (Kind::TrustManifest, None) => trust::hostile(d, PUBLISHER)?,
+        (Kind::Urn, Some(broken)) => urn::make(g, broken).text().into(),
+        (Kind::Urn, None) => urn::hostile(g)?.into(),
+        (Kind::Entry, Some(broken)) => entry::make(g, broken),
+        (Kind::Entry, None) => entry::hostile(g)?,
+        (Kind::Manifest, Some(broken)) => manifest::make(g, broken),
+        (Kind::Manifest, None) => manifest::hostile(g)?,
+        (Kind::Context, Some(broken)) => context::make(g, broken).0,
+        (Kind::Context, None) => context::hostile(g)?,
+        (Kind::TrustManifest, Some(broken)) => trust::make(g, PUBLISHER, broken),
+        (Kind::TrustManifest, None) => trust::hostile(g, PUBLISHER)?,
         (Kind::Search | Kind::Explore | Kind::List, _) => {
-            return request::draft(d.u, kind, edition, &request::Vocabulary::default());
+            return request::draft(g.u, kind, edition, &request::Vocabulary::default());
         }
     };
     let intent = match aim {

@@ -57,7 +57,7 @@ fn check(bytes: &[u8], kind: Kind, edition: Edition) -> Intent {
 }
 
 #[test]
-fn the_rules_agree_with_every_intent_and_every_fault_is_drawn() {
+fn the_rules_agree_with_every_intent_and_every_mutation_is_drawn() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut bytes = [0; 2048];
     for edition in Edition::all() {
@@ -90,7 +90,7 @@ fn short_and_monotonous_bytes_keep_the_intent() {
 }
 
 #[test]
-fn every_rule_that_can_fail_a_manifest_has_a_fault() {
+fn every_rule_that_can_fail_a_manifest_has_a_mutation() {
     for edition in Edition::all() {
         let mut fatal = rules::manifest::requirements();
         fatal.retain(|rule| generator::is_fatal(*rule, edition));

@@ -4,9 +4,9 @@
 
 use arbitrary::Result;
 
-use super::generator::{self, DIGITS, Fault, Generator, LOWER};
+use super::generator::{self, DIGITS, Generator, LOWER, Mutation, mutations};
 use super::hostile;
-use crate::catalogue::{Grammar, Req, req};
+use crate::catalogue::{Grammar, Req};
 
 const PLAIN: &str = "abcxyzABCXYZ0189._-";
 /// What only the grammar of 0.91-kind allows in a name, beside escapes.
@@ -27,125 +27,115 @@ impl Urn {
         format!("{}{}{rest}", self.prefix, self.publisher)
     }
 
-    fn segment(&mut self, d: &mut Generator) -> &mut String {
-        let at = d.between(0, self.segments.len() - 1);
+    fn segment(&mut self, g: &mut Generator) -> &mut String {
+        let at = g.between(0, self.segments.len() - 1);
         &mut self.segments[at]
     }
 }
 
-const FAULTS: &[Fault<Urn>] = &[
-    (req!("urn.prefix"), |d, urn| {
-        let other = match d.edition.traits().identifier_prefix.as_str() {
+const MUTATIONS: &[Mutation<Urn>] = mutations! {
+    "urn.prefix": |g, urn| {
+        let other = match g.edition.traits().identifier_prefix.as_str() {
             "urn:ai:" => "urn:air:",
             _ => "urn:ai:",
         };
         let choices = [other, "", "urn:", "air:", "urn:ard:", "urn:air.", "urn::"];
-        urn.prefix = d.pick(&choices).to_owned();
-    }),
-    (req!("urn.prefix"), |d, urn| {
-        let letters = d.pick(&[0..3, 4..6, 0..1, 5..6, 0..urn.prefix.len()]);
+        urn.prefix = g.pick(&choices).to_owned();
+    };
+    "urn.prefix": |g, urn| {
+        let letters = g.pick(&[0..3, 4..6, 0..1, 5..6, 0..urn.prefix.len()]);
         urn.prefix[letters].make_ascii_uppercase();
-    }),
-    (req!("urn.prefix"), |d, urn| {
-        urn.prefix.insert_str(0, &d.run(" \t\nx<:", 1, 1));
-    }),
-    (req!("urn.name-required"), |_, urn| urn.segments.clear()),
-    (req!("urn.no-empty-segment"), |d, urn| {
+    };
+    "urn.prefix": |g, urn| urn.prefix.insert_str(0, &g.run(" \t\nx<:", 1, 1));
+    "urn.name-required": |_, urn| urn.segments.clear();
+    "urn.no-empty-segment": |g, urn| {
         // With a second name the gap would be a third segment, which 0.91-kind forbids as well.
         urn.segments.truncate(1);
-        urn.segments.insert(d.between(0, 1), String::new());
-    }),
-    (req!("urn.no-empty-segment"), |d, urn| {
-        urn.segment(d).clear();
-    }),
-    (req!("urn.publisher-charset"), |d, urn| {
-        let stray = match d.between(0, 2) {
-            0 => d.run("_/@~+*", 1, 1),
-            1 => d.run(BARRED, 1, 1),
-            _ => d.letter(false).to_string(),
+        urn.segments.insert(g.between(0, 1), String::new());
+    };
+    "urn.no-empty-segment": |g, urn| urn.segment(g).clear();
+    "urn.publisher-charset": |g, urn| {
+        let stray = match g.between(0, 2) {
+            0 => g.run("_/@~+*", 1, 1),
+            1 => g.run(BARRED, 1, 1),
+            _ => g.letter(false).to_string(),
         };
-        urn.publisher = format!("{}{stray}{}", d.word(), domain(d));
-    }),
-    (req!("urn.publisher-dns-syntax"), |d, urn| {
-        urn.publisher = format!("{}..{}", d.word(), domain(d));
-    }),
-    (req!("urn.publisher-dns-syntax"), |d, urn| {
-        let label = "a".repeat(d.pick(&[64, 65, 128]));
-        urn.publisher = format!("{label}.{}", domain(d));
-    }),
-    (req!("urn.publisher-dns-syntax"), |d, urn| {
-        let length = d.pick(&[254, 255, 256, 1000]);
-        urn.publisher = padded(domain(d), length);
-    }),
-    (req!("urn.publisher-fqdn"), |d, urn| {
-        urn.publisher = d.pick(&["example", "test", "localhost"]).to_owned();
-    }),
-    (req!("urn.publisher-fqdn"), |d, urn| {
-        urn.publisher = format!("127.0.0.{}", d.between(1, 254));
-    }),
-    (req!("urn.segment-charset"), |d, urn| {
-        let stray = match d.between(0, 2) {
-            0 if d.edition.traits().identifier_grammar == Grammar::Plain => d.run(WIDE, 1, 1),
-            0 | 1 => d.run(BARRED, 1, 1),
-            _ => d.letter(false).to_string(),
+        urn.publisher = format!("{}{stray}{}", g.word(), domain(g));
+    };
+    "urn.publisher-dns-syntax": |g, urn| urn.publisher = format!("{}..{}", g.word(), domain(g));
+    "urn.publisher-dns-syntax": |g, urn| {
+        let label = "a".repeat(g.pick(&[64, 65, 128]));
+        urn.publisher = format!("{label}.{}", domain(g));
+    };
+    "urn.publisher-dns-syntax": |g, urn| {
+        let length = g.pick(&[254, 255, 256, 1000]);
+        urn.publisher = padded(domain(g), length);
+    };
+    "urn.publisher-fqdn": |g, urn| {
+        urn.publisher = g.pick(&["example", "test", "localhost"]).to_owned();
+    };
+    "urn.publisher-fqdn": |g, urn| urn.publisher = format!("127.0.0.{}", g.between(1, 254));
+    "urn.segment-charset": |g, urn| {
+        let stray = match g.between(0, 2) {
+            0 if g.edition.traits().identifier_grammar == Grammar::Plain => g.run(WIDE, 1, 1),
+            0 | 1 => g.run(BARRED, 1, 1),
+            _ => g.letter(false).to_string(),
         };
         // A fresh word, so that the stray character cannot split an escape.
-        let mut word = d.word().to_owned();
-        d.splice(&mut word, &stray);
-        *urn.segment(d) = word;
-    }),
-    (req!("urn.kind.max-segments"), |d, urn| {
-        urn.segments = d.several(3, 6, plain);
-    }),
-    (req!("urn.kind.percent-valid"), |d, urn| {
-        let escape = d.pick(&["%", "%2", "%G0", "%0G", "%%20", "%u0041", "%-1", "%+1"]);
+        let mut word = g.word().to_owned();
+        g.splice(&mut word, &stray);
+        *urn.segment(g) = word;
+    };
+    "urn.kind.max-segments": |g, urn| urn.segments = g.several(3, 6, plain);
+    "urn.kind.percent-valid": |g, urn| {
+        let escape = g.pick(&["%", "%2", "%G0", "%0G", "%%20", "%u0041", "%-1", "%+1"]);
         urn.segments[0].push_str(escape);
-    }),
-];
+    };
+};
 
 pub fn rules() -> Vec<Req> {
-    generator::rules(FAULTS)
+    generator::rules(MUTATIONS)
 }
 
 /// An identifier that is valid, unless `broken` is one of [`rules`].
-pub fn make(d: &mut Generator, broken: Option<Req>) -> Urn {
-    let traits = d.edition.traits();
+pub fn make(g: &mut Generator, broken: Option<Req>) -> Urn {
+    let traits = g.edition.traits();
     let most = match traits.identifier_grammar {
         Grammar::Plain => 5,
         Grammar::Either | Grammar::NameAndKind => 2,
     };
     let mut urn = Urn {
         prefix: traits.identifier_prefix.clone(),
-        publisher: publisher(d),
-        segments: d.several(1, most, plain),
+        publisher: publisher(g),
+        segments: g.several(1, most, plain),
     };
     if traits.identifier_grammar == Grammar::NameAndKind {
-        for piece in d.several(0, 2, wide) {
+        for piece in g.several(0, 2, wide) {
             urn.segments[0].push_str(&piece);
         }
     }
-    d.inflict(FAULTS, broken, &mut urn);
+    g.mutate(MUTATIONS, broken, &mut urn);
     urn
 }
 
-pub fn hostile(d: &mut Generator) -> Result<String> {
-    let mut urn = make(d, None);
-    match d.between(0, 5) {
-        0 => *urn.segment(d) = hostile::text(d.u)?,
-        1 => urn.publisher = format!("{}.{}", hostile::text(d.u)?, domain(d)),
-        2 => urn.segments = vec![d.run(PLAIN, 0, 2); d.between(3, 3000)],
+pub fn hostile(g: &mut Generator) -> Result<String> {
+    let mut urn = make(g, None);
+    match g.between(0, 5) {
+        0 => *urn.segment(g) = hostile::text(g.u)?,
+        1 => urn.publisher = format!("{}.{}", hostile::text(g.u)?, domain(g)),
+        2 => urn.segments = vec![g.run(PLAIN, 0, 2); g.between(3, 3000)],
         3 => {
             // A long run that nearly matches is what makes a pattern backtrack.
-            let run = d.run("a.-%2:", 1, 3).repeat(d.between(20, 3000));
-            *urn.segment(d) = run + &d.run(BARRED, 0, 1);
+            let run = g.run("a.-%2:", 1, 3).repeat(g.between(20, 3000));
+            *urn.segment(g) = run + &g.run(BARRED, 0, 1);
         }
         4 => {
-            let escapes = d.several(1, 6, |d| format!("%{:02x}", d.between(0, 255)));
-            urn.segment(d).extend(escapes);
+            let escapes = g.several(1, 6, |g| format!("%{:02x}", g.between(0, 255)));
+            urn.segment(g).extend(escapes);
         }
         _ => {
-            let (mut text, piece) = (urn.text(), hostile::text(d.u)?);
-            d.splice(&mut text, &piece);
+            let (mut text, piece) = (urn.text(), hostile::text(g.u)?);
+            g.splice(&mut text, &piece);
             return Ok(text);
         }
     }
@@ -153,31 +143,31 @@ pub fn hostile(d: &mut Generator) -> Result<String> {
 }
 
 /// A name of two labels under `.example` or `.test`.
-pub fn domain(d: &mut Generator) -> String {
-    format!("{}.{}", label(d), d.pick(&["example", "test"]))
+pub fn domain(g: &mut Generator) -> String {
+    format!("{}.{}", label(g), g.pick(&["example", "test"]))
 }
 
-fn publisher(d: &mut Generator) -> String {
-    let domain = domain(d);
-    match d.between(0, 15) {
+fn publisher(g: &mut Generator) -> String {
+    let domain = domain(g);
+    match g.between(0, 15) {
         0..=9 => domain,
-        10..=13 => format!("{}.{domain}", d.several(1, 3, label).join(".")),
+        10..=13 => format!("{}.{domain}", g.several(1, 3, label).join(".")),
         14 => format!("{}.{domain}", "a".repeat(63)),
         _ => padded(domain, 253),
     }
 }
 
-fn label(d: &mut Generator) -> String {
-    match d.between(0, 7) {
-        0..=3 => d.word().to_owned(),
-        4 => format!("{}-{}", d.word(), d.word()),
-        5 => d.run(DIGITS, 1, 3) + d.word(),
-        6 => d.run(LOWER, 0, 6) + &d.run(DIGITS, 1, 1),
+fn label(g: &mut Generator) -> String {
+    match g.between(0, 7) {
+        0..=3 => g.word().to_owned(),
+        4 => format!("{}-{}", g.word(), g.word()),
+        5 => g.run(DIGITS, 1, 3) + g.word(),
+        6 => g.run(LOWER, 0, 6) + &g.run(DIGITS, 1, 1),
         _ => "xn--bcher-kva".to_owned(),
     }
 }
 
-/// `name` with labels of a lawful size before it, `length` characters in all.
+/// `name` with labels of a valid size before it, `length` characters in all.
 fn padded(mut name: String, length: usize) -> String {
     while name.len() < length {
         let room = length - name.len() - 1;
@@ -186,19 +176,19 @@ fn padded(mut name: String, length: usize) -> String {
     name
 }
 
-fn plain(d: &mut Generator) -> String {
-    match d.between(0, 3) {
-        0 | 1 => d.word().to_owned(),
-        2 => format!("{}-v{}.{}", d.word(), d.between(0, 9), d.between(0, 20)),
-        _ => d.run(PLAIN, 1, 8),
+fn plain(g: &mut Generator) -> String {
+    match g.between(0, 3) {
+        0 | 1 => g.word().to_owned(),
+        2 => format!("{}-v{}.{}", g.word(), g.between(0, 9), g.between(0, 20)),
+        _ => g.run(PLAIN, 1, 8),
     }
 }
 
-fn wide(d: &mut Generator) -> String {
-    if d.one_in(3) {
-        let bytes = d.letter(false).to_string().into_bytes();
+fn wide(g: &mut Generator) -> String {
+    if g.one_in(3) {
+        let bytes = g.letter(false).to_string().into_bytes();
         bytes.iter().map(|byte| format!("%{byte:02X}")).collect()
     } else {
-        d.run(WIDE, 1, 1) + d.word()
+        g.run(WIDE, 1, 1) + g.word()
     }
 }

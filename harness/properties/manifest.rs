@@ -4,7 +4,7 @@ use arbitrary::{Result, Unstructured};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::oracle::{agrees, fails, faults, points_into, rewritten, stays_within};
+use super::oracle::{agrees, breached, fails, points_into, rewritten, stays_within};
 use crate::catalogue::{Edition, req};
 use crate::generate::{self, Kind};
 use crate::record::{Judgement, Source};
@@ -62,9 +62,9 @@ fn check(input: &[u8], edition: Edition) -> Option<Judgement> {
         }
     }
     let (again, same) = judged(rewritten(&document).as_bytes(), edition).unwrap();
-    let mut expected = faults(&j);
+    let mut expected = breached(&j);
     expected.retain(|(id, _)| !textual.contains(id));
-    assert_eq!((faults(&again), same), (expected, summary));
+    assert_eq!((breached(&again), same), (expected, summary));
     Some(j)
 }
 

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use arbitrary::{Result, Unstructured};
 use serde_json::Value;
 
-use crate::catalogue::data;
+use crate::catalogue::{Edition, data};
 use crate::role::parser::load;
 use crate::transport::adapter::Operation;
 
@@ -119,7 +119,7 @@ fn bytes(value: &Value) -> Vec<u8> {
 }
 
 /// An edition that depends on the input alone, so that a find repeats.
-fn edition_for(input: &[u8]) -> crate::catalogue::Edition {
-    let all = Vec::from_iter(crate::catalogue::Edition::all());
+fn edition_for(input: &[u8]) -> Edition {
+    let all = Vec::from_iter(Edition::all());
     all[input.len() % all.len()]
 }

@@ -17,7 +17,7 @@ pub fn fails(j: &Judgement, requirement: Req) -> bool {
 }
 
 /// What was found, without the wording and the places.
-pub fn faults(j: &Judgement) -> BTreeSet<(&str, Severity)> {
+pub fn breached(j: &Judgement) -> BTreeSet<(&str, Severity)> {
     let findings = j.findings().iter();
     findings
         .map(|it| (it.requirement.as_str(), it.severity))
@@ -27,11 +27,15 @@ pub fn faults(j: &Judgement) -> BTreeSet<(&str, Severity)> {
 pub fn agrees(j: &Judgement, intent: Intent, input: &[u8]) {
     let agreed = match intent {
         Intent::Valid => accepts(j),
-        Intent::Broken(id) => faults(j).iter().any(|(found, _)| *found == id),
+        Intent::Broken(id) => breached(j).iter().any(|(found, _)| *found == id),
         Intent::Hostile => true,
     };
     let (input, edition) = (String::from_utf8_lossy(input), j.edition());
-    assert!(agreed, "{intent:?} in {edition}: {input}\n{:?}", faults(j));
+    assert!(
+        agreed,
+        "{intent:?} in {edition}: {input}\n{:?}",
+        breached(j)
+    );
 }
 
 /// A requirement outside `declared` has no case, so its findings would reach no report.

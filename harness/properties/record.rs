@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use arbitrary::{Result, Unstructured};
 use include_dir::include_dir;
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use scraper::{ElementRef, Html};
+use scraper::Html;
 use serde_json::{Value, json};
 
 use crate::generate::hostile;
@@ -16,7 +16,7 @@ use crate::report::comparison::Comparison;
 use crate::report::diff::{Diff, Kind};
 use crate::report::{html, junit, markdown, sarif, terminal};
 
-/// Gets out of an attribute, an element, a CDATA section or Markdown code that fails to escape it.
+/// Text that breaks out of an attribute, an element, a CDATA section or Markdown code that fails to escape it.
 const BREAKOUT: &str =
     "\" x-planted='' x-planted=\"]]></title><x-planted>\x1b]\r`<x-planted>``\n```\n[x-planted](x)";
 
@@ -85,8 +85,8 @@ pub fn raw(input: &[u8]) {
         Err(error) => assert!(error.to_string().contains("startedAt"), "{error}"),
     }
     let verbose = input.len().is_multiple_of(2);
-    is_inert(&terminal::render(&record, verbose));
-    is_ours(&html::render(&record).unwrap());
+    has_no_escapes(&terminal::render(&record, verbose));
+    has_only_our_markup(&html::render(&record).unwrap());
     is_plain(&markdown::render(&record));
     is_sarif(&sarif::render(&record)["runs"][0]);
     let same = Diff::of(&record, &record);
@@ -96,7 +96,7 @@ pub fn raw(input: &[u8]) {
     empty.results.clear();
     for diff in [Diff::of(&record, &empty), Diff::of(&empty, &record)] {
         assert!(!diff.changes.contains_key(&Kind::Fixed));
-        is_inert(&terminal::diff(&diff, verbose));
+        has_no_escapes(&terminal::diff(&diff, verbose));
         is_plain(&markdown::diff(&diff));
     }
 
@@ -104,18 +104,14 @@ pub fn raw(input: &[u8]) {
     other.results.pop();
     let both = [record, other];
     let comparison = Comparison::of(&both);
-    is_inert(&terminal::compare(&comparison, verbose));
-    is_ours(&html::matrix::render(&comparison).unwrap());
+    has_no_escapes(&terminal::compare(&comparison, verbose));
+    has_only_our_markup(&html::matrix::render(&comparison).unwrap());
 }
 
 fn is_junit(xml: &str, record: &Record) {
     let document = roxmltree::Document::parse(xml).unwrap();
-    let count = |tag| {
-        document
-            .descendants()
-            .filter(|it| it.has_tag_name(tag))
-            .count()
-    };
+    let nodes = || document.descendants();
+    let count = |tag| nodes().filter(|it| it.has_tag_name(tag)).count();
     // One more case may stand for the verdict.
     let cases = record.results.len();
     assert!((cases..=cases + 1).contains(&count("testcase")));
@@ -154,7 +150,7 @@ fn is_sarif(run: &Value) {
 }
 
 /// The only control characters are line breaks and our own colours.
-fn is_inert(screen: &str) {
+fn has_no_escapes(screen: &str) {
     for (index, piece) in screen.split("\x1b[").enumerate() {
         let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
         assert!(index == 0 || rest.starts_with('m'), "{piece:?}");
@@ -165,20 +161,13 @@ fn is_inert(screen: &str) {
     }
 }
 
-fn is_ours(page: &str) {
+fn has_only_our_markup(page: &str) {
     let page = Html::parse_document(page);
     let mut scripts = 0;
-    for element in page
-        .root_element()
-        .descendants()
-        .filter_map(ElementRef::wrap)
-    {
-        let element = element.value();
-        for name in element
-            .attrs()
-            .map(|(name, _)| name)
-            .chain([element.name()])
-        {
+    let nodes = page.root_element().descendants();
+    for element in nodes.filter_map(|node| node.value().as_element()) {
+        let attributes = element.attrs().map(|(name, _)| name);
+        for name in attributes.chain([element.name()]) {
             assert!(TEMPLATE_WORDS.contains(name), "{name} in {element:?}");
         }
         let href = element.attr("href").unwrap_or("#");

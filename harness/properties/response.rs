@@ -5,7 +5,7 @@
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
-use super::oracle::{accepts, agrees, faults, points_into, rewritten, stays_within};
+use super::oracle::{accepts, agrees, breached, points_into, rewritten, stays_within};
 use crate::catalogue::Edition;
 use crate::generate::{self, Intent, Kind};
 use crate::record::{Body, Judgement, Response};
@@ -99,7 +99,7 @@ fn check(endpoint: Endpoint, status: u16, body: &[u8], edition: Edition) -> Opti
         points_into(&value, finding);
     }
     let again = judged(endpoint, status, rewritten(&value).as_bytes(), edition);
-    assert_eq!(faults(&again.unwrap()), faults(&j));
+    assert_eq!(breached(&again.unwrap()), breached(&j));
     if status == 200 && accepts(&j) {
         assert!(is_usable(endpoint, &value), "{endpoint:?} passes: {value}");
     }

@@ -67,7 +67,7 @@ fn spoiled(u: &mut Unstructured<'_>, value: Value) -> Result<String> {
 }
 
 pub fn raw(input: &[u8]) {
-    // An error says that the input is no question, so nothing was verified.
+    // An error says that the input is no `verify` request, so nothing was verified.
     let _ = verifier::answer(input, |text, scheme, sources| {
         check(text, scheme, sources, input.len())
     });
@@ -110,11 +110,8 @@ fn manifests(entry: &mut Value) -> Vec<&mut Value> {
 
 fn jws(manifest: &mut Value) -> Option<&mut String> {
     let nested = manifest["signature"].is_object();
-    match manifest.pointer_mut(if nested {
-        "/signature/jws"
-    } else {
-        "/signature"
-    })? {
+    let inner = if nested { "/jws" } else { "" };
+    match manifest.pointer_mut(&format!("/signature{inner}"))? {
         Value::String(jws) => Some(jws),
         _ => None,
     }

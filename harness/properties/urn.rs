@@ -13,7 +13,7 @@ use crate::record::Judgement;
 use crate::rules::urn;
 use crate::transport::adapter::Operation;
 
-/// The two grammars of ruling A01, from the publisher's end on.
+/// The two grammars of ruling A01, as patterns for what follows the publisher.
 static NESTED: LazyLock<Validator> = LazyLock::new(|| grammar("(:[A-Za-z0-9._-]+)+"));
 static KIND: LazyLock<Validator> =
     LazyLock::new(|| grammar("(:([A-Za-z0-9._~!$&'()*+,;=@/-]|%[0-9A-Fa-f]{2})+){1,2}"));
@@ -49,7 +49,7 @@ pub fn raw(input: &[u8]) {
     assert!(kind || !new, "0.91-kind accepts {text:?}");
     assert!(either || !(old || new), "0.91 refuses {text:?}");
 
-    // With a publisher that is beyond doubt, the grammar alone decides.
+    // With a publisher that is certainly valid, the grammar alone decides.
     if let Some(rest) = text.strip_prefix("urn:air:")
         && let Some((_, name)) = rest.split_once(':')
     {

@@ -1,11 +1,11 @@
 //! Bounds what a page's attributes cost: the tokenizer compares each with all before it in its tag,
 //! and says nothing until the tag ends.
 //!
-//! Only a parser knows which `<` begins a tag, so every one is taken to. The readings that are in
-//! the same state go on alike, and of those the one with the most attributes is kept.
+//! Only a parser knows which `<` begins a tag, so each one starts a possible reading. Readings in
+//! the same state behave alike from there on, so only the one with the most attributes is kept.
 
 /// The tokenizer's states within a tag (HTML §13.2.5).
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum State {
     Open,
     TagName,
@@ -20,7 +20,7 @@ enum State {
 
 use State::*;
 
-/// No fewer than the comparisons that the tokenizer makes.
+/// An upper bound on the comparisons that the tokenizer makes.
 pub fn pairs(text: &str) -> u64 {
     let (mut readings, mut next, mut pairs) = (Vec::new(), Vec::<(State, u64)>::new(), 0_u64);
     for byte in text.bytes() {
@@ -31,10 +31,7 @@ pub fn pairs(text: &str) -> u64 {
             let begins = matches!((state, after), (BeforeName | AfterName, Name));
             pairs = pairs.saturating_add(if begins { count } else { 0 });
             let count = count + u64::from(begins);
-            match next
-                .iter_mut()
-                .find(|(known, _)| *known as u8 == after as u8)
-            {
+            match next.iter_mut().find(|(known, _)| *known == after) {
                 Some((_, most)) => *most = count.max(*most),
                 None => next.push((after, count)),
             }
@@ -47,7 +44,7 @@ pub fn pairs(text: &str) -> u64 {
     pairs
 }
 
-/// `None` once the tag has ended, or has proved to be none.
+/// `None` once the tag has ended, or turns out not to be a tag.
 fn step(state: State, byte: u8) -> Option<State> {
     let is_space = byte.is_ascii_whitespace();
     Some(match (state, byte) {

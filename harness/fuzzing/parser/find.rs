@@ -10,41 +10,42 @@ use crate::catalogue::{digest, named};
 use crate::role::parser::Vector;
 use crate::runner::Trial;
 
-/// With fewer words of its own, a refusal gives no reason, and goes by the rule that we guess.
-const TELLING_WORDS: usize = 3;
+/// A refusal with fewer words than this gives no reason, so its id includes the rule that we guess.
+const MIN_REASON_WORDS: usize = 3;
 
 named! {
-    Fault { Accepts = "accepts", Refuses = "refuses", Misreads = "misreads", Crashes = "crashes", Hangs = "hangs" }
+    /// How a parser got an input wrong.
+    Mistake { Accepts = "accepts", Refuses = "refuses", Misreads = "misreads", Crashes = "crashes", Hangs = "hangs" }
 }
 
 pub struct Find {
-    pub fault: Fault,
+    pub mistake: Mistake,
     pub vector: Vector,
     pub trial: Trial,
-    /// The parser's reason for refusing, or what it left behind when it crashed.
+    /// The parser's reason for refusing, or what it wrote when it crashed.
     pub said: String,
 }
 
 impl Find {
     /// A case id that is the same for every input that seems to have this cause.
     ///
-    /// A parser's own words tell its refusals and its crashes apart, less what they echo of the input.
+    /// Refusals and crashes are told apart by the parser's message, without any words from the input.
     pub fn id(&self) -> String {
-        let start = format!("fuzz/{}/{}", self.vector.operation, self.fault);
+        let start = format!("fuzz/{}/{}", self.vector.operation, self.mistake);
         let rule = self.vector.requirement.id();
-        match self.fault {
-            Fault::Accepts => format!("{start}/{rule}"),
-            Fault::Refuses | Fault::Crashes => format!("{start}/{}", self.fingerprint()),
-            Fault::Misreads | Fault::Hangs => start,
+        match self.mistake {
+            Mistake::Accepts => format!("{start}/{rule}"),
+            Mistake::Refuses | Mistake::Crashes => format!("{start}/{}", self.fingerprint()),
+            Mistake::Misreads | Mistake::Hangs => start,
         }
     }
 
-    /// Whether this is what `earlier` showed, or a part of it. Shrinking could otherwise slide
-    /// into another fault, such as a demand for a member that it has just taken out.
+    /// Whether this is what `earlier` showed, or a part of it. Shrinking could otherwise end at
+    /// another bug, such as a demand for a member that it has just removed.
     pub fn repeats(&self, earlier: &Self) -> bool {
         let known: BTreeSet<&str> = words(&earlier.said).collect();
-        self.fault == earlier.fault
-            && (self.fault != Fault::Accepts
+        self.mistake == earlier.mistake
+            && (self.mistake != Mistake::Accepts
                 || self.vector.requirement == earlier.vector.requirement)
             && self.own_words().is_subset(&known)
     }
@@ -58,10 +59,10 @@ impl Find {
 
     fn fingerprint(&self) -> String {
         let mut words = Vec::from_iter(self.own_words());
-        if self.fault == Fault::Crashes {
+        if self.mistake == Mistake::Crashes {
             // A word in quotes names what the failing line met, such as the type of a value.
             words.retain(|word| !self.said.contains(&format!("'{word}'")));
-        } else if words.len() < TELLING_WORDS {
+        } else if words.len() < MIN_REASON_WORDS {
             words.push(self.vector.requirement.id());
         }
         digest::short_hash(&words.join(" "), 6)
@@ -102,10 +103,10 @@ mod tests {
     use crate::record::Judgement;
     use crate::transport::adapter::Operation;
 
-    fn find(fault: Fault, requirement: Req, input: &str, said: &str) -> Find {
+    fn find(mistake: Mistake, requirement: Req, input: &str, said: &str) -> Find {
         let mut oracle = Oracle::new(Edition::V091, &[]).unwrap();
         Find {
-            fault,
+            mistake,
             vector: Vector {
                 requirement,
                 ..oracle.vector(Operation::Manifest, input.into())
@@ -120,7 +121,7 @@ mod tests {
 
     #[test]
     fn one_cause_has_one_id() {
-        let crash = |input, said| find(Fault::Crashes, DATA, input, said).id();
+        let crash = |input, said| find(Mistake::Crashes, DATA, input, said).id();
         let first = crash("ferry", "/tmp/abc: 'str' has no len, in ferry at line 7");
         assert_eq!(
             first,
@@ -128,7 +129,7 @@ mod tests {
         );
         assert_ne!(first, crash("ferry", "recursion went too deep"));
 
-        let refusal = |rule, said| find(Fault::Refuses, rule, "{}", said).id();
+        let refusal = |rule, said| find(Mistake::Refuses, rule, "{}", said).id();
         assert_eq!(
             refusal(DATA, "please add a description"),
             refusal(TAGS, "please add a description")
@@ -141,7 +142,7 @@ mod tests {
 
     #[test]
     fn shrinking_may_lose_a_complaint_but_not_gain_one() {
-        let refusal = |said| find(Fault::Refuses, DATA, "{}", said);
+        let refusal = |said| find(Mistake::Refuses, DATA, "{}", said);
         let (one, both) = (refusal("bad tag"), refusal("bad tag; description missing"));
         assert!(one.repeats(&both));
         assert!(!both.repeats(&one));

@@ -3,7 +3,7 @@
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
-use super::doubt::portable;
+use super::plain::portable;
 use crate::catalogue::Edition;
 use crate::catalogue::fixtures::spelled;
 use crate::generate::tree::Tree;
@@ -25,7 +25,7 @@ pub struct Input {
 }
 
 impl Input {
-    /// `vectors` lend their signed entries, since a verifier does little with an unsigned one.
+    /// Signed entries are taken from `vectors`, since a verifier does little with an unsigned one.
     pub fn generate(
         u: &mut Unstructured<'_>,
         operation: Operation,
@@ -61,8 +61,8 @@ impl Input {
         }
     }
 
-    /// `None` if the protocol has no such question. An adapter may take our own wrapping on trust,
-    /// so a crash on a broken one would say nothing about the parser.
+    /// `None` if this would be no well-formed request of the adapter protocol. An adapter may assume
+    /// that our requests are, so a crash on a malformed one would say nothing about the parser.
     pub fn bytes(&self) -> Option<Vec<u8>> {
         let bytes = self.tree.bytes();
         let has_texts = |keys: &[&str]| {

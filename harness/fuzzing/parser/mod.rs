@@ -1,10 +1,10 @@
 //! Fuzzes a parser: generated input through an adapter, and a vector file for each cause found.
 
-mod doubt;
 mod find;
 mod input;
 mod oracle;
-mod probe;
+mod plain;
+mod tester;
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
@@ -15,10 +15,10 @@ use anyhow::Result;
 use arbitrary::Unstructured;
 use serde_json::Value;
 
-use self::find::{Fault, Find};
+use self::find::{Find, Mistake};
 use self::input::Input;
 use self::oracle::{Oracle, subject};
-use self::probe::{Probe, Seen};
+use self::tester::{ParserTester, Tested};
 use super::{Budget, entropy};
 use crate::record::{Finding, Judgement, Profile, Record, Stop};
 use crate::role::Suite;
@@ -39,26 +39,27 @@ const OPERATIONS: [(Operation, usize); 5] = [
 const MAX_HANGS: usize = 5;
 const MAX_SHRINKS: usize = 100;
 
-/// Writes a vector file under a name, and says where it is.
+/// Writes a vector file of this name, and gives its path.
 pub type Save<'a> = &'a dyn Fn(&str, &Value) -> Result<PathBuf>;
 
 struct Campaign<'a> {
     run: &'a mut Run,
-    probe: Probe<'a>,
+    tester: ParserTester<'a>,
     vectors: &'a [Vector],
     save: Save<'a>,
     /// What the right answers to each operation are evidence for.
     evidence: BTreeMap<Operation, Judgement>,
     /// By id: the find, and how many inputs showed it.
     finds: BTreeMap<String, (Find, usize)>,
-    /// The id that each find got once it was shrunk, by the one that it had before.
+    /// Maps the id of each find before shrinking to its id after.
     shrunk: HashMap<String, String>,
     sent: usize,
+    /// How many of the inputs sent have one right answer.
     firm: usize,
     hangs: usize,
 }
 
-/// `command` names the parser until its handshake has.
+/// `command` names the parser in the record if the handshake fails.
 pub fn run(
     mut run: Run,
     budget: Budget,
@@ -82,7 +83,7 @@ pub fn run(
             let oracle = Oracle::new(edition, &vectors)?;
             let mut campaign = Campaign {
                 run: &mut run,
-                probe: Probe {
+                tester: ParserTester {
                     examiner,
                     oracle,
                     edition,
@@ -109,14 +110,11 @@ pub fn run(
     }))
 }
 
-/// Stands for the inputs of an operation that showed nothing wrong.
+/// The case that covers all the inputs of an operation that showed nothing wrong.
 fn case(operation: Operation) -> Case {
     let description = "Apart from its finds, generated input gets the answers that ARD demands.";
-    Case::new(
-        &format!("fuzz/{operation}"),
-        description,
-        subject(operation),
-    )
+    let id = format!("fuzz/{operation}");
+    Case::new(&id, description, subject(operation))
 }
 
 /// A plain input, which shows whether the adapter answers at all.
@@ -129,9 +127,9 @@ impl Campaign<'_> {
     fn choose(&mut self, operations: &[Operation]) {
         for &operation in operations {
             let case = case(operation);
-            if !self.run.plan.selection.includes(&case.id) {
+            if !self.run.selects(&case.id) {
                 self.run.narrow(&case);
-            } else if self.probe.examiner.hello.supports(operation) {
+            } else if self.tester.examiner.hello.supports(operation) {
                 self.evidence.insert(operation, self.run.judgement());
             } else {
                 let reason = format!("the adapter does not support the operation `{operation}`");
@@ -145,22 +143,22 @@ impl Campaign<'_> {
         let chosen = OPERATIONS
             .iter()
             .filter(|(it, _)| self.evidence.contains_key(it));
-        let lots: Vec<Operation> = chosen.flat_map(|&(it, share)| vec![it; share]).collect();
-        if lots.is_empty() {
+        let weighted: Vec<Operation> = chosen.flat_map(|&(it, share)| vec![it; share]).collect();
+        if weighted.is_empty() {
             return Ok(Some(
                 "the adapter supports no operation that this run could fuzz".to_owned(),
             ));
         }
-        if let Some(silence) = self.silence()? {
-            return Ok(Some(silence));
+        if let Some(reason) = self.check_control()? {
+            return Ok(Some(reason));
         }
-        let (plan, progress) = (self.run.plan.clone(), self.run.plan.progress.clone());
+        let plan = self.run.plan.clone();
         for index in budget.indexes() {
-            progress.set_length(budget.cases.unwrap_or(index + 1));
-            progress.inc(1);
+            plan.progress.set_length(budget.cases.unwrap_or(index + 1));
+            plan.progress.inc(1);
             let bytes = entropy(plan.seed, index);
             let mut u = Unstructured::new(&bytes);
-            let operation = *u.choose(&lots)?;
+            let operation = *u.choose(&weighted)?;
             let input = Input::generate(&mut u, operation, plan.edition, self.vectors)?;
             if let Some(reason) = self.try_out(input)? {
                 return Ok(Some(reason));
@@ -169,13 +167,14 @@ impl Campaign<'_> {
         Ok(None)
     }
 
-    /// Says so if the adapter breaks on plain input too. Then no generated input is to blame.
-    fn silence(&mut self) -> io::Result<Option<String>> {
+    /// Gives a reason to stop if the adapter breaks on plain input too, since no generated input is
+    /// then to blame.
+    fn check_control(&mut self) -> io::Result<Option<String>> {
         let first = self.evidence.keys().next();
         let Some(control) = first.and_then(|first| control(self.vectors, *first)) else {
             return Ok(None);
         };
-        match self.probe.examiner.send(control) {
+        match self.tester.examiner.send(control) {
             Ok(_) => Ok(None),
             Err(error) if error.kind() == ErrorKind::NotFound => Err(error),
             Err(error) if error.kind() == ErrorKind::Interrupted => Ok(None),
@@ -188,34 +187,34 @@ impl Campaign<'_> {
 
     /// Gives the reason if the campaign has to end here.
     fn try_out(&mut self, input: Input) -> Result<Option<String>> {
-        let Some(vector) = self.probe.vector(&input) else {
+        let Some(vector) = self.tester.vector(&input) else {
             return Ok(None);
         };
         self.sent += 1;
         self.firm += usize::from(!matches!(vector.expect, Expect::Either { .. }));
-        let find = match self.probe.put(vector)? {
-            Seen::Found(find) => *find,
-            Seen::Interrupted => return Ok(None),
-            Seen::Fine(judgement) => {
+        let find = match self.tester.test(vector)? {
+            Tested::Found(find) => *find,
+            Tested::Interrupted => return Ok(None),
+            Tested::Fine(judgement) => {
                 let evidence = self.evidence.entry(input.operation);
                 evidence.and_modify(|evidence| evidence.merge(*judgement));
                 return Ok(None);
             }
         };
-        self.hangs += usize::from(find.fault == Fault::Hangs);
+        self.hangs += usize::from(find.mistake == Mistake::Hangs);
         if find.trial.stop.is_some()
-            && let Some(silence) = self.silence()?
+            && let Some(reason) = self.check_control()?
         {
-            return Ok(Some(silence));
+            return Ok(Some(reason));
         }
-        let seeming = find.id();
-        let id = match self.shrunk.get(&seeming) {
+        let first_id = find.id();
+        let id = match self.shrunk.get(&first_id) {
             Some(id) => id.clone(),
             None => self.keep(input, find)?,
         };
         if let Some((_, count)) = self.finds.get_mut(&id) {
             *count += 1;
-            self.shrunk.insert(seeming, id);
+            self.shrunk.insert(first_id, id);
         }
         Ok(if self.hangs >= MAX_HANGS {
             Some(format!(
@@ -229,13 +228,10 @@ impl Campaign<'_> {
 
     /// Shrinks a find, judges it again and writes it, unless its cause is known. Gives its id.
     fn keep(&mut self, input: Input, first: Find) -> Result<String> {
-        let smallest = self.probe.shrink(input, &first)?;
-        let mut confirmed = None;
-        for find in smallest.iter().chain([&first]) {
-            if confirmed.is_none() {
-                confirmed = self.probe.confirm(find)?;
-            }
-        }
+        let smallest = self.tester.shrink(&input, &first)?;
+        let confirm = |find| self.tester.confirm(find).transpose();
+        let confirmed = smallest.iter().chain([&first]).find_map(confirm);
+        let confirmed = confirmed.transpose()?;
         // After Ctrl-C nothing can be asked again, but each step of shrinking was judged.
         let repeats = confirmed.is_some() || interrupt::is_raised();
         let find = confirmed.or(smallest.filter(|_| repeats)).unwrap_or(first);
@@ -243,7 +239,7 @@ impl Campaign<'_> {
         if self.finds.contains_key(&id) {
             return Ok(id);
         }
-        if !repeats && find.fault == Fault::Hangs {
+        if !repeats && find.mistake == Mistake::Hangs {
             // Most likely the machine was busy.
             self.run
                 .observe("An answer came too late once, but in time when asked again.".to_owned());
@@ -253,7 +249,7 @@ impl Campaign<'_> {
             self.run.observe(format!(
                 "{id} has no file: a new process did not repeat it, so it may depend on earlier input."
             ));
-        } else if self.run.plan.selection.includes(&id) {
+        } else if self.run.selects(&id) {
             let path = (self.save)(&format!("{}.json", id.replace('/', "-")), &find.file())?;
             self.run.observe(format!("Wrote {}", path.display()));
         }

@@ -1,4 +1,5 @@
-//! Writes the vector for a generated input. It is `valid` or `invalid` only where ARD is firm.
+//! Writes the vector for a generated input. It is `valid` or `invalid` only where ARD leaves
+//! no choice, which is called a firm answer.
 //!
 //! The answer comes from the bytes alone, never from what the generator meant, so it holds for
 //! a shrunk input too.
@@ -7,8 +8,8 @@ use std::io;
 
 use serde_json::Value;
 
-use super::doubt;
 use super::input::bare_manifest;
+use super::plain;
 use crate::catalogue::{Edition, Req, Role, Severity, catalogue, req};
 use crate::record::Judgement;
 use crate::reference::parser::Validator;
@@ -35,7 +36,7 @@ pub struct Oracle<'a> {
     validator: Validator,
     /// The built-in vectors of this edition.
     vectors: &'a [Vector],
-    /// The rules that every manifest with an entry meets.
+    /// The rules that apply to every manifest with an entry.
     everywhere: Vec<Req>,
 }
 
@@ -79,25 +80,25 @@ impl<'a> Oracle<'a> {
         let answer = self.validator.answer(operation, input).ok()?;
         let remarks = answer.findings.iter().filter(|it| !self.is_harmless(it));
         let remarks: Vec<&Remark> = remarks.collect();
-        if let Some(fault) = remarks.first() {
-            // With two faults, a parser that accepts could be missing either rule.
+        if let Some(first) = remarks.first() {
+            // With two defects, a parser that accepts could be missing either rule.
             let is_same =
-                |it: &&Remark| it.severity == Severity::Fail && it.requirement == fault.requirement;
-            let requirement = catalogue().find(&fault.requirement)?;
+                |it: &&Remark| it.severity == Severity::Fail && it.requirement == first.requirement;
+            let requirement = catalogue().find(&first.requirement)?;
             let is_firm = remarks.iter().all(is_same)
                 && (requirement != req!("trust.identity-aligned")
-                    || has_plain_identity(&value, &fault.at));
+                    || has_plain_identity(&value, &first.at));
             let expect = Expect::Invalid {
-                at: fault.at.clone(),
+                at: first.at.clone(),
                 twin: self.twin(operation, requirement)?.to_owned(),
             };
             let description = format!("This is invalid: {}.", answer.message?);
             return is_firm.then_some((requirement, expect, description));
         }
         let is_plain = match operation {
-            Operation::Manifest => doubt::is_plain_manifest(&value, self.edition),
-            Operation::Urn => doubt::is_plain_identifier(value.as_str()?),
-            Operation::Term => doubt::is_plain_term(&value),
+            Operation::Manifest => plain::is_plain_manifest(&value, self.edition),
+            Operation::Urn => plain::is_plain_identifier(value.as_str()?),
+            Operation::Term => plain::is_plain_term(&value),
             _ => has_plain_identity(&value, ""),
         };
         (is_plain && answer.verdict == Reply::Valid).then(|| self.valid(operation, input, &answer))
@@ -107,14 +108,14 @@ impl<'a> Oracle<'a> {
     fn readable(&mut self, operation: Operation, input: &[u8]) -> Option<Value> {
         match operation {
             Operation::Urn => {
-                doubt::portable(&serde_json::to_vec(str::from_utf8(input).ok()?).ok()?)
+                plain::portable(&serde_json::to_vec(str::from_utf8(input).ok()?).ok()?)
             }
             Operation::Manifest => match json::parse(input) {
                 Err(json::JsonError::Malformed { .. }) => Some(Value::Null),
-                _ => doubt::portable(input),
+                _ => plain::portable(input),
             },
-            Operation::Term => doubt::portable(input),
-            Operation::Alignment => doubt::portable(input).filter(|pair| {
+            Operation::Term => plain::portable(input),
+            Operation::Alignment => plain::portable(input).filter(|pair| {
                 let identifier = pair["identifier"].as_str().unwrap_or_default();
                 let firm = self.firm(Operation::Urn, identifier.as_bytes());
                 matches!(firm, Some((_, Expect::Valid { .. }, _)))
@@ -133,8 +134,8 @@ impl<'a> Oracle<'a> {
                 .any(|(rule, severity)| is(*rule) && *severity == remark.severity)
     }
 
-    /// A valid input has no rule of its own. Once it is shrunk, what sets it apart from the barest
-    /// manifest is what the parser stumbles on.
+    /// A valid input breaks no rule, so it is filed under the first one that applies to it and not to
+    /// a minimal manifest. After shrinking, that is most likely the one that the parser gets wrong.
     fn valid(&self, operation: Operation, input: &[u8], answer: &Answer) -> (Req, Expect, String) {
         let met = match operation {
             Operation::Manifest => exercised(input, self.edition),
@@ -178,7 +179,7 @@ fn has_plain_identity(value: &Value, at: &str) -> bool {
     let identity = value.pointer(if at.is_empty() { "/identity" } else { at });
     identity
         .and_then(Value::as_str)
-        .is_some_and(doubt::is_plain_identity)
+        .is_some_and(plain::is_plain_identity)
 }
 
 fn exercised(input: &[u8], edition: Edition) -> Vec<Req> {
@@ -192,10 +193,8 @@ mod tests {
     use crate::role::Suite;
 
     fn verdict(expect: &Expect) -> String {
-        serde_json::to_value(expect).unwrap()["verdict"]
-            .as_str()
-            .unwrap()
-            .to_owned()
+        let expect = serde_json::to_value(expect).unwrap();
+        expect["verdict"].as_str().unwrap().to_owned()
     }
 
     #[test]
@@ -227,11 +226,8 @@ mod tests {
         let bare = bare_manifest(Edition::V091).to_string();
         let mut with = |member: &str| {
             let input = bare.replace(r#""displayName""#, &format!(r#"{member},"displayName""#));
-            verdict(
-                &oracle
-                    .vector(Operation::Manifest, input.into_bytes())
-                    .expect,
-            )
+            let vector = oracle.vector(Operation::Manifest, input.into_bytes());
+            verdict(&vector.expect)
         };
         let trust = |uri: &str| {
             let attestations = format!(r#""attestations":[{{"type":"a","uri":"{uri}"}}]"#);

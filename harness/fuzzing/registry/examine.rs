@@ -1,9 +1,9 @@
-//! Sends one probe, and says what was wrong with the answer.
+//! Sends one request, and says what was wrong with the answer.
 
 use std::cell::Cell;
 
 use super::flaw::Flaw;
-use super::probe::Probe;
+use super::request::FuzzRequest;
 use crate::catalogue::{Condition, Edition, Req, Severity, req};
 use crate::record::{Breach, Exchange, FailureKind, Finding, Judgement, Stop};
 use crate::role::registry::answer::Answer;
@@ -39,26 +39,20 @@ pub enum Symptom {
     Accepted(Flaw),
 }
 
-#[derive(Clone)]
-pub struct Sighting {
-    pub symptom: Symptom,
-    pub finding: Finding,
-}
-
-/// What came of one probe.
+/// What came of one request.
 #[derive(Clone)]
 pub struct Examined {
-    pub probe: Probe,
+    pub request: FuzzRequest,
     /// Zero without an answer.
     pub status: u16,
-    pub sightings: Vec<Sighting>,
+    pub symptoms: Vec<(Symptom, Finding)>,
     pub exercised: Vec<Req>,
-    /// Why it proves nothing, or might not: the registry may have been down already.
+    /// Why the case may prove nothing, such as a registry that was down already.
     pub obstacle: Option<String>,
     pub exchanges: Vec<Exchange>,
 }
 
-pub struct Examiner<'a> {
+pub struct RegistryTester<'a> {
     pub registry: Registry<'a>,
     pub survey: &'a Survey,
     pub edition: Edition,
@@ -71,13 +65,13 @@ impl Symptom {
     }
 
     /// Whether a network, a gateway or another request could have caused it.
-    pub fn is_doubtful(&self) -> bool {
+    pub fn may_be_transient(&self) -> bool {
         matches!(self, Self::Dropped | Self::Hang | Self::Status(502..=504))
             || self.is(SCALAR)
             || self.is(CONTEXT)
     }
 
-    /// Whether it is a fault only because the request is broken.
+    /// Whether it is wrong only because the request is broken.
     pub fn needs_flaw(&self) -> bool {
         matches!(self, Self::Accepted(_)) || self.is(STATUS_400)
     }
@@ -89,53 +83,51 @@ impl Symptom {
 
 impl Examined {
     pub fn showing(&self, symptom: &Symptom) -> Option<&Finding> {
-        let found = self.sightings.iter().find(|seen| seen.symptom == *symptom);
-        found.map(|seen| &seen.finding)
+        let found = self.symptoms.iter().find(|(seen, _)| seen == symptom);
+        found.map(|(_, finding)| finding)
     }
 }
 
-impl<'a> Examiner<'a> {
-    pub async fn examine(&self, probe: Probe) -> Examined {
+impl<'a> RegistryTester<'a> {
+    pub async fn examine(&self, request: FuzzRequest) -> Examined {
         let name = format!("fuzz/{}", self.sent.replace(self.sent.get() + 1));
         let mut session = Session::new(self.registry, &name, Judgement::new(self.edition));
-        let mut evidence = Trial::new(Judgement::new(self.edition).under(Condition::Live));
-        let answer = self.ask(&mut session, probe.call()).await;
+        let mut trial = Trial::new(Judgement::new(self.edition).under(Condition::Live));
+        let answer = self.ask(&mut session, request.call()).await;
         let status = answer.as_ref().map_or(0, |answer| answer.first.status);
-        let crash = crash(&answer, &session.exchanges, &mut evidence);
+        let crash = crash(&answer, &session.exchanges, &mut trial);
         let obstacle = match &answer {
             Ok(answer) => answer.first.obstacle(),
             Err(stop) => Some(stop.clone()),
         };
-        // A firewall or the web server itself turns such requests away, and owes no envelope.
+        // These may come from a firewall or the web server, which need not send an error envelope.
         let from_registry = obstacle.is_none() && !matches!(status, 413 | 414 | 431);
         if let (Ok(answer), None, true) = (&answer, &crash, from_registry) {
-            evidence.judgement.saw(NO_5XX);
-            evidence.judgement.merge(session.responses.clone());
-            self.admit(&probe, answer, &mut session, &mut evidence)
+            trial.judgement.saw(NO_5XX);
+            trial.judgement.merge(session.responses.clone());
+            self.check_status(&request, answer, &mut session, &mut trial)
                 .await;
-            if probe.is_comparable() {
-                self.relate(&probe, answer, &mut session, &mut evidence)
+            if request.is_comparable() {
+                self.check_filter(&request, answer, &mut session, &mut trial)
                     .await;
             }
         }
-        let findings = evidence.judgement.findings().iter();
-        let symptom = |finding: &Finding| match probe.flaw() {
+        let findings = trial.judgement.findings().iter();
+        let symptom = |finding: &Finding| match request.flaw() {
             Some(flaw) if flaw.requirement.id() == finding.requirement => Symptom::Accepted(flaw),
             _ => Symptom::Rule(finding.requirement.clone(), finding.severity),
         };
-        let sighting = |finding: &Finding| Sighting {
-            symptom: crash.clone().unwrap_or_else(|| symptom(finding)),
-            finding: finding.clone(),
-        };
         let findings = findings.filter(|finding| finding.severity >= Severity::Warn);
-        let sightings = findings.map(sighting).collect();
+        let symptoms = findings
+            .map(|it| (crash.clone().unwrap_or_else(|| symptom(it)), it.clone()))
+            .collect();
         self.sent
             .set(self.sent.get() + requests(&session.exchanges) - 1);
         Examined {
-            probe,
+            request,
             status,
-            sightings,
-            exercised: evidence.judgement.exercised().collect(),
+            symptoms,
+            exercised: trial.judgement.exercised().collect(),
             obstacle: obstacle.map(|stop| stop.reason().to_owned()),
             exchanges: session.exchanges,
         }
@@ -143,22 +135,22 @@ impl<'a> Examiner<'a> {
 
     async fn ask(&self, session: &mut Session<'a>, call: Call) -> Result<Answer, Stop> {
         let answer = session.walk(call, 1).await;
-        // Hangs are what we came for. Whether the registry is still there is asked separately.
+        // A hang must not make the transport give up. Triage checks that the registry is still up.
         self.registry.transport.forgive();
         answer
     }
 
-    /// A broken request is refused, and a valid one is not refused for its context.
-    async fn admit(
+    /// Checks that a broken request is refused, and that a valid one is not refused for its context.
+    async fn check_status(
         &self,
-        probe: &Probe,
+        request: &FuzzRequest,
         answer: &Answer,
         session: &mut Session<'a>,
-        evidence: &mut Trial,
+        trial: &mut Trial,
     ) {
-        let expected = if let Some(flaw) = probe.flaw() {
+        let expected = if let Some(flaw) = request.flaw() {
             Expect::Refused(flaw.requirement)
-        } else if let Some(bare) = probe.without_context() {
+        } else if let Some(bare) = request.without_context() {
             if answer.first.status != 200 {
                 // A registry may refuse a text or a filter, so the context has to be the cause.
                 let bare = self.ask(session, bare.call()).await;
@@ -170,33 +162,33 @@ impl<'a> Examiner<'a> {
         } else {
             return;
         };
-        // A breach is written down either way.
-        let _ = expect::judge(&expected, answer, evidence);
+        // `Err` only says that the answer is of no use. Any breach has been recorded.
+        let _ = expect::judge(&expected, answer, trial);
     }
 
-    /// No result contradicts the filter, and a bare value acts as an array of one.
-    async fn relate(
+    /// Checks that no result contradicts the filter, and that a bare value acts as an array of one.
+    async fn check_filter(
         &self,
-        probe: &Probe,
+        request: &FuzzRequest,
         answer: &Answer,
         session: &mut Session<'a>,
-        evidence: &mut Trial,
+        trial: &mut Trial,
     ) {
         let obeys = CheckKind::ObeysFilter {
             filter: None,
             exactly: false,
             later: false,
         };
-        self.check(&obeys, answer, &[], (OBEYS, OBEYS_HINT), evidence);
-        let Some(twin) = probe.twin() else { return };
+        self.check(&obeys, answer, &[], (OBEYS, OBEYS_HINT), trial);
+        let Some(twin) = request.twin() else { return };
         let Ok(array) = self.ask(session, twin.call()).await else {
             return;
         };
         if array.first.status != 200 {
             return;
         }
-        // A breach is written down either way, and `Err` only says that the answer is of no use.
-        if expect::judge(&Expect::Accepted(SCALAR), answer, evidence).is_err() {
+        // `Err` only says that the answer is of no use. Any breach has been recorded.
+        if expect::judge(&Expect::Accepted(SCALAR), answer, trial).is_err() {
             return;
         }
         // Ties may fall either side of the end of two full pages.
@@ -208,13 +200,13 @@ impl<'a> Examiner<'a> {
         }
         // A live index may have changed between the two.
         if answer.identifiers() != array.identifiers() {
-            let again = self.ask(session, probe.call()).await;
+            let again = self.ask(session, request.call()).await;
             if !again.is_ok_and(|again| again.fingerprint() == answer.fingerprint()) {
                 return;
             }
         }
         let same = CheckKind::Same { of: String::new() };
-        self.check(&same, answer, &[&array], (SCALAR, SCALAR_HINT), evidence);
+        self.check(&same, answer, &[&array], (SCALAR, SCALAR_HINT), trial);
     }
 
     fn check(
@@ -223,7 +215,7 @@ impl<'a> Examiner<'a> {
         answer: &Answer,
         others: &[&Answer],
         (requirement, hint): (Req, &'static str),
-        evidence: &mut Trial,
+        trial: &mut Trial,
     ) {
         let looking = Looking {
             answer,
@@ -237,7 +229,7 @@ impl<'a> Examiner<'a> {
         let mut assertion = Assertion::new(requirement, Some(hint));
         let judged = check::judge(kind, looking, &mut assertion).is_ok();
         if judged && (assertion.is_broken() || answer.first.status == 200) {
-            assertion.record(evidence);
+            assertion.record(trial);
         }
     }
 }
@@ -252,15 +244,15 @@ pub fn requests(exchanges: &[Exchange]) -> usize {
     exchanges.len() - exchanges.windows(2).filter(is_repeated).count()
 }
 
-/// Writes down a 5xx, a broken connection or a hang.
+/// Records a 5xx, a broken connection or a hang.
 fn crash(
     answer: &Result<Answer, Stop>,
     exchanges: &[Exchange],
-    evidence: &mut Trial,
+    trial: &mut Trial,
 ) -> Option<Symptom> {
     let last = exchanges.last()?;
     if let Some((exchange, breach)) = stalled(last) {
-        evidence.blame(&exchange, breach);
+        trial.blame(&exchange, breach);
         let status = last.response.as_ref().map(|response| response.status);
         return Some(status.map_or(Symptom::Hang, Symptom::Status));
     }
@@ -270,7 +262,7 @@ fn crash(
             status @ 500.. if !answer.first.absent => Symptom::Status(status),
             _ => return None,
         };
-        expect::judge(&Expect::Survives(NO_5XX), answer, evidence).ok()?;
+        expect::judge(&Expect::Survives(NO_5XX), answer, trial).ok()?;
         return Some(symptom);
     }
     // A broken connection is tried again, and by then a registry that crashed is out of reach.
@@ -280,7 +272,7 @@ fn crash(
         let message = format!("{}, and the registry went down", failure.message);
         let breach = Breach::new(NO_5XX, "", message);
         let hint = "no request should end the process; its log should show what did";
-        evidence.blame(&first.id, breach.hint(hint));
+        trial.blame(&first.id, breach.hint(hint));
         Symptom::Dropped
     })
 }

@@ -15,15 +15,15 @@ pub const REQUIREMENTS: [Req; 7] = [QUERY, TEXT, TYPES, VALUES, RESULT_TYPE, FIE
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Flaw {
-    /// The requirement that has the request refused.
+    /// The requirement under which the request has to be refused.
     pub requirement: Req,
-    /// What is wrong or missing, as a find's id names it. A registry checks each one apart.
+    /// What is wrong or missing, as a find's id names it. A registry validates each separately.
     pub member: &'static str,
 }
 
 /// The first flaw of a request that was generated as broken, and has at most lost parts since.
 ///
-/// What is missing comes first, so that losing a required member makes it another flaw.
+/// Missing members are looked for first, so that removing a required one gives another flaw.
 pub fn of(kind: Kind, tree: &Tree) -> Option<Flaw> {
     let (requirement, member) = match kind {
         Kind::Explore => explore(tree),

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::examine::Examiner;
-use super::probe::Probe;
+use super::examine::RegistryTester;
+use super::request::FuzzRequest;
 use crate::generate::Kind;
 use crate::generate::request::{Term, Vocabulary};
 use crate::generate::tree::Tree;
@@ -21,12 +21,12 @@ const LONGEST_WORD: usize = 200;
 const LONGEST_TOKEN: usize = 2000;
 
 /// Nothing that holds a secret is learned, so no request and no find can hold a part of one.
-pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Redactor) -> Vocabulary {
-    let survey = examiner.survey;
+pub async fn vocabulary(tester: &RegistryTester<'_>, secrets: &Redactor) -> Vocabulary {
+    let survey = tester.survey;
     let mut words = Vocabulary::default();
-    let fruitful = survey.index.searches();
-    let fruitful = fruitful.filter(|(_, answer)| answer.items().next().is_some());
-    let texts = usable(fruitful.map(|(text, _)| text), secrets);
+    let with_results = survey.index.searches();
+    let with_results = with_results.filter(|(_, answer)| answer.items().next().is_some());
+    let texts = usable(with_results.map(|(text, _)| text), secrets);
     if !texts.is_empty() {
         words.texts = texts;
     }
@@ -51,7 +51,9 @@ pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Redactor) -> Vocabula
     let list = (survey.list.is_ok()).then(|| (Kind::List, json!({"pageSize": 1})));
     for (kind, first) in search.into_iter().chain(list) {
         let mut tree = Tree::from(first);
-        let case = examiner.examine(Probe::new(kind, tree.clone(), true)).await;
+        let case = tester
+            .examine(FuzzRequest::new(kind, tree.clone(), true))
+            .await;
         let body = case.exchanges.last().and_then(|last| last.document().ok());
         let body = body.and_then(|body| json::parse(&body).ok());
         if let Value::String(token) = &body.unwrap_or_default()["pageToken"]
@@ -59,7 +61,7 @@ pub async fn vocabulary(examiner: &Examiner<'_>, secrets: &Redactor) -> Vocabula
             && !secrets.finds(token)
         {
             tree.set("pageToken", token.as_str());
-            words.sequels.push((kind, tree));
+            words.second_pages.push((kind, tree));
         }
     }
     words

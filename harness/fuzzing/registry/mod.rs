@@ -5,10 +5,10 @@
 mod examine;
 mod flaw;
 mod learn;
-mod probe;
-mod script;
+mod passes;
+mod report;
+mod request;
 mod shape;
-mod simpler;
 mod triage;
 
 use std::cell::Cell;
@@ -20,12 +20,12 @@ use futures_util::StreamExt as _;
 use serde_json::json;
 use url::Url;
 
-use self::examine::{CONTEXT, Examined, Examiner, NO_5XX, OBEYS, SCALAR, requests};
-use self::probe::Probe;
+use self::examine::{CONTEXT, Examined, NO_5XX, OBEYS, RegistryTester, SCALAR, requests};
+use self::request::FuzzRequest;
 use self::triage::{Find, Halt, Triage};
 use crate::catalogue::Req;
 use crate::fuzzing::{Budget, entropy};
-use crate::generate::request::{self, Vocabulary};
+use crate::generate::request::{Vocabulary, draft};
 use crate::generate::{Intent, Kind};
 use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
 use crate::role::registry::NOTHING_FOUND;
@@ -37,7 +37,7 @@ use crate::transport::{Transport, interrupt};
 
 /// How many cases are sent before their answers are looked into.
 const BATCH: usize = 64;
-/// A run in which more than one case in this many proved nothing is incomplete.
+/// A run is incomplete if more than one case in this many proved nothing.
 const TOLERATED_LOSS: usize = 10;
 
 pub struct Options {
@@ -50,7 +50,7 @@ pub struct Options {
 }
 
 /// A scenario file that shows one find.
-pub struct Script {
+pub struct ScenarioFile {
     /// The find's case in the record.
     pub id: String,
     pub text: String,
@@ -72,7 +72,7 @@ pub async fn run(
     mut run: Run,
     options: &Options,
     transport: &dyn Transport,
-) -> (Record, Vec<Script>) {
+) -> (Record, Vec<ScenarioFile>) {
     let registry = Registry {
         base: &options.base,
         transport,
@@ -86,18 +86,18 @@ pub async fn run(
     };
     let survey = surveyor.survey(&options.queries, None).await;
     let surveyed = surveyor.exchanges;
-    let mut scripts = Vec::new();
+    let mut files = Vec::new();
     if let Some(obstacle) = &survey.obstacle {
         run.keep(surveyed);
         run.gap(obstacle.reason());
     } else {
-        let examiner = Examiner {
+        let tester = RegistryTester {
             registry,
             survey: &survey,
             edition: run.plan.edition,
             sent: Cell::new(requests(&surveyed)),
         };
-        scripts = campaign(&mut run, &examiner, options).await;
+        files = campaign(&mut run, &tester, options).await;
     }
     let record = run.finish(Scope {
         target: options.base.to_string(),
@@ -105,18 +105,22 @@ pub async fn run(
         missing_core: None,
         outside: &|_| None,
     });
-    (record, scripts)
+    (record, files)
 }
 
-async fn campaign(run: &mut Run, examiner: &Examiner<'_>, options: &Options) -> Vec<Script> {
-    let survey = examiner.survey;
-    let words = learn::vocabulary(examiner, &options.secrets).await;
+async fn campaign(
+    run: &mut Run,
+    tester: &RegistryTester<'_>,
+    options: &Options,
+) -> Vec<ScenarioFile> {
+    let survey = tester.survey;
+    let words = learn::vocabulary(tester, &options.secrets).await;
     let control = json!({"query": {"text": words.texts.first()}, "pageSize": 1});
-    let mut triage = Triage::new(examiner, Probe::new(Kind::Search, control.into(), true));
+    let mut triage = Triage::new(tester, FuzzRequest::new(Kind::Search, control.into(), true));
     let mut tally = Tally::default();
-    let halt = fuzz(run, examiner, &words, options, &mut triage, &mut tally).await;
+    let halt = fuzz(run, tester, &words, options, &mut triage, &mut tally).await;
 
-    let (cases, sent, accepted) = (tally.cases, examiner.sent.get(), tally.accepted);
+    let (cases, sent, accepted) = (tally.cases, tester.sent.get(), tally.accepted);
     for line in survey.observations() {
         run.observe(line);
     }
@@ -153,7 +157,7 @@ async fn campaign(run: &mut Run, examiner: &Examiner<'_>, options: &Options) -> 
 
 async fn fuzz(
     run: &Run,
-    examiner: &Examiner<'_>,
+    tester: &RegistryTester<'_>,
     words: &Vocabulary,
     options: &Options,
     triage: &mut Triage<'_>,
@@ -162,14 +166,20 @@ async fn fuzz(
     let progress = &run.plan.progress;
     progress.set_position(0);
     progress.set_length(options.budget.cases.unwrap_or(0));
-    let generate = |index| generate(run, examiner.survey, words, index);
-    let mut probes = options.budget.indexes().filter_map(generate).fuse();
+    let generate = |index| generate(run, tester.survey, words, index);
+    let mut generated = options.budget.indexes().filter_map(generate).fuse();
     loop {
         // After a request without an answer, no more are sent until the registry is seen to be up.
         let stalled = Cell::new(false);
-        let batch = std::iter::from_fn(|| if stalled.get() { None } else { probes.next() });
-        let send = |probe| async {
-            let case = examiner.examine(probe).await;
+        let batch = std::iter::from_fn(|| {
+            if stalled.get() {
+                None
+            } else {
+                generated.next()
+            }
+        });
+        let send = |request| async {
+            let case = tester.examine(request).await;
             stalled.set(stalled.get() || case.obstacle.is_some());
             case
         };
@@ -196,7 +206,7 @@ async fn fuzz(
     }
 }
 
-fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Option<Probe> {
+fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
     let bytes = entropy(run.plan.seed, index);
     let u = &mut Unstructured::new(&bytes);
     // An endpoint that is not offered still gets a few requests, since it has to say so properly.
@@ -206,15 +216,15 @@ fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Optio
         2..=3 if rare || survey.list.is_ok() => Kind::List,
         _ => Kind::Search,
     };
-    let draft = request::draft(u, kind, run.plan.edition, words).ok()?;
+    let draft = draft(u, kind, run.plan.edition, words).ok()?;
     let is_offered = match kind {
         Kind::Explore => survey.explore.is_ok(),
         Kind::List => survey.list.is_ok(),
         _ => survey.search.is_ok(),
     };
     Some(match draft.intent {
-        Intent::Broken(_) if is_offered => Probe::broken(kind, draft.tree),
-        intent => Probe::new(kind, draft.tree, intent == Intent::Valid),
+        Intent::Broken(_) if is_offered => FuzzRequest::broken(kind, draft.tree),
+        intent => FuzzRequest::new(kind, draft.tree, intent == Intent::Valid),
     })
 }
 
@@ -224,7 +234,7 @@ fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, tally: &Tally) {
         return run.gap(&format!("stopped at case {cases}: {reason}"));
     };
     let mut gap = format!("the registry stopped answering at case {cases} ({reason})");
-    if last.sightings.is_empty() {
+    if last.symptoms.is_empty() {
         // It was gone before this request arrived, so the one before is the suspect.
         if let Some(Exchange { request, id, .. }) = &tally.answered {
             let body = request.body.as_ref().map(|body| &*body.0);
@@ -232,16 +242,10 @@ fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, tally: &Tally) {
             let url = quote(&request.url);
             gap += &format!(". The last case that it answered is exchange {id}: {url} {body}");
         }
-        run.keep(
-            tally
-                .answered
-                .iter()
-                .cloned()
-                .chain(last.exchanges)
-                .collect(),
-        );
+        let answered = tally.answered.iter().cloned();
+        run.keep(answered.chain(last.exchanges).collect());
     } else if let Some(find) = triage.add_last(*last) {
-        let id = script::case(find).id;
+        let id = report::case(find).id;
         gap += &format!(". The first request that it left unanswered is that of {id}");
     }
     run.gap(&format!(
@@ -249,15 +253,15 @@ fn halted(run: &mut Run, triage: &mut Triage<'_>, halt: Halt, tally: &Tally) {
     ));
 }
 
-/// A case for each find, and one for each rule that was put to the test and never broke.
-fn conclude(run: &mut Run, finds: Vec<Find>, exercised: &BTreeSet<Req>) -> Vec<Script> {
-    let mut scripts = Vec::new();
+/// A case for each find, and one for each rule that was exercised and never broken.
+fn conclude(run: &mut Run, finds: Vec<Find>, exercised: &BTreeSet<Req>) -> Vec<ScenarioFile> {
+    let mut files = Vec::new();
     let mut broken = Vec::new();
     for find in finds {
-        let case = script::case(&find);
-        if run.plan.selection.includes(&case.id) {
-            let (id, text) = (case.id.clone(), script::scenario(&find, &case));
-            scripts.push(Script { id, text });
+        let case = report::case(&find);
+        if run.selects(&case.id) {
+            let (id, text) = (case.id.clone(), report::scenario(&find, &case));
+            files.push(ScenarioFile { id, text });
         }
         let mut trial = Trial::new(run.judgement());
         if let Some(mut finding) = find.example.showing(&find.symptom).cloned() {
@@ -288,7 +292,7 @@ fn conclude(run: &mut Run, finds: Vec<Find>, exercised: &BTreeSet<Req>) -> Vec<S
     let cases: Vec<Case> = rules.map(|rule| Case::for_rule("fuzz", rule)).collect();
     let unseen = Stop::Skipped("no response fell under this rule".to_owned());
     run.conclude_rules(&cases, &held, &unseen);
-    scripts
+    files
 }
 
 fn number(exchange: &str) -> &str {

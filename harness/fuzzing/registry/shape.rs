@@ -1,8 +1,10 @@
-//! What is peculiar about a request, by class. Crashes whose shrunk requests agree in it are one find.
+//! The shape of a request: the classes of its unusual values, and where they are.
+//!
+//! Crashes whose shrunk requests have the same shape are one find, and the shape gives its id.
 
 use std::collections::BTreeSet;
 
-use super::probe::Probe;
+use super::request::FuzzRequest;
 use crate::generate::tree::Tree;
 
 /// The text that stands for any text, once a shrunk request has been made as plain as it can be.
@@ -26,28 +28,28 @@ const INFINITE: &str = "a number past the range of a float";
 const NESTED: &str = "deep nesting";
 
 /// Every mark of a request.
-pub fn marks(probe: &Probe) -> Shape {
-    let mut shape = Shape::from([probe.endpoint().to_owned()]);
-    walk(probe.tree(), "body", &mut shape);
+pub fn marks(request: &FuzzRequest) -> Shape {
+    let mut shape = Shape::from([request.endpoint().to_owned()]);
+    walk(request.tree(), "body", &mut shape);
     shape
 }
 
 /// The marks of a shrunk request that tell its cause from another.
-pub fn cause(probe: &Probe) -> Shape {
-    let mut shape = marks(probe);
-    // What a text is made of is chance, if it had to stay long.
+pub fn cause(request: &FuzzRequest) -> Shape {
+    let mut shape = marks(request);
+    // If a text had to stay long, its length is the cause and its characters are not.
     let long = shape.iter().filter_map(|mark| mark.strip_suffix(LONG));
     for place in Vec::from_iter(long.map(str::to_owned)) {
         shape.retain(|mark| mark.ends_with(LONG) || !mark.starts_with(&place));
     }
-    // Beside an odd character, letters are only filling.
+    // If a text has an odd character, that is the cause and its letters are not.
     let odd = Vec::from_iter(shape.iter().filter(|mark| !mark.ends_with(WORD)).cloned());
     shape.retain(|mark| {
         let place = mark.strip_suffix(WORD);
         place.is_none_or(|place| !odd.iter().any(|odd| odd.starts_with(place)))
     });
     if ANYWHERE.iter().any(|mark| shape.contains(*mark)) {
-        shape.retain(|mark| mark == probe.endpoint() || ANYWHERE.contains(&mark.as_str()));
+        shape.retain(|mark| mark == request.endpoint() || ANYWHERE.contains(&mark.as_str()));
     }
     shape
 }
@@ -66,11 +68,8 @@ fn walk(tree: &Tree, place: &str, shape: &mut Shape) {
     // One missing check lets every wrong type through, so which one it was tells nothing.
     let mut inside = Shape::new();
     look_into(tree, "unknown-member", &mut inside);
-    shape.extend(
-        inside
-            .into_iter()
-            .filter(|mark| ANYWHERE.contains(&&**mark)),
-    );
+    inside.retain(|mark| ANYWHERE.contains(&mark.as_str()));
+    shape.extend(inside);
     shape.insert(mark(place, "mistyped"));
 }
 
@@ -215,7 +214,7 @@ mod tests {
     use crate::generate::Kind;
 
     fn of(body: Value) -> Shape {
-        cause(&Probe::new(Kind::Search, body.into(), false))
+        cause(&FuzzRequest::new(Kind::Search, body.into(), false))
     }
 
     #[test]
@@ -237,7 +236,7 @@ mod tests {
     fn what_breaks_a_json_reader_has_no_place() {
         let at = |key: &str| {
             let tree = Tree::object([(key, Tree::raw("1e999"))]);
-            cause(&Probe::new(Kind::Search, tree, false))
+            cause(&FuzzRequest::new(Kind::Search, tree, false))
         };
         assert_eq!(at("pageSize"), at("query"));
     }

@@ -1,26 +1,27 @@
-//! Turns sightings into finds: confirms each, shrinks it, and merges those with one cause.
+//! Turns symptoms into finds: confirms each, shrinks it, and merges those with one cause.
 //!
 //! Cases come here one at a time and in order, so the finds do not depend on the concurrency.
 
 use std::time::Duration;
 
-use super::examine::{CONTEXT, Examined, Examiner, OBEYS, SCALAR, Symptom};
-use super::probe::Probe;
+use super::examine::{CONTEXT, Examined, OBEYS, RegistryTester, SCALAR, Symptom};
+use super::passes;
+use super::request::FuzzRequest;
 use super::shape::{self, Shape};
-use super::simpler::Pass;
+use crate::fuzzing::shrink::{Tried, shrink};
 use crate::transport::interrupt;
 
-/// What one shrinking may cost.
+/// How many requests may be sent to shrink one find.
 const SHRINK_TRIES: usize = 300;
 /// How many tries a hang counts for, since each takes the whole timeout.
 const HANG_COST: usize = 40;
 /// How often a crash is shrunk although a find may already explain it.
 const SECOND_LOOKS: usize = 30;
-/// It bounds crashes alone, since there is one find for each rule.
+/// Only crashes are held to this limit, since a broken rule is at most one find.
 const MOST_FINDS: usize = 100;
 /// How often a plain search may fail before the registry counts as gone, and the pause between.
-const REVIVALS: usize = 3;
-const REVIVAL_PAUSE: Duration = Duration::from_secs(1);
+const CONTROL_TRIES: usize = 3;
+const CONTROL_PAUSE: Duration = Duration::from_secs(1);
 
 pub struct Find {
     pub symptom: Symptom,
@@ -30,7 +31,8 @@ pub struct Find {
     /// Whether it showed again when it was sent alone.
     pub repeats: bool,
     pub cases: usize,
-    /// Set once a request with this cause's marks got 200: the marks alone then prove little.
+    /// Set once a request with all the marks of `cause` got 200, which shows that they alone do not
+    /// cause the crash.
     loose: bool,
     second_looks: usize,
 }
@@ -38,46 +40,46 @@ pub struct Find {
 /// Why a campaign cannot go on.
 pub struct Halt {
     pub reason: String,
-    /// The request after which the registry was gone. `None` if it is only locked or throttled.
+    /// The request after which the registry was gone. `None` if it is only refusing our credentials or throttling.
     pub last: Option<Box<Examined>>,
 }
 
 pub struct Triage<'a> {
-    examiner: &'a Examiner<'a>,
+    tester: &'a RegistryTester<'a>,
     /// A search that the registry is known to answer.
-    control: Probe,
+    control: FuzzRequest,
     pub finds: Vec<Find>,
     /// The crashes that came after the list of finds was full.
     pub overflow: usize,
 }
 
 impl<'a> Triage<'a> {
-    pub fn new(examiner: &'a Examiner<'a>, control: Probe) -> Self {
+    pub fn new(tester: &'a RegistryTester<'a>, control: FuzzRequest) -> Self {
         Self {
-            examiner,
+            tester,
             control,
             finds: Vec::new(),
             overflow: 0,
         }
     }
 
-    /// Takes in one case, and says whether it was evidence.
+    /// Files the symptoms of one case. Gives false if the case proved nothing.
     pub async fn take(&mut self, mut case: Examined) -> Result<bool, Halt> {
         if case.obstacle.is_some() {
-            // It may have suffered for another request that was under way, so it gets its own turn.
-            let probe = self.outlived(case).await?.probe;
-            case = self.alone(probe).await?;
+            // Another request in flight may have caused the obstacle, so this one is sent again alone.
+            let request = self.when_alive(case).await?.request;
+            case = self.alone(request).await?;
         }
-        let marks = shape::marks(&case.probe);
+        let marks = shape::marks(&case.request);
         if case.status == 200 {
             for find in &mut self.finds {
                 find.loose |= find.cause.is_subset(&marks);
             }
         }
-        for sighting in &case.sightings {
-            self.file(&sighting.symptom, &case, &marks).await?;
+        for (symptom, _) in &case.symptoms {
+            self.file(symptom, &case, &marks).await?;
         }
-        Ok(case.obstacle.is_none() || !case.sightings.is_empty())
+        Ok(case.obstacle.is_none() || !case.symptoms.is_empty())
     }
 
     async fn file(
@@ -99,9 +101,9 @@ impl<'a> Triage<'a> {
             self.overflow += 1;
             return Ok(());
         }
-        let again = self.alone(case.probe.clone()).await?;
+        let again = self.alone(case.request.clone()).await?;
         if again.showing(symptom).is_none() {
-            if !symptom.is_doubtful() {
+            if !symptom.may_be_transient() {
                 self.add(symptom, case.clone(), false);
             }
             return Ok(());
@@ -109,11 +111,11 @@ impl<'a> Triage<'a> {
         let mut least = again.clone();
         let shrunk = self.shrink(symptom, &mut least).await;
         if shrunk.is_ok() {
-            let confirmed = self.alone(least.probe.clone()).await;
+            let confirmed = self.alone(least.request.clone()).await;
             if confirmed.is_ok_and(|last| last.showing(symptom).is_none()) {
                 least = again;
-                // What comes and goes by itself would make a new find of every request.
-                if !symptom.is_doubtful() {
+                // A symptom that comes and goes by itself would make a new find of every request.
+                if !symptom.may_be_transient() {
                     self.add(symptom, least, false);
                 }
                 return Ok(());
@@ -125,7 +127,7 @@ impl<'a> Triage<'a> {
 
     fn add(&mut self, symptom: &Symptom, example: Examined, repeats: bool) {
         let cause = if symptom.is_crash() && repeats {
-            shape::cause(&example.probe)
+            shape::cause(&example.request)
         } else {
             Shape::new()
         };
@@ -145,87 +147,74 @@ impl<'a> Triage<'a> {
     }
 
     async fn shrink(&self, symptom: &Symptom, least: &mut Examined) -> Result<(), Halt> {
-        // A relation or a flaw rests on what the values mean, so those are not cut up.
+        // A relation or a flaw depends on what the values mean, so those are not changed.
         let is_relation = [OBEYS, SCALAR, CONTEXT]
             .iter()
             .any(|rule| symptom.is(*rule));
-        let passes: &[Pass] = if is_relation || symptom.needs_flaw() {
-            &[Pass::Parts]
+        let passes = if is_relation || symptom.needs_flaw() {
+            passes::PARTS_ONLY
         } else {
-            &[
-                Pass::Parts,
-                Pass::Values,
-                Pass::Bytes,
-                Pass::Values,
-                Pass::Parts,
-            ]
+            passes::ALL
         };
-        let mut tried: Vec<Probe> = Vec::new();
-        let mut cost = 0;
-        for pass in passes {
-            'smaller: loop {
-                let from = least.probe.clone();
-                for probe in pass.candidates(from.tree()).map(|tree| from.with(tree)) {
-                    if cost >= SHRINK_TRIES {
-                        return Ok(());
-                    }
-                    if probe == from || tried.contains(&probe) || self.is_known(symptom, &probe) {
-                        continue;
-                    }
-                    if symptom.needs_flaw() && probe.flaw().is_none() {
-                        continue;
-                    }
-                    tried.push(probe.clone());
-                    let next = self.alone(probe).await?;
-                    cost += next.showing(&Symptom::Hang).map_or(1, |_| HANG_COST);
-                    if next.showing(symptom).is_some() {
-                        *least = next;
-                        continue 'smaller;
-                    }
-                }
-                break;
+        let mut tried: Vec<FuzzRequest> = Vec::new();
+        let tree = least.request.tree().clone();
+        let attempt = async |tree| {
+            let request = least.request.with(tree);
+            let is_new = request != least.request && !tried.contains(&request);
+            let lost_flaw = symptom.needs_flaw() && request.flaw().is_none();
+            if !is_new || lost_flaw || self.is_known(symptom, &request) {
+                return Ok(Tried::default());
             }
-        }
-        Ok(())
+            tried.push(request.clone());
+            let next = self.alone(request).await?;
+            let cost = next.showing(&Symptom::Hang).map_or(1, |_| HANG_COST);
+            let kept = next.showing(symptom).map(|_| next.request.tree().clone());
+            if kept.is_some() {
+                *least = next;
+            }
+            Ok(Tried { cost, kept })
+        };
+        shrink(tree, passes, SHRINK_TRIES, attempt).await
     }
 
-    /// Shrinking must not slide from a new crash into one that we have.
-    fn is_known(&self, symptom: &Symptom, probe: &Probe) -> bool {
-        let marks = shape::marks(probe);
+    /// Whether a find explains this request. Shrinking must not turn a new crash into a known one.
+    fn is_known(&self, symptom: &Symptom, request: &FuzzRequest) -> bool {
+        let marks = shape::marks(request);
         let mut sure = self.finds.iter().filter(|find| find.repeats && !find.loose);
         sure.any(|find| find.explains(symptom, &marks))
     }
 
-    async fn alone(&self, probe: Probe) -> Result<Examined, Halt> {
-        let case = self.examiner.examine(probe).await;
+    async fn alone(&self, request: FuzzRequest) -> Result<Examined, Halt> {
+        let case = self.tester.examine(request).await;
         match case.obstacle {
-            Some(_) => self.outlived(case).await,
+            Some(_) => self.when_alive(case).await,
             None => Ok(case),
         }
     }
 
-    /// Gives the case back if the registry still answers a plain search. It may be restarting.
-    async fn outlived(&self, case: Examined) -> Result<Examined, Halt> {
+    /// Gives the case back once the registry answers a plain search. That is tried a few times, since
+    /// it may be restarting.
+    async fn when_alive(&self, case: Examined) -> Result<Examined, Halt> {
         let mut attempt = 1;
         loop {
-            let control = self.examiner.examine(self.control.clone()).await;
+            let control = self.tester.examine(self.control.clone()).await;
             let Some(reason) = control.obstacle else {
                 return Ok(case);
             };
             let gone = matches!(control.status, 0 | 502 | 504) && !interrupt::is_raised();
-            if !gone || attempt == REVIVALS {
+            if !gone || attempt == CONTROL_TRIES {
                 let last = gone.then(|| Box::new(case));
                 return Err(Halt { reason, last });
             }
             attempt += 1;
-            tokio::time::sleep(REVIVAL_PAUSE).await;
+            tokio::time::sleep(CONTROL_PAUSE).await;
         }
     }
 
     /// Keeps the request after which the registry was gone, in place of any find of its shape.
     pub fn add_last(&mut self, last: Examined) -> Option<&Find> {
-        let symptom = last.sightings.first()?.symptom.clone();
-        let cause = shape::cause(&last.probe);
+        let symptom = last.symptoms.first()?.0.clone();
+        let cause = shape::cause(&last.request);
         (self.finds).retain(|find| find.symptom != symptom || find.cause != cause);
         self.add(&symptom, last, true);
         self.finds.last()
@@ -237,7 +226,7 @@ impl Find {
         self.symptom == *symptom && self.cause.is_subset(marks)
     }
 
-    /// Whether a case that it explains is taken to be the same fault, without shrinking.
+    /// Whether a case that it explains is taken to be the same bug, without shrinking.
     fn is_settled(&self) -> bool {
         let slow = self.symptom == Symptom::Hang;
         let sure = self.repeats && !self.loose;

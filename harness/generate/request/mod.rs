@@ -20,7 +20,7 @@ pub struct Vocabulary {
     /// The display names of entries.
     pub names: Vec<String>,
     /// Requests for a second page, each with the token that the registry issued for it.
-    pub sequels: Vec<(Kind, Tree)>,
+    pub second_pages: Vec<(Kind, Tree)>,
 }
 
 /// A filter key, and values for it.
@@ -55,7 +55,7 @@ impl Default for Vocabulary {
                 term("trustManifest.attestations.type", &["SOC2-Type2"]),
             ],
             names: owned(&["Tide tables"]),
-            sequels: Vec::new(),
+            second_pages: Vec::new(),
         }
     }
 }
@@ -78,7 +78,7 @@ pub fn draft(
         }
         (3, _) => break_search(u, &mut tree)?,
         _ => {
-            odd::disturb(u, kind, words, &mut tree)?;
+            odd::make_hostile(u, kind, words, &mut tree)?;
             Intent::Hostile
         }
     };
@@ -86,7 +86,7 @@ pub fn draft(
     Ok(Draft { tree, intent })
 }
 
-/// The request, made unable to mean `federation: auto`.
+/// The request with `federation` set so that no registry can read it as `auto`.
 pub fn confined(kind: Kind, tree: Tree) -> Tree {
     if matches!(kind, Kind::Explore | Kind::List) {
         return tree;

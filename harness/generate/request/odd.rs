@@ -15,7 +15,7 @@ use crate::generate::{Kind, hostile};
 const BODY_BYTES: usize = 90_000;
 const QUERY_BYTES: usize = 7000;
 
-pub fn disturb(
+pub fn make_hostile(
     u: &mut Unstructured<'_>,
     kind: Kind,
     words: &Vocabulary,
@@ -66,7 +66,7 @@ fn change(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary, tree: &mut T
     Ok(())
 }
 
-/// The member of this name, which is added if need be. What is no object stands for itself.
+/// The member of this name, which is added if need be. A tree that is no object is given back.
 fn member<'a>(tree: &'a mut Tree, key: &str) -> &'a mut Tree {
     let Tree::Object(members) = tree else {
         return tree;
@@ -186,10 +186,13 @@ fn context(u: &mut Unstructured<'_>) -> Result<Tree> {
     })
 }
 
-/// A token that was issued for another request, a damaged one, or one made the way tokens often are.
+/// A token that was issued for another request, a damaged one, or one in a common format.
 fn token(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary, tree: &mut Tree) -> Result<()> {
-    let sequel = valid::sequel(u, kind, words)?;
-    let issued = match sequel.as_ref().and_then(|sequel| sequel.get("pageToken")) {
+    let second_page = valid::second_page(u, kind, words)?;
+    let issued = match second_page
+        .as_ref()
+        .and_then(|second_page| second_page.get("pageToken"))
+    {
         Some(Tree::Text(token)) => token.clone(),
         _ => STANDARD.encode(r#"{"offset":1}"#),
     };
@@ -217,8 +220,8 @@ fn token(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary, tree: &mut Tr
         }
     };
     // A registry that ties its tokens to a query looks inside them only if that query comes along.
-    if let Some(sequel) = sequel.filter(|_| u.arbitrary().unwrap_or_default()) {
-        *tree = sequel;
+    if let Some(second_page) = second_page.filter(|_| u.arbitrary().unwrap_or_default()) {
+        *tree = second_page;
     }
     tree.set("pageToken", token);
     Ok(())

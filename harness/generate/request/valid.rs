@@ -16,7 +16,7 @@ pub const LIST_FIELDS: [&str; 5] = [
 ];
 pub const ORDER_FIELDS: [&str; 4] = ["displayName", "name", "updatedAt", "created_at"];
 /// No entry is likely to hold it, so it leads to the code for empty results.
-const UNHEARD_OF: &str = "zqxjvk";
+const UNKNOWN_WORD: &str = "zqxjvk";
 
 pub fn request(
     u: &mut Unstructured<'_>,
@@ -38,9 +38,9 @@ pub fn request(
         return Ok(tree);
     }
     if u.ratio(1, 8)?
-        && let Some(sequel) = sequel(u, kind, words)?
+        && let Some(second_page) = second_page(u, kind, words)?
     {
-        return Ok(sequel);
+        return Ok(second_page);
     }
     if kind == Kind::List {
         if u.ratio(2, 3)? {
@@ -61,10 +61,14 @@ pub fn request(
 }
 
 /// A request for a second page, if the registry issued a token.
-pub fn sequel(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary) -> Result<Option<Tree>> {
-    let sequels = words.sequels.iter().filter(|(of, _)| *of == kind);
-    let sequels: Vec<&Tree> = sequels.map(|(_, tree)| tree).collect();
-    Ok(u.choose(&sequels).ok().map(|tree| (*tree).clone()))
+pub fn second_page(
+    u: &mut Unstructured<'_>,
+    kind: Kind,
+    words: &Vocabulary,
+) -> Result<Option<Tree>> {
+    let second_pages = words.second_pages.iter().filter(|(of, _)| *of == kind);
+    let second_pages: Vec<&Tree> = second_pages.map(|(_, tree)| tree).collect();
+    Ok(u.choose(&second_pages).ok().map(|tree| (*tree).clone()))
 }
 
 /// From one to `most` values.
@@ -118,7 +122,7 @@ pub fn term<'a>(u: &mut Unstructured<'_>, words: &'a Vocabulary) -> Result<&'a T
 
 fn word(u: &mut Unstructured<'_>, known: &[String]) -> Result<String> {
     if known.is_empty() || u.int_in_range(0..=7)? == 7 {
-        return Ok(UNHEARD_OF.to_owned());
+        return Ok(UNKNOWN_WORD.to_owned());
     }
     u.choose(known).cloned()
 }
@@ -131,7 +135,7 @@ fn value(u: &mut Unstructured<'_>, term: &Term) -> Result<String> {
     }
     let odd = mark(u)?;
     let odd = Some(odd).filter(|odd| *odd != ',' && !odd.is_control());
-    Ok(UNHEARD_OF.chars().chain(odd).collect())
+    Ok(UNKNOWN_WORD.chars().chain(odd).collect())
 }
 
 /// One character that is no ASCII letter or digit.

@@ -158,11 +158,8 @@ fn rematch(request: &mut Request, test: impl Fn(&[Clause], &Held) -> bool) {
         Ok(query) if !query.clauses.is_empty() => query.clauses,
         _ => return,
     };
-    let picked = request
-        .held
-        .entries
-        .iter()
-        .filter(|held| test(&clauses, held));
+    let entries = request.held.entries.iter();
+    let picked = entries.filter(|held| test(&clauses, held));
     let identifiers: Value = picked.map(|held| text(&held.entry["identifier"])).collect();
     request.edit("/query", |query| {
         take(query, &["@context"]);

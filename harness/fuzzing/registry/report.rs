@@ -10,7 +10,7 @@ use crate::runner::Case;
 
 /// The same cause has the same id under any seed, so that a baseline can name it.
 pub fn case(find: &Find) -> Case {
-    let endpoint = find.example.probe.endpoint();
+    let endpoint = find.example.request.endpoint();
     let (label, does) = match &find.symptom {
         Symptom::Status(status) => (status.to_string(), format!("get a {status}")),
         Symptom::Dropped => ("dropped".to_owned(), "break the connection".to_owned()),
@@ -44,21 +44,21 @@ pub fn case(find: &Find) -> Case {
 
 /// The text of a scenario file.
 pub fn scenario(find: &Find, case: &Case) -> String {
-    let (probe, symptom) = (&find.example.probe, &find.symptom);
-    let mut step = probe.step(!symptom.is_crash());
+    let (request, symptom) = (&find.example.request, &find.symptom);
+    let mut step = request.step(!symptom.is_crash());
     let mut steps = Vec::new();
     step["expect"] = json!({"survives": NO_5XX.id()});
     if matches!(symptom, Symptom::Hang | Symptom::Status(503 | 504)) {
         step["must-answer"] = json!(true);
-    } else if let Some(flaw) = probe.flaw().filter(|_| symptom.needs_flaw()) {
+    } else if let Some(flaw) = request.flaw().filter(|_| symptom.needs_flaw()) {
         step["expect"] = json!({"refused": flaw.requirement.id()});
-    } else if let Some(bare) = probe.without_context().filter(|_| symptom.is(CONTEXT)) {
+    } else if let Some(bare) = request.without_context().filter(|_| symptom.is(CONTEXT)) {
         steps.push(bare.step(true));
         step["expect"] = json!({"accepted": CONTEXT.id()});
     } else if symptom.is(OBEYS) {
         let check = json!({"check": "obeys-filter", "requirement": OBEYS.id(), "hint": OBEYS_HINT});
         step["checks"] = json!([check]);
-    } else if let Some(twin) = probe.twin().filter(|_| symptom.is(SCALAR)) {
+    } else if let Some(twin) = request.twin().filter(|_| symptom.is(SCALAR)) {
         let mut array = twin.step(true);
         array["name"] = json!("array");
         steps.push(array);
@@ -75,7 +75,7 @@ pub fn scenario(find: &Find, case: &Case) -> String {
     );
     for step in steps.iter().filter_map(Value::as_object) {
         let mut members = Vec::from_iter(step);
-        members.sort_by_key(|(name, _)| *name != probe.endpoint());
+        members.sort_by_key(|(name, _)| *name != request.endpoint());
         for (index, (name, value)) in members.into_iter().enumerate() {
             let lead = if index == 0 { '-' } else { ' ' };
             text += &format!("      {lead} {name}: {}\n", flow(value));
@@ -103,7 +103,7 @@ mod tests {
     use crate::catalogue::Edition;
     use crate::catalogue::data;
     use crate::fuzzing::entropy;
-    use crate::fuzzing::registry::probe::Probe;
+    use crate::fuzzing::registry::request::FuzzRequest;
     use crate::generate::Kind;
     use crate::generate::request::{Vocabulary, draft};
     use crate::role::registry::facts::names_in;
@@ -115,16 +115,16 @@ mod tests {
             let bytes = entropy(1, index);
             let u = &mut Unstructured::new(&bytes);
             let made = draft(u, kind, Edition::V091, &Vocabulary::default()).unwrap();
-            let probe = Probe::new(kind, made.tree, false);
-            let text = flow(&probe.step(index % 2 == 0));
+            let request = FuzzRequest::new(kind, made.tree, false);
+            let text = flow(&request.step(index % 2 == 0));
             let step = data::yaml(text.as_bytes()).expect(&text);
             assert_eq!(names_in(&text).count(), 0, "{text}");
-            let written = match (step["base64"].as_str(), &step[probe.endpoint()]) {
+            let written = match (step["base64"].as_str(), &step[request.endpoint()]) {
                 (Some(coded), _) => base64::prelude::BASE64_STANDARD.decode(coded).unwrap(),
                 (_, Value::String(raw)) => raw.clone().into_bytes(),
                 (_, members) => members.to_string().into_bytes(),
             };
-            let call = probe.call();
+            let call = request.call();
             let sent = call.raw.unwrap_or(call.members.to_string().into_bytes());
             assert!(written == sent, "{text}");
         }

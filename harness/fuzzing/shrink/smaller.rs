@@ -1,15 +1,14 @@
-//! Candidates for a smaller input. The caller keeps the first that still shows its fault, and asks again.
+//! Candidates for a smaller input: the same tree with a part cut out.
 
 use std::ops::Range;
 
-use super::tree::Tree;
+use super::Trees;
+use crate::generate::tree::Tree;
 
 /// A sequence is cut in at most this many pieces, which bounds the tries on a long one.
 const MOST_PIECES: usize = 32;
 
-type Trees<'a> = Box<dyn Iterator<Item = Tree> + 'a>;
-
-/// Trees that are written shorter than this one, the boldest first.
+/// Trees that are written shorter than this one, the largest cut first.
 pub fn smaller(tree: &Tree) -> Trees<'_> {
     match tree {
         Tree::Null | Tree::Bool(_) => Box::new(std::iter::empty()),
@@ -95,19 +94,28 @@ fn replaced<T: Clone>(items: &[T], index: usize, item: T) -> Vec<T> {
 
 #[cfg(test)]
 mod tests {
+    use futures_util::FutureExt as _;
     use serde_json::json;
 
     use super::*;
+    use crate::fuzzing::shrink::{Pass, Tried, shrink};
 
-    fn least(mut tree: Tree, shows: impl Fn(&str) -> bool) -> String {
+    fn least(tree: Tree, shows: impl Fn(&str) -> bool) -> String {
         let text = |tree: &Tree| String::from_utf8(tree.bytes()).unwrap();
-        loop {
-            let Some(next) = smaller(&tree).find(|tree| shows(&text(tree))) else {
-                return text(&tree);
-            };
-            assert!(next.bytes().len() < tree.bytes().len());
-            tree = next;
-        }
+        let mut least = text(&tree);
+        let attempt = async |tree| {
+            let next = text(&tree);
+            assert!(next.len() < least.len());
+            let kept = shows(&next).then_some(tree);
+            if kept.is_some() {
+                least = next;
+            }
+            Ok::<_, ()>(Tried { cost: 1, kept })
+        };
+        let passes = [Pass::Resuming(smaller)];
+        let shrunk = shrink(tree, &passes, usize::MAX, attempt).now_or_never();
+        assert_eq!(shrunk, Some(Ok(())));
+        least
     }
 
     #[test]

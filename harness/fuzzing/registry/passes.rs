@@ -1,39 +1,28 @@
 //! The order in which a request is shrunk: fewer parts, plainer values, and only then shorter ones.
 //!
 //! A value that can be swapped for a plain one is no part of the cause, and is not cut up. Cutting
-//! it could turn it into the cause of another fault, such as blank text.
+//! it could turn it into the cause of another bug, such as blank text.
 
 use super::shape::{ANY_KEY, ANY_TEXT, LONG_TEXT};
-use crate::generate::shrink::smaller;
+use crate::fuzzing::shrink::{Pass, smaller};
 use crate::generate::tree::Tree;
 
 /// Past this many, the parts of an array or an object are taken out in groups.
 const ONE_BY_ONE: usize = 8;
 
-/// The passes, each to be repeated until it makes no more progress.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Pass {
-    Parts,
-    Values,
-    Bytes,
-}
+/// For a find that depends on what the values mean.
+pub const PARTS_ONLY: &[Pass] = &[PARTS];
+pub const ALL: &[Pass] = &[PARTS, VALUES, BYTES, VALUES, PARTS];
 
-impl Pass {
-    pub fn candidates(self, tree: &Tree) -> Box<dyn Iterator<Item = Tree> + '_> {
-        match self {
-            Self::Parts => Box::new(anywhere(tree, "", &fewer).into_iter()),
-            Self::Values => Box::new(
-                anywhere(tree, "", &plainer)
-                    .into_iter()
-                    .chain(rekeyed(tree)),
-            ),
-            Self::Bytes => {
-                let kept = plain_values(tree);
-                Box::new(smaller(tree).filter(move |next| plain_values(next) >= kept))
-            }
-        }
-    }
-}
+const PARTS: Pass = Pass::Restarting(|tree| Box::new(anywhere(tree, "", &fewer).into_iter()));
+const VALUES: Pass = Pass::Restarting(|tree| {
+    let plainer = anywhere(tree, "", &plainer);
+    Box::new(plainer.into_iter().chain(rekeyed(tree)))
+});
+const BYTES: Pass = Pass::Restarting(|tree| {
+    let kept = plain_values(tree);
+    Box::new(smaller(tree).filter(move |next| plain_values(next) >= kept))
+});
 
 /// The tree with one node changed, outer nodes first. `edit` is told the name that a node has.
 fn anywhere(tree: &Tree, name: &str, edit: &dyn Fn(&Tree, &str) -> Vec<Tree>) -> Vec<Tree> {

@@ -16,7 +16,7 @@ const PLAIN_BYTES: usize = 1000;
 
 /// Its members are private, so that no search is ever sent without passing through `confined`.
 #[derive(Clone, PartialEq)]
-pub struct Probe {
+pub struct FuzzRequest {
     kind: Kind,
     tree: Tree,
     /// Whether it was generated as valid, and has at most lost parts since.
@@ -25,7 +25,7 @@ pub struct Probe {
     flaw: Option<Flaw>,
 }
 
-impl Probe {
+impl FuzzRequest {
     pub fn new(kind: Kind, tree: Tree, valid: bool) -> Self {
         let tree = confined(kind, tree);
         Self {
@@ -53,7 +53,7 @@ impl Probe {
         &self.tree
     }
 
-    /// Like this one, but for its content. It has to be refused only if it kept the flaw.
+    /// The same request with other content. It has to be refused only if it still has the same flaw.
     pub fn with(&self, tree: Tree) -> Self {
         let flaw = self
             .flaw
@@ -101,7 +101,8 @@ impl Probe {
         }
     }
 
-    /// A step that sends the same bytes. `judged` keeps what the response rules know of them.
+    /// A step that sends the same bytes. With `judged`, it also has the members that the response
+    /// rules read.
     pub fn step(&self, judged: bool) -> Value {
         let (members, raw) = self.parts();
         let Some(raw) = raw else {
@@ -114,7 +115,7 @@ impl Probe {
         }
     }
 
-    /// Whether ARD is firm on what its filter means: a valid first page, filtered on common keys.
+    /// Whether ARD fixes what its filter means: a valid first page, filtered on common keys.
     pub fn is_comparable(&self) -> bool {
         let (members, _) = self.parts();
         let is_word = |value: &Value| value.as_str().is_some_and(|text| !text.trim().is_empty());
@@ -159,7 +160,7 @@ impl Probe {
     }
 }
 
-/// A scenario would read `${` as the start of a fact.
+/// A scenario would read `${` as the start of a placeholder.
 fn names_a_fact(bytes: &[u8]) -> bool {
     bytes.windows(2).any(|pair| pair == b"${")
 }

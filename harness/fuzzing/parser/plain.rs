@@ -1,7 +1,7 @@
-//! What our rules let pass without a word, but another reading of ARD or of JSON may refuse.
+//! Decides whether a valid input is so plain that every conformant parser has to accept it.
 //!
-//! Each test here admits only the plainest form of its value. Doubting too much costs a find;
-//! doubting too little blames a conformant parser.
+//! Our rules accept some input that another reading of ARD or of JSON may refuse. A test here that
+//! is too strict only misses a find, but one that is too lax blames a conformant parser.
 
 use serde_json::{Map, Value};
 
@@ -40,7 +40,7 @@ fn fits(value: &Value, depth: usize) -> bool {
     }
 }
 
-/// Goes by the text, since a value no longer shows that `1E-999` or a long fraction was rounded.
+/// Reads the text, since a parsed value does not show that `1E-999` or a long fraction was rounded.
 fn has_plain_numbers(json: &[u8]) -> bool {
     let json = String::from_utf8_lossy(json);
     let json = json.replace(r"\\", "").replace(r#"\""#, "");
@@ -118,7 +118,7 @@ pub fn is_plain_identifier(identifier: &str) -> bool {
     urn::publisher(identifier).is_some_and(is_plain_domain)
 }
 
-/// A name that could resolve (A03), and that no reader of IDNA or of IP addresses stumbles on.
+/// A name that could resolve (A03), and that no IDNA or IP address parser could refuse.
 fn is_plain_domain(name: &str) -> bool {
     let is_label = |label: &str| {
         let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9');
@@ -175,7 +175,7 @@ pub fn is_plain_term(question: &Value) -> bool {
     local.is_none_or(is_plain_context) && context.is_ok_and(is_plain_key)
 }
 
-/// One that only binds new words to addresses outside ARD's namespace (A20, A21).
+/// A context that only binds new words to addresses outside ARD's namespace (A20, A21).
 fn is_plain_context(context: &Value) -> bool {
     let is_foreign = |iri: &str| is_plain_url(iri) && !iri.starts_with(NAMESPACE);
     let is_plain_member = |(key, value): (&String, &Value)| match (key.as_str(), value.as_str()) {
