@@ -186,7 +186,7 @@ async fn fuzz(
         let batch = futures_util::stream::iter(batch.take(BATCH)).map(send);
         let batch: Vec<Examined> = batch.buffered(options.concurrency).collect().await;
         if batch.is_empty() {
-            return Ok(());
+            return triage.try_variants().await;
         }
         for case in batch {
             tally.cases += 1;

@@ -12,17 +12,36 @@ const ONE_BY_ONE: usize = 8;
 
 /// For a find that depends on what the values mean.
 pub const PARTS_ONLY: &[Pass] = &[PARTS];
+/// For one of the [`variants`], whose value would change its class if it were cut.
+pub const WITHOUT_CUTS: &[Pass] = &[PARTS, VALUES, PARTS];
 pub const ALL: &[Pass] = &[PARTS, VALUES, BYTES, VALUES, PARTS];
 
 const PARTS: Pass = Pass::Restarting(|tree| Box::new(anywhere(tree, "", &fewer).into_iter()));
 const VALUES: Pass = Pass::Restarting(|tree| {
     let plainer = anywhere(tree, "", &plainer);
-    Box::new(plainer.into_iter().chain(rekeyed(tree)))
+    Box::new(
+        retyped(tree)
+            .into_iter()
+            .chain(plainer)
+            .chain(rekeyed(tree)),
+    )
 });
 const BYTES: Pass = Pass::Restarting(|tree| {
     let kept = plain_values(tree);
     Box::new(smaller(tree).filter(move |next| plain_values(next) >= kept))
 });
+
+/// The request with one number or text replaced by one of each class that a shape tells apart.
+pub fn variants(tree: &Tree) -> Vec<Tree> {
+    let texts = [ANY_TEXT, " ", "(", "'", "\u{1}", "é"].map(Tree::from);
+    let huge = "9".repeat(20);
+    let numbers = ["0", "-1", "0.5", &huge, "1e999"].map(Tree::raw);
+    anywhere(tree, "", &|node, name| match (node, name) {
+        (Tree::Array(_) | Tree::Object(_), _) | (_, "federation") => Vec::new(),
+        (_, "pageSize" | "limit" | "minCount") => [&texts[..1], &numbers].concat(),
+        _ => texts.to_vec(),
+    })
+}
 
 /// The tree with one node changed, outer nodes first. `edit` is told the name that a node has.
 fn anywhere(tree: &Tree, name: &str, edit: &dyn Fn(&Tree, &str) -> Vec<Tree>) -> Vec<Tree> {
@@ -84,6 +103,19 @@ fn plainer(tree: &Tree, name: &str) -> Vec<Tree> {
     }
     plain.retain(|plain| plain != tree);
     plain
+}
+
+/// A plain value of the right type for the body or a List filter. If that crashes too, the wrong
+/// type was not the cause.
+fn retyped(tree: &Tree) -> Option<Tree> {
+    let Tree::Object(_) = tree else {
+        return Some(Tree::object([]));
+    };
+    matches!(tree.get("filter")?, Tree::Object(_)).then(|| {
+        let mut tree = tree.clone();
+        tree.set("filter", ANY_TEXT);
+        tree
+    })
 }
 
 /// Each filter key made plain, together with any facet that names it.

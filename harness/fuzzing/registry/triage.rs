@@ -8,7 +8,7 @@ use super::examine::{CONTEXT, Examined, OBEYS, RegistryTester, SCALAR, Symptom};
 use super::passes;
 use super::request::FuzzRequest;
 use super::shape::{self, Shape};
-use crate::fuzzing::shrink::{Tried, shrink};
+use crate::fuzzing::shrink::{Pass, Tried, shrink};
 use crate::transport::interrupt;
 
 /// How many requests may be sent to shrink one find.
@@ -77,17 +77,49 @@ impl<'a> Triage<'a> {
             }
         }
         for (symptom, _) in &case.symptoms {
-            self.file(symptom, &case, &marks).await?;
+            // A relation or a flaw depends on what the values mean, so those are not changed.
+            let is_relation = [OBEYS, SCALAR, CONTEXT].iter().any(|it| symptom.is(*it));
+            let passes = if is_relation || symptom.needs_flaw() {
+                passes::PARTS_ONLY
+            } else {
+                passes::ALL
+            };
+            self.file(symptom, &case, passes).await?;
         }
         Ok(case.obstacle.is_none() || !case.symptoms.is_empty())
+    }
+
+    /// Tries a fixed list of values in the request of each 5xx found. A missing check often lets
+    /// several classes of value crash, and without this the seed would decide which are reported.
+    pub async fn try_variants(&mut self) -> Result<(), Halt> {
+        let crashes = self.finds.iter().filter(|find| {
+            find.repeats && find.symptom.is_crash() && !find.symptom.may_be_transient()
+        });
+        let crashes = crashes.map(|find| (find.symptom.clone(), find.example.request.clone()));
+        for (symptom, request) in Vec::from_iter(crashes) {
+            for tree in passes::variants(request.tree()) {
+                let variant = request.with(tree);
+                let marks = shape::marks(&variant);
+                let is_explained = self.finds.iter().any(|it| it.explains(&symptom, &marks));
+                if is_explained || interrupt::is_raised() {
+                    continue;
+                }
+                let case = self.alone(variant).await?;
+                if case.showing(&symptom).is_some() {
+                    self.file(&symptom, &case, passes::WITHOUT_CUTS).await?;
+                }
+            }
+        }
+        Ok(())
     }
 
     async fn file(
         &mut self,
         symptom: &Symptom,
         case: &Examined,
-        marks: &Shape,
+        passes: &[Pass],
     ) -> Result<(), Halt> {
+        let marks = &shape::marks(&case.request);
         let explaining = self.finds.iter_mut();
         let explaining = explaining.filter(|find| find.explains(symptom, marks));
         if let Some(find) = explaining.min_by_key(|find| !find.is_settled()) {
@@ -109,7 +141,7 @@ impl<'a> Triage<'a> {
             return Ok(());
         }
         let mut least = again.clone();
-        let shrunk = self.shrink(symptom, &mut least).await;
+        let shrunk = self.shrink(symptom, &mut least, passes).await;
         if shrunk.is_ok() {
             let confirmed = self.alone(least.request.clone()).await;
             if confirmed.is_ok_and(|last| last.showing(symptom).is_none()) {
@@ -146,16 +178,12 @@ impl<'a> Triage<'a> {
         }
     }
 
-    async fn shrink(&self, symptom: &Symptom, least: &mut Examined) -> Result<(), Halt> {
-        // A relation or a flaw depends on what the values mean, so those are not changed.
-        let is_relation = [OBEYS, SCALAR, CONTEXT]
-            .iter()
-            .any(|rule| symptom.is(*rule));
-        let passes = if is_relation || symptom.needs_flaw() {
-            passes::PARTS_ONLY
-        } else {
-            passes::ALL
-        };
+    async fn shrink(
+        &self,
+        symptom: &Symptom,
+        least: &mut Examined,
+        passes: &[Pass],
+    ) -> Result<(), Halt> {
         let mut tried: Vec<FuzzRequest> = Vec::new();
         let tree = least.request.tree().clone();
         let attempt = async |tree| {

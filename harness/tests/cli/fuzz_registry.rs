@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-use crate::stub::{Stub, dead_url};
+use crate::stub::{Stub, dead_url, response};
 use crate::support::{Ran, Reference, command, read_json, run};
 
 const HANG: &str = "long-word-hangs";
@@ -313,4 +313,23 @@ fn a_baseline_lets_a_known_500_through() {
         assert_eq!(ran.code, code, "{}", ran.stdout);
         assert!(ran.stdout.contains(&format!("the exit code is {code}")));
     }
+}
+
+#[test]
+fn one_bug_with_many_shapes_gives_the_same_finds_under_another_seed() {
+    let reference = Reference::start(&[]);
+    let url = reference.url.clone();
+    let proxy = Stub::answering(move |seen| match seen.forward(&url) {
+        refusal if refusal.starts_with(b"HTTP/1.1 400") => response(500, "", "{}"),
+        answer => answer,
+    });
+    let [first, second] = [1, 2].map(|seed| {
+        let (_, finds) = fuzz(&proxy.url, &format!("--cases 600 --rng-seed {seed}"));
+        files(finds.path())
+    });
+    for shape in ["zero", "negative", "huge", "not an integer", "mistyped"] {
+        let has_shape = |text: &String| text.contains(&format!("pageSize {shape}"));
+        assert!(first.values().any(has_shape), "{shape}");
+    }
+    assert_eq!(Vec::from_iter(first.keys()), Vec::from_iter(second.keys()));
 }
