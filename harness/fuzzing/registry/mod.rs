@@ -77,13 +77,7 @@ pub async fn run(
         base: &options.base,
         transport,
     };
-    let mut surveyor = Surveyor {
-        run: &run,
-        registry,
-        concurrency: options.concurrency,
-        exchanges: Vec::new(),
-        responses: run.judgement(),
-    };
+    let mut surveyor = Surveyor::new(&run, registry, options.concurrency);
     let survey = surveyor.survey(&options.queries, None).await;
     let surveyed = surveyor.exchanges;
     let mut files = Vec::new();
