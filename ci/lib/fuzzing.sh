@@ -9,7 +9,7 @@ need jq
 serve_logged() {
   case $1 in
     kit)
-      serve kit env -u ARD_REGISTRY_TOKEN "$WORK/registries/bin/python" ci/traced_kit.py \
+      serve kit env -u ARD_REGISTRY_TOKEN "$WORK/registries/bin/python" ci/lib/traced_kit.py \
         --catalog vectors/fixtures/ard.json --domain kit.example
       ;;
     hf-discover) PYTHONUNBUFFERED=1 serve_hf_discover ;;

@@ -11,9 +11,28 @@ use include_dir::{Dir, include_dir};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-static SUITES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/suites");
-static VECTORS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/vectors");
-static ROOTS: [(&str, &Dir<'static>); 2] = [("suites/", &SUITES), ("vectors/", &VECTORS)];
+/// `vectors/` is listed part by part, so that its generators stay out of the binary and the digest.
+#[rustfmt::skip]
+static ROOTS: [(&str, Dir<'static>); 11] = [
+    ("suites/", include_dir!("$CARGO_MANIFEST_DIR/suites")),
+    ("vectors/alignment/", include_dir!("$CARGO_MANIFEST_DIR/vectors/alignment")),
+    ("vectors/discovery/", include_dir!("$CARGO_MANIFEST_DIR/vectors/discovery")),
+    ("vectors/federation/", include_dir!("$CARGO_MANIFEST_DIR/vectors/federation")),
+    ("vectors/fixtures/", include_dir!("$CARGO_MANIFEST_DIR/vectors/fixtures")),
+    ("vectors/json-ld/", include_dir!("$CARGO_MANIFEST_DIR/vectors/json-ld")),
+    ("vectors/manifest/", include_dir!("$CARGO_MANIFEST_DIR/vectors/manifest")),
+    ("vectors/search/", include_dir!("$CARGO_MANIFEST_DIR/vectors/search")),
+    ("vectors/spec/", include_dir!("$CARGO_MANIFEST_DIR/vectors/spec")),
+    ("vectors/trust/", include_dir!("$CARGO_MANIFEST_DIR/vectors/trust")),
+    ("vectors/urn/", include_dir!("$CARGO_MANIFEST_DIR/vectors/urn")),
+];
+#[rustfmt::skip]
+static SCHEMAS: [(&str, &[u8]); 4] = [
+    ("vectors/discovery.schema.json", include_bytes!("../../vectors/discovery.schema.json")),
+    ("vectors/federation.schema.json", include_bytes!("../../vectors/federation.schema.json")),
+    ("vectors/search.schema.json", include_bytes!("../../vectors/search.schema.json")),
+    ("vectors/vectors.schema.json", include_bytes!("../../vectors/vectors.schema.json")),
+];
 
 /// How much of a pipe is read before room is made for all that the limit allows.
 const SMALL_INPUT: u64 = 16 << 20;
@@ -33,7 +52,9 @@ pub fn files(folder: &str) -> Vec<File> {
 
 pub fn find(path: &str) -> Option<&'static [u8]> {
     let mut roots = ROOTS.iter();
-    roots.find_map(|(root, dir)| Some(dir.get_file(path.strip_prefix(root)?)?.contents()))
+    let found = roots.find_map(|(root, dir)| dir.get_file(path.strip_prefix(root)?));
+    let schema = || Some(SCHEMAS.iter().find(|it| it.0 == path)?.1);
+    found.map(|file| file.contents()).or_else(schema)
 }
 
 pub fn bytes(path: &str) -> &'static [u8] {
@@ -123,8 +144,11 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// Every built-in file, in order of path.
 pub fn all() -> Vec<File> {
-    let mut found = Vec::new();
-    let mut pending = ROOTS.to_vec();
+    let mut found = Vec::from(SCHEMAS.map(|(path, bytes)| File {
+        path: path.to_owned(),
+        bytes,
+    }));
+    let mut pending = Vec::from_iter(ROOTS.iter().map(|(root, dir)| (root, dir)));
     while let Some((root, dir)) = pending.pop() {
         pending.extend(dir.dirs().map(|child| (root, child)));
         found.extend(dir.files().map(|file| File {
@@ -139,6 +163,16 @@ pub fn all() -> Vec<File> {
 #[cfg(all(test, feature = "suite"))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn all_of_vectors_is_built_in_but_its_pages_and_generators() {
+        for entry in std::fs::read_dir("vectors").unwrap() {
+            let path = entry.unwrap().path().display().to_string();
+            let is_data = !path.ends_with(".md") && path != "vectors/generators";
+            let is_built_in = find(&path).is_some() || !files(&path).is_empty();
+            assert_eq!(is_built_in, is_data, "{path}");
+        }
+    }
 
     #[test]
     fn every_file_in_suites_fits_its_schema() {

@@ -288,7 +288,7 @@ fn a_500_exits_1_with_a_warning_and_a_shrunk_curl_line() {
     assert!(line.ends_with(body), "{line}");
     assert!(ran.stdout.contains(line), "{}", ran.stdout);
 
-    // The tests need only Rust. ci/peer-fuzz.sh runs such lines whatever happens here.
+    // The tests need only Rust. ci/steps/peer-fuzz.sh runs such lines whatever happens here.
     if Command::new("curl").arg("--version").output().is_ok() {
         let answer = run(Command::new("sh").env("no_proxy", "*"), line.as_bytes());
         let answer = answer.stdout;

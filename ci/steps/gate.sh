@@ -2,7 +2,7 @@
 # Follows docs/registry.md as a new user would, with agentic-ard-kit as their registry: red,
 # green with a baseline, and red again on a new fault. The config file and commands are the page's.
 # shellcheck source=ci/lib/registries.sh
-source "$(dirname "$0")/lib/registries.sh"
+source "$(dirname "$0")/../lib/registries.sh"
 need jq
 
 # block LANGUAGE: the code blocks of the section "From red to green".

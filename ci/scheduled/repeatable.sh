@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Twenty runs of the demo, each with a seed of its own, have to give the same results.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 need jq
 cargo build --locked --quiet
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Tests harness/adapters/mcp_search.py against a real MCP server that wraps the reference registry.
 # shellcheck source=ci/lib/registries.sh
-source "$(dirname "$0")/lib/registries.sh"
+source "$(dirname "$0")/../lib/registries.sh"
 
 ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
 export PYTHON=$WORK/mcp/bin/python no_proxy='*'
@@ -11,7 +11,7 @@ venv mcp mcp==2.4.1
 exec 3< <(exec "$ARD" reference --listen 127.0.0.1:0)
 servers+=("$!")
 read -r registry <&3
-serve mcp-server "$PYTHON" ci/mcp_server.py "$registry"
+serve mcp-server "$PYTHON" ci/lib/mcp_server.py "$registry"
 
 # expect TOOL EXIT-CODE OUTCOMES-AND-BREACHES
 expect() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Opens and prints the HTML reports of real runs in Chromium. CHROMIUM may name the browser to use.
 # shellcheck source=ci/lib/registries.sh
-source "$(dirname "$0")/lib/registries.sh"
+source "$(dirname "$0")/../lib/registries.sh"
 
 [[ -n ${CHROMIUM:-} ]] || need chromium
 node_tools

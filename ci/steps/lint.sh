@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Formats, lints and types, for every language in the repository.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 
 sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 

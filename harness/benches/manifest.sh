@@ -4,12 +4,12 @@
 #
 # The generated manifests take 2.7 GB, and stay in target/ci/manifests for the next run.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/../lib/tools.sh"
+source "$(dirname "$0")/../../ci/lib/tools.sh"
 # The clock, sort and awk must agree on the decimal point.
 export LC_ALL=C
 
 FILES=$WORK/manifests
-GENERATOR=ci/bench/manifest-generate.mjs
+GENERATOR=harness/benches/manifest-generate.mjs
 SHAPES=(valid faulty same-identifier contexts one-line)
 SMALL=100000
 LARGE=1000000
@@ -17,7 +17,7 @@ LARGE=1000000
 need /usr/bin/time time
 node_tools >&2
 # Node.js looks for a module's imports beside the module.
-cp ci/bench/manifest-lighthouse.mjs "$WORK/node/"
+cp harness/benches/manifest-lighthouse.mjs "$WORK/node/"
 venv parsers ard-sdk==0.5.0 ard-publish==1.2.1
 if [[ -z ${ARD_BINARY:-} ]]; then
   cargo build --locked --release --quiet
@@ -46,7 +46,7 @@ measure() {
   case $1 in
   ours) command=("$ARD_BINARY" manifest "$file" --spec 0.91-kind --json "$RUNS/$2-$3.record") ;;
   lighthouse) command=(node "$WORK/node/manifest-lighthouse.mjs" "$file") ;;
-  sdk) command=("$WORK/parsers/bin/python" ci/bench/manifest_sdk.py "$file") ;;
+  sdk) command=("$WORK/parsers/bin/python" harness/benches/manifest_sdk.py "$file") ;;
   esac
   case $2 in valid | contexts | same-identifier) wanted=0 ;; esac
   start=$EPOCHREALTIME

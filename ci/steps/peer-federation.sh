@@ -3,7 +3,7 @@
 #
 # Each failure that we report under federation/ is then shown again with curl alone.
 # shellcheck source=ci/lib/registries.sh
-source "$(dirname "$0")/lib/registries.sh"
+source "$(dirname "$0")/../lib/registries.sh"
 need jq
 
 kit=(env -u ARD_REGISTRY_TOKEN "$WORK/registries/bin/ard-registry")

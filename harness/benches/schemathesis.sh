@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Counts the distinct faults that `fuzz registry` and Schemathesis find in two real registries.
 #
-#   ci/bench/schemathesis.sh SPEC/schemas/ard.openapi.yaml [SEED]
+#   harness/benches/schemathesis.sh SPEC/schemas/ard.openapi.yaml [SEED]
 #
 # One rule serves both tools. A 500 counts once for each cause in the server's tracebacks. Anything
 # else counts once for each requirement that it breaks. Schemathesis gets at least as many requests
@@ -10,7 +10,7 @@
 openapi=$(realpath -e "$1") || exit 2
 seed=${2:-1}
 # shellcheck source=ci/lib/fuzzing.sh
-source "$(dirname "$0")/../lib/fuzzing.sh"
+source "$(dirname "$0")/../../ci/lib/fuzzing.sh"
 venv schemathesis schemathesis==4.32.5
 
 # Without its $id, the schema beside the OpenAPI file has no remote address to be fetched from.
@@ -60,5 +60,5 @@ for name in kit hf-discover; do
 
   serve_logged "$name"
   schemathesis "$name" "$sent"
-  jq -r -f ci/bench/schemathesis.jq "$REPORTS/$name-schemathesis.ndjson" | show "$name" Schemathesis
+  jq -r -f harness/benches/schemathesis.jq "$REPORTS/$name-schemathesis.ndjson" | show "$name" Schemathesis
 done

@@ -2,7 +2,7 @@
 # Holds the term vectors against PyLD. Our own expansion passes the same vectors in `cargo test`,
 # so where a vector gives an IRI, neither processor can give another.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 
 venv pyld PyLD==3.3.0
-cargo run --locked --quiet -- parser -- "$WORK/pyld/bin/python" harness/adapters/pyld_terms.py
+cargo run --locked --quiet -- parser -- "$WORK/pyld/bin/python" harness/examples/adapters/pyld_terms.py

@@ -1,4 +1,4 @@
-"""An MCP server whose tools wrap a registry's REST search, for ci/mcp.sh."""
+"""An MCP server whose tools wrap a registry's REST search, for ci/steps/mcp.sh."""
 
 import argparse
 import json

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs `publisher` on the fixtures behind nginx, which answers every unknown path with an app's page.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 
 ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
 export PATH=$PATH:/usr/sbin no_proxy='*'

@@ -1,4 +1,4 @@
-"""Writes the trust vectors: `python ci/trust/generate.py vectors/trust`.
+"""Writes the trust vectors: `python vectors/generators/trust/generate.py vectors/trust`.
 
 Nothing here calls the suite's own verifier, and every run gives the same bytes.
 """

@@ -2,7 +2,7 @@
 # Installs from a git URL and from the `cargo package` archive, and runs each binary's demo
 # outside the checkout.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 need jq
 cargo build --locked --quiet
 

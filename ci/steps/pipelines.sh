@@ -2,7 +2,7 @@
 # Lints every workflow in ci/, then runs the Action and the GitLab job against the reference, in a
 # repository laid out as the examples expect.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 need jq
 need shellcheck
 venv yaml pyyaml==6.0.3

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Judges two real clients, each against ci/baselines/NAME-client.json.
+# Judges two real clients, each against ci/expected/NAME-client.json.
 #
 # A new failure may be a wrong case: read it, and the client's source, before adding it.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 
 REPORTS=$WORK/reports
 ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
@@ -16,11 +16,11 @@ cargo build --locked --quiet
 
 # judge NAME VENV ADAPTER REQUIREMENT...: each requirement has to be reported as broken.
 judge() {
-  local name=$1 out=$REPORTS/$1-client baseline=ci/baselines/$1-client.json requirement
+  local name=$1 out=$REPORTS/$1-client baseline=ci/expected/$1-client.json requirement
   jq --exit-status '[.. | objects | select(has("case")) | .reason // ""] | all(. != "")' \
     "$baseline" >/dev/null || die "$baseline: every entry needs a reason"
   "$ARD" client --strict --baseline "$baseline" --json "$out.json" --html "$out.html" \
-    -- "$WORK/$2/bin/python" "harness/adapters/$3" >"$out.txt" ||
+    -- "$WORK/$2/bin/python" "harness/examples/adapters/$3" >"$out.txt" ||
     die "$name is no longer as in its baseline. See $out.txt"
   shift 3
   for requirement; do

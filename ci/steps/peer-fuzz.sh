@@ -3,7 +3,7 @@
 #
 # A crash counts only if the curl line of a find brings it about again, on a fresh server.
 # shellcheck source=ci/lib/fuzzing.sh
-source "$(dirname "$0")/lib/fuzzing.sh"
+source "$(dirname "$0")/../lib/fuzzing.sh"
 
 # expect NAME CAUSE...: each cause is a line of `crashes`.
 expect() {

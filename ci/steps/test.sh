@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The README's test command.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 
 cargo test --locked

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Holds --sign and verify against OpenSSL's keys and signatures, and Python's RFC 8785.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 
 need jq
 need openssl

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs the vectors through three real parsers, each against ci/baselines/NAME.json, and draws the
+# Runs the vectors through three real parsers, each against ci/expected/NAME.json, and draws the
 # matrix of who passes what. Then fuzzes one of them.
 #
 # A new failure may be a wrong vector: read it, and the parser's source, before adding it.
 # shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+source "$(dirname "$0")/../lib/tools.sh"
 
 REPORTS=$WORK/reports
 ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
@@ -13,14 +13,14 @@ need jq
 venv parsers ard-sdk==0.5.0 ard-publish==1.2.1
 node_tools
 # Node.js looks for a module's imports beside the module.
-cp harness/adapters/lighthouse.mjs "$WORK/node/"
+cp harness/examples/adapters/lighthouse.mjs "$WORK/node/"
 cargo build --locked --quiet
 
 records=()
 failed=()
 # judge NAME EDITION COMMAND...
 judge() {
-  local name=$1 edition=$2 out=$REPORTS/$1 baseline=ci/baselines/$1.json
+  local name=$1 edition=$2 out=$REPORTS/$1 baseline=ci/expected/$1.json
   shift 2
   rm -f "$out".{json,html}
   records+=("$out.json")
@@ -31,8 +31,8 @@ judge() {
 }
 
 judge lighthouse 0.91-kind node "$WORK/node/lighthouse.mjs"
-judge ard-sdk 0.9 "$WORK/parsers/bin/python" harness/adapters/ard_sdk_adapter.py
-judge ard-publish 0.91 "$WORK/parsers/bin/python" harness/adapters/ard_publish_adapter.py
+judge ard-sdk 0.9 "$WORK/parsers/bin/python" harness/examples/adapters/ard_sdk_adapter.py
+judge ard-publish 0.91 "$WORK/parsers/bin/python" harness/examples/adapters/ard_publish_adapter.py
 
 # Lighthouse takes a publisher of one word. The fuzzer has to find that, shrink it to a manifest
 # of one short entry, and write a vector that Lighthouse fails.
