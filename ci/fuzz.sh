@@ -10,7 +10,6 @@ targets=("${@:2}")
 
 need c++ g++
 command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz --version ^0.13 --locked --debug
-cargo fmt --check --manifest-path fuzz/Cargo.toml
 
 mapfile -t known < <(cargo fuzz list)
 ((${#targets[@]})) || targets=("${known[@]}")

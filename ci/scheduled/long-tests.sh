@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# The tests that `cargo test` ignores: more seeds and more editions of what it runs.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+cargo test --locked --test cli -- --ignored --nocapture
