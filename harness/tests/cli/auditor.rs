@@ -5,16 +5,23 @@ use base64::engine::general_purpose::STANDARD;
 use ring::rand::{SystemRandom, generate};
 use ring::signature::{Ed25519KeyPair, KeyPair as _};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use crate::support::{Ran, command, run};
+use crate::folder::Folder;
 
 /// Holds `key.pem`, `public.pem`, and the manifests `good.json` and `bad.json`.
-pub struct Auditor(pub TempDir);
+pub struct Auditor(pub Folder);
+
+impl std::ops::Deref for Auditor {
+    type Target = Folder;
+
+    fn deref(&self) -> &Folder {
+        &self.0
+    }
+}
 
 impl Auditor {
     pub fn new() -> Self {
-        let auditor = Self(TempDir::new().unwrap());
+        let auditor = Self(Folder::new());
         let seed: [u8; 32] = generate(&SystemRandom::new()).unwrap().expose();
         let pair = Ed25519KeyPair::from_seed_unchecked(&seed).unwrap();
         // The DER before each key is that of the examples in RFC 8410, section 10.
@@ -34,27 +41,6 @@ impl Auditor {
         auditor
     }
 
-    /// Runs a command line whose words are parted by spaces.
-    pub fn run(&self, line: &str) -> Ran {
-        let words = Vec::from_iter(line.split_whitespace());
-        run(command(&words).current_dir(&self.0), b"")
-    }
-
-    /// Like `run`, and insists on an exit code.
-    pub fn expect(&self, code: i32, line: &str) -> Ran {
-        let ran = self.run(line);
-        assert_eq!(ran.code, code, "{line}\n{}{}", ran.stdout, ran.stderr);
-        ran
-    }
-
-    /// Insists on exit code 2, with one line that names `cause`.
-    pub fn refused(&self, line: &str, cause: &str) -> String {
-        let Ran { stderr, .. } = self.expect(2, line);
-        assert_eq!(stderr.lines().count(), 1, "{stderr}");
-        assert!(stderr.contains(cause), "{cause}: {stderr}");
-        stderr
-    }
-
     /// Signs whatever it is given with `key.pem`, as a forger who holds the key would.
     pub fn sign(&self, name: &str, mut record: Value) {
         record.as_object_mut().unwrap().remove("signature");
@@ -67,17 +53,5 @@ impl Auditor {
             "value": STANDARD.encode(value),
         });
         self.write(name, record.to_string());
-    }
-
-    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    pub fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.read(name)).unwrap()
     }
 }

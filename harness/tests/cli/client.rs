@@ -1,6 +1,7 @@
 //! `client`, against the reference client, its faults, and adapters that cheat or break.
 
-use crate::support::{BINARY, Ran, command, judge, run};
+use crate::scripts;
+use crate::support::{BINARY, EDITIONS, Ran, judge, printed, read_all};
 
 fn reference(flags: &[&str], adapter_flags: &[&str]) -> Ran {
     judge(
@@ -16,26 +17,21 @@ fn reference(flags: &[&str], adapter_flags: &[&str]) -> Ran {
 
 /// An adapter that gives every input the same reply, and requests nothing.
 fn canned(flags: &[&str], operations: &str, reply: &str) -> Ran {
-    let script = format!(
-        r#"read -r line
-        echo '{{"protocol":1,"name":"canned","version":"1","role":"consumer","operations":[{operations}]}}'
-        n=0
-        while read -r line; do n=$((n + 1)); echo '{{"seq":'$n',{reply}}}'; done"#
-    );
+    let script = scripts::canned(operations, reply);
     judge(&[&["client"], flags, &["--", "sh", "-c", &script]].concat())
 }
 
 #[test]
 fn the_reference_passes_every_listed_case_of_every_edition() {
-    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+    for edition in EDITIONS {
         let ran = reference(&["--spec", edition], &[]);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        ran.assert_code(0);
         assert_eq!(ran.record["profile"], "client");
         assert_eq!(ran.breached(&["fail", "warn", "note"]), [""; 0]);
         for case in ran.results() {
             assert_eq!(case["outcome"], "pass", "{case}");
         }
-        let listed = run(&mut command(&["list", "cases", "--spec", edition]), b"").stdout;
+        let listed = printed(&["list", "cases", "--spec", edition]);
         let listed = listed.lines().filter(|row| row.starts_with("client/"));
         assert_eq!(listed.count(), ran.results().len());
     }
@@ -73,7 +69,7 @@ fn each_fault_shows_under_its_requirement() {
 fn a_client_that_leaves_the_old_path_alone_is_not_blamed() {
     let flags = ["--strict", "--only", "client/resolve"];
     let ran = reference(&flags, &["--client-fault", "skips-legacy"]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_eq!(ran.breached(&["note"]), ["consumer.legacy-optional"]);
 }
 
@@ -81,21 +77,16 @@ fn a_client_that_leaves_the_old_path_alone_is_not_blamed() {
 fn before_091_a_client_need_not_follow_links() {
     let flags = ["--strict", "--spec", "0.9", "--only", "client/resolve"];
     let ran = reference(&flags, &["--client-fault", "ignores-links"]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
-    assert!(ran.stdout.contains("and need not"), "{}", ran.stdout);
+    ran.assert_code(0);
+    ran.assert_says("and need not");
 }
 
 #[test]
 fn the_right_answer_without_a_request_fails() {
     let mut entries = Vec::new();
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/vectors/discovery");
-    for file in std::fs::read_dir(folder).unwrap() {
-        let bytes = std::fs::read(file.unwrap().path()).unwrap();
-        let file: serde_json::Value = serde_json::from_slice(&bytes).unwrap();
-        for vector in file["vectors"].as_array().unwrap() {
-            let due = vector["client"]["entries"].as_array().into_iter().flatten();
-            entries.extend(due.map(|urn| format!(r#"{{"identifier":{urn}}}"#)));
-        }
+    for vector in read_all("vectors/discovery", "vectors") {
+        let due = vector["client"]["entries"].as_array().into_iter().flatten();
+        entries.extend(due.map(|urn| format!(r#"{{"identifier":{urn}}}"#)));
     }
     let reply = format!(
         r#""verdict":"valid","parsed":{{"entries":[{}],"results":[{}]}}"#,
@@ -121,26 +112,23 @@ fn a_client_that_shows_nothing_is_incomplete() {
         (r#""resolve""#, r#""verdict":"unsupported""#, "declined"),
     ] {
         let ran = canned(&[], operations, reply);
-        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        ran.assert_code(3);
         assert!(ran.record.to_string().contains(cause), "{}", ran.stdout);
     }
 }
 
 /// The reference client, with `unsupported` for each answer that matches a pattern of sed.
 fn declining(flags: &[&str], pattern: &str) -> Ran {
-    let script = format!(
-        r#"{BINARY} adapter | while read -r line; do
-            printf '%s\n' "$line" | sed '/{pattern}/s/"verdict":"valid"/"verdict":"unsupported"/'
-        done"#
-    );
+    let edit = format!(r#"/{pattern}/s/"verdict":"valid"/"verdict":"unsupported"/"#);
+    let script = scripts::rewritten("", &edit);
     judge(&[&["client"], flags, &["--", "sh", "-c", &script]].concat())
 }
 
 #[test]
 fn a_client_may_decline_only_a_feature_that_it_need_not_have() {
     let resolve = declining(&[], r#""entries":"#);
-    assert_eq!(resolve.code, 3, "{}", resolve.stdout);
-    assert!(resolve.stdout.contains("--skip"), "{}", resolve.stdout);
+    resolve.assert_code(3);
+    resolve.assert_says("--skip");
     // Only a client that has paged returns this result, so it was given the input after all.
     assert_eq!(declining(&["--only", "client/browse"], "tides-1").code, 3);
 
@@ -184,6 +172,6 @@ fn requests_past_what_we_read_leave_the_run_incomplete() {
         "client/browse/request/first-page",
     ];
     let ran = judge(&[&["client"], &flags[..], &["--", "sh", "-c", &script]].concat());
-    assert_eq!(ran.code, 3, "{}", ran.stdout);
-    assert!(ran.stdout.contains("64 requests or more"), "{}", ran.stdout);
+    ran.assert_code(3);
+    ran.assert_says("64 requests or more");
 }

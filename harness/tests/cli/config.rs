@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Ran, Reference, command, judge, judge_with, run};
+use crate::support::{Ran, Reference, command, judge, judge_with, read_json, run};
 
 const SAMPLE: &str = "harness/tests/data/config-1.toml";
 const MANIFEST: &str = "vectors/fixtures/ard.json";
@@ -18,7 +18,7 @@ fn judge_by(config: impl AsRef<[u8]>, args: &[&str]) -> Ran {
 fn a_table_beats_the_shared_keys_and_the_command_line_beats_both() {
     let reference = Reference::start(&["--spec", "0.9", "--token", "hunter2hunter2"]);
     let ran = judge(&["registry", "--config", SAMPLE, &reference.url]);
-    assert_eq!(ran.code, 0, "{}{}", ran.stdout, ran.stderr);
+    ran.assert_code(0);
     let settings = &ran.record["settings"];
     assert_eq!(settings["query"], json!(["tide tables", "-ferry"]));
     assert_eq!(settings["timeout"], json!(["12.5"]));
@@ -60,8 +60,7 @@ fn nested_tables_add_up() {
     let mut fuzz = command(&["--config", SAMPLE, "fuzz", "registry", &reference.url]);
     fuzz.arg("--finds").arg(folder.path());
     run(fuzz.arg("--json").arg(&record), b"");
-    let record: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(record).unwrap()).unwrap();
+    let record = read_json(record);
     let settings = ["timeout", "cases", "concurrency"].map(|key| &record["settings"][key][0]);
     assert_eq!(settings, ["7", "3", "2"]);
 }
@@ -79,7 +78,7 @@ fn a_flag_displaces_a_key_that_it_conflicts_with() {
     let reference = Reference::start(&[]);
     let text = "[registry]\nholds = 'absent.json'\nseed = 'false hunter2hunter2'";
     let ran = judge_by(text, &["registry", &reference.url, "--untrusted"]);
-    assert_eq!(ran.code, 3, "{}", ran.stderr);
+    ran.assert_code(3);
     assert!(!format!("{}{}{}", ran.record, ran.stdout, ran.stderr).contains("hunter2"));
 }
 

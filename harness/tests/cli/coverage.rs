@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::support::{Ran, command, run};
-
-const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
+use crate::support::{EDITIONS, Ran, printed, read_all};
 
 /// Proposals that no case names, so that no run can fail on them.
 const UNWRITTEN: [&str; 4] = [
@@ -24,15 +22,9 @@ const SIGNED: [&str; 3] = ["sig.", "trust.reject-unproven", "consumer.score-not-
 
 /// Read from the data files, so that the binary cannot leave one out unseen.
 fn catalogue() -> BTreeMap<String, Value> {
-    let mut rows = BTreeMap::new();
-    for file in std::fs::read_dir("suites/requirements").unwrap() {
-        let area: Value =
-            serde_json::from_slice(&std::fs::read(file.unwrap().path()).unwrap()).unwrap();
-        for row in area["requirements"].as_array().unwrap() {
-            rows.insert(row["id"].as_str().unwrap().to_owned(), row.clone());
-        }
-    }
-    rows
+    let rows = read_all("suites/requirements", "requirements").into_iter();
+    rows.map(|row| (row["id"].as_str().unwrap().to_owned(), row))
+        .collect()
 }
 
 fn among(id: &str, prefixes: &[&str]) -> bool {
@@ -45,10 +37,8 @@ fn can_be(severity: &str, row: &Value, edition: &str) -> bool {
     let inherited = EDITIONS.iter().rev().skip_while(|it| **it != edition);
     let is_over = inherited.clone().skip(1).any(|it| row["until"] == *it);
     let grade = inherited.filter_map(|it| row["editions"].get(it)).next();
-    grade.filter(|_| !is_over).is_some_and(|standing| {
-        let mut severities = conditions
-            .map(|(_, one)| one)
-            .chain([&standing["severity"]]);
+    grade.filter(|_| !is_over).is_some_and(|grade| {
+        let mut severities = conditions.map(|(_, one)| one).chain([&grade["severity"]]);
         severities.any(|one| one == severity)
     })
 }
@@ -80,10 +70,9 @@ pub fn assert_demo_exercises_all(edition: &str, demo: &Ran) {
 }
 
 fn list(args: &[&str]) -> Vec<Vec<String>> {
-    let ran = run(command(&["list"]).args(args), b"");
-    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    let listing = printed(&[&["list"], args].concat());
     let cells = |row: &str| row.split('\t').map(str::to_owned).collect();
-    ran.stdout.lines().map(cells).collect()
+    listing.lines().map(cells).collect()
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! `diff OLD NEW`.
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use crate::formats::{line, put, section};
-use crate::report::{STORED, conclude, read};
+use crate::folder::Folder;
+use crate::formats::section;
+use crate::report::{STORED, conclude};
 use crate::support::Reference;
 
 /// A record whose one case stands so to the requirement `r`.
@@ -33,10 +33,10 @@ fn record(state: &str) -> Value {
 fn listed(mut old: Value, mut new: Value) -> (i32, String) {
     conclude(&mut old);
     conclude(&mut new);
-    let folder = TempDir::new().unwrap();
-    put(&folder, "old", old);
-    put(&folder, "new", new);
-    let ran = line(&folder, "diff old new");
+    let folder = Folder::new();
+    folder.write("old", old.to_string());
+    folder.write("new", new.to_string());
+    let ran = folder.run("diff old new");
     let mut blocks = ran.stdout.split("\n\n");
     let block = blocks.find(|it| it.contains("(r)") || it.contains("rule    r\n"));
     let title = block.unwrap_or_default().split(':').next().unwrap();
@@ -82,47 +82,47 @@ fn only_evidence_fixes_a_failure_and_only_a_new_one_exits_1() {
 
 #[test]
 fn a_registry_breaks_and_is_fixed() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     let judge = |name: &str, fault: &[&str], flags: &str| {
         let registry = Reference::start(fault);
-        line(
-            &folder,
-            &format!("registry {} --json {name}{flags}", registry.url),
-        )
-        .code
+        folder
+            .run(&format!("registry {} --json {name}{flags}", registry.url))
+            .code
     };
     assert_eq!(judge("good", &[], ""), 0);
     assert_eq!(judge("bad", &["--fault", "filter-ignored"], ""), 1);
     assert_eq!(judge("narrow", &[], " --only search/paging"), 0);
 
-    let broke = line(&folder, "diff good bad --markdown m");
+    let broke = folder.run("diff good bad --markdown m");
     assert!(
         broke.code == 1 && broke.stdout.starts_with("Broke"),
         "{}",
         broke.stdout
     );
-    assert!(section(&read(&folder, "m"), "Broke").contains("filter.and-with-text"));
-    let fixed = line(&folder, "diff bad good --markdown m");
+    assert!(section(&folder.read("m"), "Broke").contains("filter.and-with-text"));
+    let fixed = folder.run("diff bad good --markdown m");
     assert_eq!(fixed.code, 0);
-    assert!(section(&read(&folder, "m"), "Fixed").contains("filter.and-with-text"));
+    assert!(section(&folder.read("m"), "Fixed").contains("filter.and-with-text"));
     assert!(!fixed.stdout.contains("Not known"), "{}", fixed.stdout);
-    let narrow = line(&folder, "diff bad narrow").stdout;
+    let narrow = folder.run("diff bad narrow").stdout;
     assert!(narrow.contains("0 broke, 0 fixed"), "{narrow}");
     assert!(narrow.contains("selection differs: every case, now --only search/paging"));
 }
 
 #[test]
 fn a_rule_that_passes_on_less_evidence_is_not_fixed() {
-    let folder = TempDir::new().unwrap();
-    put(&folder, "a.json", r#"{"entries":[]}"#);
-    put(&folder, "b.json", format!("[]{}", " ".repeat(1 << 20)));
-    assert_eq!(line(&folder, "manifest a.json b.json --json old").code, 1);
+    let folder = Folder::new();
+    folder.write("a.json", r#"{"entries":[]}"#);
+    folder.write("b.json", format!("[]{}", " ".repeat(1 << 20)));
+    assert_eq!(folder.run("manifest a.json b.json --json old").code, 1);
     assert_eq!(
-        line(&folder, "manifest a.json b.json --json new --max-size 1").code,
+        folder
+            .run("manifest a.json b.json --json new --max-size 1")
+            .code,
         3
     );
-    line(&folder, "diff old new --markdown m");
-    assert!(section(&read(&folder, "m"), "Not known").contains("manifest.root-object"));
+    folder.run("diff old new --markdown m");
+    assert!(section(&folder.read("m"), "Not known").contains("manifest.root-object"));
 
     for (exchange, title) in [
         ("search/filter/type/narrows#2", "Fixed"),
@@ -140,14 +140,11 @@ fn a_rule_that_passes_on_less_evidence_is_not_fixed() {
 
 #[test]
 fn unlike_runs_are_said_to_be_so() {
-    let folder = TempDir::new().unwrap();
-    put(&folder, "old", STORED);
-    put(&folder, "ard.json", r#"{"entries":[]}"#);
-    line(
-        &folder,
-        "manifest ard.json --spec 0.91-kind --strict --skip manifest/urn.* --json new",
-    );
-    let said = line(&folder, "diff old new").stdout;
+    let folder = Folder::new();
+    folder.write("old", STORED);
+    folder.write("ard.json", r#"{"entries":[]}"#);
+    folder.run("manifest ard.json --spec 0.91-kind --strict --skip manifest/urn.* --json new");
+    let said = folder.run("diff old new").stdout;
     for what in [
         "target",
         "edition",
@@ -158,8 +155,8 @@ fn unlike_runs_are_said_to_be_so() {
     ] {
         assert!(said.contains(&format!("The {what} differs")), "{said}");
     }
-    let same = line(&folder, "diff old old");
+    let same = folder.run("diff old old");
     assert!(same.code == 0 && !same.stdout.contains("differs"));
-    let refused = line(&folder, "diff old ard.json");
+    let refused = folder.run("diff old ard.json");
     assert!(refused.code == 2 && refused.stderr.contains("ard.json: it is not a run record"));
 }

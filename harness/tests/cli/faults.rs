@@ -6,13 +6,13 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::coverage::assert_demo_exercises_all;
 use crate::stub::dead_url;
-use crate::support::{Reference, command, judge, run};
+use crate::support::{EDITIONS, Reference, command, judge, printed, run, temp_file};
 
 /// These take an endpoint away, which hides what other variations do to it.
 const REMOVALS: [&str; 3] = ["no-explore", "no-list", "no-list-501"];
 
 fn variations() -> Vec<String> {
-    let listing = run(&mut command(&["reference", "--list"]), b"").stdout;
+    let listing = printed(&["reference", "--list"]);
     let names = listing
         .lines()
         .filter_map(|line| line.strip_prefix("variation\t")?.split('\t').next());
@@ -20,12 +20,7 @@ fn variations() -> Vec<String> {
 }
 
 fn assert_spotless(variations: &[String], seeded_and_federated: bool) {
-    let held = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(
-        &held,
-        run(&mut command(&["fixtures", "--vectors"]), b"").stdout,
-    )
-    .unwrap();
+    let held = temp_file(printed(&["fixtures", "--vectors"]));
     let (held, peer) = (held.path().to_str().unwrap(), dead_url());
     let mut served: Vec<&str> = variations
         .iter()
@@ -48,7 +43,7 @@ fn assert_spotless(variations: &[String], seeded_and_federated: bool) {
 
 #[test]
 fn the_clean_reference_passes_in_every_edition() {
-    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+    for edition in EDITIONS {
         let folder = tempfile::tempdir().unwrap();
         let ran = judge(&[
             "demo",
@@ -166,20 +161,10 @@ fn every_fault_is_caught_by_the_requirement_that_it_breaks() {
     // So no registry case is one that cannot fail, and no registry requirement is forgotten.
     let mut unproven = Vec::new();
     for edition in ["0.9", "0.91-kind"] {
-        let listing = run(
-            &mut command(&[
-                "list",
-                "requirements",
-                "--role",
-                "registry",
-                "--spec",
-                edition,
-                "--suite",
-                "suites/proposals",
-            ]),
-            b"",
-        )
-        .stdout;
+        let flags = format!("--role registry --spec {edition} --suite suites/proposals");
+        let listing = printed(&Vec::from_iter(
+            ["list", "requirements"].into_iter().chain(flags.split(' ')),
+        ));
         for row in listing.lines() {
             let [id, _, _, _, severity, cases, _] = row.split('\t').collect::<Vec<_>>()[..] else {
                 panic!("{row}")

@@ -34,7 +34,7 @@ fn outcomes(ran: &Ran) -> Vec<&str> {
 #[test]
 fn the_clean_reference_passes_every_peer_case() {
     let ran = federated(&[], &[]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_eq!(ran.record["profile"], "federated");
     assert_eq!(ran.breached(&["fail", "warn"]), [""; 0]);
     let cases = ran.results().iter();
@@ -46,7 +46,7 @@ fn the_clean_reference_passes_every_peer_case() {
 #[test]
 fn a_peer_that_is_never_reached_makes_the_run_incomplete() {
     let ran = federated(&["--fault", "peers-never-asked"], &PEER_CASES);
-    assert_eq!(ran.code, 3, "{}", ran.stdout);
+    ran.assert_code(3);
     assert_eq!(ran.breached(&["fail", "warn"]), ["federation.auto-merges"]);
     assert!(outcomes(&ran)[1..].iter().all(|one| *one == "inconclusive"));
 }

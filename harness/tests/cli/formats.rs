@@ -1,14 +1,12 @@
 //! `--markdown` and `--sarif`.
 
-use std::fs;
-
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-use crate::report::{STORED, read, within};
+use crate::folder::Folder;
+use crate::report::STORED;
 use crate::stub::{Stub, response};
-use crate::support::{BINARY, Ran, Reference};
+use crate::support::{BINARY, Reference, command, run};
 
 /// Its second entry has neither `url` nor `data`, and its first has a number for a name.
 const MANIFEST: &str = r#"{"entries": [
@@ -18,31 +16,26 @@ const MANIFEST: &str = r#"{"entries": [
 const NAME_RULE: &str = "entry.display-name-required";
 const URL_RULE: &str = "entry.url-xor-data";
 
-pub fn line(folder: &TempDir, line: &str) -> Ran {
-    within(folder, &Vec::from_iter(line.split(' ')))
-}
-
-pub fn put(folder: &TempDir, name: &str, content: impl ToString) {
-    fs::write(folder.path().join(name), content.to_string()).unwrap();
-}
-
 /// The text under a heading, up to the next one of its rank.
 pub fn section<'a>(page: &'a str, title: &str) -> &'a str {
     let mut sections = page.split("\n### ");
     sections.find(|it| it.starts_with(title)).unwrap_or("")
 }
 
-fn with_baseline() -> TempDir {
-    let folder = TempDir::new().unwrap();
-    put(&folder, "ard.json", MANIFEST);
+fn with_baseline() -> Folder {
+    let folder = Folder::new();
+    folder.write("ard.json", MANIFEST);
     let waiver = |id: &str| json!({"case": format!("manifest/{id}"), "requirement": id, "reason": "due in May"});
     let failures = [waiver(URL_RULE), waiver("entry.type-required")];
-    put(&folder, "known", json!({"format": 1, "failures": failures}));
+    folder.write(
+        "known",
+        json!({"format": 1, "failures": failures}).to_string(),
+    );
     folder
 }
 
-fn sarif_run(folder: &TempDir) -> Value {
-    let mut log: Value = serde_json::from_str(&read(folder, "s")).unwrap();
+fn sarif_run(folder: &Folder) -> Value {
+    let mut log: Value = serde_json::from_str(&folder.read("s")).unwrap();
     assert_eq!(log["version"], "2.1.0");
     log["runs"][0].take()
 }
@@ -56,8 +49,8 @@ fn result_of<'a>(run: &'a Value, rule: &str) -> &'a Value {
 fn a_summary_tells_new_failures_from_waived_and_stale_ones() {
     let folder = with_baseline();
     let flags = "--baseline known --rng-seed 41 --json r --markdown m --sarif s";
-    assert_eq!(line(&folder, &format!("manifest ard.json {flags}")).code, 1);
-    let page = read(&folder, "m");
+    assert_eq!(folder.run(&format!("manifest ard.json {flags}")).code, 1);
+    let page = folder.read("m");
     let top =
         "## ARD conformance: Not conformant\n\n`ard.json` (ARD 0.91 at 03063a3, manifest profile)";
     assert!(page.starts_with(top), "{page}");
@@ -73,20 +66,20 @@ fn a_summary_tells_new_failures_from_waived_and_stale_ones() {
     assert!(section(&page, "No longer failing").contains("entry.type-required"));
     assert!(section(&page, "See it again").contains("--rng-seed 41"));
 
-    assert_eq!(line(&folder, "report r --markdown m2 --sarif s2").code, 0);
-    assert_eq!(read(&folder, "m2"), page);
-    assert_eq!(read(&folder, "s2"), read(&folder, "s"));
+    assert_eq!(folder.run("report r --markdown m2 --sarif s2").code, 0);
+    assert_eq!(folder.read("m2"), page);
+    assert_eq!(folder.read("s2"), folder.read("s"));
 }
 
 #[test]
 fn a_path_is_checked_before_the_run_and_takes_one_record() {
     let folder = with_baseline();
-    put(&folder, "old", STORED);
+    folder.write("old", STORED);
     for flag in ["--markdown", "--sarif"] {
-        let ran = line(&folder, &format!("manifest ard.json --json r {flag} ."));
+        let ran = folder.run(&format!("manifest ard.json --json r {flag} ."));
         assert!(ran.code == 2 && ran.stderr.contains("it is a folder"));
         assert!(!folder.path().join("r").exists());
-        let ran = line(&folder, &format!("report old old {flag} x"));
+        let ran = folder.run(&format!("report old old {flag} x"));
         assert!(ran.code == 2 && ran.stderr.contains(&format!("{flag} takes one record")));
     }
 }
@@ -134,13 +127,13 @@ fn outside_code(page: &str) -> Vec<String> {
 
 #[test]
 fn text_from_a_target_stays_inside_code() {
-    let folder = TempDir::new().unwrap();
-    put(&folder, "old", STORED);
+    let folder = Folder::new();
+    folder.write("old", STORED);
     let pages = |text: &str| {
-        put(&folder, "r", sample_with(text));
-        assert_eq!(line(&folder, "report r --markdown m").code, 0);
-        assert_eq!(line(&folder, "diff old r --markdown d").code, 1);
-        read(&folder, "m") + &read(&folder, "d")
+        folder.write("r", sample_with(text).to_string());
+        assert_eq!(folder.run("report r --markdown m").code, 0);
+        assert_eq!(folder.run("diff old r --markdown d").code, 1);
+        folder.read("m") + &folder.read("d")
     };
     let plain = outside_code(&pages("planted"));
     assert!(!plain.concat().contains("planted"));
@@ -165,7 +158,7 @@ fn text_from_a_target_stays_inside_code() {
 
 #[test]
 fn a_huge_run_makes_a_small_summary_and_a_log_that_github_takes() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     let mut record = sample_with(&"😀".repeat(5000));
     let mut case = serde_json::from_str::<Value>(STORED).unwrap()["results"][0].take();
     let mut cases = vec![record["results"][0].take(); 30];
@@ -180,9 +173,9 @@ fn a_huge_run_makes_a_small_summary_and_a_log_that_github_takes() {
     record["baseline"]["waived"] = json!([]);
     record["results"] = json!(cases);
     record["gaps"] = json!(vec!["😀".repeat(5000); 100]);
-    put(&folder, "r", record);
-    assert_eq!(line(&folder, "report r --markdown m --sarif s").code, 0);
-    let page = read(&folder, "m");
+    folder.write("r", record.to_string());
+    assert_eq!(folder.run("report r --markdown m --sarif s").code, 0);
+    let page = folder.read("m");
     assert!(page.len() < 300 << 10, "{}", page.len());
     let failures = section(&page, "New failures (3030)");
     let shown = failures.matches("\n#### ").count();
@@ -195,15 +188,12 @@ fn a_huge_run_makes_a_small_summary_and_a_log_that_github_takes() {
 #[test]
 fn a_result_has_its_rule_place_and_waiver() {
     let folder = with_baseline();
-    put(
-        &folder,
+    folder.write(
         "a:é #1.json",
         format!("\u{feff}{}", MANIFEST.replace('\n', "\r\n")),
     );
-    within(
-        &folder,
-        &["manifest", "./a:é #1.json", "--baseline=known", "--sarif=s"],
-    );
+    let words = ["manifest", "./a:é #1.json", "--baseline=known", "--sarif=s"];
+    run(command(&words).current_dir(folder.path()), b"");
     let run = sarif_run(&folder);
     assert_eq!(run["columnKind"], "unicodeCodePoints");
     assert_eq!(run["invocations"][0]["executionSuccessful"], true);
@@ -236,10 +226,10 @@ fn a_result_has_its_rule_place_and_waiver() {
 
 #[test]
 fn a_fingerprint_outlasts_reformatting_and_moved_entries() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     let prints = |manifest: &str| {
-        put(&folder, "ard.json", manifest);
-        line(&folder, "manifest ard.json --sarif s");
+        folder.write("ard.json", manifest);
+        folder.run("manifest ard.json --sarif s");
         let run = sarif_run(&folder);
         [NAME_RULE, URL_RULE].map(|rule| result_of(&run, rule)["partialFingerprints"].clone())
     };
@@ -253,22 +243,19 @@ fn a_fingerprint_outlasts_reformatting_and_moved_entries() {
 #[test]
 fn an_incomplete_run_is_an_unsuccessful_invocation() {
     let folder = with_baseline();
-    let ran = line(
-        &folder,
-        "manifest ard.json --max-size 0 --sarif s --markdown m",
-    );
-    assert_eq!(ran.code, 3, "{}", ran.stderr);
+    let ran = folder.run("manifest ard.json --max-size 0 --sarif s --markdown m");
+    ran.assert_code(3);
     let invocation = &sarif_run(&folder)["invocations"][0];
     assert_eq!(invocation["executionSuccessful"], false);
     assert!(invocation.to_string().contains("ard.json was not read"));
-    assert!(section(&read(&folder, "m"), "Gaps").contains("ard.json was not read"));
+    assert!(section(&folder.read("m"), "Gaps").contains("ard.json was not read"));
 }
 
 #[test]
 fn a_finding_without_a_file_stands_at_its_case() {
-    let folder = TempDir::new().unwrap();
-    put(&folder, "r", STORED.replace("text/html", "{0} [a](b)"));
-    line(&folder, "report r --sarif s");
+    let folder = Folder::new();
+    folder.write("r", STORED.replace("text/html", "{0} [a](b)"));
+    folder.run("report r --sarif s");
     let run = sarif_run(&folder);
     let result = result_of(&run, "filter.and-with-text");
     let artifact = &result["locations"][0]["physicalLocation"]["artifactLocation"];
@@ -282,11 +269,11 @@ fn a_finding_without_a_file_stands_at_its_case() {
 
 #[test]
 fn junit_times_have_three_decimals() {
-    let (folder, mut record) = (TempDir::new().unwrap(), sample_with("text"));
+    let (folder, mut record) = (Folder::new(), sample_with("text"));
     record["results"][0]["millis"] = json!(2280);
-    put(&folder, "r", record);
-    assert_eq!(line(&folder, "report r --junit j").code, 0);
-    let xml = read(&folder, "j");
+    folder.write("r", record.to_string());
+    assert_eq!(folder.run("report r --junit j").code, 0);
+    let xml = folder.read("j");
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let times = Vec::from_iter(xml.descendants().filter_map(|it| it.attribute("time")));
     assert!(times.contains(&"2.280"), "{times:?}");
@@ -299,13 +286,12 @@ fn junit_times_have_three_decimals() {
 
 #[test]
 fn a_targets_text_is_no_command_to_a_ci_runner() {
-    let folder = TempDir::new().unwrap();
-    put(
-        &folder,
+    let folder = Folder::new();
+    folder.write(
         "ard.json",
-        json!({"entries": [{"identifier": "##[error]forged"}]}),
+        json!({"entries": [{"identifier": "##[error]forged"}]}).to_string(),
     );
-    let shown = line(&folder, "manifest ard.json").stdout;
+    let shown = folder.run("manifest ard.json").stdout;
     assert!(
         shown.contains("[error]forged") && !shown.contains("##["),
         "{shown}"
@@ -314,7 +300,7 @@ fn a_targets_text_is_no_command_to_a_ci_runner() {
 
 #[test]
 fn every_report_says_that_a_fuzz_run_with_a_crash_failed() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     let reference = Reference::start(&[]);
     let url = reference.url.clone();
     let crashing = Stub::answering(move |seen| match seen.forward(&url) {
@@ -330,12 +316,9 @@ fn every_report_says_that_a_fuzz_run_with_a_crash_failed() {
         format!("fuzz registry {} {reports}", crashing.url),
         format!("fuzz parser {reports} -- {BINARY} adapter --fault crash"),
     ] {
-        let ran = line(&folder, &run);
-        assert!(
-            ran.code == 1 && ran.stdout.contains("NOT CONFORMANT"),
-            "{}",
-            ran.stdout
-        );
+        let ran = folder.run(&run);
+        ran.assert_code(1);
+        ran.assert_says("NOT CONFORMANT");
         for (report, words) in [
             ("r", r#""verdict": "not-conformant""#),
             ("h", "<h1>Not conformant"),
@@ -343,8 +326,8 @@ fn every_report_says_that_a_fuzz_run_with_a_crash_failed() {
             ("j", "<failure"),
             ("b", ": not conformant"),
         ] {
-            assert!(read(&folder, report).contains(words), "{run}: {report}");
+            assert!(folder.read(report).contains(words), "{run}: {report}");
         }
-        assert!(!read(&folder, "h").contains("Nothing failed"));
+        assert!(!folder.read("h").contains("Nothing failed"));
     }
 }

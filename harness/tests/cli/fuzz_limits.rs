@@ -62,8 +62,8 @@ fn a_registry_that_dies_ends_the_run_and_the_last_request_is_named() {
         }
     });
     let (ran, _) = fuzz(&stub, &[&["--concurrency", "1"], &UNCHECKED[..]].concat());
-    assert_eq!(ran.code, 1, "{}", ran.stdout);
-    assert!(ran.stdout.contains("stopped answering"), "{}", ran.stdout);
+    ran.assert_code(1);
+    ran.assert_says("stopped answering");
     let repeat = ran.stdout.lines().find(|line| line.contains("curl"));
     assert!(repeat.unwrap().contains("referrals"), "{}", ran.stdout);
     assert!(stub.seen().len() < CASES / 2);

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::io::{BufRead as _, BufReader};
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{BINARY, Ran, command, judge, read_json, run};
-
-const HELLO: &str = r#"read l; echo '{"protocol":1,"name":"sh","version":"1","role":"validator","operations":["urn"]}'"#;
+use crate::scripts::HELLO;
+use crate::support::{BINARY, EDITIONS, Ran, command, judge, read_json, run, stop, wait_until};
 
 struct Fuzzed {
     ran: Ran,
@@ -31,7 +30,7 @@ fn prepare(options: &str, adapter: &[&str]) -> (std::process::Command, TempDir) 
 fn fuzz(options: &str, adapter: &[&str]) -> Fuzzed {
     let (mut command, folder) = prepare(&format!("--rng-seed 1 {options}"), adapter);
     let mut ran = run(&mut command, b"");
-    ran.record = read_json(&folder.path().join("record"));
+    ran.record = read_json(folder.path().join("record"));
     Fuzzed { ran, folder }
 }
 
@@ -42,7 +41,7 @@ fn faulty(fault: &str) -> [&str; 4] {
 /// The vectors that were written, by id.
 fn written(folder: &TempDir) -> BTreeMap<String, Value> {
     let files = folder.path().join("finds").read_dir().unwrap();
-    let vectors = files.map(|file| read_json(&file.unwrap().path())["vectors"][0].clone());
+    let vectors = files.map(|file| read_json(file.unwrap().path())["vectors"][0].clone());
     vectors
         .map(|it| (it["id"].as_str().unwrap().to_owned(), it))
         .collect()
@@ -76,18 +75,18 @@ impl Fuzzed {
             ran.stdout
         );
         let clean = judge(&[&start[..], &["--", BINARY, "adapter"]].concat());
-        assert_eq!(clean.code, 0, "{}", clean.stdout);
+        clean.assert_code(0);
     }
 }
 
 #[test]
 fn our_validator_gives_nothing() {
-    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+    for edition in EDITIONS {
         let Fuzzed { ran, folder } = fuzz(
             &format!("--cases 200 --spec {edition}"),
             &[BINARY, "adapter"],
         );
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        ran.assert_code(0);
         assert!(ran.stderr.contains("--rng-seed 1"), "{}", ran.stderr);
         assert_eq!(ran.results()[0]["outcome"], "pass");
         assert!(written(&folder).is_empty());
@@ -104,11 +103,7 @@ fn input_past_our_depth_is_declined_not_a_crash() {
     let input = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, deep);
     let request = format!("{{\"op\":\"manifest\",\"seq\":1,\"input\":\"{input}\"}}\n");
     let ran = run(&mut command(&["adapter"]), request.as_bytes());
-    assert!(
-        ran.stdout.contains(r#""verdict":"unsupported""#),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_says(r#""verdict":"unsupported""#);
 }
 
 #[test]
@@ -165,11 +160,7 @@ fn a_crash_is_found_shrunk_and_replayed() {
 fn a_hang_is_found_shrunk_and_replayed() {
     let fuzzed = fuzz("--time 600 --timeout 1 --only fuzz/urn", &faulty("hang"));
     assert_eq!(fuzzed.only_input("fuzz/urn/hangs"), "");
-    assert!(
-        fuzzed.ran.stdout.contains("hung 5 times"),
-        "{}",
-        fuzzed.ran.stdout
-    );
+    fuzzed.ran.assert_says("hung 5 times");
     fuzzed.assert_replays(&["--timeout", "1"], &faulty("hang"), "error");
 }
 
@@ -203,11 +194,7 @@ fn without_evidence_the_run_is_incomplete() {
     ] {
         let Fuzzed { ran, folder } = fuzz(limit, &["sh", "-c", script]);
         assert_eq!(ran.code, 3, "{script}: {}", ran.stdout);
-        assert!(
-            ran.record["gaps"].to_string().contains(why),
-            "{}",
-            ran.stdout
-        );
+        ran.assert_gap(why);
         assert!(written(&folder).is_empty());
     }
 }
@@ -225,10 +212,9 @@ fn ctrl_c_keeps_what_was_found() {
         .read_line(&mut seed)
         .unwrap();
     let find = folder.path().join("finds/fuzz-urn-accepts-urn.prefix.json");
-    crate::parser::wait_until("nothing was found", || find.exists());
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    let record = read_json(&folder.path().join("record"));
+    wait_until("nothing was found", || find.exists());
+    assert_eq!(stop(&mut child, Signal::INT), Some(1));
+    let record = read_json(folder.path().join("record"));
     assert_eq!(record["gaps"][0], "the run was interrupted");
     assert!(
         seed.trim().ends_with(record["seed"].as_str().unwrap()),

@@ -7,26 +7,17 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-use crate::stub::{Stub, dead_url, response};
-use crate::support::{Ran, Reference, command, read_json, run};
+use crate::stub::{Stub, dead_url, in_front_of, response};
+use crate::support::{Ran, Reference, judge, printed, run, temp_file};
 
 const HANG: &str = "long-word-hangs";
-
-/// Runs a command that judges, with `--json` at its end.
-fn recorded(args: &[&str]) -> Ran {
-    let folder = tempdir().unwrap();
-    let path = folder.path().join("record.json");
-    let ran = run(command(args).arg("--json").arg(&path), b"");
-    let record = read_json(&path);
-    Ran { record, ..ran }
-}
 
 /// The run, and the folder of its finds.
 fn fuzz(url: &str, flags: &str) -> (Ran, TempDir) {
     let finds = tempdir().unwrap();
     let mut args = vec!["fuzz", "registry", url, "--finds", path(&finds)];
     args.extend(flags.split_whitespace());
-    (recorded(&args), finds)
+    (judge(&args), finds)
 }
 
 fn path(folder: &TempDir) -> &str {
@@ -49,7 +40,7 @@ fn files(folder: &Path) -> BTreeMap<String, String> {
 
 /// The faults that are there for the fuzzer, with the requirement that each breaks.
 fn planted() -> BTreeMap<String, String> {
-    let listing = run(&mut command(&["reference", "--list"]), b"").stdout;
+    let listing = printed(&["reference", "--list"]);
     let rows = listing.lines();
     let rows = rows.filter(|row| row.ends_with("(fuzzed runs only)"));
     let rows = rows.map(|row| Vec::from_iter(row.split('\t')));
@@ -66,7 +57,7 @@ fn replay(finds: &TempDir, faults: &[&str]) -> BTreeSet<(String, String)> {
     if faults == [HANG] {
         args.extend(["--timeout", "1"]);
     }
-    let ran = recorded(&args);
+    let ran = judge(&args);
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let mut breaches = BTreeSet::new();
     for case in ran.results() {
@@ -84,7 +75,7 @@ fn replay(finds: &TempDir, faults: &[&str]) -> BTreeSet<(String, String)> {
 fn missed(faults: &BTreeMap<String, String>, flags: &str) -> Vec<String> {
     let reference = serve("--fault", &Vec::from_iter(faults.keys()));
     let (ran, finds) = fuzz(&reference.url, flags);
-    assert_eq!(ran.code, 1, "{}{}", ran.stdout, ran.stderr);
+    ran.assert_code(1);
     assert_eq!(replay(&finds, &[]), BTreeSet::new(), "a find is false");
 
     let shown = faults.keys().map(|name| replay(&finds, &[name]));
@@ -244,8 +235,7 @@ fn nothing_is_found_under_legal_variations() {
 fn the_printed_seed_repeats_the_requests_and_none_means_auto() {
     let reference = serve("--fault", &["context-and-path-500", "open-quote-500"]);
     let sent = |flags: &str| {
-        let url = reference.url.clone();
-        let proxy = Stub::answering(move |seen| seen.forward(&url));
+        let proxy = in_front_of(&reference, |_, _| None);
         let (ran, finds) = fuzz(&proxy.url, &format!("--cases 150 {flags}"));
         let seen = proxy.seen().into_iter();
         let mut sent = Vec::from_iter(seen.map(|seen| (seen.path().to_owned(), seen.body)));
@@ -286,7 +276,7 @@ fn a_500_exits_1_with_a_warning_and_a_shrunk_curl_line() {
     let line = finds[0].lines().next().unwrap().strip_prefix("# ").unwrap();
     let body = r#"'{"federation":"none","query":{"filter":{"type":[]}}}'"#;
     assert!(line.ends_with(body), "{line}");
-    assert!(ran.stdout.contains(line), "{}", ran.stdout);
+    ran.assert_says(line);
 
     // The tests need only Rust. ci/steps/peer-fuzz.sh runs such lines whatever happens here.
     if Command::new("curl").arg("--version").output().is_ok() {
@@ -305,7 +295,7 @@ fn no_registry_is_incomplete_and_no_cases_is_wrong_usage() {
 #[test]
 fn a_baseline_lets_a_known_500_through() {
     let reference = serve("--fault", &["no-alternatives-500"]);
-    let baseline = crate::support::temp_file(r#"{"format": 1, "failures": []}"#);
+    let baseline = temp_file(r#"{"format": 1, "failures": []}"#);
     let file = baseline.path().display();
     let flags = format!("--cases 600 --rng-seed 1 --baseline {file} --write-baseline {file}");
     for code in [1, 0] {

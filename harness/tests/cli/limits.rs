@@ -11,8 +11,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
 
-use crate::misbehaving::{body_of, in_front_of};
-use crate::stub::{Stub, dead_url, response};
+use crate::stub::{Stub, body_of, dead_url, in_front_of, response};
 use crate::support::{Ran, Reference, judge_capped, temp_file};
 
 const MIB: usize = 1 << 20;
@@ -112,7 +111,7 @@ fn endless_pages_are_followed_only_so_far() {
     let empty = endless_pages(0, |asked| u64::from(asked == 100));
     let ran = judge_capped(&["registry", &empty.url, "--only", "search/paging"]);
     let cause = "pages in a row brought a token and no new entry";
-    assert!(ran.stdout.contains(cause), "{}", ran.stdout);
+    ran.assert_says(cause);
 
     let full = endless_pages(1000, |asked| asked);
     let ran = judge_capped(&["registry", &full.url]);

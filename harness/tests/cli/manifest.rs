@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::stub::{Stub, dead_url, response};
-use crate::support::{Ran, judge, judge_with};
+use crate::support::{Ran, judge_line, judge_with};
 
 const FAULTY: &str = r#"{
   "entries": [
@@ -58,14 +58,10 @@ fn the_edition_and_strictness_decide_the_verdict() {
 #[test]
 fn the_fixtures_are_clean_in_every_edition_since_launch() {
     for edition in ["0.9", "0.91", "0.91-kind"] {
-        let ran = judge(&[
-            "manifest",
-            "vectors/fixtures/ard.json",
-            "--strict",
-            "--spec",
-            edition,
-        ]);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        let ran = judge_line(&format!(
+            "manifest vectors/fixtures/ard.json --strict --spec {edition}"
+        ));
+        ran.assert_code(0);
     }
 }
 
@@ -104,11 +100,7 @@ fn a_document_that_was_not_read_is_incomplete() {
         ];
         let ran = judge_with(&args, stdin.as_bytes(), |_| {});
         assert_eq!(ran.code, 3, "{cause}");
-        assert!(
-            ran.record["gaps"].to_string().contains(cause),
-            "{}",
-            ran.record["gaps"]
-        );
+        ran.assert_gap(cause);
     }
 }
 
@@ -159,7 +151,7 @@ fn a_context_past_a_limit_leaves_the_run_incomplete() {
         Value::from_iter(chain),
     ] {
         let ran = strictly(&with_members(json!({"@context": context, "ex:b": 1})));
-        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        ran.assert_code(3);
         assert_eq!(
             ran.outcome("manifest/jsonld.prefix-declared"),
             "inconclusive"

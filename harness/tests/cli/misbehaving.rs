@@ -2,25 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::stub::{Seen, Stub, response};
-use crate::support::{Reference, command, judge, run};
-
-/// Passes requests on to the reference, except those for which `instead` has an answer.
-pub fn in_front_of(
-    reference: &Reference,
-    instead: impl Fn(usize, &Seen) -> Option<Vec<u8>> + Send + Sync + 'static,
-) -> Stub {
-    let (url, count) = (reference.url.clone(), AtomicUsize::new(0));
-    Stub::answering(move |seen| {
-        instead(count.fetch_add(1, Ordering::SeqCst), seen).unwrap_or_else(|| seen.forward(&url))
-    })
-}
-
-pub fn body_of(seen: &Seen) -> Value {
-    serde_json::from_slice(&seen.body).unwrap_or_default()
-}
+use crate::stub::{Stub, body_of, in_front_of, response};
+use crate::support::{Reference, command, judge, judge_line, run};
 
 #[test]
 fn nonsense_in_well_formed_json_fails() {
@@ -70,8 +55,8 @@ fn an_outage_during_the_survey_is_a_gap() {
         (by_tags && filtered.fetch_add(1, Ordering::SeqCst) < 6).then(|| response(504, "", ""))
     });
     let ran = judge(&["registry", &stub.url, "--only", "search/filter/tags"]);
-    assert_eq!(ran.code, 3, "{}", ran.stdout);
-    assert!(ran.stdout.contains("status 504"), "{}", ran.stdout);
+    ran.assert_code(3);
+    ran.assert_says("status 504");
 }
 
 #[test]
@@ -87,7 +72,7 @@ fn a_gateways_passing_error_is_blamed_on_no_request() {
                     .then(|| response(status, "", "<html>Bad Gateway</html>"))
             });
             let ran = judge(&["registry", &stub.url, "--strict", "--only", only]);
-            assert_eq!(ran.code, 0, "{}", ran.stdout);
+            ran.assert_code(0);
             let exchanges = ran.record["exchanges"].as_array().unwrap().iter();
             let kept = exchanges.filter(|it| it["response"]["status"] == status);
             assert_eq!(kept.count(), outage);
@@ -117,7 +102,7 @@ fn a_flaky_gateway_costs_no_run_its_verdict() {
     });
     let flags = [&stub.url, "--strict", "--concurrency=1"];
     let ran = judge(&[&["registry"], &flags[..]].concat());
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     let fuzz = [
         &["fuzz", "registry", "--cases=200", "--rng-seed=1"],
         &flags[..],
@@ -125,7 +110,7 @@ fn a_flaky_gateway_costs_no_run_its_verdict() {
     .concat();
     let folder = tempfile::tempdir().unwrap();
     let ran = run(command(&fuzz).current_dir(&folder), b"");
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
 }
 
 #[test]
@@ -136,7 +121,7 @@ fn passing_on_a_peers_malformed_results_only_warns() {
             (body_of(seen)["federation"] == "auto").then(|| response(200, "", body))
         });
         let ran = judge(&["registry", &stub.url]);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        ran.assert_code(0);
         assert_eq!(ran.outcome("response/search.results-array"), "warn");
     }
 }
@@ -164,7 +149,7 @@ fn response_rules_do_not_pass_without_a_result() {
     let body = r#"{"errorCode":"INTERNAL_ERROR","message":"no"}"#;
     let stub = Stub::answering(move |_| response(500, "", body));
     let ran = judge(&["registry", &stub.url, "--only", "response"]);
-    assert_eq!(ran.code, 3, "{}", ran.stdout);
+    ran.assert_code(3);
 }
 
 #[test]
@@ -175,19 +160,15 @@ fn asking_for_cases_outside_the_profile_names_the_flag() {
         ("federation/peer", "--peer-listen"),
         ("wrapper", "--wrapper"),
     ] {
-        let ran = judge(&[
-            "registry",
-            &reference.url,
-            "--only",
-            "search/request",
-            "--only",
-            only,
-        ]);
-        assert_eq!(ran.code, 3, "{}", ran.stdout);
+        let ran = judge_line(&format!(
+            "registry {} --only search/request --only {only}",
+            reference.url
+        ));
+        ran.assert_code(3);
         assert!(ran.record["gaps"].to_string().contains(flag), "{only}");
     }
     let partly = judge(&["registry", &reference.url, "--only", "federation"]);
-    assert_eq!(partly.code, 0, "{}", partly.stdout);
+    partly.assert_code(0);
 }
 
 #[test]
@@ -217,6 +198,6 @@ fn sparse_versions_of_one_identifier_are_no_repeat() {
         judge(&[&["registry", &stub.url, "--strict"], &cases[..]].concat())
     };
     let ran = paging(true);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_eq!(paging(false).breached(&["fail"]), ["paging.token-advances"]);
 }

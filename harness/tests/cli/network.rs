@@ -1,25 +1,22 @@
 //! Headers, secrets, redirects, TLS and throttling.
 
 use std::io::Write;
-use std::net::TcpListener;
+
 use std::process::Command;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use serde_json::json;
 
-use crate::stub::{Seen, Stub, response};
-use crate::support::{Ran, Reference, judge, judge_capped, judge_with};
+use crate::stub::{Seen, Stub, TlsStub, dead_url, in_front_of, response, throttled};
+use crate::support::{Ran, Reference, judge, judge_capped, judge_with, temp_file};
 
 const EMPTY: &str = r#"{"entries":[]}"#;
 
 #[test]
 fn headers_come_from_a_flag_a_file_and_the_environment() {
     let stub = Stub::answering(|_| response(200, "", EMPTY));
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "\u{feff}X-File: two\r\n\r\n# a comment\r\n").unwrap();
+    let file = temp_file("\u{feff}X-File: two\r\n\r\n# a comment\r\n");
     let args = [
         "manifest",
         &stub.url,
@@ -31,9 +28,9 @@ fn headers_come_from_a_flag_a_file_and_the_environment() {
     let ran = judge_with(&args, b"", |command| {
         command
             .env("ARD_HEADERS", "X-Env: three\nUser-Agent: ours")
-            .env("HTTP_PROXY", crate::stub::dead_url());
+            .env("HTTP_PROXY", dead_url());
     });
-    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    ran.assert_code(0);
     let seen = &stub.seen()[0];
     let sent = ["x-flag", "x-file", "x-env", "user-agent"].map(|name| seen.header(name).unwrap());
     assert_eq!(sent, ["one", "two", "three", "ours"]);
@@ -92,8 +89,7 @@ fn no_secret_reaches_a_report_even_when_the_target_echoes_it() {
 #[test]
 fn a_redirect_keeps_the_query_but_not_the_headers_across_origins() {
     let reference = Reference::start(&[]);
-    let upstream = reference.url.clone();
-    let other = Stub::answering(move |seen| seen.forward(&upstream));
+    let other = in_front_of(&reference, |_, _| None);
     let elsewhere = other.url.clone();
     let front = Stub::answering(move |seen| {
         response(
@@ -110,7 +106,7 @@ fn a_redirect_keeps_the_query_but_not_the_headers_across_origins() {
         "--only",
         "search/*",
     ]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_eq!(front.seen()[0].header("x-api-key"), Some("header-secret"));
     assert!(other.seen().iter().all(|seen| {
         seen.header("x-api-key")
@@ -122,35 +118,19 @@ fn a_redirect_keeps_the_query_but_not_the_headers_across_origins() {
 #[test]
 fn a_short_retry_after_is_sat_out() {
     let reference = Reference::start(&[]);
-    let (upstream, count) = (reference.url.clone(), AtomicUsize::new(0));
-    let stub = Stub::answering(move |seen| match count.fetch_add(1, Ordering::SeqCst) {
-        0 | 30 => response(
-            429,
-            "retry-after: 1\r\n",
-            r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":""}"#,
-        ),
-        _ => seen.forward(&upstream),
+    let stub = in_front_of(&reference, |count, _| {
+        [0, 30].contains(&count).then(|| throttled(1))
     });
     let ran = judge(&["registry", &stub.url, "--strict"]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
-    let code = ran
-        .results()
-        .iter()
-        .find(|case| case["id"] == "response/error.code-429");
-    assert_eq!(code.unwrap()["outcome"], "pass");
+    ran.assert_code(0);
+    assert_eq!(ran.outcome("response/error.code-429"), "pass");
 }
 
 #[test]
 fn throttling_past_the_bound_is_incomplete_and_stops_the_traffic() {
     let reference = Reference::start(&[]);
-    let (upstream, count) = (reference.url.clone(), AtomicUsize::new(0));
-    let stub = Stub::answering(move |seen| match count.fetch_add(1, Ordering::SeqCst) {
-        ..60 => seen.forward(&upstream),
-        _ => response(
-            429,
-            "retry-after: 31536000\r\n",
-            r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":""}"#,
-        ),
+    let stub = in_front_of(&reference, |count, _| {
+        (count >= 60).then(|| throttled(31_536_000))
     });
     let ran = judge_capped(&["registry", &stub.url]);
     assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
@@ -159,42 +139,22 @@ fn throttling_past_the_bound_is_incomplete_and_stops_the_traffic() {
 }
 
 #[test]
-#[allow(deprecated)] // See `target/tls.rs`.
+
 fn a_private_authority_is_trusted_only_when_named() {
-    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder().with_no_client_auth();
-    let config = Arc::new(
-        config
-            .with_single_cert(vec![issued.cert.der().clone()], key.into())
-            .unwrap(),
-    );
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("https://{}/ard.json", listener.local_addr().unwrap());
-    std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            let mut tls = rustls::StreamOwned::new(
-                rustls::ServerConnection::new(config.clone()).unwrap(),
-                stream,
-            );
-            if Seen::read(&mut tls).is_some() {
-                tls.write_all(&response(200, "", EMPTY)).unwrap();
-            }
-        }
-    });
+    let server = TlsStub::answering(|_| response(200, "", EMPTY));
+    let url = format!("https://127.0.0.1:{}/ard.json", server.port);
     let refused = judge_capped(&["manifest", &url]);
     assert_eq!(refused.code, 3);
-    assert!(refused.stdout.contains("certificate"), "{}", refused.stdout);
+    refused.assert_says("certificate");
     let refused = judge_capped(&["registry", &url]);
     assert_eq!(refused.code, 3);
-    assert!(refused.stdout.contains("certificate"), "{}", refused.stdout);
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, issued.cert.pem()).unwrap();
-    let named = ["manifest", &url, "--ca-cert", file.path().to_str().unwrap()];
+    refused.assert_says("certificate");
+    let authority = server.authority.path().to_str().unwrap();
+    let named = ["manifest", &url, "--ca-cert", authority];
     assert_eq!(judge(&named).code, 0);
     assert_eq!(judge_with(&named, b"", without_roots).code, 0);
     let refused = judge_with(&named[..2], b"", without_roots);
-    assert!(refused.stdout.contains("--ca-cert"), "{}", refused.stdout);
+    refused.assert_says("--ca-cert");
 }
 
 #[test]
@@ -304,7 +264,7 @@ fn a_document_may_come_with_203() {
     let url = format!("{}/.well-known/ard.json", stub.url);
     for args in [["manifest", &url], ["publisher", &stub.url]] {
         let ran = judge(&args);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        ran.assert_code(0);
     }
 }
 
@@ -334,7 +294,7 @@ fn plain_http_and_the_demo_need_no_root_certificates() {
     let out = format!("--out={}", folder.path().display());
     for args in [["manifest", &stub.url], ["demo", &out]] {
         let ran = judge_with(&args, b"", without_roots);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        ran.assert_code(0);
     }
 }
 

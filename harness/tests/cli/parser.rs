@@ -1,14 +1,15 @@
 //! `parser`, through both kinds of child, with our own binary on the other end.
 
-use std::time::{Duration, Instant};
-
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Ran, Reference, command, judge, judge_capped};
+use crate::scripts::{self, HELLO};
+use crate::support::{
+    BINARY, EDITIONS, Ran, Reference, assert_ends, command, judge, judge_capped, judge_line,
+    read_json, stop, wait_until,
+};
 
-const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
 const SUITE: &str = "harness/tests/data/suite-1";
-const HELLO: &str = r#"read l; echo '{"protocol":1,"name":"sh","version":"1","role":"validator","operations":["urn"]}'"#;
 
 fn count(ran: &Ran, outcome: &str) -> usize {
     ran.results()
@@ -45,25 +46,6 @@ fn script(script: &str) -> Ran {
     ])
 }
 
-pub fn wait_until(what: &str, done: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(30);
-    while !done() {
-        assert!(Instant::now() < deadline, "{what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
-
-pub fn assert_ends(pid_file: &std::path::Path) {
-    let pid = std::fs::read_to_string(pid_file).unwrap();
-    wait_until("a grandchild is left running", || {
-        let state = std::process::Command::new("ps")
-            .args(["-o", "stat=", "-p", pid.trim()])
-            .output()
-            .unwrap();
-        matches!(state.stdout.trim_ascii().first(), None | Some(b'Z'))
-    });
-}
-
 #[test]
 fn our_validator_passes_every_vector_through_the_protocol() {
     for edition in EDITIONS {
@@ -92,7 +74,7 @@ fn our_validator_passes_every_manifest_by_its_exit_code() {
             "--spec",
             edition,
         ]);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
+        ran.assert_code(0);
         for case in ran.results() {
             let whole = case["id"].as_str().unwrap().starts_with("manifest/");
             let open = case["reason"].to_string().contains("leaves this open");
@@ -137,7 +119,7 @@ fn open_vectors_alone_give_no_verdict() {
     for blind in ["true", "false"] {
         let ran = judge(&[&open[..], &["--", blind]].concat());
         assert_eq!((ran.code, count(&ran, "pass")), (3, 0), "{}", ran.stdout);
-        assert!(ran.stdout.contains("leaves open"), "{}", ran.stdout);
+        ran.assert_says("leaves open");
     }
     let firm = ["--only", "manifest/root/only-entries", "--", "true"];
     let ran = judge(&[&open[..], &firm].concat());
@@ -268,13 +250,8 @@ fn a_signal_ends_every_child_and_still_writes_the_record() {
     ]);
     let mut parser = parser.stdout(std::process::Stdio::null()).spawn().unwrap();
     wait_until("the adapter did not start", || pid.exists());
-    rustix::process::kill_process(
-        rustix::process::Pid::from_child(&parser),
-        rustix::process::Signal::TERM,
-    )
-    .unwrap();
-    assert_eq!(parser.wait().unwrap().code(), Some(3));
-    let record: Value = serde_json::from_slice(&std::fs::read(record).unwrap()).unwrap();
+    assert_eq!(stop(&mut parser, Signal::TERM), Some(3));
+    let record = read_json(record);
     assert_eq!(record["gaps"], json!(["the run was interrupted"]));
     assert_ends(&pid);
 }
@@ -287,7 +264,7 @@ fn the_wire_fits_its_schema_and_gives_no_answer_away() {
     let ran = script(&format!(
         "sleep 600 & echo $! > {pid_to}; tee {sent_to} | {BINARY} adapter | tee {got_to}"
     ));
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_ends(&pid);
     let schema: Value =
         serde_json::from_str(include_str!("../../../suites/formats/adapter.schema.json")).unwrap();
@@ -305,26 +282,18 @@ fn the_wire_fits_its_schema_and_gives_no_answer_away() {
 #[test]
 fn an_outside_suite_adds_scenarios_too() {
     let reference = Reference::start(&["--fault", "page-one-too-many"]);
-    let ran = judge(&[
-        "registry",
-        &reference.url,
-        "--suite",
-        SUITE,
-        "--only",
-        "mine",
-    ]);
+    let ran = judge_line(&format!(
+        "registry {} --suite {SUITE} --only mine",
+        reference.url
+    ));
     assert_eq!(
         (ran.code, ran.breached(&["fail"])),
         (1, vec!["paging.size-honoured"])
     );
-    let twice = judge(&[
-        "registry",
-        &reference.url,
-        "--suite",
-        SUITE,
-        "--suite",
-        SUITE,
-    ]);
+    let twice = judge_line(&format!(
+        "registry {} --suite {SUITE} --suite {SUITE}",
+        reference.url
+    ));
     assert!(
         twice.code == 2 && twice.stderr.contains("two cases have the id"),
         "{}",
@@ -334,11 +303,7 @@ fn an_outside_suite_adds_scenarios_too() {
 
 /// Our validator, with its lines rewritten by a script of sed.
 fn rewritten(flags: &[&str], fault: &str, edits: &str) -> Ran {
-    let script = format!(
-        r#"{BINARY} adapter {fault} | while read -r line; do
-            printf '%s\n' "$line" | sed '{edits}'
-        done"#
-    );
+    let script = scripts::rewritten(fault, edits);
     judge(&[&["parser"], flags, &["--", "sh", "-c", &script]].concat())
 }
 
@@ -366,7 +331,7 @@ fn a_parser_may_decline_what_it_cannot_be_given() {
         "manifest/root/only-entries",
     ];
     let ran = rewritten(&flags, "", DECLINES_INVALID);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert!(count(&ran, "skipped") > 0);
 
     // A verifier that knows none of our schemes is no verifier that we have seen at work.
@@ -382,18 +347,14 @@ fn a_parser_may_decline_what_it_cannot_be_given() {
         r#"/segments/!s/"verdict":"[a-z]*"/"verdict":"unsupported"/"#,
     );
     assert_eq!((ran.code, count(&ran, "inconclusive")), (3, 0));
-    assert!(
-        ran.stdout.contains("declined every vector"),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_says("declined every vector");
 }
 
 #[test]
 fn the_role_of_consumer_lets_no_verifier_accept_a_forgery() {
     let flags = ["--only", "trust/manifest-basic"];
     let ran = rewritten(&flags, "--fault accept-all", "s/validator/consumer/");
-    assert_eq!(ran.code, 1, "{}", ran.stdout);
+    ran.assert_code(1);
     assert!(ran.breached(&["fail"]).contains(&"sig.reject-tampered"));
 }
 

@@ -1,13 +1,12 @@
 //! `publisher` against every staged site of vectors/discovery/.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use ard_conformance::Edition;
 use serde_json::{Value, json};
 
-use super::stub::{Stub, response};
-use super::support::{Ran, Reference, judge};
+use crate::stub::{Stub, response};
+use crate::support::{Ran, Reference, judge, read_all};
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
@@ -15,15 +14,6 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
 
 fn texts(value: &Value) -> impl Iterator<Item = &str> {
     items(value).map(|text| text.as_str().unwrap())
-}
-
-fn read_all(folder: &str, member: &str) -> Vec<Value> {
-    let files = fs::read_dir(format!("{}/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let read = |file: fs::DirEntry| {
-        let file: Value = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
-        file[member].as_array().unwrap().clone()
-    };
-    files.map(Result::unwrap).flat_map(read).collect()
 }
 
 fn publish(id: &str, edition: &str) -> Ran {

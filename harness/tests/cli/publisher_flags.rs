@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::stub::{Stub, response};
+use crate::stub::{Stub, dead_url, response};
 use crate::support::{Ran, Reference, judge};
 
 fn entry(name: &str, kind: &str, url: &str) -> Value {
@@ -64,7 +64,7 @@ fn an_advertised_registry_gets_a_verdict_of_its_own() {
         case(&ran, "discovery.registry-entry-base")["outcome"],
         "pass"
     );
-    assert!(ran.stdout.contains("/api is conformant"), "{}", ran.stdout);
+    ran.assert_says("/api is conformant");
     let ran = judge(&["publisher", &site(entries, None).url, "--registries"]);
     assert_eq!(
         case(&ran, "discovery.registry-entry-base")["outcome"],
@@ -81,7 +81,7 @@ fn registries_past_the_tenth_leave_the_run_incomplete() {
     };
     let ran = judge(&["publisher", &site(entries, None).url, "--registries"]);
     assert_eq!(ran.code, 3);
-    assert!(ran.record["gaps"].to_string().contains("10 of 11"));
+    ran.assert_gap("10 of 11");
 }
 
 #[test]
@@ -104,8 +104,8 @@ fn another_host_is_reached_only_with_both_leaves() {
         ),
     ] {
         let ran = judge(&[&["publisher", &site.url, "--resolve", &pin], flags].concat());
-        assert_eq!(ran.code, 3, "{}{}", ran.stdout, ran.stderr);
-        assert!(ran.stdout.contains(said), "{}", ran.stdout);
+        ran.assert_code(3);
+        ran.assert_says(said);
         assert_eq!(other.accept().is_ok(), reached, "{flags:?}");
     }
 }
@@ -136,7 +136,7 @@ fn headers_stay_on_the_origin_and_out_of_the_reports() {
         "--html",
         &html,
     ]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_eq!(site.seen()[0].header("user-agent"), Some("mine"));
     assert_eq!(other.seen()[0].header("x-token"), None);
     let html = std::fs::read_to_string(html).unwrap();
@@ -148,11 +148,7 @@ fn headers_stay_on_the_origin_and_out_of_the_reports() {
 
 #[test]
 fn another_host_that_does_not_answer_is_left_alone() {
-    let port = crate::stub::dead_url()
-        .rsplit(':')
-        .next()
-        .unwrap()
-        .to_owned();
+    let port = dead_url().rsplit(':').next().unwrap().to_owned();
     let lines = (0..10).map(|number| format!("Agentmap: https://other.test:{port}/{number}\n"));
     let robots = String::from_iter(lines);
     let site = Stub::answering(move |seen| match seen.path() {

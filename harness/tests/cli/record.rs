@@ -1,15 +1,19 @@
 //! The run record agrees with its published schema.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
-use crate::support::{Reference, judge, judge_with};
+use crate::support::{Reference, judge, judge_with, read_json};
 
 pub fn faults(record: &Value) -> Vec<String> {
-    let schema = include_str!("../../../reports/record.schema.json");
-    let schema: Value = serde_json::from_str(schema).unwrap();
-    let options = jsonschema::options().should_validate_formats(true);
-    let validator = options.build(&schema).unwrap();
-    let errors = validator.iter_errors(record);
+    static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
+        let options = jsonschema::options().should_validate_formats(true);
+        options
+            .build(&read_json("reports/record.schema.json"))
+            .unwrap()
+    });
+    let errors = SCHEMA.iter_errors(record);
     errors.map(|it| it.instance_path().to_string()).collect()
 }
 

@@ -1,13 +1,12 @@
 //! `verify` judges a record's evidence again. Every forgery here is signed afresh with the right key.
 
 use std::net::TcpListener;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
 use crate::auditor::Auditor;
 use crate::record::faults;
-use crate::stub::{Stub, dead_url, response};
+use crate::stub::{Stub, dead_url, in_front_of, response, throttled};
 use crate::support::{BINARY, Reference};
 
 const VERIFY: &str = "verify r.json --key public.pem";
@@ -97,12 +96,7 @@ fn a_dead_port_and_retries_are_confirmed() {
     record(&auditor, 3, &format!("registry {}", dead_url()));
     assert_confirmed(&auditor);
 
-    let (upstream, count) = (reference.url.clone(), AtomicUsize::new(0));
-    let busy = r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":"later"}"#;
-    let stub = Stub::answering(move |seen| match count.fetch_add(1, Ordering::SeqCst) {
-        ..2 => response(429, "retry-after: 0\r\n", busy),
-        _ => seen.forward(&upstream),
-    });
+    let stub = in_front_of(&reference, |count, _| (count < 2).then(|| throttled(0)));
     let line = format!("registry {} --only search/request", stub.url);
     let retried = record(&auditor, 0, &line);
     assert_eq!(retried["exchanges"][1]["id"], "survey/first/1#1~2");
@@ -541,6 +535,6 @@ fn report_vouches_for_no_record_that_its_evidence_contradicts() {
     ] {
         let line = format!("report r.json --html new/page {flags}");
         auditor.refused(&line, "its evidence contradicts it");
-        assert!(!auditor.0.path().join("new").exists());
+        assert!(!auditor.path().join("new").exists());
     }
 }

@@ -1,22 +1,12 @@
 //! `report` renders stored records, alone and side by side.
 
-use std::fs;
-
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::auditor::Auditor;
-use crate::support::{Ran, command, run};
+use crate::folder::Folder;
+use crate::support::Ran;
 
 pub const STORED: &str = include_str!("../data/record-1.json");
-
-pub fn within(folder: &TempDir, args: &[&str]) -> Ran {
-    run(command(args).current_dir(folder), b"")
-}
-
-pub fn read(folder: &TempDir, name: &str) -> String {
-    fs::read_to_string(folder.path().join(name)).unwrap()
-}
 
 /// Gives a made-up record the verdict that its cases and gaps call for.
 pub fn conclude(record: &mut Value) {
@@ -30,7 +20,7 @@ pub fn conclude(record: &mut Value) {
 }
 
 /// Saves a record whose cases are each written as "id outcome [answer]".
-fn save(folder: &TempDir, file: &str, target: &str, cases: &[&str]) {
+fn save(folder: &Folder, file: &str, target: &str, cases: &[&str]) {
     let case = |text: &&str| {
         let words: Vec<_> = text.split(' ').collect();
         let finding = json!({"requirement": "r", "severity": "fail", "pointer": "", "message": target, "count": 1});
@@ -42,28 +32,28 @@ fn save(folder: &TempDir, file: &str, target: &str, cases: &[&str]) {
     record["target"] = json!(target);
     record["results"] = cases.iter().map(case).collect();
     conclude(&mut record);
-    fs::write(folder.path().join(file), record.to_string()).unwrap();
+    folder.write(file, record.to_string());
 }
 
 #[test]
 fn one_record_renders_as_its_run_did_however_it_was_saved() {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("ard.json"), r#"{"entries":[{}]}"#).unwrap();
+    let folder = Folder::new();
+    folder.write("ard.json", r#"{"entries":[{}]}"#);
     let line = "manifest ard.json --json r.json --html a.html --junit a.xml -v";
-    let judged = within(&folder, &Vec::from_iter(line.split(' ')));
-    let saved = format!("\u{feff}{}", read(&folder, "r.json").replace('\n', "\r\n"));
-    fs::write(folder.path().join("r.json"), saved).unwrap();
+    let judged = folder.run(line);
+    let saved = format!("\u{feff}{}", folder.read("r.json").replace('\n', "\r\n"));
+    folder.write("r.json", saved);
     let line = "report r.json --html b.html --junit b.xml -v";
-    let rendered = within(&folder, &Vec::from_iter(line.split(' ')));
+    let rendered = folder.run(line);
     assert_eq!((judged.code, rendered.code), (1, 0), "{}", rendered.stderr);
     assert_eq!(rendered.stdout, judged.stdout);
-    assert_eq!(read(&folder, "b.html"), read(&folder, "a.html"));
-    assert_eq!(read(&folder, "b.xml"), read(&folder, "a.xml"));
+    assert_eq!(folder.read("b.html"), folder.read("a.html"));
+    assert_eq!(folder.read("b.xml"), folder.read("a.xml"));
 }
 
 #[test]
 fn what_is_no_record_is_refused_in_one_line() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     for (content, cause) in [
         (r#"{"format":2}"#, "its format is 2"),
         (r#"{"format":1,"vectors":[]}"#, "not a run record"),
@@ -71,8 +61,8 @@ fn what_is_no_record_is_refused_in_one_line() {
         ("<html>", "not a run record"),
         ("", "not a run record"),
     ] {
-        fs::write(folder.path().join("odd.json"), content).unwrap();
-        let Ran { code, stderr, .. } = within(&folder, &["report", "odd.json"]);
+        folder.write("odd.json", content);
+        let Ran { code, stderr, .. } = folder.run("report odd.json");
         assert_eq!((code, stderr.lines().count()), (2, 1), "{stderr}");
         assert!(
             stderr.contains("odd.json") && stderr.contains(cause),
@@ -83,7 +73,7 @@ fn what_is_no_record_is_refused_in_one_line() {
 
 #[test]
 fn a_matrix_puts_disagreements_first() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     let left = [
         "c/same pass",
         "c/skip fail",
@@ -101,14 +91,14 @@ fn a_matrix_puts_disagreements_first() {
     ];
     save(&folder, "a", "left 1.0", &left);
     save(&folder, "b", "right 2.0", &right);
-    let ran = within(&folder, &["report", "a", "b", "--html", "m.html"]);
-    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    let ran = folder.run("report a b --html m.html");
+    ran.assert_code(0);
     assert!(ran.stdout.ends_with("2 targets disagree on 3 of 6 cases\n"));
     let line = ran.stdout.lines().find(|it| it.ends_with("c/either"));
     let words = Vec::from_iter(line.unwrap().split_whitespace());
     assert_eq!(words, ["pass", "accepted", "pass", "rejected", "c/either"]);
 
-    let html = read(&folder, "m.html");
+    let html = folder.read("m.html");
     let landmarks = [
         "<h2>Some pass",
         ">left 1.0<",
@@ -133,19 +123,19 @@ fn a_matrix_puts_disagreements_first() {
         rest.split_once(landmark).expect(landmark).1
     });
 
-    let ran = within(&folder, &["report", "a", "b", "--junit", "m.xml"]);
+    let ran = folder.run("report a b --junit m.xml");
     assert_eq!(ran.code, 2);
     assert!(ran.stderr.contains("--junit takes one record"));
 }
 
 #[test]
 fn text_from_a_target_stays_text_in_a_matrix() {
-    let folder = TempDir::new().unwrap();
+    let folder = Folder::new();
     let odd = "\"><img>\u{1b}[2J\u{202e}";
     save(&folder, "a", odd, &[&format!("{odd} pass accepted")]);
     save(&folder, "b", odd, &[&format!("{odd} fail rejected")]);
-    let ran = within(&folder, &["report", "a", "b", "--html", "m.html"]);
-    let html = read(&folder, "m.html");
+    let ran = folder.run("report a b --html m.html");
+    let html = folder.read("m.html");
     for text in [&html, &ran.stdout] {
         assert!(text.contains(r"\u{1b}[2J\u{202e}"));
         assert!(!text.contains(['\u{1b}', '\u{202e}']));
@@ -203,7 +193,7 @@ fn nothing_is_drawn_from_a_record_that_contradicts_itself_or_its_signature() {
             "diff r.json plain.json",
         ] {
             assert!(auditor.refused(line, cause).contains("r.json"));
-            assert!(!auditor.0.path().join("new").exists(), "{line}");
+            assert!(!auditor.path().join("new").exists(), "{line}");
         }
     }
 }

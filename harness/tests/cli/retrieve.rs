@@ -94,14 +94,14 @@ fn a_registry_without_the_endpoint_passes_no_case() {
     let ran = play(&[]);
     assert_eq!((ran.code, with(&ran, &["pass"])), (1, BTreeSet::new()));
     assert_eq!(ran.breached(&["fail", "warn"]), ["retrieve.endpoint"]);
-    assert!(ran.stdout.contains("serve this path"), "{}", ran.stdout);
+    ran.assert_says("serve this path");
 }
 
 #[test]
 fn a_default_run_never_plays_the_proposal() {
     let reference = Reference::start(&["--fault", "retrieve-with-score"]);
     let ran = judge(&["registry", &reference.url]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     let record = ran.record.to_string();
     assert!(!record.contains("retrieve.") && !record.contains("/agents/urn"));
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::misbehaving::{body_of, in_front_of};
-use crate::stub::{Stub, dead_url, response};
-use crate::support::{BINARY, Ran, Reference, command, judge, judge_with, run, temp_file};
+use crate::stub::{Stub, body_of, dead_url, in_front_of, response};
+use crate::support::{
+    BINARY, EDITIONS, Ran, Reference, judge, judge_line, judge_with, printed, read_json, temp_file,
+};
 
 fn file(content: impl AsRef<[u8]>) -> (tempfile::NamedTempFile, String) {
     let file = temp_file(content);
@@ -14,29 +15,19 @@ fn file(content: impl AsRef<[u8]>) -> (tempfile::NamedTempFile, String) {
 
 #[test]
 fn the_printed_fixtures_are_valid_in_their_edition() {
-    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
-        let check = |printed: Ran| {
+    for edition in EDITIONS {
+        let check = |flags: &[&str]| {
+            let fixtures = printed(&[&["fixtures", "--spec", edition], flags].concat());
             judge_with(
                 &["manifest", "-", "--spec", edition],
-                printed.stdout.as_bytes(),
+                fixtures.as_bytes(),
                 |_| {},
             )
         };
-        let plain = check(run(&mut command(&["fixtures", "--spec", edition]), b""));
-        assert_eq!(
-            (plain.code, plain.breached(&["warn"])),
-            (0, vec![]),
-            "{}",
-            plain.stdout
-        );
-        assert_eq!(
-            check(run(
-                &mut command(&["fixtures", "--vectors", "--spec", edition]),
-                b""
-            ))
-            .code,
-            0
-        );
+        let plain = check(&[]);
+        plain.assert_code(0);
+        assert_eq!(plain.breached(&["warn"]), [""; 0]);
+        check(&["--vectors"]).assert_code(0);
     }
 }
 
@@ -106,8 +97,7 @@ fn entries_that_never_show_make_the_run_incomplete() {
 
 #[test]
 fn the_operators_own_manifest_makes_a_gap_a_failure() {
-    let fixtures: Value =
-        serde_json::from_slice(&std::fs::read("vectors/fixtures/ard.json").unwrap()).unwrap();
+    let fixtures = read_json("vectors/fixtures/ard.json");
     let (_file, own) =
         file(json!({"entries": fixtures["entries"].as_array().unwrap()[..30]}).to_string());
     let reference = Reference::start(&["--fault", "pages-skip"]);
@@ -132,14 +122,10 @@ fn a_crawl_proves_ingestion() {
     let publisher = dead_url();
     let reference = Reference::start(&["--crawl", &publisher]);
     let listen = publisher.replace("http://", "");
-    let ran = judge(&[
-        "registry",
-        &reference.url,
-        "--publish-listen",
-        &listen,
-        "--only",
-        "ingest",
-    ]);
+    let ran = judge_line(&format!(
+        "registry {} --publish-listen {listen} --only ingest",
+        reference.url
+    ));
     assert_eq!(
         (
             ran.outcome("ingest/well-known"),
@@ -187,8 +173,7 @@ fn the_publisher_serves_https_under_the_authority_that_it_exports() {
 
 #[test]
 fn serving_untrusted_entries_fails_only_a_registry_that_claims_to_verify() {
-    let (_file, held) =
-        file(run(&mut command(&["fixtures", "--vectors", "--untrusted"]), b"").stdout);
+    let (_file, held) = file(printed(&["fixtures", "--vectors", "--untrusted"]));
     let judged = |faults: &[&str], claim: &[&str]| {
         let reference = Reference::start(&[&["--holds", &held], faults].concat());
         judge(
@@ -252,15 +237,12 @@ fn a_seed_command_may_restart_the_registry() {
         &seed,
         "--only=seeded/held/faithful",
     ]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert_eq!(ran.record["exchanges"][0]["failure"]["kind"], "unreachable");
 
     let ran = judge(&["registry", &dead_url(), "--seed=true", "--seed-timeout=0.5"]);
-    assert!(
-        ran.code == 3 && ran.stdout.contains("cannot connect"),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_code(3);
+    ran.assert_says("cannot connect");
 }
 
 fn numbered(number: usize, query: fn(usize) -> String) -> Value {
@@ -334,7 +316,7 @@ fn lost_entries_show_however_long_the_list_is() {
 
 #[test]
 fn a_dropped_vector_is_not_hidden_by_a_long_list() {
-    let (_file, held) = file(run(&mut command(&["fixtures", "--vectors"]), b"").stdout);
+    let (_file, held) = file(printed(&["fixtures", "--vectors"]));
     for (fault, pages, code) in [(true, 100, 1), (true, 400, 3), (false, 400, 0)] {
         let faults = ["--fault=unknown-terms-dropped"];
         let reference = Reference::start(&[&["--holds", &held], &faults[..fault.into()]].concat());

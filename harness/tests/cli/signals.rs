@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::auditor::Auditor;
-use crate::parser::{assert_ends, wait_until};
 use crate::stub::{Stub, dead_url};
-use crate::support::{Reference, command, run};
+use crate::support::{Reference, assert_ends, command, run, stop, wait_until};
 
 const INTERRUPTED: &str = "the run was interrupted";
 const REPORTS: [&str; 6] = ["json", "junit", "html", "markdown", "sarif", "badge"];
@@ -31,8 +30,7 @@ fn interrupt(folder: &Path, words: &[&str], signal: Signal, ready: impl Fn() -> 
     wait_until(&format!("{words:?} did not begin"), || {
         reports.exists() && ready()
     });
-    kill_process(Pid::from_child(&child), signal).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(3), "{words:?}");
+    assert_eq!(stop(&mut child, signal), Some(3), "{words:?}");
     let read = |kind| std::fs::read_to_string(reports.join(kind)).unwrap();
     for kind in ["json", "html", "markdown", "badge"] {
         assert!(
@@ -130,7 +128,7 @@ fn the_record_of_an_interrupted_run_can_be_verified() {
     for role in ["registry", "manifest"] {
         let (stub, auditor) = (silent(), Auditor::new());
         let words = [role, &stub.url, "--sign", "key.pem"];
-        interrupt(auditor.0.path(), &words, Signal::TERM, || {
+        interrupt(auditor.path(), &words, Signal::TERM, || {
             !stub.seen().is_empty()
         });
         auditor.expect(0, "verify reports/json --key public.pem --require-replay");
@@ -171,7 +169,7 @@ fn no_report_replaces_another_or_an_input() {
         0,
         "manifest good.json --json r.json --junit /dev/null --html /dev/null",
     );
-    std::os::unix::fs::symlink("good.json", auditor.0.path().join("link.json")).unwrap();
+    std::os::unix::fs::symlink("good.json", auditor.path().join("link.json")).unwrap();
     let before = [auditor.read("good.json"), auditor.read("r.json")];
     for (line, cause) in [
         ("manifest good.json --json ./good.json", "replace good.json"),

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Ran, command, judge, run};
+use crate::support::{Ran, judge, printed};
 
 const SCHEMA: &str = "entry.schema.json";
 const PROSE: &str = "prose.md";
@@ -30,9 +30,9 @@ components:
           items: {$ref: './entry.schema.json#/$defs/Entry'}
 ";
 
-struct Folder(TempDir);
+struct Checkout(TempDir);
 
-impl Folder {
+impl Checkout {
     fn empty() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -89,31 +89,22 @@ fn changes<'a>(ran: &'a Ran, kind: &str) -> Vec<&'a str> {
     of_kind.map(|it| it["subject"].as_str().unwrap()).collect()
 }
 
-fn says(ran: &Ran, text: &str) {
-    assert!(
-        ran.stdout.contains(text),
-        "no {text:?} in:\n{}{}",
-        ran.stdout,
-        ran.stderr
-    );
-}
-
 fn with_example(markdown: &str) -> Ran {
-    let folder = Folder::new().with("api.yaml", API).with(PROSE, markdown);
+    let folder = Checkout::new().with("api.yaml", API).with(PROSE, markdown);
     folder.check(&NO_VECTORS)
 }
 
 #[test]
 fn a_sound_checkout_passes_and_names_its_files() {
-    let folder = Folder::new()
+    let folder = Checkout::new()
         .with("grammar.cddl", "")
         .with("old/entry.json", &sample(SCHEMA));
     let ran = folder.check(&NO_VECTORS);
     assert_eq!((ran.code, &ran.record["profile"]), (0, &"spec".into()));
-    says(&ran, "Entry schema: entry.schema.json#/$defs/Entry.");
-    says(&ran, "Not used: old/entry.json, grammar.cddl.");
-    says(&ran, "1 checked, 0 skipped");
-    says(&ran, "Example manifests: examples/ard.json.");
+    ran.assert_says("Entry schema: entry.schema.json#/$defs/Entry.");
+    ran.assert_says("Not used: old/entry.json, grammar.cddl.");
+    ran.assert_says("1 checked, 0 skipped");
+    ran.assert_says("Example manifests: examples/ard.json.");
 }
 
 #[test]
@@ -175,8 +166,8 @@ fn what_cannot_be_judged_is_counted_and_a_doubt_only_warns() {
         "This one is wrong:\n```json\n{\"entries\": [1]}\n```\n",
         "```json\n{\"identifier\": \"urn:air:a.example:b\", \"type\": \"a/b\"}\n```\n",
     ));
-    says(&ran, "2 checked, 3 skipped");
-    says(&ran, "as it is not JSON: prose.md:4.");
+    ran.assert_says("2 checked, 3 skipped");
+    ran.assert_says("as it is not JSON: prose.md:4.");
     assert_eq!(
         lines(&ran, "spec/examples-fit"),
         [("warn", 12), ("warn", 15)]
@@ -187,7 +178,7 @@ fn what_cannot_be_judged_is_counted_and_a_doubt_only_warns() {
 #[test]
 fn an_example_manifest_is_held_to_the_schema() {
     for (to, line) in [("7,", 5), ("\"Tides\"", 6)] {
-        let ran = Folder::new()
+        let ran = Checkout::new()
             .edit(MANIFEST, "\"Tides\",", to)
             .check(&NO_VECTORS);
         assert_eq!(lines(&ran, "spec/example-manifests-fit"), [("fail", line)]);
@@ -197,50 +188,47 @@ fn an_example_manifest_is_held_to_the_schema() {
 #[test]
 fn a_member_that_is_never_checked_is_named_with_its_near_miss() {
     let flags = ["--spec", "0.91"];
-    let sound = Folder::new().check(&flags);
+    let sound = Checkout::new().check(&flags);
     assert_eq!(
         sound.case("spec/vectors/entry.tags-strings")["outcome"],
         "pass"
     );
-    says(
-        &sound,
-        "never checks `metadata`: it describes no such member",
-    );
-    let ran = Folder::new()
+    sound.assert_says("never checks `metadata`: it describes no such member");
+    let ran = Checkout::new()
         .edit(SCHEMA, "\"tags\"", "\"Tags\"")
         .check(&flags);
     assert_eq!(
         lines(&ran, "spec/vectors/entry.tags-strings"),
         [("fail", 18)]
     );
-    says(&ran, "never checks `tags`: it spells the member `Tags`");
+    ran.assert_says("never checks `tags`: it spells the member `Tags`");
 }
 
 #[test]
 fn vectors_beyond_a_schema_or_left_open_fail_nothing() {
-    let ran = Folder::new().check(&["--spec", "0.91"]);
+    let ran = Checkout::new().check(&["--spec", "0.91"]);
     let reason = |id| ran.case(id)["reason"].as_str().unwrap();
     assert!(reason("spec/vectors/jsonld.id-same-resource").starts_with("no schema can express"));
     assert!(reason("spec/vectors/trust.key-spelling").contains("open"));
-    says(&ran, "The schema refuses the valid urn/segment/upper-case");
+    ran.assert_says("The schema refuses the valid urn/segment/upper-case");
 }
 
 #[test]
 fn the_edition_follows_the_schema_unless_it_is_given() {
-    let launch = Folder::new().edit(SCHEMA, "air?", "ai");
+    let launch = Checkout::new().edit(SCHEMA, "air?", "ai");
     assert_eq!(launch.check(&[]).record["edition"], "0.9-launch");
     assert_eq!(launch.check(&["--spec", "0.91"]).record["edition"], "0.91");
 }
 
 #[test]
 fn a_new_grammar_tightens_and_loosens() {
-    let new = Folder::new().edit(SCHEMA, "(:[a-z]+)+", "(:[a-z/]+){1,2}");
-    let mine = Folder::empty().with("deep.json", &sample(MANIFEST));
+    let new = Checkout::new().edit(SCHEMA, "(:[a-z]+)+", "(:[a-z/]+){1,2}");
+    let mine = Checkout::empty().with("deep.json", &sample(MANIFEST));
     let mine = mine.with("<b>.json", &sample(MANIFEST).replace(":north:", "/"));
     let [deep, slash, html] =
         ["deep.json", "<b>.json", "r.html"].map(|it| format!("{}/{it}", mine.path()));
     let flags = ["--manifest", &deep, "--manifest", &slash, "--html", &html];
-    let ran = new.against(&Folder::new(), &flags);
+    let ran = new.against(&Checkout::new(), &flags);
     let (tighter, looser) = (changes(&ran, "tightening"), changes(&ran, "loosening"));
     assert!(tighter.contains(&"urn/depth/three-segments-0.91") && tighter.contains(&&*deep));
     assert!(looser.contains(&"urn/wide/slash-kind") && looser.contains(&&*slash));
@@ -248,7 +236,7 @@ fn a_new_grammar_tightens_and_loosens() {
     assert_eq!(lines(&ran, "spec/no-tightening"), [("warn", 15)]);
     assert_eq!(lines(&ran, "spec/no-loosening"), [("warn", 15)]);
     assert_eq!(lines(&ran, "spec/user-manifests-fit"), [("fail", 4)]);
-    says(&ran, "Loosening (refused before, accepted now)");
+    ran.assert_says("Loosening (refused before, accepted now)");
     let page = fs::read_to_string(html).unwrap();
     assert!(page.contains("urn/wide/slash-kind") && !page.contains("<b>.json"));
     let schema = fs::read("reports/record.schema.json").unwrap();
@@ -257,18 +245,18 @@ fn a_new_grammar_tightens_and_loosens() {
 
 #[test]
 fn layout_is_no_change() {
-    let new = Folder::new()
+    let new = Checkout::new()
         .edit(PROSE, "people\nand a", "*people* and a")
         .edit(PROSE, "\\.", ".");
     let new = new.edit(PROSE, "\n", "\r\n").edit(SCHEMA, "\n", "\r\n");
-    let ran = new.against(&Folder::new(), &["--strict"]);
+    let ran = new.against(&Checkout::new(), &["--strict"]);
     assert_eq!((ran.code, &ran.record["changes"]), (0, &Value::Null));
     assert_eq!(ran.case("spec/sections-kept")["outcome"], "pass");
 }
 
 #[test]
 fn sections_are_followed_through_a_renumbering() {
-    let new = Folder::new()
+    let new = Checkout::new()
         .edit(
             PROSE,
             "### 4.3 Content\n\nThe artifact is either linked or held inline, never both.",
@@ -281,7 +269,7 @@ fn sections_are_followed_through_a_renumbering() {
         )
         .edit(PROSE, "§4.2", "§4.3")
         .edit(PROSE, "comes first", "comes last");
-    let ran = new.against(&Folder::new(), &[]);
+    let ran = new.against(&Checkout::new(), &[]);
     assert_eq!(changes(&ran, "vanished"), ["§4.3 Content"]);
     assert_eq!(changes(&ran, "changed"), ["§C Identifiers"]);
     assert_eq!(changes(&ran, "renumbered"), ["§4.2 Terms"]);
@@ -291,7 +279,7 @@ fn sections_are_followed_through_a_renumbering() {
 
 #[test]
 fn a_schema_that_does_not_compile_is_a_finding() {
-    let outside = Folder::empty().with("tags.json", "{}");
+    let outside = Checkout::empty().with("tags.json", "{}");
     let file = format!(
         "\"tags\": {{\"$ref\": \"file://{}/tags.json\", ",
         outside.path()
@@ -302,7 +290,7 @@ fn a_schema_that_does_not_compile_is_a_finding() {
         ("\"tags\": {", "\"tags\": {,", 18),
         ("[\"entries\"]", "\"entries\"", 8),
     ] {
-        let ran = Folder::new().edit(SCHEMA, from, to).check(&[]);
+        let ran = Checkout::new().edit(SCHEMA, from, to).check(&[]);
         assert_eq!(
             lines(&ran, "spec/schemas-compile"),
             [("fail", line)],
@@ -311,7 +299,7 @@ fn a_schema_that_does_not_compile_is_a_finding() {
         assert_eq!(ran.breached(&["fail"]), ["spec.schemas-compile"]);
     }
     for (from, to, line) in [("$defs/Entry", "$defs/Gone", 16), ("[query]", "a: b", 5)] {
-        let ran = Folder::new()
+        let ran = Checkout::new()
             .with("openapi.yaml", &API.replace(from, to))
             .check(&NO_VECTORS);
         assert_eq!(
@@ -331,7 +319,7 @@ fn a_reference_finds_its_file_by_name_or_by_id() {
         "https://spec.example/schemas/trust",
     ] {
         let reference = format!("{{\"$ref\": \"{target}\"}}");
-        let folder = Folder::new().with("parts/t.json", trust);
+        let folder = Checkout::new().with("parts/t.json", trust);
         let folder = folder.edit(
             SCHEMA,
             r#"{"type": "object", "required": ["identity"]}"#,
@@ -344,28 +332,28 @@ fn a_reference_finds_its_file_by_name_or_by_id() {
 
 #[test]
 fn too_little_to_check_is_incomplete() {
-    assert_eq!(Folder::empty().check(&[]).code, 3);
+    assert_eq!(Checkout::empty().check(&[]).code, 3);
     assert_eq!(
-        Folder::empty()
+        Checkout::empty()
             .with(PROSE, &sample(PROSE))
             .check(&NO_VECTORS)
             .code,
         3
     );
-    assert_eq!(Folder::new().against(&Folder::empty(), &[]).code, 3);
-    let large = Folder::new()
+    assert_eq!(Checkout::new().against(&Checkout::empty(), &[]).code, 3);
+    let large = Checkout::new()
         .with("big.md", &" ".repeat(5 << 20))
         .check(&NO_VECTORS);
-    says(&large, "big.md was not read: it is over 4 MiB");
+    large.assert_says("big.md was not read: it is over 4 MiB");
     assert_eq!(large.code, 3);
     let names: String = (0..300).map(|n| format!("\"D{n}\": {{}},")).collect();
-    let many = Folder::new()
+    let many = Checkout::new()
         .edit(SCHEMA, "\"Entry\":", &(names + "\"Entry\":"))
         .check(&[]);
-    says(&many, "over 300 named schemas");
+    many.assert_says("over 300 named schemas");
     assert_eq!(many.code, 3);
     assert_eq!(
-        Folder::new()
+        Checkout::new()
             .with(&("a/".repeat(20) + "b"), "")
             .check(&[])
             .code,
@@ -376,14 +364,11 @@ fn too_little_to_check_is_incomplete() {
 
 #[test]
 fn list_and_explain_know_each_case() {
-    let listed = run(&mut command(&["list", "cases"]), b"").stdout;
-    for case in Folder::new().check(&["--spec", "0.91-kind"]).results() {
+    let listed = printed(&["list", "cases"]);
+    for case in Checkout::new().check(&["--spec", "0.91-kind"]).results() {
         assert!(listed.contains(&format!("{}\t", case["id"].as_str().unwrap())));
     }
-    says(
-        &run(&mut command(&["explain", "spec/no-tightening"]), b""),
-        "not a rule of ARD",
-    );
+    assert!(printed(&["explain", "spec/no-tightening"]).contains("not a rule of ARD"));
 }
 
 #[test]
@@ -391,9 +376,9 @@ fn json_nested_past_our_limit_is_a_gap_and_no_fault() {
     let deep = format!(r#"{{"entries": {}{}}}"#, "[".repeat(200), "]".repeat(200));
     let example = format!("```json\n{deep}\n```\n");
     for (name, text) in [("examples/deep.json", &deep), ("deep.md", &example)] {
-        let folder = Folder::new().with(name, text);
+        let folder = Checkout::new().with(name, text);
         let ran = judge(&[&["spec", folder.path()][..], &NO_VECTORS].concat());
-        assert_eq!(ran.code, 3, "{}", ran.stdout);
-        assert!(ran.record["gaps"].to_string().contains("120 levels"));
+        ran.assert_code(3);
+        ran.assert_gap("120 levels");
     }
 }

@@ -5,6 +5,7 @@ use scraper::{Html, Selector};
 use serde_json::{Value, json};
 
 use crate::auditor::Auditor;
+use crate::support::EDITIONS;
 
 const ATTEST: &str = "--attestation a.json --attestation-uri https://harbour.example/record.json";
 const GREEN: &str = "#17743f";
@@ -72,7 +73,7 @@ fn each_says_what_kind_of_run_it_was() {
 #[test]
 fn a_manifest_that_holds_the_attestation_passes_in_its_edition() {
     let auditor = Auditor::new();
-    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+    for edition in EDITIONS {
         let spec = format!("--spec {edition} --json r.json");
         auditor.expect(
             1,

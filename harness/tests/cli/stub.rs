@@ -2,7 +2,13 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use crate::support::{Reference, temp_file};
 
 #[derive(Clone, Debug)]
 pub struct Seen {
@@ -45,6 +51,44 @@ impl Stub {
 
     pub fn seen(&self) -> Vec<Seen> {
         self.seen.lock().unwrap().clone()
+    }
+}
+
+/// A TLS server on loopback, with a certificate that it signed itself.
+pub struct TlsStub {
+    pub port: u16,
+    pub authority: NamedTempFile,
+    /// One item for each connection.
+    pub seen: Arc<Mutex<Vec<Option<Seen>>>>,
+}
+
+impl TlsStub {
+    #[allow(deprecated)] // See `transport/tls.rs`.
+    pub fn answering(answer: fn(&Seen) -> Vec<u8>) -> Self {
+        let names = ["localhost", "127.0.0.1"].map(str::to_owned);
+        let issued = rcgen::generate_simple_self_signed(names).unwrap();
+        let key = rustls::pki_types::PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
+        let config = rustls::ServerConfig::builder().with_no_client_auth();
+        let config = config.with_single_cert(vec![issued.cert.der().clone()], key.into());
+        let config = Arc::new(config.unwrap());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Self {
+            port: listener.local_addr().unwrap().port(),
+            authority: temp_file(issued.cert.pem()),
+            seen: Arc::default(),
+        };
+        let log = server.seen.clone();
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let connection = rustls::ServerConnection::new(config.clone()).unwrap();
+                let mut tls = rustls::StreamOwned::new(connection, stream);
+                let seen = Seen::read(&mut tls);
+                log.lock().unwrap().push(seen.clone());
+                let Some(seen) = seen else { continue };
+                let _ = tls.write_all(&answer(&seen));
+            }
+        });
+        server
     }
 }
 
@@ -105,8 +149,29 @@ pub fn response(status: u16, headers: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
     [head.as_bytes(), body].concat()
 }
 
+/// A 429 that asks for a wait of so many seconds.
+pub fn throttled(seconds: u64) -> Vec<u8> {
+    let body = r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":"later"}"#;
+    response(429, &format!("retry-after: {seconds}\r\n"), body)
+}
+
 /// An address on loopback at which nothing listens.
 pub fn dead_url() -> String {
     let listener = TcpListener::bind("127.0.0.2:0").or_else(|_| TcpListener::bind("127.0.0.1:0"));
     format!("http://{}", listener.unwrap().local_addr().unwrap())
+}
+
+/// Passes requests on to the reference, except those for which `instead` has an answer.
+pub fn in_front_of(
+    reference: &Reference,
+    instead: impl Fn(usize, &Seen) -> Option<Vec<u8>> + Send + Sync + 'static,
+) -> Stub {
+    let (url, count) = (reference.url.clone(), AtomicUsize::new(0));
+    Stub::answering(move |seen| {
+        instead(count.fetch_add(1, Ordering::SeqCst), seen).unwrap_or_else(|| seen.forward(&url))
+    })
+}
+
+pub fn body_of(seen: &Seen) -> Value {
+    serde_json::from_slice(&seen.body).unwrap_or_default()
 }

@@ -5,10 +5,12 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ard-conformance");
+pub const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
 
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
@@ -44,23 +46,36 @@ pub fn run(command: &mut Command, stdin: &[u8]) -> Ran {
     }
 }
 
+/// What a command that has to succeed prints.
+pub fn printed(args: &[&str]) -> String {
+    let ran = run(&mut command(args), b"");
+    assert_eq!(ran.code, 0, "{args:?}: {}", ran.stderr);
+    ran.stdout
+}
+
 /// Runs a command that judges, with `--json` put in after its name.
 pub fn judge(args: &[&str]) -> Ran {
     judge_with(args, b"", |_| {})
 }
 
+/// Like [`judge`], for a command line whose words are parted by spaces.
+pub fn judge_line(line: &str) -> Ran {
+    judge(&Vec::from_iter(line.split_whitespace()))
+}
+
 pub fn judge_with(args: &[&str], stdin: &[u8], prepare: impl FnOnce(&mut Command)) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("record.json");
-    let mut command = command(&args[..1]);
-    prepare(command.arg("--json").arg(&path).args(&args[1..]));
+    let (name, rest) = args.split_at(if args[0] == "fuzz" { 2 } else { 1 });
+    let mut command = command(name);
+    prepare(command.arg("--json").arg(&path).args(rest));
     let ran = run(&mut command, stdin);
     let record = read_json(&path);
     Ran { record, ..ran }
 }
 
 /// `Null` when there is no such file.
-pub fn read_json(path: &Path) -> Value {
+pub fn read_json(path: impl AsRef<Path>) -> Value {
     std::fs::read(path).map_or(Value::Null, |bytes| serde_json::from_slice(&bytes).unwrap())
 }
 
@@ -68,6 +83,38 @@ pub fn temp_file(content: impl AsRef<[u8]>) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, content).unwrap();
     file
+}
+
+/// The items of the array `member` in each JSON file of a folder.
+pub fn read_all(folder: &str, member: &str) -> Vec<Value> {
+    let files = std::fs::read_dir(folder).unwrap();
+    let files = files.map(|file| read_json(file.unwrap().path()));
+    Vec::from_iter(files.flat_map(|file| file[member].as_array().unwrap().clone()))
+}
+
+pub fn wait_until(what: &str, done: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while !done() {
+        assert!(Instant::now() < deadline, "{what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+pub fn assert_ends(pid_file: &Path) {
+    let pid = std::fs::read_to_string(pid_file).unwrap();
+    wait_until("a grandchild is left running", || {
+        let state = Command::new("ps")
+            .args(["-o", "stat=", "-p", pid.trim()])
+            .output()
+            .unwrap();
+        matches!(state.stdout.trim_ascii().first(), None | Some(b'Z'))
+    });
+}
+
+/// Sends a signal to a child, and gives the exit code that it ends with.
+pub fn stop(child: &mut Child, signal: Signal) -> Option<i32> {
+    kill_process(Pid::from_child(child), signal).unwrap();
+    child.wait().unwrap().code()
 }
 
 /// Like [`judge`], with 1 GB of memory and a deadline. It insists on a record with the verdict.
@@ -116,6 +163,23 @@ pub fn judge_capped(args: &[&str]) -> Ran {
 }
 
 impl Ran {
+    #[track_caller]
+    pub fn assert_says(&self, text: &str) {
+        let Self { stdout, stderr, .. } = self;
+        assert!(stdout.contains(text), "no {text:?} in:\n{stdout}{stderr}");
+    }
+
+    #[track_caller]
+    pub fn assert_code(&self, code: i32) {
+        assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);
+    }
+
+    #[track_caller]
+    pub fn assert_gap(&self, cause: &str) {
+        let gaps = self.record["gaps"].to_string();
+        assert!(gaps.contains(cause), "no {cause:?} in {gaps}");
+    }
+
     pub fn results(&self) -> &[Value] {
         self.record["results"]
             .as_array()

@@ -5,17 +5,13 @@ mod limits;
 mod places;
 mod statuses;
 
-use std::io::Write;
-use std::net::TcpListener;
-use std::sync::{Arc, Mutex};
-
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::signature::Ed25519KeyPair;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::stub::{Seen, Stub, response};
+use crate::stub::{Stub, TlsStub, response};
 use crate::support::{Ran, judge_with, temp_file};
 
 const RULE: &str = "trust.signature-verifies";
@@ -74,14 +70,14 @@ fn jws(payload: &Value) -> Value {
     format!("{header}..{signature}").into()
 }
 
-fn sealed(mut object: Value) -> Value {
+fn with_signature(mut object: Value) -> Value {
     object["signature"] = jws(&object);
     object
 }
 
 /// An entry with this trust manifest.
 fn signed(manifest: Value) -> Value {
-    with("trustManifest", sealed(manifest))
+    with("trustManifest", with_signature(manifest))
 }
 
 fn keyless(entries: &[Value], flags: &[&str]) -> Ran {
@@ -141,7 +137,7 @@ fn a_good_signature_verifies_and_names_its_scheme_and_key() {
             let ran = keyed(std::slice::from_ref(&entry), flags);
             assert_eq!(outcome(&ran), (0, "verified", ""), "{}", ran.stdout);
             let line = format!("urn:air:example.com:demo {scheme}, {DID}{key}");
-            assert!(ran.stdout.contains(&line), "{}", ran.stdout);
+            ran.assert_says(&line);
         }
     }
 }
@@ -248,52 +244,20 @@ fn the_html_report_shows_the_broken_link_and_neither_markup_nor_secrets() {
 }
 
 /// A TLS server on loopback, with a JWK Set at `/keys`.
-pub struct KeyServer {
-    port: u16,
-    authority: NamedTempFile,
-    /// One item for each connection.
-    seen: Arc<Mutex<Vec<Option<Seen>>>>,
+fn key_server() -> TlsStub {
+    TlsStub::answering(|seen| match seen.path().split_once("?to=") {
+        Some((_, to)) => response(302, &format!("location: {to}\r\n"), ""),
+        None if seen.path() == "/big" => response(200, "", " ".repeat(5 << 20)),
+        None if seen.path().starts_with("/padded") => {
+            let keys = json!({"keys": [ed25519()], "note": " ".repeat(3 << 20)});
+            response(200, "", keys.to_string())
+        }
+        None if seen.path().starts_with("/locked") => response(403, "", ""),
+        None => response(200, "", json!({"keys": [ed25519()]}).to_string()),
+    })
 }
 
-impl KeyServer {
-    #[allow(deprecated)] // See `target/tls.rs`.
-    pub fn start() -> Self {
-        let names = ["localhost", "127.0.0.1"].map(str::to_owned);
-        let issued = rcgen::generate_simple_self_signed(names).unwrap();
-        let key = rustls::pki_types::PrivatePkcs8KeyDer::from(issued.signing_key.serialize_der());
-        let config = rustls::ServerConfig::builder().with_no_client_auth();
-        let config = config.with_single_cert(vec![issued.cert.der().clone()], key.into());
-        let config = Arc::new(config.unwrap());
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self {
-            port: listener.local_addr().unwrap().port(),
-            authority: temp_file(issued.cert.pem()),
-            seen: Arc::default(),
-        };
-        let log = server.seen.clone();
-        std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let connection = rustls::ServerConnection::new(config.clone()).unwrap();
-                let mut tls = rustls::StreamOwned::new(connection, stream);
-                let seen = Seen::read(&mut tls);
-                log.lock().unwrap().push(seen.clone());
-                let Some(seen) = seen else { continue };
-                let answer = match seen.path().split_once("?to=") {
-                    Some((_, to)) => response(302, &format!("location: {to}\r\n"), ""),
-                    None if seen.path() == "/big" => response(200, "", " ".repeat(5 << 20)),
-                    None if seen.path().starts_with("/padded") => {
-                        let keys = json!({"keys": [ed25519()], "note": " ".repeat(3 << 20)});
-                        response(200, "", keys.to_string())
-                    }
-                    None if seen.path().starts_with("/locked") => response(403, "", ""),
-                    None => response(200, "", json!({"keys": [ed25519()]}).to_string()),
-                };
-                let _ = tls.write_all(&answer);
-            }
-        });
-        server
-    }
-
+impl TlsStub {
     /// Judges two entries whose identity is `path` on this server.
     pub fn judge(&self, path: &str, flags: &[&str]) -> Ran {
         let entries = ["a", "b"].map(|name| {
@@ -326,11 +290,11 @@ fn failure(ran: &Ran) -> &str {
 
 #[test]
 fn a_private_address_is_never_contacted_unless_allowed() {
-    let server = KeyServer::start();
+    let server = key_server();
     assert_eq!(failure(&server.judge("/keys", &[])), "");
     let ran = server.judge("/keys", &["--fetch"]);
     assert!(failure(&ran).contains("only private addresses"));
-    assert!(ran.stdout.contains("only private"), "{}", ran.stdout);
+    ran.assert_says("only private");
     // An identity has to be a name, but an attestation may be at a bare address.
     let uri = format!("https://127.0.0.1:{}/report", server.port);
     let entries = [signed(json!({
@@ -355,7 +319,7 @@ fn a_private_address_is_never_contacted_unless_allowed() {
 
 #[test]
 fn a_key_is_fetched_once_without_the_users_headers_unless_it_was_given() {
-    let server = KeyServer::start();
+    let server = key_server();
     let flags = [
         "--fetch",
         "--allow-private",
@@ -363,11 +327,7 @@ fn a_key_is_fetched_once_without_the_users_headers_unless_it_was_given() {
         "X-Api-Key: header-secret",
     ];
     let ran = server.judge("/keys", &flags);
-    assert!(
-        ran.stdout.contains("Signatures: 2 verified."),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_says("Signatures: 2 verified.");
     assert_eq!(ran.record["exchanges"][0]["response"]["status"], 200);
     let seen = server.seen.lock().unwrap()[0].clone().unwrap();
     assert_eq!(seen.header("x-api-key"), None);
@@ -383,10 +343,7 @@ fn a_key_is_fetched_once_without_the_users_headers_unless_it_was_given() {
 
 #[test]
 fn a_redirect_has_to_stay_on_https_and_a_body_is_bounded() {
-    let (server, plain) = (
-        KeyServer::start(),
-        Stub::answering(|_| response(200, "", "")),
-    );
+    let (server, plain) = (key_server(), Stub::answering(|_| response(200, "", "")));
     let fetch = |path: &str| server.judge(path, &["--fetch", "--allow-private"]);
     assert_eq!(outcome(&fetch("/?to=/keys")).1, "verified");
     assert!(failure(&fetch(&format!("/?to={}", plain.url))).contains("not an https address"));
@@ -396,7 +353,7 @@ fn a_redirect_has_to_stay_on_https_and_a_body_is_bounded() {
 
 #[test]
 fn a_fetch_that_our_limits_cut_short_leaves_the_run_incomplete() {
-    let server = KeyServer::start();
+    let server = key_server();
     let authority = server.authority.path().to_str().unwrap();
     let attested = |paths: Vec<String>| {
         let at = |path| format!("https://localhost:{}{path}", server.port);
@@ -427,16 +384,12 @@ fn a_fetch_that_our_limits_cut_short_leaves_the_run_incomplete() {
     );
     let ran = attested(locked(201));
     assert_eq!(ran.code, 3);
-    assert!(
-        ran.record["gaps"]
-            .to_string()
-            .contains("after 200 documents")
-    );
+    ran.assert_gap("after 200 documents");
 }
 
 #[test]
 fn key_documents_and_headers_are_bounded_without_being_blamed() {
-    let server = KeyServer::start();
+    let server = key_server();
     let entries = ["a", "b"].map(|name| {
         let identity = format!("https://localhost:{}/padded/{name}", server.port);
         let mut entry = signed(json!({ "identity": identity }));
@@ -448,16 +401,8 @@ fn key_documents_and_headers_are_bounded_without_being_blamed() {
         &entries,
         &["--fetch", "--allow-private", "--ca-cert", authority],
     );
-    assert!(
-        ran.stdout.contains("1 key-unavailable, 1 verified."),
-        "{}",
-        ran.stdout
-    );
-    assert!(
-        ran.record["gaps"]
-            .to_string()
-            .contains("4 MiB of key documents")
-    );
+    ran.assert_says("1 key-unavailable, 1 verified.");
+    ran.assert_gap("4 MiB of key documents");
 
     let header = json!({"alg": "EdDSA", "note": " ".repeat(1 << 20)}).to_string();
     let signature = format!("{}..AAAA", URL_SAFE_NO_PAD.encode(header));

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::misbehaving::{body_of, in_front_of};
-use crate::stub::{Stub, dead_url, response};
-use crate::support::{Ran, Reference, command, judge, run, temp_file};
+use crate::stub::{Stub, body_of, dead_url, in_front_of, response};
+use crate::support::{Ran, Reference, judge, printed, temp_file};
 
 fn entry(name: &str, kind: &str, version: usize) -> Value {
     json!({"identifier": format!("urn:air:a.example:{name}"), "displayName": name,
@@ -94,7 +93,7 @@ fn one_identifier_may_stand_for_an_entry_for_each_protocol() {
         let reference = Reference::start(&[&holds(&served)]);
         for known in ["--query=tide".to_owned(), holds(&served), holds(&one)] {
             let ran = judge(&["registry", &reference.url, "--strict", &known]);
-            assert_eq!(ran.code, 0, "{}", ran.stdout);
+            ran.assert_code(0);
             let advances = ran.results().iter().filter(|case| {
                 case["outcome"] == "pass"
                     && case["requirements"].to_string().contains("token-advances")
@@ -124,7 +123,7 @@ fn a_registry_may_cap_its_buckets() {
 
 #[test]
 fn a_row_number_is_no_sign_of_verification() {
-    let held = run(&mut command(&["fixtures", "--vectors", "--untrusted"]), b"").stdout;
+    let held = printed(&["fixtures", "--vectors", "--untrusted"]);
     let numbered = |reference: &Reference| {
         editing(reference, |body| {
             let results = body.get_mut("results").and_then(Value::as_array_mut);
@@ -173,8 +172,8 @@ fn a_site_is_not_failed_while_its_dns_records_are_unknown() {
     let resolve = format!("--resolve=site.test:{port}:127.0.0.1");
     let dns = dead_url().replace("http://", "--dns-server=");
     let ran = judge(&["publisher", &origin, &resolve, &dns]);
-    assert_eq!(ran.code, 3, "{}", ran.stdout);
-    assert!(ran.record["gaps"].to_string().contains("the query failed"));
+    ran.assert_code(3);
+    ran.assert_gap("the query failed");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Wrong usage, `list` and `explain`.
 
-use crate::support::{command, run};
+use crate::support::{command, printed, run};
 
 #[test]
 fn wrong_usage_gets_one_clear_line() {
@@ -50,18 +50,13 @@ fn wrong_usage_gets_one_clear_line() {
 
 #[test]
 fn list_shows_the_whole_catalogue() {
-    let lines = |what| {
-        run(&mut command(&["list", what]), b"")
-            .stdout
-            .lines()
-            .count()
-    };
+    let lines = |what| printed(&["list", what]).lines().count();
     assert_eq!((lines("requirements"), lines("rulings")), (296, 60));
 }
 
 #[test]
 fn explain_knows_requirements_rulings_and_cases() {
-    let explain = |id| run(&mut command(&["explain", id]), b"").stdout;
+    let explain = |id| printed(&["explain", id]);
     let score = explain("search.score-present");
     assert!(
         score.contains("0.9         fail, section 7.2") && score.contains("0.91        warn"),

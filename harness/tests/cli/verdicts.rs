@@ -5,11 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use crate::stub::{Stub, dead_url, response};
-use crate::support::{Reference, command, judge, run};
+use crate::support::{Reference, command, judge, judge_line, run, temp_file};
 
 fn holding(entries: Value) -> (tempfile::NamedTempFile, Reference) {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, json!({ "entries": entries }).to_string()).unwrap();
+    let file = temp_file(json!({ "entries": entries }).to_string());
     let reference = Reference::start(&["--holds", file.path().to_str().unwrap()]);
     (file, reference)
 }
@@ -18,7 +17,7 @@ fn holding(entries: Value) -> (tempfile::NamedTempFile, Reference) {
 fn demo_passes_and_says_where_its_reports_are() {
     let folder = tempfile::tempdir().unwrap();
     let ran = run(command(&["demo"]).current_dir(&folder), b"");
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
+    ran.assert_code(0);
     assert!(!ran.stdout.contains('\x1b'), "a pipe gets no colour");
     let named = ran
         .stdout
@@ -36,7 +35,7 @@ fn a_dead_port_is_incomplete() {
         (ran.code, &ran.record["verdict"]),
         (3, &json!("incomplete"))
     );
-    assert!(ran.stdout.contains("cannot connect"), "{}", ran.stdout);
+    ran.assert_says("cannot connect");
     assert!(
         ran.results()
             .iter()
@@ -57,12 +56,8 @@ fn a_locked_registry_is_incomplete_until_it_gets_credentials() {
         "--header",
         "Authorization: Bearer open-sesame",
     ]);
-    assert_eq!(open.code, 0, "{}", open.stdout);
-    let case = open
-        .results()
-        .iter()
-        .find(|case| case["id"] == "error/status/no-credentials");
-    assert_eq!(case.unwrap()["outcome"], "pass");
+    open.assert_code(0);
+    assert_eq!(open.outcome("error/status/no-credentials"), "pass");
 }
 
 #[test]
@@ -90,13 +85,9 @@ fn a_registry_of_one_entry_conforms() {
         "url": "https://harbour.example/berths.json",
     }]));
     let ran = judge(&["registry", &reference.url, "--strict"]);
-    assert_eq!(ran.code, 0, "{}", ran.stdout);
-    let limit = ran
-        .results()
-        .iter()
-        .find(|case| case["id"] == "search/paging/size-default");
+    ran.assert_code(0);
     assert_eq!(
-        limit.unwrap()["outcome"],
+        ran.outcome("search/paging/size-default"),
         "inconclusive",
         "one entry cannot test a limit of ten"
     );
@@ -140,12 +131,10 @@ fn accepting_a_request_that_lacks_a_member_warns_and_crashing_on_it_fails() {
         ),
     ] {
         let reference = Reference::start(&["--fault", fault]);
-        let ran = judge(&[
-            "registry",
-            &reference.url,
-            "--only=error/missing",
-            "--only=explore",
-        ]);
+        let ran = judge_line(&format!(
+            "registry {} --only=error/missing --only=explore",
+            reference.url
+        ));
         assert!(ran.breached(&[severity]).contains(&requirement), "{fault}");
         assert_eq!(ran.code, i32::from(severity == "fail"), "{}", ran.stdout);
     }
@@ -191,20 +180,12 @@ fn an_index_that_changes_between_requests_is_not_failed() {
             let stage = count.fetch_add(1, Ordering::SeqCst) / pace;
             seen.forward(&urls[stage % urls.len()])
         });
-        let ran = judge(&[
-            "registry",
-            &stub.url,
-            "--concurrency",
-            "1",
-            "--rng-seed",
-            "1",
-        ]);
-        assert_eq!(ran.code, 0, "{}", ran.stdout);
-        assert!(
-            ran.stdout.contains("changed while we compared"),
-            "{}",
-            ran.stdout
-        );
+        let ran = judge_line(&format!(
+            "registry {} --concurrency 1 --rng-seed 1",
+            stub.url
+        ));
+        ran.assert_code(0);
+        ran.assert_says("changed while we compared");
     }
 }
 
@@ -230,14 +211,10 @@ fn only_federation_cases_can_make_a_registry_fan_out() {
 #[test]
 fn a_narrowed_run_says_so_and_sends_less() {
     let reference = Reference::start(&[]);
-    let ran = judge(&[
-        "registry",
-        &reference.url,
-        "--only",
-        "search/paging",
-        "--skip",
-        "*/size-*",
-    ]);
+    let ran = judge_line(&format!(
+        "registry {} --only search/paging --skip */size-*",
+        reference.url
+    ));
     assert_eq!((ran.code, &ran.record["partial"]), (0, &json!(true)));
     let ids: Vec<&str> = ran
         .results()

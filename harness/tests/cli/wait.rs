@@ -1,27 +1,27 @@
 //! `--wait`
 
 use std::process::Stdio;
-use std::sync::atomic::{AtomicUsize, Ordering};
+
 use std::sync::mpsc;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
-use crate::stub::{Stub, dead_url, response};
-use crate::support::{Reference, command, judge};
+use crate::stub::{Stub, dead_url, in_front_of, response};
+use crate::support::{Reference, command, judge, stop};
 
 const FEW: [&str; 4] = ["--only", "search/filter/*", "--rng-seed", "1"];
 
 #[test]
 fn warming_up_leaves_no_trace_in_the_run() {
     let reference = Reference::start(&[]);
-    let (behind, count) = (reference.url.clone(), AtomicUsize::new(0));
+
     // As many dead ends in a row as would make a run give up, then a dropped connection.
-    let gateway = Stub::answering(move |seen| match count.fetch_add(1, Ordering::SeqCst) {
-        0 => response(502, "", ""),
-        1 => response(504, "", ""),
-        2..=5 => response(503, "", ""),
-        6 => Vec::new(),
-        _ => seen.forward(&behind),
+    let gateway = in_front_of(&reference, |count, _| match count {
+        0 => Some(response(502, "", "")),
+        1 => Some(response(504, "", "")),
+        2..=5 => Some(response(503, "", "")),
+        6 => Some(Vec::new()),
+        _ => None,
     });
     let flags = [
         "registry",
@@ -66,11 +66,7 @@ fn a_server_that_never_comes_up_is_incomplete_with_the_cause() {
             let ran = judge(&[role, &[&url, "--wait", "1"]].concat());
             assert_eq!(ran.code, 3, "{role:?}: {}", ran.stdout);
             assert!(ran.stderr.contains("not up after --wait 1"), "{role:?}");
-            assert!(
-                ran.record["gaps"].to_string().contains(cause),
-                "{}",
-                ran.stdout
-            );
+            ran.assert_gap(cause);
         }
     }
 }
@@ -97,8 +93,7 @@ fn ctrl_c_ends_the_wait_and_still_writes_the_record() {
         .spawn()
         .unwrap();
     probes.recv().unwrap();
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert_eq!(stop(&mut child, Signal::INT), Some(3));
     let record = std::fs::read_to_string(record.path()).unwrap();
     assert!(record.contains("the run was interrupted"));
 }

@@ -1,6 +1,7 @@
 //! `registry --wrapper`: the reference's adapter, its faults, and adapters that break.
 
-use crate::support::{BINARY, Ran, Reference, judge};
+use crate::scripts;
+use crate::support::{BINARY, EDITIONS, Ran, Reference, judge, temp_file};
 
 fn through(reference: &Reference, adapter: &str) -> Ran {
     judge(&[
@@ -19,11 +20,7 @@ fn ours(flags: &str) -> String {
 
 /// An adapter that lists one operation, and gives every request a reply with these members.
 fn scripted(operation: &str, members: &str) -> String {
-    format!(
-        r#"read -r _
-        echo '{{"protocol":1,"name":"script","version":"1","role":"consumer","operations":["{operation}"]}}'
-        n=0; while read -r _; do n=$((n + 1)); echo '{{"seq":'$n',{members}}}'; done"#
-    )
+    scripts::canned(&format!("{operation:?}"), members)
 }
 
 fn returning(results: &str) -> String {
@@ -41,7 +38,7 @@ fn outcomes(ran: &Ran) -> [&str; 3] {
 
 #[test]
 fn the_clean_wrapper_passes_in_every_edition() {
-    for edition in ["0.9-launch", "0.9", "0.91", "0.91-kind"] {
+    for edition in EDITIONS {
         let reference = Reference::start(&["--spec", edition]);
         let ran = judge(&[
             "registry",
@@ -82,7 +79,7 @@ fn each_fault_fails_the_entry_model() {
             "{name}"
         );
         assert_eq!(ran.breached(&["fail"]), ["wrapper.entry-model"], "{name}");
-        assert!(ran.stdout.contains(place), "{}", ran.stdout);
+        ran.assert_says(place);
     }
 }
 
@@ -176,7 +173,7 @@ fn without_the_flag_the_record_names_it() {
 #[test]
 fn a_baseline_does_not_hide_an_adapter_that_breaks_late() {
     let reference = Reference::start(&[]);
-    let baseline = crate::support::temp_file(r#"{"format": 1, "failures": []}"#);
+    let baseline = temp_file(r#"{"format": 1, "failures": []}"#);
     // It ends after so many requests, when a case has met its requirement but is not done.
     let tap = r#"for _ in $(seq 11); do read -r line && printf '%s\n' "$line"; done"#;
     let adapter = format!("--wrapper={tap} | {}", ours(""));

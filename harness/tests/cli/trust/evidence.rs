@@ -59,15 +59,8 @@ fn a_signed_record_says_when_a_file_is_too_large_to_keep() {
             (0, !is_kept)
         );
         let record = temp_file(ran.record.to_string());
-        let verified = run(
-            &mut command(&[
-                "verify",
-                record.path().to_str().unwrap(),
-                "--key",
-                public.path().to_str().unwrap(),
-            ]),
-            b"",
-        );
+        let [record, public] = [&record, &public].map(|it| it.path().to_str().unwrap());
+        let verified = run(&mut command(&["verify", record, "--key", public]), b"");
         let said = verified.stdout + &verified.stderr;
         assert_eq!(said.contains("does not keep the file"), !is_kept, "{said}");
     }

@@ -6,7 +6,9 @@ use ring::rand::SystemRandom;
 use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use serde_json::{Value, json};
 
-use super::{DID, P256, RULE, catalog, jws, keyed, keys, outcome, sealed, unsigned, worked};
+use super::{
+    DID, P256, RULE, catalog, jws, keyed, keys, outcome, unsigned, with_signature, worked,
+};
 use crate::stub::{Stub, response};
 use crate::support::{Ran, judge_with};
 
@@ -59,11 +61,8 @@ fn a_tampered_entry_fails_however_deep_it_is_nested() {
         let bury = |entry| (0..depth).fold(entry, |it, _| nesting(json!({"entries": [it]})));
         let root = |inner| json!({"entries": [good, bury(inner)]});
         let ran = under(scheme, &root(good.clone()));
-        assert!(
-            ran.code == 0 && ran.stdout.contains("2 verified, 1 unsigned"),
-            "{}",
-            ran.stdout
-        );
+        ran.assert_code(0);
+        ran.assert_says("2 verified, 1 unsigned");
         let at = format!(
             "/entries/1{}/trustManifest/signature",
             "/data/entries/0".repeat(depth)
@@ -76,23 +75,22 @@ fn a_tampered_entry_fails_however_deep_it_is_nested() {
 fn a_signature_on_the_host_is_verified_like_any_other() {
     let [(_, good), (_, plural)] = worked();
     let host = |manifest| json!({"displayName": "Example", "trustManifest": manifest});
-    let manifest = sealed(json!({"identity": DID, "issuedAt": "2026-01-01T00:00:00Z"}));
+    let manifest = with_signature(json!({"identity": DID, "issuedAt": "2026-01-01T00:00:00Z"}));
     let at = "/host/trustManifest/signature";
     for scheme in ["manifest-basic", "manifest-subject"] {
         let with = |manifest| under(scheme, &json!({"host": host(manifest), "entries": [good]}));
         let ran = with(manifest.clone());
-        assert!(
-            ran.code == 0 && ran.stdout.contains("2 verified."),
-            "{}",
-            ran.stdout
-        );
+        ran.assert_code(0);
+        ran.assert_says("2 verified.");
         assert_eq!(blamed(&with(tampered(&manifest))), (1, at));
         assert_eq!(
             blamed(&with(json!({"identity": DID, "signature": "junk"}))),
             (1, at)
         );
         assert_eq!(
-            blamed(&with(sealed(json!({"identity": "did:web:other.example"})))),
+            blamed(&with(with_signature(
+                json!({"identity": "did:web:other.example"})
+            ))),
             (3, at)
         );
     }
@@ -120,11 +118,8 @@ fn whole_entry_covers_the_whole_host() {
     });
     let mut root = json!({"host": host, "entries": [entry]});
     let ran = under("whole-entry", &root);
-    assert!(
-        ran.code == 0 && ran.stdout.contains("2 verified."),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_code(0);
+    ran.assert_says("2 verified.");
     root["host"]["displayName"] = "Other".into();
     assert_eq!(
         blamed(&under("whole-entry", &root)),
@@ -137,15 +132,12 @@ fn a_signature_on_the_root_covers_the_whole_catalog() {
     let [(subject, single), (did_web, plural)] = worked();
     let host = json!({"displayName": "Example", "identifier": DID});
     let root = |entry: &Value| json!({"host": host, "entries": [unsigned(), entry]});
-    let string = sealed(root(&single));
+    let string = with_signature(root(&single));
     let object = profiled(root(&plural), DID, "ai-catalog+jws");
     for (scheme, good, entry) in [(subject, &string, &single), (did_web, &object, &plural)] {
         let ran = under(scheme, good);
-        assert!(
-            ran.code == 0 && ran.stdout.contains("2 verified, 1 unsigned"),
-            "{}",
-            ran.stdout
-        );
+        ran.assert_code(0);
+        ran.assert_says("2 verified, 1 unsigned");
         for member in ["/host/displayName", "/entries/0/displayName"] {
             let mut bad = good.clone();
             *bad.pointer_mut(member).unwrap() = "Other".into();
@@ -159,10 +151,10 @@ fn a_signature_on_the_root_covers_the_whole_catalog() {
     }
     let mistyped = profiled(root(&plural), DID, "ai-catalog-trust-manifest+jws");
     assert_eq!(blamed(&under(did_web, &mistyped)), (1, "/signature"));
-    assert_eq!(under(subject, &sealed(root(&unsigned()))).code, 0);
+    assert_eq!(under(subject, &with_signature(root(&unsigned()))).code, 0);
     // The scheme defines none, or nothing says who signed.
     assert_eq!(blamed(&under("manifest-basic", &string)), (3, "/signature"));
-    let anonymous = sealed(json!({"entries": [single]}));
+    let anonymous = with_signature(json!({"entries": [single]}));
     assert_eq!(blamed(&under(subject, &anonymous)), (3, "/signature"));
 }
 
@@ -187,11 +179,8 @@ fn each_further_trust_manifest_of_an_entry_is_checked_too() {
     };
     let at = "/entries/0/trustManifests/0/signature";
     let ran = beside(&theirs, &[&key]);
-    assert!(
-        ran.code == 0 && ran.stdout.contains("2 verified."),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_code(0);
+    ran.assert_says("2 verified.");
     assert_eq!(blamed(&beside(&theirs, &[])), (3, at));
     assert_eq!(blamed(&beside(&tampered(&theirs), &[&key])), (1, at));
     assert_eq!(blamed(&beside(&tampered(&own), &[])), (1, at));
@@ -238,11 +227,8 @@ fn an_entry_embedded_in_the_page_is_verified_as_it_is_written() {
     entry["@context"] = "https://agenticresourcediscovery.org/context/v1".into();
     let embedding = |script: String| publisher(&good, &script, &["--scheme", scheme]);
     let ran = embedding(entry.to_string());
-    assert!(
-        ran.code == 0 && ran.stdout.contains("3 verified"),
-        "{}",
-        ran.stdout
-    );
+    ran.assert_code(0);
+    ran.assert_says("3 verified");
     let ran = embedding(tampered(&entry).to_string());
     assert_eq!(blamed(&ran), (1, "/trustManifest/signature"));
     assert!(

@@ -1,7 +1,5 @@
 //! The status that `manifest` gives to vectors, whose own answer is only "verified or not".
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use crate::support::{Ran, judge_with, read_json, temp_file};
@@ -9,8 +7,7 @@ use crate::support::{Ran, judge_with, read_json, temp_file};
 /// The input of the vector `trust/{id}`.
 pub fn vector(id: &str) -> Value {
     let (file, _) = id.split_once('/').unwrap();
-    let path = format!("{}/vectors/trust/{file}.json", env!("CARGO_MANIFEST_DIR"));
-    let all = read_json(Path::new(&path));
+    let all = read_json(format!("vectors/trust/{file}.json"));
     let mut vectors = all["vectors"].as_array().unwrap().iter();
     let found = vectors.find(|it| it["id"] == format!("trust/{id}"));
     found.expect(id)["input"]["value"].clone()
