@@ -107,7 +107,8 @@ fn the_clean_reference_passes_in_every_edition() {
 }
 
 #[test]
-fn every_legal_variation_passes_from_outside() {
+#[ignore = "long: ci/scheduled.sh runs it"]
+fn each_legal_variation_passes_alone() {
     // A registry that is still filling up holds nothing to judge, and only a seeded run waits.
     for name in variations()
         .into_iter()
@@ -125,10 +126,9 @@ fn all_variations_pass_together() {
     assert_spotless(&all, true);
 }
 
-#[test]
-fn random_combinations_of_variations_pass() {
+fn assert_combinations_pass(cases: u32) {
     let config = Config {
-        cases: 8,
+        cases,
         rng_seed: RngSeed::Fixed(91),
         max_shrink_iters: 20,
         failure_persistence: None,
@@ -140,6 +140,17 @@ fn random_combinations_of_variations_pass() {
         Ok(())
     });
     passes.unwrap();
+}
+
+#[test]
+fn random_combinations_of_variations_pass() {
+    assert_combinations_pass(2);
+}
+
+#[test]
+#[ignore = "long: ci/scheduled.sh runs it"]
+fn many_combinations_of_variations_pass() {
+    assert_combinations_pass(8);
 }
 
 #[test]
@@ -161,10 +172,9 @@ fn every_fault_is_caught_by_the_requirement_that_it_breaks() {
     // So no registry case is one that cannot fail, and no registry requirement is forgotten.
     let mut unproven = Vec::new();
     for edition in ["0.9", "0.91-kind"] {
-        let flags = format!("--role registry --spec {edition} --suite suites/proposals");
-        let listing = printed(&Vec::from_iter(
-            ["list", "requirements"].into_iter().chain(flags.split(' ')),
-        ));
+        let line =
+            format!("list requirements --role registry --spec {edition} --suite suites/proposals");
+        let listing = printed(&Vec::from_iter(line.split(' ')));
         for row in listing.lines() {
             let [id, _, _, _, severity, cases, _] = row.split('\t').collect::<Vec<_>>()[..] else {
                 panic!("{row}")

@@ -198,7 +198,7 @@ fn a_hang_is_found() {
 }
 
 #[test]
-#[ignore = "a measurement, which takes minutes"]
+#[ignore = "long: ci/scheduled.sh runs it"]
 fn planted_faults_over_several_seeds() {
     for seed in 1..=5 {
         let missed = [missed_but_for_the_hang(seed), missed_hang(2000, seed)].concat();

@@ -2,14 +2,12 @@
 
 use std::io::Write;
 
-use std::process::Command;
-
 use flate2::Compression;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use serde_json::json;
 
 use crate::stub::{Seen, Stub, TlsStub, dead_url, in_front_of, response, throttled};
-use crate::support::{Ran, Reference, judge, judge_capped, judge_with, temp_file};
+use crate::support::{Ran, Reference, judge, judge_capped, judge_with, temp_file, without_roots};
 
 const EMPTY: &str = r#"{"entries":[]}"#;
 
@@ -283,19 +281,10 @@ fn the_get_after_a_303_describes_no_content() {
     assert_eq!((sent(&seen[0]), sent(&seen[1])), ([true; 2], [false; 2]));
 }
 
-fn without_roots(command: &mut Command) {
-    command.envs([("SSL_CERT_FILE", "/dev/null"), ("SSL_CERT_DIR", "")]);
-}
-
 #[test]
-fn plain_http_and_the_demo_need_no_root_certificates() {
+fn plain_http_needs_no_root_certificates() {
     let stub = Stub::answering(|_| response(200, "", EMPTY));
-    let folder = tempfile::tempdir().unwrap();
-    let out = format!("--out={}", folder.path().display());
-    for args in [["manifest", &stub.url], ["demo", &out]] {
-        let ran = judge_with(&args, b"", without_roots);
-        ran.assert_code(0);
-    }
+    judge_with(&["manifest", &stub.url], b"", without_roots).assert_code(0);
 }
 
 #[test]

@@ -59,31 +59,35 @@ fn our_validator_passes_every_vector_through_the_protocol() {
     }
 }
 
+/// `source` is how `manifest` gets its input: `-` for standard input, or `{}` for a file.
+fn assert_passes_by_exit_code(edition: &str, source: &str) {
+    let ours = [BINARY, "manifest", source, "--spec", edition];
+    let ran = judge(
+        &[
+            &["parser", "--exit-code", "--spec", edition, "--"],
+            &ours[..],
+        ]
+        .concat(),
+    );
+    ran.assert_code(0);
+    for case in ran.results() {
+        let whole = case["id"].as_str().unwrap().starts_with("manifest/");
+        let open = case["reason"].to_string().contains("leaves this open");
+        let due = if whole && !open { "pass" } else { "skipped" };
+        assert_eq!(case["outcome"], due, "{case}");
+    }
+}
+
 #[test]
 fn our_validator_passes_every_manifest_by_its_exit_code() {
-    for (edition, source) in EDITIONS.into_iter().zip(["-", "{}", "{}", "-"]) {
-        let ran = judge(&[
-            "parser",
-            "--exit-code",
-            "--spec",
-            edition,
-            "--",
-            BINARY,
-            "manifest",
-            source,
-            "--spec",
-            edition,
-        ]);
-        ran.assert_code(0);
-        for case in ran.results() {
-            let whole = case["id"].as_str().unwrap().starts_with("manifest/");
-            let open = case["reason"].to_string().contains("leaves this open");
-            assert_eq!(
-                case["outcome"],
-                if whole && !open { "pass" } else { "skipped" },
-                "{case}"
-            );
-        }
+    assert_passes_by_exit_code("0.91-kind", "{}");
+}
+
+#[test]
+#[ignore = "long: ci/scheduled.sh runs it"]
+fn our_validator_passes_by_its_exit_code_in_the_older_editions() {
+    for (edition, source) in [("0.9-launch", "-"), ("0.9", "{}"), ("0.91", "-")] {
+        assert_passes_by_exit_code(edition, source);
     }
 }
 

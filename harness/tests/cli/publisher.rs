@@ -76,20 +76,32 @@ fn disagreements(vector: &Value, ran: &Ran) -> Vec<String> {
     wrong
 }
 
-#[test]
-fn every_staged_site_gets_its_answer() {
+/// Judges each site in the newest editions for which its vector holds, at most `editions` of them.
+fn assert_sites_get_their_answers(editions: usize) {
     let mut wrong = Vec::new();
     for vector in read_all("vectors/discovery", "vectors") {
         let id = vector["id"].as_str().unwrap();
         let range = ["from", "until"].map(|end| vector["editions"][end].as_str());
         let [from, until] = range.map(|end| end.map(|name| name.parse::<Edition>().unwrap()));
         let is_within = |it: &Edition| Some(*it) >= from && until.is_none_or(|until| *it <= until);
-        for edition in Edition::all().filter(is_within).map(Edition::name) {
+        let within = Vec::from_iter(Edition::all().filter(is_within).map(Edition::name));
+        for edition in within.into_iter().rev().take(editions) {
             let found = disagreements(&vector, &publish(id, edition));
             wrong.extend(found.iter().map(|one| format!("{id} ({edition}): {one}")));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn every_staged_site_gets_its_answer() {
+    assert_sites_get_their_answers(1);
+}
+
+#[test]
+#[ignore = "long: ci/scheduled.sh runs it"]
+fn every_staged_site_gets_its_answer_in_every_edition() {
+    assert_sites_get_their_answers(usize::MAX);
 }
 
 #[test]

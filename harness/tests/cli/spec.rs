@@ -158,7 +158,7 @@ fn an_abridged_example_or_a_fragment_passes() {
 }
 
 #[test]
-fn what_cannot_be_judged_is_counted_and_a_doubt_only_warns() {
+fn what_cannot_be_judged_is_counted_and_an_unclear_example_only_warns() {
     let ran = with_example(concat!(
         "```json\n{\"type\": [\"a/b\"], \"tags\": [\"c\"]}\n```\n",
         "```json\n{oops\n```\n",

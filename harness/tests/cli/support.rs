@@ -21,6 +21,11 @@ pub fn command(args: &[&str]) -> Command {
     command
 }
 
+/// Hides the system's root certificates.
+pub fn without_roots(command: &mut Command) {
+    command.envs([("SSL_CERT_FILE", "/dev/null"), ("SSL_CERT_DIR", "")]);
+}
+
 pub struct Ran {
     pub code: i32,
     pub stdout: String,

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use crate::stub::{Stub, dead_url, response};
-use crate::support::{Reference, command, judge, judge_line, run, temp_file};
+use crate::support::{Reference, command, judge, judge_line, run, temp_file, without_roots};
 
 fn holding(entries: Value) -> (tempfile::NamedTempFile, Reference) {
     let file = temp_file(json!({ "entries": entries }).to_string());
@@ -14,9 +14,11 @@ fn holding(entries: Value) -> (tempfile::NamedTempFile, Reference) {
 }
 
 #[test]
-fn demo_passes_and_says_where_its_reports_are() {
+fn demo_passes_without_root_certificates_and_says_where_its_reports_are() {
     let folder = tempfile::tempdir().unwrap();
-    let ran = run(command(&["demo"]).current_dir(&folder), b"");
+    let mut demo = command(&["demo"]);
+    without_roots(&mut demo);
+    let ran = run(demo.current_dir(&folder), b"");
     ran.assert_code(0);
     assert!(!ran.stdout.contains('\x1b'), "a pipe gets no colour");
     let named = ran
