@@ -8,6 +8,17 @@ const { launch } = require("./launch.cjs");
 
 const { ARD = "", REPORT = "", DEMO = "" } = process.env;
 
+/**
+ * @param {string} id
+ * @param {string} outcome
+ * @param {string[]} requirements Each of these fails.
+ */
+function result(id, outcome, requirements) {
+  const failure = { severity: "fail", pointer: "", message: "", count: 1 };
+  const findings = requirements.map((requirement) => ({ requirement, ...failure }));
+  return { id, description: "", outcome, requirements, findings, millis: 0 };
+}
+
 /** The demo's record with every caution, and with every list and text past its limit. */
 function crowded() {
   const record = JSON.parse(readFileSync(`${DEMO}.json`, "utf8"));
@@ -17,18 +28,25 @@ function crowded() {
   /** @type {{id: string, summary: string, basis: string, untested?: string}[]} */
   const infos = record.requirements;
   infos.forEach((info, n) => Object.assign(info, { summary: long, untested: many[n % 50] }));
-  const findings = infos
-    .filter((info) => info.basis === "outside")
-    .map(({ id }) => ({ requirement: id, severity: "fail", pointer: "", message: "", count: 1 }));
-  const outcomes = ["fail", "error", "warn", "inconclusive"];
-  outcomes.forEach((outcome, n) => Object.assign(record.results[n], { outcome, findings }));
+  // `report` refuses a record that contradicts itself, so the baseline has to follow from the cases.
+  const advice = infos.filter((info) => info.basis === "outside").map((info) => info.id);
+  const unwaived = advice.sort().map((requirement) => ({ case: "advice", requirement }));
+  record.results.push(
+    result("advice", "fail", advice),
+    ...many.map((text) => result(text, "fail", [text])),
+    result("error", "error", []),
+    result("inconclusive", "inconclusive", []),
+  );
+  // Only a record of another suite may name requirements that our catalogue lacks.
+  record.tool.suiteDigest = `sha256:${"0".repeat(64)}`;
   Object.assign(record, {
     verdict: "not-conformant",
+    profile: "federated",
     target: long,
     strict: true,
     partial: true,
     gaps: many,
-    baseline: { waived, new: waived, stale: waived, exitCode: 1 },
+    baseline: { waived, new: unwaived, stale: [], exitCode: 1 },
   });
   const name = `${DEMO}-crowded`;
   writeFileSync(`${name}.json`, JSON.stringify(record));
