@@ -78,3 +78,47 @@ fn each_way_to_reach_the_root_is_seen() {
         fn f() { super::super::role::g(crate::spec::H) }\nmod tests {\nuse crate::report;";
     assert_eq!(imports(source, 2), ["", "cli", "role", "spec"].into());
 }
+
+/// A file's module as a path, such as `harness/role/parser`.
+fn module(file: &Path) -> PathBuf {
+    let text = file.to_str().unwrap().trim_end_matches(".rs");
+    text.trim_end_matches("/mod").into()
+}
+
+/// The modules in a file's `use` lines, apart from its own ancestors and descendants.
+fn used(file: &Path, modules: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let (own, mut used) = (module(file), BTreeSet::new());
+    for statement in fs::read_to_string(file).unwrap().split("\nuse ").skip(1) {
+        let (tree, mut groups) = (statement.split(';').next().unwrap(), vec![own.clone()]);
+        for piece in tree.split_inclusive(['{', '}', ',']) {
+            let mut path = groups.last().unwrap().clone();
+            for name in piece.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                match name {
+                    "crate" => path = "harness".into(),
+                    "super" => path = path.parent().unwrap().into(),
+                    name => path.push(name),
+                }
+            }
+            if piece.ends_with('{') {
+                groups.push(path);
+            } else {
+                used.extend(path.ancestors().find_map(|it| modules.get(it)).cloned());
+                groups.truncate(groups.len() - usize::from(piece.ends_with('}')));
+            }
+        }
+    }
+    used.retain(|it| !it.starts_with(&own) && !own.starts_with(it));
+    used
+}
+
+#[test]
+fn no_files_import_each_other_in_a_cycle() {
+    let files = sources(Path::new("harness"));
+    let modules = BTreeSet::from_iter(files.iter().map(|it| module(it)));
+    let mut left = BTreeMap::from_iter(files.iter().map(|it| (module(it), used(it, &modules))));
+    for _ in &files {
+        let before = BTreeSet::from_iter(left.keys().cloned());
+        left.retain(|_, used| !used.is_disjoint(&before));
+    }
+    assert!(left.is_empty(), "on or above a cycle: {:#?}", left.keys());
+}
