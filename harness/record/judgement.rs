@@ -3,7 +3,7 @@
 //! A rule says which conditions held, never how grave a breach is: the catalogue grades it here.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Place, cut};
 use crate::catalogue::{Condition, Edition, REQUIREMENT_IDS, Req, Severity, catalogue};
@@ -112,6 +112,13 @@ impl Judgement {
         }
     }
 
+    /// Calls [`Self::cut_short`] for each requirement.
+    pub fn cut_all_short(&mut self, requirements: &[Req], reason: &str) {
+        for requirement in requirements {
+            self.cut_short(*requirement, reason);
+        }
+    }
+
     /// Why a check was cut short, if one was.
     pub fn unfinished(&self) -> Option<&str> {
         self.unfinished.first().map(|(_, reason)| reason.as_str())
@@ -127,32 +134,33 @@ impl Judgement {
         &self.subject
     }
 
-    /// Where each of `count` entries has a fault, makes them one subject: that fault lies in the
-    /// registry, whatever it holds.
+    /// Replaces the subjects of a fault that all `count` entries have with one subject. Such a fault
+    /// is the registry's own, and does not depend on which entries it holds.
     pub fn join_subjects(&mut self, count: usize) {
         for finding in self.findings.iter_mut().filter(|_| count > 1) {
-            let members = finding.subjects.iter().map(|it| Finding::member_of(it));
-            let members = Vec::from_iter(members);
-            let is_shared =
-                |member: &str| members.iter().filter(|it| **it == member).count() >= count;
-            let distinct = BTreeSet::from_iter(members.iter().copied());
-            let shared = Vec::from_iter(
-                distinct
-                    .into_iter()
-                    .filter(|it| is_shared(it))
-                    .map(str::to_owned),
-            );
-            finding
-                .subjects
-                .retain(|it| !shared.iter().any(|member| member == Finding::member_of(it)));
-            finding
-                .subjects
-                .extend(shared.iter().map(|it| subject(Finding::EVERY_ENTRY, it)));
+            let (subjects, mut shared) = (&mut finding.subjects, BTreeMap::<String, usize>::new());
+            for member in subjects.iter().map(|it| Finding::member_of(it)) {
+                *shared.entry(member.to_owned()).or_default() += 1;
+            }
+            shared.retain(|_, times| *times >= count);
+            subjects.retain(|it| !shared.contains_key(Finding::member_of(it)));
+            subjects.extend(shared.keys().map(|it| subject(Finding::EVERY_ENTRY, it)));
         }
     }
 
     pub fn has_seen(&self, requirement: Req) -> bool {
         self.exercised[requirement.0]
+    }
+
+    /// Short for [`Self::breach`] with a hint and no condition.
+    pub fn report(
+        &mut self,
+        rule: Req,
+        at: impl Into<String>,
+        message: impl Into<String>,
+        hint: impl Into<Cow<'static, str>>,
+    ) {
+        self.breach(Breach::new(rule, at, message).hint(hint));
     }
 
     /// Grades and keeps a breach. One that this edition does not know is dropped.
@@ -226,15 +234,12 @@ impl Judgement {
     /// The part of this judgement that concerns one requirement.
     pub fn about(&self, requirement: Req) -> Self {
         let mut part = self.fork();
+        let is_about = |it: &&Finding| it.requirement == requirement.id();
         part.exercised[requirement.0] = self.exercised[requirement.0];
         let unfinished = self.unfinished.iter().filter(|it| it.0 == requirement);
         part.unfinished.extend(unfinished.cloned());
-        let findings = self.findings.iter();
-        part.findings.extend(
-            findings
-                .filter(|f| f.requirement == requirement.id())
-                .cloned(),
-        );
+        part.findings
+            .extend(self.findings.iter().filter(is_about).cloned());
         part
     }
 

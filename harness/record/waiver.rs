@@ -1,4 +1,4 @@
-//! How a run stood to the user's baseline.
+//! How a run's failures compare with the user's baseline.
 
 use std::collections::BTreeSet;
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use fluent_uri::IriRef;
 use serde_json::Value;
 
-use super::json::child;
+use super::json::{self, child};
 use super::schema::Schema;
 use super::{jsonld, timestamp, trust, urn};
 use crate::catalogue::{Condition, Req, req};
@@ -136,7 +136,7 @@ pub fn is_type(media_type: &str, wanted: &str) -> bool {
     })
 }
 
-/// What a baseline knows an entry by.
+/// The name by which a baseline lists an entry.
 pub fn name(entry: &Value) -> &str {
     let mut terms = ["identifier", "url", "displayName"].into_iter();
     let name = terms.find_map(|term| entry[term].as_str().filter(|it| !it.is_empty()));
@@ -149,60 +149,48 @@ pub fn is_catalog(entry: &Value) -> bool {
 }
 
 fn has_key_like(entry: &Value, name: &str) -> bool {
-    let members = entry.as_object();
-    members.is_some_and(|members| members.keys().any(|key| key.eq_ignore_ascii_case(name)))
+    json::keys(entry).any(|key| key.eq_ignore_ascii_case(name))
 }
 
 fn judge_identifier<'a>(text: &'a str, pointer: &str, j: &mut Judgement) -> Option<urn::Urn<'a>> {
     if text.len() > MAX_SEGMENTS && text.matches([':', '/']).nth(MAX_SEGMENTS).is_some() {
         let reason = format!("an identifier has over {MAX_SEGMENTS} segments, and was not judged");
-        for requirement in urn::REQUIREMENTS {
-            j.cut_short(*requirement, &reason);
-        }
+        j.cut_all_short(urn::REQUIREMENTS, &reason);
         return None;
     }
     urn::judge(text, &child(pointer, "identifier"), j)
 }
 
+/// A breach by the string in an entry's `member`. Its message quotes `text`, then states the fault.
+fn faulty(rule: Req, pointer: &str, member: &str, text: &str, fault: &str) -> Breach {
+    let message = format!("{} {fault}", quote(text));
+    Breach::new(rule, child(pointer, member), message)
+}
+
 fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
-    let form = req!("entry.type-media-type");
-    let breach = |requirement, fault| {
-        Breach::new(
-            requirement,
-            child(pointer, "type"),
-            format!("{} {fault}", quote(text)),
-        )
-    };
+    let (form, mcp_name) = (req!("entry.type-media-type"), req!("entry.type-mcp-name"));
+    let breach = |rule, fault| faulty(rule, pointer, "type", text, fault);
     let among = |types: &[&str]| types.iter().any(|known| is_type(text, known));
     j.saw(form);
     if KNOWN_TYPES.contains(&text) {
-        return j.saw(req!("entry.type-mcp-name"));
+        return j.saw(mcp_name);
     }
     if !media_type::is_valid(text) {
         let hint = "Write type, slash and subtype, as in `application/mcp-server-card+json`.";
         return j.breach(breach(form, "is not a media type").hint(hint));
     }
-    j.saw(req!("entry.type-mcp-name"));
+    j.saw(mcp_name);
     if is_type(text, OLD_MCP_TYPE) {
-        j.breach(
-            breach(
-                req!("entry.type-mcp-name"),
-                "is the old name for an MCP server card",
-            )
-            .hint("Change it to `application/mcp-server-card+json`."),
-        );
+        let hint = "Change it to `application/mcp-server-card+json`.";
+        j.breach(breach(mcp_name, "is the old name for an MCP server card").hint(hint));
     } else if among(&OTHER_SKILL_TYPES) {
-        j.breach(
-            breach(form, "is one of several spellings for a skill")
-                .when(Condition::OtherSpelling)
-                .hint("A filter on `application/agent-skills+md` may miss it."),
-        );
+        let breach = breach(form, "is one of several spellings for a skill");
+        let hint = "A filter on `application/agent-skills+md` may miss it.";
+        j.breach(breach.when(Condition::OtherSpelling).hint(hint));
     } else if !among(&KNOWN_TYPES) {
-        j.breach(
-            breach(form, "is not a type that ARD lists")
-                .when(Condition::Unknown)
-                .hint("Any media type is allowed. Check the spelling if you meant a listed one."),
-        );
+        let breach = breach(form, "is not a type that ARD lists");
+        let hint = "Any media type is allowed. Check the spelling if you meant a listed one.";
+        j.breach(breach.when(Condition::Unknown).hint(hint));
     }
 }
 
@@ -225,18 +213,12 @@ fn judge_artifact(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Jud
         }
         _ => return,
     };
-    j.breach(Breach::new(req!("entry.url-xor-data"), pointer, message).hint(hint));
+    j.report(req!("entry.url-xor-data"), pointer, message, hint);
 }
 
 fn judge_url(url: &str, pointer: &str, j: &mut Judgement) {
     let absolute = req!("entry.url-absolute");
-    let breach = |requirement, fault| {
-        Breach::new(
-            requirement,
-            child(pointer, "url"),
-            format!("{} {fault}", quote(url)),
-        )
-    };
+    let breach = |rule, fault| faulty(rule, pointer, "url", url, fault);
     let Some(reference) = IriRef::parse(url).ok().filter(|_| !url.is_empty()) else {
         let hint = "Give the artifact's address, with spaces and other special characters percent-encoded.";
         return j.breach(breach(req!("entry.url-string"), "is not a URL").hint(hint));
@@ -260,27 +242,17 @@ fn judge_queries(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Judg
     } else {
         "Add 2 to 5 requests that this resource would answer. Registries search by them."
     };
-    j.breach(
-        Breach::new(
-            req!("entry.queries-present"),
-            child(pointer, QUERIES),
-            "`representativeQueries` is missing",
-        )
-        .hint(hint),
-    );
+    let message = "`representativeQueries` is missing";
+    let at = child(pointer, QUERIES);
+    j.report(req!("entry.queries-present"), at, message, hint);
 }
 
 fn judge_time(text: &str, pointer: &str, j: &mut Judgement) {
-    j.saw(req!("entry.updated-at-format"));
+    let rule = req!("entry.updated-at-format");
+    j.saw(rule);
     if timestamp::parse(text).is_none() {
         let message = format!("{} is not an RFC 3339 date-time", quote(text));
-        j.breach(
-            Breach::new(
-                req!("entry.updated-at-format"),
-                child(pointer, "updatedAt"),
-                message,
-            )
-            .hint("Give the date, the time and an offset, as in `2026-08-26T09:30:00Z`."),
-        );
+        let hint = "Give the date, the time and an offset, as in `2026-08-26T09:30:00Z`.";
+        j.report(rule, child(pointer, "updatedAt"), message, hint);
     }
 }

@@ -27,7 +27,7 @@ pub struct Key {
     tail: Vec<String>,
 }
 
-/// How an entry stands to one constraint, from the best fit to the worst.
+/// How well an entry fits one constraint, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
@@ -60,27 +60,20 @@ impl Filter {
 
     /// The worst fit over all keys.
     pub fn fit(&self, entry: &Value) -> Fit {
-        let fits = self
-            .constraints
-            .iter()
-            .map(|constraint| constraint.fit(entry));
+        let fits = self.constraints.iter().map(|it| it.fit(entry));
         fits.max().unwrap_or(Fit::Exact)
     }
 }
 
 impl Constraint {
     pub fn fit(&self, entry: &Value) -> Fit {
-        let fits = self
-            .key
-            .values(entry)
-            .into_iter()
-            .map(|held| self.fit_value(held));
+        let values = self.key.values(entry).into_iter();
+        let fits = values.map(|held| self.fit_value(held));
         // A registry may or may not match a number or a boolean by its text.
         let mut held = self.key.leaves(entry).into_iter();
         let open = held.any(|leaf| leaf.is_number() || leaf.is_boolean());
-        fits.chain(open.then_some(Fit::Unknown))
-            .min()
-            .unwrap_or(Fit::Unknown)
+        let best = fits.chain(open.then_some(Fit::Unknown)).min();
+        best.unwrap_or(Fit::Unknown)
     }
 
     pub fn fit_value(&self, held: &str) -> Fit {
@@ -148,10 +141,7 @@ impl Key {
     }
 
     fn is(&self, core_term: &str) -> bool {
-        let name = self
-            .iri
-            .as_deref()
-            .and_then(|iri| iri.strip_prefix(NAMESPACE));
+        let name = self.iri.as_ref().and_then(|it| it.strip_prefix(NAMESPACE));
         name == Some(core_term) && self.tail.is_empty()
     }
 }

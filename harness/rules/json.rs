@@ -13,8 +13,8 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-pub(super) use lean::{Lean, Unread, stand_in};
-pub use size::{Size, fits};
+pub(super) use lean::{Unread, read_members, stand_in};
+pub use size::{Size, after_string, fits};
 pub(super) use split::Splitter;
 
 /// How many arrays and objects may lie inside each other.
@@ -140,14 +140,13 @@ pub fn child(pointer: &str, key: impl Display) -> String {
 }
 
 /// A pointer that is too long ends in an ellipsis, and then stands for all that lies below it too.
-pub fn shortened(pointer: String) -> String {
-    match is_cut(&pointer) {
-        true => format!(
-            "{}…",
-            &pointer[..pointer.floor_char_boundary(MAX_POINTER_BYTES)]
-        ),
-        false => pointer,
+pub fn shortened(mut pointer: String) -> String {
+    if is_cut(&pointer) {
+        pointer.truncate(pointer.floor_char_boundary(MAX_POINTER_BYTES));
+        pointer.push('…');
+        pointer.shrink_to_fit();
     }
+    pointer
 }
 
 pub(super) fn is_cut(pointer: &str) -> bool {
@@ -204,12 +203,18 @@ pub(super) fn read(
     pointer: &str,
     duplicates: &mut Vec<String>,
 ) -> Result<Value, JsonError> {
-    let reader = Reader {
-        path: &Path::Root(pointer),
-        depth: depth_of(pointer),
+    let (path, depth, known) = (&Path::Root(pointer), depth_of(pointer), duplicates.len());
+    let mut reader = Reader {
+        path,
+        depth,
         duplicates,
     };
-    reader.read(raw)
+    // serde_json reads most texts in one pass. What it refuses is taken apart instead.
+    if let Ok(value) = reader.at(path, 0).deserialize(&mut scanner(raw)) {
+        return Ok(value);
+    }
+    reader.duplicates.truncate(known);
+    reader.take(&mut Splitter::new(raw))
 }
 
 fn depth_of(pointer: &str) -> usize {
@@ -222,12 +227,20 @@ fn note_repeat(object: &Path<'_>, key: &str, duplicates: &mut Vec<String>) {
     }
 }
 
-/// The elements of an array. Empty for anything else.
-pub(super) fn elements(raw: &str) -> Vec<&str> {
-    let mut splitter = Splitter::new(raw);
-    let mut elements = Vec::from_iter(splitter.elements());
-    elements.retain(|_| splitter.is_done());
-    elements
+/// The elements of an array. Empty for any other value.
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The keys of an object. Empty for any other value.
+pub fn keys(object: &Value) -> impl Iterator<Item = &String> {
+    object.as_object().into_iter().flat_map(Map::keys)
+}
+
+/// The elements of an array, or else the value itself.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    let many = value.as_array().map(Vec::as_slice);
+    many.unwrap_or(std::slice::from_ref(value))
 }
 
 /// Whether a string as it is written, which may be huge, has this text.
@@ -262,7 +275,7 @@ fn scanner(text: &str) -> serde_json::Deserializer<serde_json::de::StrRead<'_>> 
     serde_json::Deserializer::from_str(text)
 }
 
-/// A pointer that costs nothing until it is needed.
+/// A pointer that is built as a string only when a repeated key has to be reported.
 enum Path<'a> {
     Root(&'a str),
     Child(&'a Path<'a>, &'a dyn Display),
@@ -293,16 +306,6 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads in one pass where serde_json can, and otherwise takes the value apart.
-    fn read(mut self, raw: &str) -> Result<Value, JsonError> {
-        let (path, known) = (self.path, self.duplicates.len());
-        if let Ok(value) = self.at(path, 0).deserialize(&mut scanner(raw)) {
-            return Ok(value);
-        }
-        self.duplicates.truncate(known);
-        self.take(&mut Splitter::new(raw))
-    }
-
     fn take(mut self, splitter: &mut Splitter<'_>) -> Result<Value, JsonError> {
         let path = self.path;
         match splitter.peek() {
@@ -326,13 +329,10 @@ impl Reader<'_> {
                 Ok(object.into())
             }
             Some(b'"') => Ok(string(splitter.value().unwrap_or_default()).into()),
-            first => {
-                let bound = if first == Some(b'-') {
-                    f64::MIN
-                } else {
-                    f64::MAX
-                };
+            _ => {
                 let raw = splitter.value().unwrap_or_default();
+                let is_negative = raw.starts_with('-');
+                let bound = if is_negative { f64::MIN } else { f64::MAX };
                 Ok(serde_json::from_str(raw).unwrap_or_else(|_| bound.into()))
             }
         }

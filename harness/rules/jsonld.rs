@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::context::{CORE_TERMS, Context, ContextError, NAMESPACE, compact};
 use super::json::child;
+use super::urn;
 use crate::catalogue::{Condition, Req, req};
 use crate::record::{Breach, Judgement, quote};
 
@@ -72,9 +73,7 @@ fn judge_id(entry: &Node, pointer: &str, j: &mut Judgement) {
         quote(identifier)
     );
     let breach = Breach::new(SAME, child(pointer, "@id"), message);
-    let is_urn = id
-        .get(..8)
-        .is_some_and(|head| head.eq_ignore_ascii_case("urn:air:"));
+    let is_urn = urn::begins_with(id, "urn:air:");
     j.breach(if is_urn && !id.eq_ignore_ascii_case(identifier) {
         breach.hint("Make `@id` equal to `identifier`, or remove it.")
     } else {
@@ -95,10 +94,9 @@ fn layer(active: &Context, local: &Value, pointer: &str, j: &mut Judgement) -> O
             }
         }
         Err(error @ ContextError::TooComplex) => {
-            j.breach(breach(error.to_string()).when(Condition::PastLimit));
-            for requirement in [PROCESSABLE, BASE_KEPT, ONCE, DECLARED] {
-                j.cut_short(requirement, error.to_string());
-            }
+            let reason = error.to_string();
+            j.cut_all_short(&[PROCESSABLE, BASE_KEPT, ONCE, DECLARED], &reason);
+            j.breach(breach(reason).when(Condition::PastLimit));
         }
         Err(error) => j.breach(
             breach(error.to_string())
@@ -115,37 +113,27 @@ fn judge_base(context: &Context, pointer: &str, j: &mut Judgement) {
         .map(|(term, _)| term)
         .filter(|term| !context.inherits(term))
         .find(|term| context.expand(term) != Context::base().expand(term));
-    let (message, hint) = if !context.defines("ard") {
-        (
-            "a null in `@context` removes the base context".to_owned(),
-            "Remove the null.",
-        )
+    let mut report =
+        |message: String, hint| j.report(BASE_KEPT, child(pointer, "@context"), message, hint);
+    if !context.defines("ard") {
+        let message = "a null in `@context` removes the base context";
+        report(message.to_owned(), "Remove the null.");
     } else if let Some(term) = rebound {
-        (
-            format!(
-                "`@context` makes `{term}` mean {}",
-                quote(&context.expand(term))
-            ),
-            "Leave the core terms alone, and give your own a prefix.",
-        )
+        let meaning = quote(&context.expand(term));
+        let hint = "Leave the core terms alone, and give your own a prefix.";
+        report(format!("`@context` makes `{term}` mean {meaning}"), hint);
     } else if context.vocab() != Some(NAMESPACE) {
-        (
-            format!("`@context` changes `@vocab` to {}", quote(&context.vocab())),
-            "Remove `@vocab`, and declare a prefix for your terms.",
-        )
-    } else {
-        return;
-    };
-    j.breach(Breach::new(BASE_KEPT, child(pointer, "@context"), message).hint(hint));
+        let message = format!("`@context` changes `@vocab` to {}", quote(&context.vocab()));
+        let hint = "Remove `@vocab`, and declare a prefix for your terms.";
+        report(message, hint);
+    }
 }
 
 fn judge_spellings(entry: &Node, context: &Context, pointer: &str, j: &mut Judgement) {
     j.saw(ONCE);
     // `TrustManifest` has a rule of its own.
-    for key in entry
-        .keys()
-        .filter(|key| !is_core(key) && !key.eq_ignore_ascii_case("trustManifest"))
-    {
+    let is_other = |key: &&String| !is_core(key) && !key.eq_ignore_ascii_case("trustManifest");
+    for key in entry.keys().filter(is_other) {
         let iri = context.expand(key);
         let name = iri.as_deref().and_then(|iri| iri.strip_prefix(NAMESPACE));
         let mut core = CORE_TERMS.into_iter();
@@ -155,25 +143,16 @@ fn judge_spellings(entry: &Node, context: &Context, pointer: &str, j: &mut Judge
             continue;
         };
         let breach = |fault| {
-            Breach::new(
-                ONCE,
-                child(pointer, key),
-                format!("{} {fault} `{term}`", quote(key)),
-            )
+            let message = format!("{} {fault} `{term}`", quote(key));
+            Breach::new(ONCE, child(pointer, key), message)
         };
         if name == Some(own) && entry.contains_key(term) {
-            j.breach(
-                breach("is, as JSON-LD, a second value for")
-                    .hint("Remove it: consumers would disagree on the value."),
-            );
+            let hint = "Remove it: consumers would disagree on the value.";
+            j.breach(breach("is, as JSON-LD, a second value for").hint(hint));
         } else if entry.contains_key(term) || !EXPECTED.contains(&term) {
-            j.breach(
-                breach("will not be read by everyone as")
-                    .when(Condition::NearMiss)
-                    .hint(format!(
-                        "If you mean the core term, spell it exactly `{term}`."
-                    )),
-            );
+            let breach = breach("will not be read by everyone as").when(Condition::NearMiss);
+            let hint = format!("If you mean the core term, spell it exactly `{term}`.");
+            j.breach(breach.hint(hint));
         }
     }
 }
@@ -182,37 +161,30 @@ fn judge_spellings(entry: &Node, context: &Context, pointer: &str, j: &mut Judge
 fn judge_keys(node: &Node, context: &Context, pointer: &str, j: &mut Judgement) {
     let mut keywords = HashSet::new();
     let may_bind_more = has_scoped_type(node, context);
-    for (key, value) in node
-        .iter()
-        .filter(|(key, _)| !is_core(key) && *key != "@context")
-    {
+    let is_other = |key: &str| !is_core(key) && key != "@context";
+    for (key, value) in node.iter().filter(|(key, _)| is_other(key)) {
         if !may_bind_more {
             judge_prefix(key, context, pointer, j);
         }
         match context.expand(key) {
             Some(keyword) if keyword.starts_with('@') => {
                 j.saw(PROCESSABLE);
-                let breach = |message| Breach::new(PROCESSABLE, child(pointer, key), message);
+                let mut report = |fault: String, hint| {
+                    let message = format!("{} {fault}", quote(key));
+                    j.report(PROCESSABLE, child(pointer, key), message, hint);
+                };
                 let repeatable = matches!(keyword.as_str(), "@type" | "@included" | "@nest");
-                if !repeatable && !keywords.insert(keyword.clone()) {
-                    j.breach(
-                        breach(format!(
-                            "{} is a second spelling of `{keyword}`, which stops expansion",
-                            quote(key)
-                        ))
-                        .hint("Keep only one of the two. The base context makes `id` mean `@id`."),
-                    );
                 // An entry's own `@id` has a rule of its own.
-                } else if !(suits(&keyword, value)
-                    || key == "@id" && node.contains_key("identifier"))
-                {
-                    j.breach(
-                        breach(format!(
-                            "{} stands for `{keyword}`, which cannot be {}",
-                            quote(key),
-                            quote(value)
-                        ))
-                        .hint("Give it a value that JSON-LD allows there, or use another key."),
+                let is_entry_id = key == "@id" && node.contains_key("identifier");
+                if !repeatable && !keywords.insert(keyword.clone()) {
+                    report(
+                        format!("is a second spelling of `{keyword}`, which stops expansion"),
+                        "Keep only one of the two. The base context makes `id` mean `@id`.",
+                    );
+                } else if !suits(&keyword, value) && !is_entry_id {
+                    report(
+                        format!("stands for `{keyword}`, which cannot be {}", quote(value)),
+                        "Give it a value that JSON-LD allows there, or use another key.",
                     );
                 }
             }
@@ -275,6 +247,7 @@ fn judge_prefix(key: &str, context: &Context, pointer: &str, j: &mut Judgement) 
     // A context that we did not fetch may bind it.
     if context.remote().is_none() {
         let message = format!("the prefix of {} is not declared", quote(key));
-        j.breach(Breach::new(DECLARED, child(pointer, key), message).hint("Bind it in the entry's own `@context` to an IRI that ends in `/` or `#`. A `@context` at the manifest's root does not count."));
+        let hint = "Bind it in the entry's own `@context` to an IRI that ends in `/` or `#`. A `@context` at the manifest's root does not count.";
+        j.report(DECLARED, child(pointer, key), message, hint);
     }
 }

@@ -64,9 +64,7 @@ impl Schema {
         } else {
             let reason = "a faulty value has too many parts for us to seek all its faults \
                           (correct the first, which is reported, and run again)";
-            for requirement in self.requirements() {
-                j.cut_short(requirement, reason);
-            }
+            j.cut_all_short(&self.requirements(), reason);
             Vec::from_iter(self.validator.validate(value).err())
         };
         let is_type = |error: &ValidationError<'_>| matches!(error.kind(), Kind::Type { .. });
@@ -124,10 +122,7 @@ impl Schema {
             other => format!("a value that satisfies the schema's `{}`", other.keyword()),
         };
         let message = format!("expected {wanted}, found {}", quote(value));
-        let hint = node
-            .hint
-            .clone()
-            .unwrap_or_else(|| format!("Make it {wanted}."));
+        let hint = node.hint.clone().unwrap_or(format!("Make it {wanted}."));
         vec![Breach::new(requirement(), at, message).hint(hint)]
     }
 }
@@ -135,12 +130,8 @@ impl Schema {
 fn missing(parent: &Node, name: &str, object: &Value, at: &str) -> Breach {
     let member = parent.member(name);
     let requirement = parent.requirement_of_member(name);
-    let mut keys = object
-        .as_object()
-        .into_iter()
-        .flat_map(|object| object.keys());
     let mut message = format!("`{name}` is missing");
-    let hint = match keys.find(|key| parent.stands_for(key, name)) {
+    let hint = match json::keys(object).find(|key| parent.stands_for(key, name)) {
         Some(key) => {
             message += &format!(", but there is a member {}", quote(key));
             if key.eq_ignore_ascii_case(name) {

@@ -61,22 +61,14 @@ pub fn judge<'a>(identifier: &'a str, pointer: &str, j: &mut Judgement) -> Optio
     };
     let unnamed = urn.segments.is_empty();
     let hint = "Follow the publisher's domain with a colon and the name of the resource.";
-    if check.rule(
-        req!("urn.name-required"),
-        unnamed,
-        "has no name after the publisher",
-        hint,
-    ) {
+    let fault = "has no name after the publisher";
+    if check.rule(req!("urn.name-required"), unnamed, fault, hint) {
         return None;
     }
     let gap = urn.publisher.is_empty() || urn.segments.contains(&"");
     let hint = "Remove the doubled or trailing colon, or fill in the missing part.";
-    if check.rule(
-        req!("urn.no-empty-segment"),
-        gap,
-        "has an empty segment",
-        hint,
-    ) {
+    let fault = "has an empty segment";
+    if check.rule(req!("urn.no-empty-segment"), gap, fault, hint) {
         return None;
     }
     check.publisher(urn.publisher);
@@ -96,11 +88,15 @@ pub(super) fn is_within(name: &str, parent: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
+/// Whether `text` begins with `prefix`, whatever the case of its ASCII letters.
+pub(super) fn begins_with(text: &str, prefix: &str) -> bool {
+    let head = text.get(..prefix.len());
+    head.is_some_and(|head| head.eq_ignore_ascii_case(prefix))
+}
+
 fn split_prefix(identifier: &str) -> Option<(&str, &str)> {
-    [PREFIX, LAUNCH_PREFIX].into_iter().find_map(|prefix| {
-        let split = identifier.split_at_checked(prefix.len());
-        split.filter(|(head, _)| head.eq_ignore_ascii_case(prefix))
-    })
+    let mut prefixes = [PREFIX, LAUNCH_PREFIX].into_iter();
+    identifier.split_at_checked(prefixes.find(|it| begins_with(identifier, it))?.len())
 }
 
 fn in_domain(byte: u8) -> bool {
@@ -116,10 +112,7 @@ fn labels(name: &str) -> impl Iterator<Item = &[u8]> {
 }
 
 fn is_qualified(name: &str) -> bool {
-    name.contains('.')
-        && !name
-            .bytes()
-            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    name.contains(|c: char| !c.is_ascii_digit() && c != '.') && name.contains('.')
 }
 
 struct UrnCheck<'a, 'b> {
@@ -144,11 +137,8 @@ impl<'a> UrnCheck<'a, '_> {
     }
 
     fn breach(&self, requirement: Req, fault: &str) -> Breach {
-        Breach::new(
-            requirement,
-            self.pointer,
-            format!("{} {fault}", quote(self.identifier)),
-        )
+        let message = format!("{} {fault}", quote(self.identifier));
+        Breach::new(requirement, self.pointer, message)
     }
 
     /// Gives what follows the prefix.
@@ -171,10 +161,8 @@ impl<'a> UrnCheck<'a, '_> {
             }
             None => format!("Write it as `{wanted}<your domain>:<name>`, with nothing before it."),
         };
-        let breach = self.breach(
-            req!("urn.prefix"),
-            &format!("does not begin with `{wanted}`"),
-        );
+        let fault = format!("does not begin with `{wanted}`");
+        let breach = self.breach(req!("urn.prefix"), &fault);
         self.j.breach(breach.hint(hint));
         split.map(|(_, rest)| rest)
     }
@@ -201,20 +189,14 @@ impl<'a> UrnCheck<'a, '_> {
             return;
         }
         if name != publisher {
-            self.remark(
-                syntax,
-                Condition::TrailingDot,
-                "has a publisher that ends in a dot",
-                "Remove the dot: identifiers are compared exactly.",
-            );
+            let fault = "has a publisher that ends in a dot";
+            let hint = "Remove the dot: identifiers are compared exactly.";
+            self.remark(syntax, Condition::TrailingDot, fault, hint);
         }
         if labels(name).any(|label| matches!(label, [b'-', ..] | [.., b'-'])) {
-            self.remark(
-                syntax,
-                Condition::EdgeHyphen,
-                "has a label that begins or ends with a hyphen",
-                "Check the domain: a host name has hyphens only inside a label.",
-            );
+            let fault = "has a label that begins or ends with a hyphen";
+            let hint = "Check the domain: a host name has hyphens only inside a label.";
+            self.remark(syntax, Condition::EdgeHyphen, fault, hint);
         }
         let lower = name.to_ascii_lowercase();
         let fault = "has upper case in its publisher";
@@ -225,12 +207,9 @@ impl<'a> UrnCheck<'a, '_> {
             self.remark(syntax, Condition::UpperCase, fault, hint);
         }
         if RESERVED.iter().any(|reserved| is_within(&lower, reserved)) {
-            self.remark(
-                fqdn,
-                Condition::Reserved,
-                "has a publisher that is reserved for examples, tests or local use",
-                "Use a domain that you control before you publish.",
-            );
+            let fault = "has a publisher that is reserved for examples, tests or local use";
+            let hint = "Use a domain that you control before you publish.";
+            self.remark(fqdn, Condition::Reserved, fault, hint);
         }
     }
 
@@ -276,18 +255,11 @@ impl<'a> UrnCheck<'a, '_> {
                 }
             }
             Grammar::NameAndKind => {
-                self.rule(
-                    charset,
-                    !wide,
-                    stray,
-                    "Percent-encode the character as UTF-8, or leave it out.",
-                );
-                self.rule(
-                    req!("urn.kind.max-segments"),
-                    !short,
-                    "has more than two segments after the publisher",
-                    "Move the namespace into the name with `/`: `urn:air:acme.com:a:b:c` becomes `urn:air:acme.com:a/b/c`. A colon after the name starts the optional kind.",
-                );
+                let hint = "Percent-encode the character as UTF-8, or leave it out.";
+                self.rule(charset, !wide, stray, hint);
+                let fault = "has more than two segments after the publisher";
+                let hint = "Move the namespace into the name with `/`: `urn:air:acme.com:a:b:c` becomes `urn:air:acme.com:a/b/c`. A colon after the name starts the optional kind.";
+                self.rule(req!("urn.kind.max-segments"), !short, fault, hint);
                 if escapes().next().is_some()
                     && !self.rule(
                         req!("urn.kind.percent-valid"),
@@ -299,12 +271,9 @@ impl<'a> UrnCheck<'a, '_> {
                     let lower = escapes()
                         .flatten()
                         .any(|hex| hex != hex.to_ascii_uppercase());
-                    self.rule(
-                        req!("urn.kind.percent-upper"),
-                        lower,
-                        "has a lower-case escape",
-                        "Write the hex digits in upper case, as in `%2F`.",
-                    );
+                    let fault = "has a lower-case escape";
+                    let hint = "Write the hex digits in upper case, as in `%2F`.";
+                    self.rule(req!("urn.kind.percent-upper"), lower, fault, hint);
                 }
             }
         }

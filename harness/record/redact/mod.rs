@@ -250,15 +250,12 @@ pub fn is_word(text: &str) -> bool {
 /// The folded text without the punctuation at its ends.
 fn trimmed(text: &[u8]) -> Vec<u8> {
     let start = text.iter().position(u8::is_ascii_alphanumeric).unwrap_or(0);
-    let end = text
-        .iter()
-        .rposition(u8::is_ascii_alphanumeric)
-        .map_or(0, |at| at + 1);
-    fold(&text[start..end]).map(|(byte, _)| byte).collect()
+    let last = text.iter().rposition(u8::is_ascii_alphanumeric);
+    folded(&text[start..last.map_or(0, |at| at + 1)])
 }
 
-fn folded(text: &str) -> Vec<u8> {
-    fold(text.as_bytes()).map(|(byte, _)| byte).collect()
+fn folded(text: impl AsRef<[u8]>) -> Vec<u8> {
+    fold(text.as_ref()).map(|(byte, _)| byte).collect()
 }
 
 /// The hex of a secret, and its base64 at each of the three places that it can have in a longer text.

@@ -10,6 +10,7 @@ use super::{
     BASE_DEFINITIONS, BASE_URL, Context, ContextError, Term, compact, has_keyword_form, invalid,
     is_iri_or_blank, is_keyword,
 };
+use crate::rules::json::one_or_many;
 
 /// How long a chain of terms, or of scoped contexts, may be.
 const MAX_CHAIN: usize = 64;
@@ -38,9 +39,7 @@ pub fn process(active: &Context, local: &Value, depth: usize) -> ContextResult<C
     }
     let mut result = active.clone();
     result.layers.push(Arc::default());
-    let parts = local
-        .as_array()
-        .map_or(std::slice::from_ref(local), Vec::as_slice);
+    let parts = one_or_many(local);
     // Defining the base context's terms again, straight over themselves, changes nothing.
     let repeats_base =
         parts.first().is_some_and(|part| part == BASE_URL) && std::ptr::eq(active, Context::base());
@@ -85,18 +84,16 @@ fn skip(context: &mut Context, url: &str) {
 }
 
 fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> ContextResult {
-    for (key, value) in SETTINGS
-        .into_iter()
-        .filter_map(|key| Some((key, local.get(key)?)))
-    {
+    for key in SETTINGS {
+        let Some(value) = local.get(key) else {
+            continue;
+        };
         match (key, value) {
             ("@import", Value::String(url)) if url != BASE_URL => skip(context, url),
             ("@base", Value::Null) => context.base_iri = None,
             ("@base", Value::String(iri)) => {
-                context.base_iri = resolve(context, iri)
-                    .map(bounded)
-                    .transpose()?
-                    .map(Arc::from)
+                let iri = resolve(context, iri).map(bounded).transpose()?;
+                context.base_iri = iri.map(Arc::from);
             }
             ("@language", _) if !(value.is_string() || value.is_null()) => {
                 return Err(invalid("invalid default language", value));
@@ -105,12 +102,7 @@ fn apply(context: &mut Context, local: &Map<String, Value>, depth: usize) -> Con
             ("@vocab", Value::String(vocab)) => {
                 let iri = context.expand_iri(vocab).filter(|iri| !is_keyword(iri));
                 let iri = iri.ok_or_else(|| invalid("invalid vocab mapping", value))?;
-                let iri = if is_iri_or_blank(&iri) {
-                    iri
-                } else {
-                    resolve(context, &iri).unwrap_or(iri)
-                };
-                context.vocab = Some(bounded(iri)?.into());
+                context.vocab = Some(bounded(resolve(context, &iri).unwrap_or(iri))?.into());
             }
             _ => check(key, value)?,
         }
@@ -176,12 +168,8 @@ fn check(keyword: &str, value: &Value) -> ContextResult {
 }
 
 fn containers(value: &Value) -> Vec<&str> {
-    let all = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    all.iter()
-        .map(|name| name.as_str().unwrap_or_default())
-        .collect()
+    let names = one_or_many(value).iter().map(Value::as_str);
+    names.map(Option::unwrap_or_default).collect()
 }
 
 fn is_container(value: &Value) -> bool {
@@ -225,11 +213,8 @@ fn check_definition(term: &str, parts: &Map<String, Value>) -> ContextResult {
     {
         return Err(invalid("invalid term definition", term));
     }
-    if container.contains(&"@type")
-        && parts
-            .get("@type")
-            .is_some_and(|t| t != "@id" && t != "@vocab")
-    {
+    let is_literal = |kind: &Value| kind != "@id" && kind != "@vocab";
+    if container.contains(&"@type") && parts.get("@type").is_some_and(is_literal) {
         return Err(invalid("invalid type mapping", term));
     }
     Ok(())
@@ -299,12 +284,8 @@ impl Definer<'_> {
         self.set(term, None);
         let mut definition = self.definition(term, value, chain + 1)?;
         if let Some(previous) = previous {
-            if definition.is_some_and(|new| {
-                Term {
-                    protected: true,
-                    ..new
-                } != previous
-            }) {
+            let protected = true;
+            if definition.is_some_and(|new| Term { protected, ..new } != previous) {
                 return Err(invalid("protected term redefinition", term));
             }
             definition = Some(previous);
@@ -398,11 +379,8 @@ impl Definer<'_> {
             return Err(invalid("invalid keyword alias", term));
         }
         // A term that itself reads as an IRI may not be given another meaning.
-        if term.contains('/')
-            || term
-                .match_indices(':')
-                .any(|(at, _)| at > 0 && at + 1 < term.len())
-        {
+        let is_inside = |(at, _): (usize, &str)| at > 0 && at + 1 < term.len();
+        if term.contains('/') || term.match_indices(':').any(is_inside) {
             if let Some(done) = self.defined.get_mut(term) {
                 *done = true;
             }
@@ -418,17 +396,12 @@ impl Definer<'_> {
     fn implied(&mut self, term: &str, chain: usize) -> ContextResult<String> {
         if let Some((prefix, suffix)) = compact(term) {
             self.define(prefix, chain)?;
-            let iri = self
-                .context
-                .term(prefix)
-                .and_then(|prefix| prefix.iri.as_ref());
+            let iri = self.context.term(prefix).and_then(|it| it.iri.as_ref());
             return Ok(iri.map_or_else(|| term.to_owned(), |iri| format!("{iri}{suffix}")));
         }
-        let iri = self
-            .context
-            .expand_iri(term)
-            .filter(|iri| is_iri_or_blank(iri));
-        iri.ok_or_else(|| invalid("invalid IRI mapping", term))
+        let iri = self.context.expand_iri(term);
+        iri.filter(|iri| is_iri_or_blank(iri))
+            .ok_or_else(|| invalid("invalid IRI mapping", term))
     }
 
     /// Expands a value, after defining the terms that it depends on.

@@ -178,11 +178,8 @@ impl Context {
     }
 
     fn term(&self, name: &str) -> Option<&Term> {
-        self.layers
-            .iter()
-            .rev()
-            .find_map(|layer| layer.get(name))?
-            .as_ref()
+        let mut newest_first = self.layers.iter().rev();
+        newest_first.find_map(|layer| layer.get(name))?.as_ref()
     }
 
     /// IRI expansion, relative to the vocabulary (JSON-LD 1.1 API §5.2).
@@ -194,11 +191,8 @@ impl Context {
             return term.iri.clone();
         }
         if let Some((prefix, suffix)) = compact(value)
-            && let Some(Term {
-                iri: Some(iri),
-                prefix: true,
-                ..
-            }) = self.term(prefix)
+            && let Some(term) = self.term(prefix).filter(|term| term.prefix)
+            && let Some(iri) = &term.iri
         {
             return Some([iri, suffix].concat());
         }

@@ -16,53 +16,34 @@ pub enum Unread {
     TooLarge,
 }
 
-/// An object, built a member at a time.
-pub struct Lean<'a> {
-    pointer: &'a str,
-    room: usize,
-    duplicates: &'a mut Vec<String>,
-    members: Map<String, Value>,
-}
-
-impl<'a> Lean<'a> {
-    pub fn new(pointer: &'a str, room: usize, duplicates: &'a mut Vec<String>) -> Self {
-        Self {
-            pointer,
-            room,
-            duplicates,
-            members: Map::new(),
-        }
-    }
-
-    /// Takes the texts of a key and its value. Tells whether a [`stand_in`] took the value's place,
-    /// as it may only where `is_opaque` holds of the key.
-    pub fn add(
-        &mut self,
-        key: &str,
-        raw: &str,
-        is_opaque: fn(&str) -> bool,
-    ) -> Result<bool, Unread> {
-        self.room = less(self.room, member_bytes(key))?;
+/// Builds an object from the texts of its keys and values, and tells whether a value was left out.
+/// Only a large value whose key `is_opaque` is left out, and a [`stand_in`] takes its place.
+pub fn read_members<'a>(
+    members: impl Iterator<Item = (&'a str, &'a str)>,
+    is_opaque: fn(&str) -> bool,
+    pointer: &str,
+    mut room: usize,
+    duplicates: &mut Vec<String>,
+) -> Result<(Value, bool), Unread> {
+    let (mut object, mut left_out) = (Map::new(), false);
+    for (key, raw) in members {
+        room = less(room, member_bytes(key))?;
         let key = string(key);
-        let (pointer, weight) = (child(self.pointer, &key), Size::of(raw.as_bytes()).weight);
+        let (at, weight) = (child(pointer, &key), Size::of(raw.as_bytes()).weight);
         // Half of the room is kept for the members that follow.
-        let left_out = is_opaque(&key) && weight > self.room / 2;
-        let value = if left_out {
-            stand_in(raw, &pointer, self.room, self.duplicates)?
+        let value = if is_opaque(&key) && weight > room / 2 {
+            left_out = true;
+            stand_in(raw, &at, room, duplicates)?
         } else {
-            self.room = less(self.room, weight)?;
-            read(raw, &pointer, self.duplicates).map_err(|_| Unread::TooDeep)?
+            room = less(room, weight)?;
+            read(raw, &at, duplicates).map_err(|_| Unread::TooDeep)?
         };
-        if self.members.contains_key(&key) {
-            note_repeat(&Path::Root(self.pointer), &key, self.duplicates);
+        if object.contains_key(&key) {
+            note_repeat(&Path::Root(pointer), &key, duplicates);
         }
-        self.members.insert(key, value);
-        Ok(left_out)
+        object.insert(key, value);
     }
-
-    pub fn finish(self) -> Value {
-        self.members.into()
-    }
+    Ok((object.into(), left_out))
 }
 
 /// A small value of the same type. The text is still searched for repeated keys and for its depth.
@@ -93,26 +74,16 @@ fn skim(
     match splitter.peek() {
         Some(b'[' | b'{') if depth >= MAX_DEPTH => Err(Unread::TooDeep),
         Some(b'[') => splitter.each_element(|index, splitter| {
-            skim(
-                splitter,
-                &Path::Child(path, &index),
-                depth + 1,
-                room,
-                duplicates,
-            )
+            let below = Path::Child(path, &index);
+            skim(splitter, &below, depth + 1, room, duplicates)
         }),
         Some(b'{') => {
             let mut keys = HashSet::new();
             splitter.each_member(|key, splitter| {
                 let left = less(room, member_bytes(key))?;
                 let key = string(key);
-                skim(
-                    splitter,
-                    &Path::Child(path, &key),
-                    depth + 1,
-                    left,
-                    duplicates,
-                )?;
+                let below = Path::Child(path, &key);
+                skim(splitter, &below, depth + 1, left, duplicates)?;
                 match keys.replace(key) {
                     Some(key) => note_repeat(path, &key, duplicates),
                     None => room = left,

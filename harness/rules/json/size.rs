@@ -49,7 +49,8 @@ pub fn fits(text: &str, room: usize) -> bool {
     text.len() <= room / MAX_BYTE_WEIGHT || Size::of(text.as_bytes()).weight <= room
 }
 
-fn after_string(mut text: &[u8]) -> &[u8] {
+/// What follows the closing quote. `text` begins just after the opening one.
+pub fn after_string(mut text: &[u8]) -> &[u8] {
     loop {
         match text {
             [] => return text,

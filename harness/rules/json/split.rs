@@ -51,6 +51,11 @@ impl<'a> Splitter<'a> {
         self.items('[', ']', Self::value)
     }
 
+    /// Takes an object, and gives the text of each key and value.
+    pub fn members(&mut self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.items('{', '}', |this| Some((this.key()?, this.value()?)))
+    }
+
     /// Takes an array. `take` is given each index, and has to take its value.
     pub fn each_element<E>(
         &mut self,
@@ -66,11 +71,13 @@ impl<'a> Splitter<'a> {
         &mut self,
         mut take: impl FnMut(&'a str, &mut Self) -> Result<(), E>,
     ) -> Result<(), E> {
-        let member = |this: &mut Self| {
-            let key = this.value().filter(|key| key.starts_with('"'))?;
-            this.eat(':').then(|| take(key, this))
-        };
-        self.items('{', '}', member).collect()
+        self.items('{', '}', |this| Some(take(this.key()?, this)))
+            .collect()
+    }
+
+    fn key(&mut self) -> Option<&'a str> {
+        self.value()
+            .filter(|key| key.starts_with('"') && self.eat(':'))
     }
 
     fn items<T>(

@@ -6,9 +6,9 @@ use super::limits::Limits;
 use super::names::{self, Name, Print};
 use super::{Summary, pool, root, syntax};
 use crate::catalogue::{Condition, Severity, req};
-use crate::record::{Breach, Judgement, quote};
+use crate::record::{Judgement, quote};
 use crate::rules::entry;
-use crate::rules::json::{self, JsonError, Lean, Splitter, Unread, child};
+use crate::rules::json::{self, JsonError, Splitter, Unread, child};
 
 /// How many catalogs may lie inside each other below the manifest.
 const MAX_NESTING: usize = 4;
@@ -24,7 +24,7 @@ const ENTRY_BYTES: usize = 64;
 pub struct Entries<'a> {
     file: &'a str,
     limits: Limits,
-    /// Of those that were looked at.
+    /// The text of each entry that was looked at.
     pub texts: Vec<&'a str>,
     j: Judgement,
     prints: Vec<Print>,
@@ -53,7 +53,15 @@ impl<'a> Entries<'a> {
             count += batch.len();
             (!batch.is_empty()).then_some((first, batch))
         });
-        let empty = || Self::new(file, limits, blank.fork());
+        let empty = || Self {
+            file,
+            limits,
+            texts: Vec::new(),
+            j: blank.fork(),
+            prints: Vec::new(),
+            summary: Summary::default(),
+            error: None,
+        };
         let mut all = empty();
         pool::in_order(
             batches,
@@ -83,41 +91,24 @@ impl<'a> Entries<'a> {
                  (split it into several manifests)",
                 self.file
             );
-            for rule in super::requirements() {
-                j.cut_short(rule, &reason);
-            }
+            j.cut_all_short(&super::requirements(), &reason);
         } else if all == 0 {
             j.saw(req!("manifest.entries-may-be-empty"));
         }
         let prints = std::mem::take(&mut self.prints);
         let name = |index: usize| {
-            let entry = build(self.texts.get(index)?, "", self.limits, &mut Vec::new());
+            let text = self.texts.get(index)?;
+            let entry = build(text, "", self.limits.value, &mut Vec::new());
             Name::of(index, &entry.ok()?)
         };
         names::judge(prints, name, "/entries", j);
         Ok(std::mem::take(&mut self.summary))
     }
 
-    fn new(file: &'a str, limits: Limits, j: Judgement) -> Self {
-        Self {
-            file,
-            limits,
-            texts: Vec::new(),
-            j,
-            prints: Vec::new(),
-            summary: Summary::default(),
-            error: None,
-        }
-    }
-
     /// What remembering these entries takes.
     fn weight(&self) -> usize {
-        let urls = self
-            .summary
-            .nested_urls
-            .iter()
-            .map(|url| ENTRY_BYTES + url.len());
-        ENTRY_BYTES * self.texts.len() + urls.sum::<usize>()
+        let urls = &self.summary.nested_urls;
+        ENTRY_BYTES * (self.texts.len() + urls.len()) + urls.iter().map(String::len).sum::<usize>()
     }
 
     fn append(&mut self, next: Self) {
@@ -131,7 +122,7 @@ impl<'a> Entries<'a> {
     fn judge_batch(mut self, first: usize, batch: Vec<&'a str>) -> Self {
         for (index, raw) in (first..).zip(&batch) {
             let (pointer, mut duplicates) = (child("/entries", index), Vec::new());
-            let entry = match build(raw, &pointer, self.limits, &mut duplicates) {
+            let entry = match build(raw, &pointer, self.limits.value, &mut duplicates) {
                 Ok(entry) => entry,
                 Err(Unread::TooDeep) => {
                     self.error = Some(JsonError::TooDeep);
@@ -148,10 +139,8 @@ impl<'a> Entries<'a> {
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
             if entry.get("trustManifests").is_some() && entry.get("trustManifest").is_none() {
-                self.j.breach(root::looks_like_ai_catalog(
-                    child(&pointer, "trustManifests"),
-                    "the entry has `trustManifests`",
-                ));
+                let at = child(&pointer, "trustManifests");
+                root::note_ai_catalog(at, "the entry has `trustManifests`", &mut self.j);
             }
             self.descend(&entry, &pointer, 1);
             self.prints.extend(Print::of(index, &entry));
@@ -165,19 +154,14 @@ impl<'a> Entries<'a> {
         if !entry::is_catalog(entry) {
             return;
         }
-        let (valid, finite) = (
-            req!("manifest.nested-valid"),
-            req!("manifest.nested-finite"),
-        );
+        let valid = req!("manifest.nested-valid");
+        let finite = req!("manifest.nested-finite");
         match entry["url"].as_str() {
-            Some(url) if url == self.file => self.j.breach(
-                Breach::new(
-                    finite,
-                    child(pointer, "url"),
-                    format!("{} is this manifest itself", quote(url)),
-                )
-                .hint("Remove the entry: a crawler that follows it goes round in a circle."),
-            ),
+            Some(url) if url == self.file => {
+                let message = format!("{} is this manifest itself", quote(url));
+                let hint = "Remove the entry: a crawler that follows it goes round in a circle.";
+                self.j.report(finite, child(pointer, "url"), message, hint);
+            }
             Some(url) => self.summary.nested_urls.push(url.to_owned()),
             None => {}
         }
@@ -187,24 +171,18 @@ impl<'a> Entries<'a> {
         let pointer = &child(pointer, "data");
         self.j.saw(finite);
         if level == MAX_NESTING + 1 {
-            self.j.breach(
-                Breach::new(
-                    finite,
-                    pointer,
-                    format!("this catalog is nested {level} levels deep"),
-                )
-                .hint("Flatten it to four levels at most: consumers may stop there."),
-            );
+            let message = format!("this catalog is nested {level} levels deep");
+            let hint = "Flatten it to four levels at most: consumers may stop there.";
+            self.j.report(finite, pointer, message, hint);
         }
-        // The findings that we keep are capped, so only a second look shows whether it would fail.
+        // Findings in a nested catalog only warn, so it is first judged alone to see if it would fail.
         let mut alone = Judgement::new(self.j.edition());
         judge_catalog(catalog, pointer, &mut alone);
         self.j.saw(valid);
         if alone.worst() == Severity::Fail {
-            self.j.breach(
-                Breach::new(valid, pointer, "the nested catalog is not a valid manifest")
-                    .hint("Correct the findings inside it. They only warn because it is nested."),
-            );
+            let message = "the nested catalog is not a valid manifest";
+            let hint = "Correct the findings inside it. They only warn because it is nested.";
+            self.j.report(valid, pointer, message, hint);
         }
         let mut nested = self.j.fork().under(Condition::Nested);
         judge_catalog(catalog, pointer, &mut nested);
@@ -220,22 +198,17 @@ impl<'a> Entries<'a> {
 fn build(
     raw: &str,
     pointer: &str,
-    limits: Limits,
+    room: usize,
     duplicates: &mut Vec<String>,
 ) -> Result<Value, Unread> {
-    if json::fits(raw, limits.value) {
+    if json::fits(raw, room) {
         return json::read(raw, pointer, duplicates).map_err(|_| Unread::TooDeep);
     } else if !raw.starts_with('{') {
-        return json::stand_in(raw, pointer, limits.value, duplicates);
+        return json::stand_in(raw, pointer, room, duplicates);
     }
-    let (mut entry, mut left_out) = (Lean::new(pointer, limits.value, duplicates), false);
-    Splitter::new(raw).each_member(|key, splitter| {
-        left_out |= entry.add(key, splitter.value().unwrap_or_default(), |key| {
-            key == "data"
-        })?;
-        Ok(())
-    })?;
-    let entry = entry.finish();
+    let mut splitter = Splitter::new(raw);
+    let (members, is_data) = (splitter.members(), |key: &str| key == "data");
+    let (entry, left_out) = json::read_members(members, is_data, pointer, room, duplicates)?;
     match left_out && entry::is_catalog(&entry) {
         true => Err(Unread::TooLarge),
         false => Ok(entry),
@@ -243,11 +216,7 @@ fn build(
 }
 
 fn listed(catalog: &Value) -> impl Iterator<Item = (usize, &Value)> {
-    catalog["entries"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
+    json::items(&catalog["entries"]).enumerate()
 }
 
 fn judge_catalog(catalog: &Value, pointer: &str, j: &mut Judgement) {

@@ -13,7 +13,7 @@ pub struct Limits {
     pub value: usize,
     /// For what is remembered of all entries.
     pub index: usize,
-    /// The allocator reserves 64 MiB of addresses for each.
+    /// How many threads judge entries. The allocator reserves 64 MiB of addresses for each.
     pub threads: usize,
 }
 
@@ -33,8 +33,6 @@ impl Limits {
              (serve large parts as documents of their own, named by `url`)",
             self.value / MIB
         );
-        for rule in rules {
-            j.cut_short(*rule, &reason);
-        }
+        j.cut_all_short(rules, &reason);
     }
 }

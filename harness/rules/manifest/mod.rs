@@ -14,7 +14,7 @@ mod syntax;
 use serde_json::Value;
 
 use super::entry;
-use super::json::{self, JsonError, Lean, Size, Unread};
+use super::json::{self, JsonError, Size, Unread};
 use crate::catalogue::{Req, req};
 use crate::record::Judgement;
 use limits::Limits;
@@ -37,7 +37,7 @@ pub struct Summary {
 ///
 /// The only error is [`JsonError::TooDeep`]: malformed JSON is a finding.
 pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
-    if is_bottomless(bytes) {
+    if has_too_many_levels(bytes) {
         return Err(JsonError::TooDeep);
     }
     let outline = Outline::read(bytes, file, j);
@@ -53,7 +53,15 @@ pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, Jso
         members: None,
         entries: None,
     });
-    judge_root(&outline, file, Limits::of(bytes.len()), j)?;
+    let (limits, mut duplicates) = (Limits::of(bytes.len()), Vec::new());
+    match build_root(&outline, limits.value, &mut duplicates) {
+        Ok(root) => {
+            root::judge(&root, "", j);
+            syntax::judge_duplicates(duplicates, j);
+        }
+        Err(Unread::TooDeep) => return Err(JsonError::TooDeep),
+        Err(Unread::TooLarge) => limits.refuse(&format!("the root of {file}"), &requirements(), j),
+    }
     let entries = outline.entries.as_mut();
     let summary = entries.map_or(Ok(Summary::default()), |entries| entries.conclude(j));
     locate::places_near(|pointer| outline.nearest(pointer), bytes, file, j);
@@ -104,36 +112,13 @@ pub fn requirements() -> Vec<Req> {
     all
 }
 
-fn is_bottomless(bytes: &[u8]) -> bool {
+fn has_too_many_levels(bytes: &[u8]) -> bool {
     // The two brackets differ in one bit, and a sum of bytes is vectorised.
-    let in_chunk = |chunk: &[u8]| {
-        chunk
-            .iter()
-            .map(|it| u8::from(it | 0x20 == b'{'))
-            .sum::<u8>()
-    };
-    let openers = bytes.chunks(128).map(|chunk| usize::from(in_chunk(chunk)));
+    let opens = |byte: &u8| u8::from(byte | 0x20 == b'{');
+    let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().map(opens).sum::<u8>());
     bytes.len() > MAX_LEVELS
-        && openers.sum::<usize>() > MAX_LEVELS
+        && bytes.chunks(128).map(in_chunk).sum::<usize>() > MAX_LEVELS
         && Size::of(bytes).depth > MAX_LEVELS
-}
-
-fn judge_root(
-    outline: &Outline<'_>,
-    file: &str,
-    limits: Limits,
-    j: &mut Judgement,
-) -> Result<(), JsonError> {
-    let mut duplicates = Vec::new();
-    match build_root(outline, limits.value, &mut duplicates) {
-        Ok(root) => {
-            root::judge(&root, "", j);
-            syntax::judge_duplicates(duplicates, j);
-        }
-        Err(Unread::TooDeep) => return Err(JsonError::TooDeep),
-        Err(Unread::TooLarge) => limits.refuse(&format!("the root of {file}"), &requirements(), j),
-    }
-    Ok(())
 }
 
 /// The root as a value, with its list of entries left empty.
@@ -149,13 +134,13 @@ fn build_root(
             false => json::stand_in(document, "", room, duplicates),
         };
     }
-    let mut root = Lean::new("", room, duplicates);
-    for (key, raw) in outline.members.as_ref().ok_or(Unread::TooLarge)? {
+    let members = outline.members.as_ref().ok_or(Unread::TooLarge)?.iter();
+    let members = members.map(|&(key, raw)| {
         let is_list = json::spells(key, "entries") && raw.starts_with('[');
-        let is_opaque = |key: &str| !matches!(key, "host" | "trustManifest" | "trustManifests");
-        root.add(key, if is_list { "[]" } else { raw }, is_opaque)?;
-    }
-    Ok(root.finish())
+        (key, if is_list { "[]" } else { raw })
+    });
+    let is_opaque = |key: &str| !matches!(key, "host" | "trustManifest" | "trustManifests");
+    Ok(json::read_members(members, is_opaque, "", room, duplicates)?.0)
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::record::{Breach, Judgement, quote};
 pub struct Name {
     index: usize,
     identifier: String,
-    /// A hash of it.
+    /// A hash of the entry's `version`.
     version: Option<u64>,
 }
 
@@ -81,11 +81,9 @@ fn compare(names: impl Iterator<Item = Name>, list: &str, j: &mut Judgement) {
             continue;
         }
         let breach = |fault| {
-            Breach::new(
-                req!("entry.identifier-unique"),
-                format!("{list}/{}/identifier", name.index),
-                format!("{} {fault} {list}/{index}", quote(&name.identifier)),
-            )
+            let message = format!("{} {fault} {list}/{index}", quote(&name.identifier));
+            let at = format!("{list}/{}/identifier", name.index);
+            Breach::new(req!("entry.identifier-unique"), at, message)
         };
         j.breach(if *identifier != name.identifier {
             breach("differs only by case from the identifier of")

@@ -15,7 +15,7 @@ pub struct Outline<'a> {
     pub document: &'a str,
     /// The keys and values of the root, in order and with repeats. `None` if they are too many.
     pub members: Option<Vec<(&'a str, &'a str)>>,
-    /// Those of the last `entries` member, if that is an array.
+    /// The entries in the last `entries` member, if that is an array.
     pub entries: Option<Entries<'a>>,
 }
 

@@ -21,7 +21,7 @@ pub fn in_order<J: Send, R: Send>(
     let draw = || (queue.lock().unwrap_or_else(PoisonError::into_inner).recv()).ok();
     let serve = || {
         while let Some((job, reply)) = draw() {
-            // Nobody listens once `keep` has had enough.
+            // Sending fails once `keep` has asked to stop, and the result is then not needed.
             let _ = reply.send(work(job));
         }
     };
@@ -32,12 +32,8 @@ pub fn in_order<J: Send, R: Send>(
             let cores = thread::available_parallelism().map_or(1, usize::from);
             // A thread that the system refuses leaves its share to the others.
             let spawn = |_| thread::Builder::new().spawn_scoped(scope, serve).ok();
-            let wanted = if cores > 1 {
-                cores.min(most_threads)
-            } else {
-                0
-            };
-            (0..wanted).filter_map(spawn).count()
+            let wanted = if cores > 1 { most_threads } else { 0 };
+            (0..wanted.min(cores)).filter_map(spawn).count()
         };
         let (mut jobs, mut threads) = (jobs.fuse().peekable(), None);
         let mut waiting: VecDeque<Receiver<R>> = VecDeque::new();

@@ -21,21 +21,14 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
             "A manifest is an object with an `entries` array."
         };
         let message = format!("expected an object, found {}", quote(root));
-        return j.breach(Breach::new(req!("manifest.root-object"), pointer, message).hint(hint));
+        return j.report(req!("manifest.root-object"), pointer, message, hint);
     };
-    let missing = |but: &str| {
-        Breach::new(
-            ENTRIES,
-            child(pointer, "entries"),
-            format!("`entries` is missing{but}"),
-        )
-    };
+    let list = child(pointer, "entries");
     let unlisted = !members.contains_key("entries");
     if unlisted && members.contains_key("identifier") && members.contains_key("type") {
-        return j.breach(
-            missing(": the root is a single entry")
-                .hint("Wrap the entry: `{\"entries\": [{...}]}`."),
-        );
+        let message = "`entries` is missing: the root is a single entry";
+        let hint = "Wrap the entry: `{\"entries\": [{...}]}`.";
+        return j.report(ENTRIES, list, message, hint);
     }
     let stand_in = members.iter().find(|(key, value)| {
         unlisted
@@ -49,33 +42,28 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
     let schema = Schema::built_in(&j.edition().traits().manifest_schema);
     for breach in schema.breaches(root, pointer, j) {
         match stand_in {
-            Some(key) if breach.requirement == ENTRIES => j.breach(
-                missing(&format!(", but there is a list under {}", quote(key))).hint(
-                    "Rename that member to `entries`, in lower case. Consumers read no other.",
-                ),
-            ),
+            Some(key) if breach.requirement == ENTRIES => {
+                let message = format!(
+                    "`entries` is missing, but there is a list under {}",
+                    quote(key)
+                );
+                let hint =
+                    "Rename that member to `entries`, in lower case. Consumers read no other.";
+                j.report(ENTRIES, &list, message, hint);
+            }
             _ if explained.iter().flatten().any(|at| *at == breach.pointer) => {}
             _ => j.breach(breach),
         }
     }
     j.saw(COLLECTIONS);
     if members.contains_key("collections") {
-        j.breach(
-            Breach::new(
-                COLLECTIONS,
-                child(pointer, "collections"),
-                "`collections` is not part of ARD",
-            )
-            .hint(
-                "List each collection in `entries`, with the type `application/ai-catalog+json`.",
-            ),
-        );
+        let message = "`collections` is not part of ARD";
+        let hint =
+            "List each collection in `entries`, with the type `application/ai-catalog+json`.";
+        j.report(COLLECTIONS, child(pointer, "collections"), message, hint);
     }
     if root["specVersion"] == "0.9" {
-        j.breach(looks_like_ai_catalog(
-            child(pointer, "specVersion"),
-            "`specVersion` is \"0.9\"",
-        ));
+        note_ai_catalog(child(pointer, "specVersion"), "`specVersion` is \"0.9\"", j);
     }
     if !j.edition().traits().open_objects {
         if let Some(host) = members.get("host") {
@@ -83,36 +71,25 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
         }
         return;
     }
-    for (key, value) in members
-        .iter()
-        .filter(|(key, _)| !unlisted && *key != "entries")
-    {
+    let is_extra = |key: &str| !unlisted && key != "entries";
+    for (key, value) in members.iter().filter(|(key, _)| is_extra(key)) {
         j.saw(EXTRA);
         // What a 0.9 manifest had to carry is not worth a remark.
         let usual = matches!(key.as_str(), "host" | "collections")
             || key == "specVersion" && (value == "1.0" || value == "0.9");
         if !usual {
-            j.breach(
-                Breach::new(
-                    EXTRA,
-                    child(pointer, key),
-                    format!("consumers ignore the root member {}", quote(key)),
-                )
-                .when(Condition::Ignored),
-            );
+            let message = format!("consumers ignore the root member {}", quote(key));
+            j.breach(Breach::new(EXTRA, child(pointer, key), message).when(Condition::Ignored));
         }
     }
 }
 
-/// The note of ruling A58.
-pub fn looks_like_ai_catalog(pointer: String, sign: &str) -> Breach {
-    Breach::new(
-        req!("manifest.root-object"),
-        pointer,
-        format!("{sign}, as in an AI Catalog document"),
-    )
-    .when(Condition::AiCatalog)
-    .hint("AI Catalog allows things that ARD does not. The file was judged by ARD's rules.")
+/// Notes a `sign` that the file was written for AI Catalog and not for ARD (ruling A58).
+pub fn note_ai_catalog(pointer: String, sign: &str, j: &mut Judgement) {
+    let message = format!("{sign}, as in an AI Catalog document");
+    let hint = "AI Catalog allows things that ARD does not. The file was judged by ARD's rules.";
+    let breach = Breach::new(req!("manifest.root-object"), pointer, message);
+    j.breach(breach.when(Condition::AiCatalog).hint(hint));
 }
 
 pub fn requirements() -> Vec<Req> {

@@ -31,7 +31,7 @@ pub fn judge<'a>(
         Err(JsonError::Malformed { offset, message }) => {
             let offset = offset.saturating_sub(mark);
             let (message, hint) = diagnose(body, offset, &message);
-            j.breach(Breach::new(requirement, "", message).hint(hint));
+            j.report(requirement, "", message, hint);
             for place in j.places_mut() {
                 place.source = Some(locate::Cursor::new(body, file).source(offset..offset + 1));
             }
@@ -49,35 +49,26 @@ pub fn judge_duplicates(pointers: Vec<String>, j: &mut Judgement) {
             _ => "a key".to_owned(),
         };
         let message = format!("{key} appears more than once in its object");
-        j.breach(
-            Breach::new(req!("manifest.no-duplicate-keys"), pointer, message)
-                .hint("Keep one. We judged the last, but parsers differ on which they read."),
-        );
+        let hint = "Keep one. We judged the last, but parsers differ on which they read.";
+        j.report(req!("manifest.no-duplicate-keys"), pointer, message, hint);
     }
 }
 
 fn diagnose(body: &[u8], offset: usize, error: &str) -> (String, &'static str) {
     let (before, rest) = body.split_at_checked(offset).unwrap_or((body, &[]));
-    if body.trim_ascii().is_empty() {
-        return (
-            "the file is empty".to_owned(),
-            "The smallest manifest is `{\"entries\": []}`.",
-        );
-    }
-    if json::looks_like_html(body) {
-        return (
-            "this is an HTML page, not JSON".to_owned(),
-            "Serve the manifest itself at this address. A catch-all route or a login page may be answering for it.",
-        );
-    }
-    if matches!(
+    let is_utf16 = matches!(
         body,
         [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, ..] | [1..=0x7F, 0, _, 0, ..]
-    ) {
-        return (
-            "the file is UTF-16, not UTF-8".to_owned(),
-            "Save it as UTF-8.",
-        );
+    );
+    if body.trim_ascii().is_empty() {
+        let hint = "The smallest manifest is `{\"entries\": []}`.";
+        return ("the file is empty".to_owned(), hint);
+    } else if json::looks_like_html(body) {
+        let hint = "Serve the manifest itself at this address. A catch-all route or a login page may be answering for it.";
+        return ("this is an HTML page, not JSON".to_owned(), hint);
+    } else if is_utf16 {
+        let hint = "Save it as UTF-8.";
+        return ("the file is UTF-16, not UTF-8".to_owned(), hint);
     }
     let hint = match (rest, json::slip(before, rest)) {
         _ if error.contains("UTF-8") => "Save the file as UTF-8.",
@@ -86,11 +77,7 @@ fn diagnose(body: &[u8], offset: usize, error: &str) -> (String, &'static str) {
         _ => "Correct the JSON syntax here. Nothing else can be judged until it parses.",
     };
     let found = String::from_utf8_lossy(rest.get(..20).unwrap_or(rest));
-    match found.lines().next() {
-        Some(found) => (
-            format!("not well-formed JSON: {error} at {}", quote(found)),
-            hint,
-        ),
-        None => (format!("not well-formed JSON: {error}"), hint),
-    }
+    let place = found.lines().next().map(|it| format!(" at {}", quote(it)));
+    let place = place.unwrap_or_default();
+    (format!("not well-formed JSON: {error}{place}"), hint)
 }

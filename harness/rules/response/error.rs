@@ -36,7 +36,7 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
         if status != 400 {
             let message = format!("a malformed request got {status}");
             let hint = "answer 400; web frameworks often choose 422 by themselves";
-            j.breach(Breach::new(req!("error.status-400"), "", message).hint(hint));
+            j.report(req!("error.status-400"), "", message, hint);
         }
     }
     let published = asked.endpoint != Endpoint::Other;
@@ -55,8 +55,8 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
                 Value::Null => format!("a {status} has no errorCode"),
                 code => format!("a {status} has the errorCode {}", quote(code)),
             };
-            let breach = Breach::new(*requirement, place(body, "errorCode"), message);
-            j.breach(breach.hint(format!("use \"{due}\"")));
+            let at = place(body, "errorCode");
+            j.report(*requirement, at, message, format!("use \"{due}\""));
         }
     }
 }
@@ -79,18 +79,13 @@ fn envelope(status: u16, is_refusal: bool, body: Readable<'_>, j: &mut Judgement
             let Some(member) = MEMBERS.iter().find(|member| !body[member].is_string()) else {
                 return;
             };
-            (
-                place(Ok(body), member),
-                format!("no string `{member}` in {}", quote(body)),
-            )
+            let fault = format!("no string `{member}` in {}", quote(body));
+            (place(Ok(body), member), fault)
         }
     };
-    let mut breach = Breach::new(
-        req!("error.envelope"),
-        pointer,
-        format!("status {status}: {fault}"),
-    )
-    .hint(r#"answer with {"errorCode": "…", "message": "…"}"#);
+    let message = format!("status {status}: {fault}");
+    let mut breach = Breach::new(req!("error.envelope"), pointer, message)
+        .hint(r#"answer with {"errorCode": "…", "message": "…"}"#);
     if body.is_ok_and(is_problem_details) {
         breach = breach.when(Condition::ProblemDetails).hint(
             "this is RFC 9457, the dialect of the IETF drafts; ARD wants `errorCode` and `message`",

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{Asked, Readable, elements, object};
 use crate::catalogue::req;
-use crate::record::{Breach, Judgement, quote};
+use crate::record::{Judgement, quote};
 use crate::rules::json::child;
 use crate::rules::schema::Schema;
 
@@ -29,12 +29,9 @@ pub fn judge(asked: &Asked<'_>, body: Readable<'_>, j: &mut Judgement) {
         j.saw(req!("explore.facet-per-field"));
         if !facets.contains_key(field) {
             let message = format!("there is no facet {}", quote(field));
-            let breach = Breach::new(
-                req!("explore.facet-per-field"),
-                child("/facets", field),
-                message,
-            );
-            j.breach(breach.hint("answer every requested field, with empty `buckets` if need be"));
+            let hint = "answer every requested field, with empty `buckets` if need be";
+            let at = child("/facets", field);
+            j.report(req!("explore.facet-per-field"), at, message, hint);
         }
     }
     for (field, facet) in facets {
@@ -48,8 +45,8 @@ pub fn judge(asked: &Asked<'_>, body: Readable<'_>, j: &mut Judgement) {
                 repeats += 1;
                 let at = format!("{}{at}/value", child("/facets", field));
                 let message = format!("{} has a second bucket", quote(value));
-                let breach = Breach::new(req!("explore.bucket-distinct"), at, message);
-                j.breach(breach.hint("add the counts of equal values into one bucket"));
+                let hint = "add the counts of equal values into one bucket";
+                j.report(req!("explore.bucket-distinct"), at, message, hint);
             }
         }
     }

@@ -32,10 +32,10 @@ impl ItemRules {
                 relay(found.findings(), self.identifier_valid, Severity::Warn, j);
             }
             Some(_) => {}
-            None => j.breach(
-                Breach::new(self.has_identifier, at, "there is no `identifier`")
-                    .hint("it is the one term that a registry may never leave out"),
-            ),
+            None => {
+                let hint = "it is the one term that a registry may never leave out";
+                j.report(self.has_identifier, at, "there is no `identifier`", hint);
+            }
         }
 
         let mut found = Judgement::new(j.edition());
@@ -54,10 +54,8 @@ impl ItemRules {
         ];
         for (term, _) in due.iter().filter(|(_, there)| !there) {
             let message = format!("there is no `{term}`");
-            let breach = Breach::new(self.complete, format!("{pointer}/{term}"), message);
-            j.breach(
-                breach.hint("return whole entries; only 0.91 lets a registry leave terms out"),
-            );
+            let hint = "return whole entries; only 0.91 lets a registry leave terms out";
+            j.report(self.complete, format!("{pointer}/{term}"), message, hint);
         }
     }
 }
@@ -90,10 +88,7 @@ pub fn relay<'a>(
     j: &mut Judgement,
 ) {
     j.saw(requirement);
-    for finding in found
-        .into_iter()
-        .filter(|finding| finding.severity >= least)
-    {
+    for finding in found.into_iter().filter(|it| it.severity >= least) {
         let message = format!("{} ({})", finding.place.message, finding.requirement);
         let mut breach = Breach::new(requirement, &finding.place.pointer, message);
         breach.hint = finding.hint.clone().map(Cow::Owned);

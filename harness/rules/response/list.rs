@@ -28,40 +28,26 @@ pub fn judge(response: &Response, body: Readable<'_>, j: &mut Judgement) {
     items::each(body, "items", j, |item, pointer, j| {
         ITEMS.judge(item, pointer, j)
     });
-    if body.get("nextPageToken").is_some() && body.get("pageToken").is_none() {
-        let message = "the token is named `nextPageToken`";
-        let breach = Breach::new(req!("list.items"), "/nextPageToken", message);
-        j.breach(
-            breach
-                .hint("ARD clients read `pageToken`")
-                .when(Condition::OddToken),
-        );
-    }
-    if body
-        .get("pageToken")
-        .is_some_and(|token| token.is_null() || token == "")
-    {
-        let breach = Breach::new(
-            req!("list.items"),
-            "/pageToken",
-            "the token is null or empty",
-        );
-        j.breach(
-            breach
-                .hint("leave `pageToken` out of the last page")
-                .when(Condition::OddToken),
-        );
+    let mut odd_token = |at, message, hint| {
+        let breach = Breach::new(req!("list.items"), at, message);
+        j.breach(breach.hint(hint).when(Condition::OddToken));
+    };
+    match body.get("pageToken") {
+        None if body.get("nextPageToken").is_some() => {
+            let hint = "ARD clients read `pageToken`";
+            odd_token("/nextPageToken", "the token is named `nextPageToken`", hint);
+        }
+        Some(token) if token.is_null() || token == "" => {
+            let hint = "leave `pageToken` out of the last page";
+            odd_token("/pageToken", "the token is null or empty", hint);
+        }
+        _ => {}
     }
     j.saw(req!("list.cacheable"));
-    if !CACHING_HEADERS
-        .iter()
-        .any(|name| response.header(name).is_some())
-    {
-        let breach = Breach::new(
-            req!("list.cacheable"),
-            "",
-            "the response has no caching header",
-        );
-        j.breach(breach.hint("a `Cache-Control` or `ETag` header lets portals cache the list"));
+    let is_sent = |name| response.header(name).is_some();
+    if !CACHING_HEADERS.into_iter().any(is_sent) {
+        let message = "the response has no caching header";
+        let hint = "a `Cache-Control` or `ETag` header lets portals cache the list";
+        j.report(req!("list.cacheable"), "", message, hint);
     }
 }

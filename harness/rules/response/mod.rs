@@ -141,14 +141,11 @@ fn absent(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut Ju
             j.saw(req!("explore.absent-501"));
             error::judge(asked, response, body, j);
         }
-        (Endpoint::Explore, _) => j.breach(
-            Breach::new(
-                req!("explore.absent-501"),
-                "",
-                format!("POST /explore got {got}"),
-            )
-            .hint("a registry without Explore answers 501"),
-        ),
+        (Endpoint::Explore, _) => {
+            let message = format!("POST /explore got {got}");
+            let hint = "a registry without Explore answers 501";
+            j.report(req!("explore.absent-501"), "", message, hint);
+        }
         (_, 200) => j.breach(
             Breach::new(req!("list.items"), "", format!("GET /agents got {got}"))
                 .hint("a registry without List answers 404 or 501, not its catch-all page")
@@ -174,7 +171,7 @@ fn object<'a>(requirement: Req, body: Readable<'a>, j: &mut Judgement) -> Option
         Ok(body) => format!("the body is {}, not an object", quote(body)),
         Err(instead) => instead.to_owned(),
     };
-    j.breach(Breach::new(requirement, "", message).hint("answer with one JSON object"));
+    j.report(requirement, "", message, "answer with one JSON object");
     None
 }
 
@@ -188,11 +185,12 @@ fn content_type(requirement: Req, response: &Response, j: &mut Judgement) {
     let message = label.map_or("there is no Content-Type".to_owned(), |label| {
         format!("the Content-Type is {}", quote(label))
     });
-    j.breach(Breach::new(requirement, "", message).hint("send `Content-Type: application/json`"));
+    let hint = "send `Content-Type: application/json`";
+    j.report(requirement, "", message, hint);
 }
 
 /// The elements of an array member, each with its pointer.
 fn elements<'a>(body: &'a Value, member: &'a str) -> impl Iterator<Item = (String, &'a Value)> {
-    let elements = body[member].as_array().into_iter().flatten().enumerate();
+    let elements = json::items(&body[member]).enumerate();
     elements.map(move |(index, element)| (format!("/{member}/{index}"), element))
 }

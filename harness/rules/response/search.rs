@@ -49,12 +49,9 @@ pub fn judge(asked: &Asked<'_>, response: &Response, body: Readable<'_>, j: &mut
         j.saw(req!("federation.referrals-only-mode"));
         if elements(body, "referrals").next().is_some() {
             let message = format!("referrals are listed under `federation: {mode}`");
-            let breach = Breach::new(
-                req!("federation.referrals-only-mode"),
-                "/referrals",
-                message,
-            );
-            j.breach(breach.hint("list referrals only when `federation` is \"referrals\""));
+            let hint = "list referrals only when `federation` is \"referrals\"";
+            let at = "/referrals";
+            j.report(req!("federation.referrals-only-mode"), at, message, hint);
         }
     }
 }
@@ -85,33 +82,25 @@ fn result(item: &Value, pointer: &str, j: &mut Judgement) {
         j.saw(req!("search.score-integer"));
         if score.fract() != 0.0 {
             let at = format!("{pointer}/score");
-            let breach = Breach::new(
-                req!("search.score-integer"),
-                at,
-                format!("the score is {score}"),
-            );
-            j.breach(breach.hint("scale relevance to 0–100 and round it"));
+            let message = format!("the score is {score}");
+            let hint = "scale relevance to 0–100 and round it";
+            j.report(req!("search.score-integer"), at, message, hint);
         }
     }
     if let Some(source) = item["source"].as_str() {
         j.saw(req!("search.source-uri"));
         if Uri::parse(source).is_err() {
             let message = format!("{} is not an absolute URI", quote(source));
-            let breach = Breach::new(
-                req!("search.source-uri"),
-                format!("{pointer}/source"),
-                message,
-            );
-            j.breach(breach.hint("give the base URL of the registry that indexed the entry"));
+            let hint = "give the base URL of the registry that indexed the entry";
+            let at = format!("{pointer}/source");
+            j.report(req!("search.source-uri"), at, message, hint);
         }
     }
     j.saw(req!("search.result-url-xor-data"));
     if item.get("url").is_some() && item.get("data").is_some() {
         let message = "the result has both `url` and `data`";
-        let breach = Breach::new(req!("search.result-url-xor-data"), pointer, message);
-        j.breach(
-            breach.hint("return only the one that the entry has; leave the other out, not null"),
-        );
+        let hint = "return only the one that the entry has; leave the other out, not null";
+        j.report(req!("search.result-url-xor-data"), pointer, message, hint);
     }
 }
 
@@ -123,38 +112,25 @@ fn order(body: &Value, j: &mut Judgement) {
         j.saw(req!("search.ranked"));
         if after > before {
             let message = format!("the score rises from {before} to {after}");
-            let breach = Breach::new(req!("search.ranked"), format!("{at}/score"), message);
-            return j.breach(breach.hint("put the most relevant result first"));
+            let hint = "put the most relevant result first";
+            return j.report(req!("search.ranked"), format!("{at}/score"), message, hint);
         }
     }
 }
 
 fn page_token(body: &Value, j: &mut Judgement) {
-    let requirement = req!("paging.token-string");
+    let rule = req!("paging.token-string");
     if let Some(token) = body.get("pageToken") {
-        j.saw(requirement);
-        let breach = || {
-            Breach::new(
-                requirement,
-                "/pageToken",
-                format!("the token is {}", quote(token)),
-            )
-        };
+        j.saw(rule);
+        let breach = || Breach::new(rule, "/pageToken", format!("the token is {}", quote(token)));
         if token.is_null() || token == "" {
-            j.breach(
-                breach()
-                    .hint("leave `pageToken` out of the last page")
-                    .when(Condition::NullOrEmpty),
-            );
+            let hint = "leave `pageToken` out of the last page";
+            j.breach(breach().hint(hint).when(Condition::NullOrEmpty));
         } else if !token.is_string() {
             j.breach(breach().hint("a token is an opaque string"));
         }
     } else if body.get("nextPageToken").is_some() {
-        let breach = Breach::new(
-            requirement,
-            "/nextPageToken",
-            "the token is named `nextPageToken`",
-        );
+        let breach = Breach::new(rule, "/nextPageToken", "the token is named `nextPageToken`");
         let hint = "that is the dialect of the IETF drafts; ARD clients read `pageToken`";
         j.breach(breach.hint(hint).when(Condition::Misnamed));
     }
@@ -167,11 +143,8 @@ fn referral(item: &Value, pointer: &str, j: &mut Judgement) {
         let message = format!("{} is not an ARD identifier", quote(identifier));
         let at = format!("{pointer}/identifier");
         let breach = Breach::new(req!("federation.referral-shape"), at, message);
-        j.breach(
-            breach
-                .hint("name the registry as its own entry does")
-                .when(Condition::NotAUrn),
-        );
+        let hint = "name the registry as its own entry does";
+        j.breach(breach.hint(hint).when(Condition::NotAUrn));
     }
     if let Some(url) = item["url"].as_str() {
         j.saw(req!("federation.referral-endpoint"));
@@ -179,10 +152,8 @@ fn referral(item: &Value, pointer: &str, j: &mut Judgement) {
         if !path.is_ok_and(|path| path.ends_with("/search")) {
             let message = format!("{} is not a search address", quote(url));
             let at = format!("{pointer}/url");
-            let breach = Breach::new(req!("federation.referral-endpoint"), at, message);
-            j.breach(
-                breach.hint("clients add nothing to it, so give the whole URL, with `/search`"),
-            );
+            let hint = "clients add nothing to it, so give the whole URL, with `/search`";
+            j.report(req!("federation.referral-endpoint"), at, message, hint);
         }
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::ERROR_BYTES;
 use crate::catalogue::{Req, data};
 use crate::record::Judgement;
-use crate::rules::json::child;
+use crate::rules::json::{self, child};
 
 /// The keywords that can fail by themselves, apart from `required`.
 const ASSERTIONS: [&str; 10] = [
@@ -39,7 +39,7 @@ pub struct Node {
     by_keyword: BTreeMap<String, Req>,
     /// Each requirement named here, with a test for the values that exercise it.
     exercises: Vec<(Applies, Req)>,
-    /// Those and the ones of every subschema.
+    /// The requirements named here or in any subschema.
     reachable: Vec<Req>,
     pub hint: Option<String>,
     /// The allowed types, in words.
@@ -129,7 +129,7 @@ impl Node {
             additional: single("additionalProperties"),
             is_closed: schema["additionalProperties"] == false,
             items: single("items"),
-            all_of: (schema["allOf"].as_array().into_iter().flatten().enumerate())
+            all_of: (json::items(&schema["allOf"]).enumerate())
                 .map(|(index, schema)| below(schema, child("/allOf", index)))
                 .collect(),
             own,
@@ -141,11 +141,9 @@ impl Node {
         node.reachable.sort_unstable();
         node.reachable.dedup();
         // Look every requirement up now, so that a missing one shows on load and not on a user's input.
+        let asserts = |rule: &Value| rule != true && !rule.is_object();
         for keyword in ASSERTIONS {
-            if schema
-                .get(keyword)
-                .is_some_and(|rule| rule != true && !rule.is_object())
-            {
+            if schema.get(keyword).is_some_and(asserts) {
                 node.requirement(keyword);
             }
         }
@@ -191,14 +189,11 @@ impl Node {
 
     /// What the errors would take if every part of the value that this schema describes had one.
     pub fn error_bytes(&self, value: &Value, pointer: usize) -> usize {
-        let parts = self
-            .all_of
+        let parts = self.all_of.iter().map(|it| it.error_bytes(value, pointer));
+        let in_items = self
+            .items
             .iter()
-            .map(|part| part.error_bytes(value, pointer));
-        let elements = self.items.iter().flat_map(|node| {
-            let elements = value.as_array().into_iter().flatten();
-            elements.map(|element| node.error_bytes(element, pointer))
-        });
+            .flat_map(|node| json::items(value).map(|element| node.error_bytes(element, pointer)));
         let members = value.as_object().into_iter().flatten();
         let members = members.filter_map(|(key, member)| {
             let pointer = pointer + key.len();
@@ -207,7 +202,7 @@ impl Node {
                 None => self.is_closed.then_some(ERROR_BYTES + pointer),
             }
         });
-        let all = parts.chain(elements).chain(members);
+        let all = parts.chain(in_items).chain(members);
         all.fold(ERROR_BYTES + pointer, usize::saturating_add)
     }
 
@@ -254,11 +249,8 @@ impl Node {
 
     /// Whether `key` is a likely slip for a required member that `object` lacks.
     pub fn misspells(&self, key: &str, object: &Value) -> bool {
-        let mut absent = self
-            .required
-            .iter()
-            .filter(|name| object.get(name).is_none());
-        absent.any(|name| self.stands_for(key, name))
+        let is_meant = |name: &String| object.get(name).is_none() && self.stands_for(key, name);
+        self.required.iter().any(is_meant)
     }
 
     pub fn names(&self) -> String {
@@ -292,11 +284,6 @@ fn applies(keyword: &str) -> Applies {
 
 /// A string, or each string of an array.
 fn strings(value: &Value) -> Vec<String> {
-    let all = value
-        .as_array()
-        .map_or(std::slice::from_ref(value), Vec::as_slice);
-    all.iter()
-        .filter_map(Value::as_str)
-        .map(str::to_owned)
-        .collect()
+    let texts = json::one_or_many(value).iter().filter_map(Value::as_str);
+    texts.map(str::to_owned).collect()
 }

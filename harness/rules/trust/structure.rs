@@ -14,7 +14,7 @@ use crate::rules::urn;
 
 const TERM: &str = "trustManifest";
 
-/// How an identity's domain stands to a publisher's.
+/// How an identity's domain is related to a publisher's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alignment {
     Equal,
@@ -32,12 +32,8 @@ pub fn domain(identity: &str) -> Option<String> {
     let host = match iri.scheme().as_str().to_ascii_lowercase().as_str() {
         "https" | "spiffe" => iri.authority()?.host(),
         "did" => {
-            let host = iri
-                .path()
-                .as_str()
-                .strip_prefix("web:")?
-                .split([':', '/'])
-                .next()?;
+            let name = iri.path().as_str().strip_prefix("web:")?;
+            let host = name.split([':', '/']).next()?;
             host.split("%3A").next()?.split("%3a").next()?
         }
         _ => return None,
@@ -53,10 +49,8 @@ pub fn alignment(domain: &str, publisher: &str) -> Alignment {
     if domain == publisher {
         return Alignment::Equal;
     }
-    match (
-        urn::is_within(&domain, &publisher),
-        psl::domain_str(&publisher),
-    ) {
+    let registrable = psl::domain_str(&publisher);
+    match (urn::is_within(&domain, &publisher), registrable) {
         (true, Some(_)) => Alignment::Subdomain,
         (true, None) => Alignment::UnderPublicSuffix,
         (false, Some(owner)) if psl::domain_str(&domain) == Some(owner) => Alignment::Related,
@@ -66,18 +60,14 @@ pub fn alignment(domain: &str, publisher: &str) -> Alignment {
 
 /// Judges an entry's or a host's trust manifest, beyond the type of it and of its `identity`.
 pub fn judge(owner: &Value, publisher: Option<&str>, pointer: &str, j: &mut Judgement) {
-    for key in owner.as_object().into_iter().flat_map(|owner| owner.keys()) {
+    for key in json::keys(owner) {
         if key.eq_ignore_ascii_case(TERM) {
             j.saw(req!("trust.key-spelling"));
             if key != TERM {
-                j.breach(
-                    Breach::new(
-                        req!("trust.key-spelling"),
-                        child(pointer, key),
-                        format!("consumers do not read {}", quote(key)),
-                    )
-                    .hint("Spell it `trustManifest`. The capital in the 0.91 schema is a slip."),
-                );
+                let message = format!("consumers do not read {}", quote(key));
+                let hint = "Spell it `trustManifest`. The capital in the 0.91 schema is a slip.";
+                let at = child(pointer, key);
+                j.report(req!("trust.key-spelling"), at, message, hint);
             }
         }
     }
@@ -89,25 +79,13 @@ pub fn judge(owner: &Value, publisher: Option<&str>, pointer: &str, j: &mut Judg
     let schema = Schema::built_in(&traits.trust_schema);
     schema.judge(manifest, pointer, j);
     if traits.open_objects {
-        let keys = manifest
-            .as_object()
-            .into_iter()
-            .flat_map(|members| members.keys());
-        for key in keys.filter(|key| !schema.defines(key)) {
-            j.breach(
-                Breach::new(
-                    req!("entry.extra-terms-allowed"),
-                    child(pointer, key),
-                    format!("ARD gives {} no meaning in a trust manifest", quote(key)),
-                )
-                .when(Condition::InTrustManifest),
-            );
+        for key in json::keys(manifest).filter(|key| !schema.defines(key)) {
+            let message = format!("ARD gives {} no meaning in a trust manifest", quote(key));
+            let (rule, at) = (req!("entry.extra-terms-allowed"), child(pointer, key));
+            j.breach(Breach::new(rule, at, message).when(Condition::InTrustManifest));
         }
     }
-    if let Some(identity) = manifest["identity"]
-        .as_str()
-        .filter(|text| !text.is_empty())
-    {
+    if let Some(identity) = manifest["identity"].as_str().filter(|it| !it.is_empty()) {
         judge_identity(identity, publisher, &child(pointer, "identity"), j);
     }
     if let Some(signature) = manifest["signature"].as_str() {
@@ -139,11 +117,9 @@ pub fn judge_identity(identity: &str, publisher: Option<&str>, pointer: &str, j:
     j.saw(req!("trust.identity-form"));
     let Some(domain) = domain(identity) else {
         let message = format!("no domain can be read from {}", quote(identity));
-        return j.breach(
-            Breach::new(req!("trust.identity-form"), pointer, message).hint(
-                "Use a `did:web:`, `https://` or `spiffe://` identity on the publisher's domain.",
-            ),
-        );
+        let hint =
+            "Use a `did:web:`, `https://` or `spiffe://` identity on the publisher's domain.";
+        return j.report(req!("trust.identity-form"), pointer, message, hint);
     };
     let Some(publisher) = publisher.filter(|name| urn::is_domain(name)) else {
         return;
@@ -169,35 +145,21 @@ pub fn judge_identity(identity: &str, publisher: Option<&str>, pointer: &str, j:
 }
 
 fn judge_signature(signature: &str, manifest: &Value, pointer: &str, j: &mut Judgement) {
-    let (jws, framework) = (
-        req!("trust.signature-detached-jws"),
-        req!("trust.signature-framework"),
-    );
+    let jws = req!("trust.signature-detached-jws");
+    let framework = req!("trust.signature-framework");
     j.saw(jws);
     j.saw(framework);
     if !is_detached_jws(signature) {
-        j.breach(
-            Breach::new(
-                jws,
-                child(pointer, "signature"),
-                format!("{} is not a detached JWS", quote(signature)),
-            )
-            .hint(
-                "Write it as `header..signature` in unpadded base64url, with the payload left out.",
-            ),
-        );
+        let message = format!("{} is not a detached JWS", quote(signature));
+        let hint =
+            "Write it as `header..signature` in unpadded base64url, with the payload left out.";
+        j.report(jws, child(pointer, "signature"), message, hint);
     }
     if manifest.get("trustSchema").is_none() {
-        j.breach(
-            Breach::new(
-                framework,
-                child(pointer, "trustSchema"),
-                "there is a `signature` but no `trustSchema`",
-            )
-            .hint(
-                "Name the framework in `trustSchema`, so that a registry knows how to verify it.",
-            ),
-        );
+        let message = "there is a `signature` but no `trustSchema`";
+        let hint =
+            "Name the framework in `trustSchema`, so that a registry knows how to verify it.";
+        j.report(framework, child(pointer, "trustSchema"), message, hint);
     }
 }
 

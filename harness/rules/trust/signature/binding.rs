@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 use time::Duration;
 
-use super::check::{BrokenLink, Check, LinkResult, require};
+use super::check::{BrokenLink, Check, LinkResult, refuse};
 use super::document::{Digest, Document};
 use super::holder::members;
 use super::signed_object::SignedObject;
@@ -22,7 +22,7 @@ pub struct Attestation<'a> {
     size: Option<u64>,
 }
 
-/// Those that have an address and a digest.
+/// The attestations of a trust manifest that have an address and a digest.
 pub fn attestations(holder: Holder, manifest: &Value) -> impl Iterator<Item = Attestation<'_>> {
     items(&manifest["attestations"])
         .filter(move |_| holder != Holder::Catalog)
@@ -41,11 +41,11 @@ impl SignedObject<'_> {
     pub fn subject(&self) -> LinkResult<String> {
         let subject = &self.manifest["subject"];
         if !subject.is_object() {
-            return Err(BrokenLink::invalid(
-                "The signed manifest has no `subject`; add the entry's `type` and `digest` there, and sign again.",
-            ));
+            refuse!(
+                "The signed manifest has no `subject`; add the entry's `type` and `digest` there, and sign again."
+            );
         }
-        // Each with whether it has to be there.
+        // The members that the subject has to repeat, each with whether it is required.
         let mut bound = vec![(Check::SubjectType, "type", true)];
         if self.is_did_web_v1() {
             bound.extend([
@@ -58,16 +58,14 @@ impl SignedObject<'_> {
         }
         for (check, name, needed) in bound {
             let (signed, own) = (subject.get(name), self.value.get(name));
-            if self.fails(
-                check,
-                signed == own && (!needed || own.is_some_and(Value::is_string)),
-            ) {
+            let agrees = signed == own && (!needed || own.is_some_and(Value::is_string));
+            if self.fails(check, agrees) {
                 let show = |value: Option<&Value>| value.map_or("missing".to_owned(), quote);
-                return Err(BrokenLink::invalid(format!(
+                refuse!(
                     "`subject.{name}` is {} and the entry's `{name}` is {}; state the same in both, and sign again.",
                     show(signed),
                     show(own)
-                )));
+                );
             }
         }
         Ok("The signed subject describes this entry.".to_owned())
@@ -86,13 +84,12 @@ impl SignedObject<'_> {
             };
             let what = format!("The attestation {}", quote(it.uri));
             let fits = it.size.is_none_or(|size| document.size as u64 <= size);
-            require!(
-                self,
-                AttestationSize,
-                fits || !self.scheme.binds_subject(),
-                "{what} has {} bytes, more than its `size`; correct that and sign again.",
-                document.size
-            );
+            if self.fails(Check::AttestationSize, fits || !self.scheme.binds_subject()) {
+                refuse!(
+                    "{what} has {} bytes, more than its `size`; correct that and sign again.",
+                    document.size
+                );
+            }
             self.compare(Check::AttestationDigest, it.digest, &document, &what)?;
             matched += 1;
         }
@@ -129,10 +126,8 @@ impl SignedObject<'_> {
         let compared = attestations(self.holder, self.manifest).filter_map(|it| {
             let document = self.document(it.uri).ok()?;
             let matches = Digest::read(it.digest).is_some_and(|digest| digest.matches(&document));
-            Some((
-                format!("{}/attestations/{}", self.pointer, it.index),
-                matches,
-            ))
+            let pointer = format!("{}/attestations/{}", self.pointer, it.index);
+            Some((pointer, matches))
         });
         compared.collect()
     }
@@ -142,38 +137,30 @@ impl SignedObject<'_> {
         let (from, until) = (&dates["issuedAt"], dates.get("expiresAt"));
         let instant = |it: &Value| timestamp::parse(it.as_str()?);
         let (issued, expires) = (instant(from), until.and_then(instant));
-        require!(
-            self,
-            TimeForm,
-            issued.is_some() || from.is_null() && self.holder == Holder::Host,
-            "`issuedAt` is missing or no RFC 3339 time; write it like `2026-01-01T00:00:00Z`."
-        );
-        require!(
-            self,
-            TimeForm,
-            expires.is_some() == until.is_some(),
-            "`expiresAt` is no RFC 3339 time; write it like `2027-01-01T00:00:00Z`."
-        );
-        require!(
-            self,
-            TimeOrder,
-            !self.is_did_web_v1() || issued.zip(expires).is_none_or(|(from, until)| from < until),
-            "`expiresAt` is not later than `issuedAt`; correct it and sign again."
-        );
-        require!(
-            self,
-            Issued,
-            !self.is_did_web_v1() || issued.is_none_or(|it| it - now <= SKEW),
-            "`issuedAt` is {}, which is in the future; check the signer's clock.",
-            quote(from)
-        );
-        require!(
-            self,
-            Unexpired,
-            expires.is_none_or(|it| now - it < SKEW),
-            "The signature expired at {}; sign again.",
-            quote(&until)
-        );
+        let is_readable = issued.is_some() || from.is_null() && self.holder == Holder::Host;
+        if self.fails(Check::TimeForm, is_readable) {
+            refuse!(
+                "`issuedAt` is missing or no RFC 3339 time; write it like `2026-01-01T00:00:00Z`."
+            );
+        }
+        if self.fails(Check::TimeForm, expires.is_some() == until.is_some()) {
+            refuse!("`expiresAt` is no RFC 3339 time; write it like `2027-01-01T00:00:00Z`.");
+        }
+        let in_order =
+            !self.is_did_web_v1() || issued.zip(expires).is_none_or(|(from, until)| from < until);
+        if self.fails(Check::TimeOrder, in_order) {
+            refuse!("`expiresAt` is not later than `issuedAt`; correct it and sign again.");
+        }
+        let has_begun = !self.is_did_web_v1() || issued.is_none_or(|it| it - now <= SKEW);
+        if self.fails(Check::Issued, has_begun) {
+            refuse!(
+                "`issuedAt` is {}, which is in the future; check the signer's clock.",
+                quote(from)
+            );
+        }
+        if self.fails(Check::Unexpired, expires.is_none_or(|it| now - it < SKEW)) {
+            refuse!("The signature expired at {}; sign again.", quote(&until));
+        }
         Ok(match issued {
             Some(_) => format!("It was issued at {} and has not expired.", quote(from)),
             None => "It has not expired.".to_owned(),
@@ -186,10 +173,7 @@ impl SignedObject<'_> {
             (None, Some(data)) => {
                 let canonical = || self.canonical(members(self.text, ["/data"])[0], || data);
                 let inline = self.inline.get_or_init(|| canonical().map(Into::into));
-                inline
-                    .as_ref()
-                    .map(Cow::Borrowed)
-                    .map_err(BrokenLink::clone)
+                Ok(Cow::Borrowed(inline.as_ref().map_err(Clone::clone)?))
             }
             _ => Err(BrokenLink::invalid(
                 "The entry has no single artifact; give it either `url` or `data`.",
@@ -199,25 +183,22 @@ impl SignedObject<'_> {
 
     fn digest<'v>(&self, stated: &'v Value) -> LinkResult<Option<Digest<'v>>> {
         let digest = Digest::read(stated);
-        require!(
-            self,
-            DigestForm,
-            digest.is_some(),
-            "The digest {} is refused; write `sha256:`, `sha384:` or `sha512:` and the whole hash in lower-case hex.",
-            quote(stated)
-        );
+        if self.fails(Check::DigestForm, digest.is_some()) {
+            refuse!(
+                "The digest {} is refused; write `sha256:`, `sha384:` or `sha512:` and the whole hash in lower-case hex.",
+                quote(stated)
+            );
+        }
         Ok(digest)
     }
 
     fn compare(&self, check: Check, stated: &Value, document: &Document, what: &str) -> LinkResult {
-        if self.fails(
-            check,
-            self.digest(stated)?.is_none_or(|it| it.matches(document)),
-        ) {
-            return Err(BrokenLink::invalid(format!(
+        let matches = self.digest(stated)?.is_none_or(|it| it.matches(document));
+        if self.fails(check, matches) {
+            refuse!(
                 "{what} does not match the signed digest {}; restore it, or sign its new digest.",
                 quote(stated)
-            )));
+            );
         }
         Ok(())
     }

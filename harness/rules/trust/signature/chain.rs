@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::check::{BrokenLink, Check, LinkResult};
+use super::check::{BrokenLink, Check, LinkResult, refuse};
 use super::signed_object::SignedObject;
+use crate::record::LinkState::{Broken, Holds, Unchecked};
 use crate::record::{Link, LinkState, TrustStatus, quote};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,15 +19,8 @@ pub struct Verification {
     pub others: Vec<(String, Verification)>,
 }
 
-/// The links before the one that breaks.
-#[derive(Default)]
-struct Passed(Vec<(LinkState, String)>);
-
-impl Passed {
-    fn push(&mut self, detail: String) {
-        self.0.push((LinkState::Holds, detail));
-    }
-}
+/// The state of each link so far, with a sentence about it.
+type Walked = Vec<(LinkState, String)>;
 
 impl SignedObject<'_> {
     pub fn run(&self) -> Verification {
@@ -39,7 +33,7 @@ impl SignedObject<'_> {
             ("artifact", self.binds_subject() || self.states_digests()),
             ("time", self.binds_time()),
         ];
-        let (mut held, mut key) = (Passed::default(), None);
+        let (mut held, mut key) = (Walked::new(), None);
         let broken = match self.scheme.jws(self.manifest) {
             Some(jws) => self.walk(jws, &mut held, &mut key).err(),
             None if self.fails(Check::Signed, false) => {
@@ -52,21 +46,16 @@ impl SignedObject<'_> {
             }
             None => None,
         };
-        let status = broken
-            .as_ref()
-            .map_or(TrustStatus::Verified, |it| it.status);
-        let found = held
-            .0
-            .into_iter()
-            .chain(broken.map(|it| (LinkState::Broken, it.detail)))
-            .chain(std::iter::repeat((
-                LinkState::Unchecked,
-                "An earlier link is broken.".to_owned(),
-            )));
+        let mut status = TrustStatus::Verified;
+        if let Some(broken) = broken {
+            status = broken.status;
+            held.push((Broken, broken.detail));
+        }
+        let rest = std::iter::repeat((Unchecked, "An earlier link is broken.".to_owned()));
         let links = names
             .into_iter()
             .filter(|(_, applies)| *applies)
-            .zip(found)
+            .zip(held.into_iter().chain(rest))
             .map(|((name, _), (state, detail))| Link {
                 name: name.to_owned(),
                 state,
@@ -82,42 +71,40 @@ impl SignedObject<'_> {
     }
 
     /// Adds a sentence to `held` for each link that holds.
-    fn walk(&self, jws: &Value, held: &mut Passed, used: &mut Option<String>) -> LinkResult {
+    fn walk(&self, jws: &Value, held: &mut Walked, used: &mut Option<String>) -> LinkResult {
         let publisher = self.publisher().filter(|_| self.for_publisher);
-        match &publisher {
-            Some(name) => held.push(format!("The identifier names {}.", quote(name))),
-            None if self.for_publisher => {
-                return Err(BrokenLink::invalid(
-                    "No publisher can be read from `identifier`; write it as `urn:air:<domain>:<name>`.",
-                ));
-            }
-            None => {}
+        if let Some(name) = &publisher {
+            held.push((Holds, format!("The identifier names {}.", quote(name))));
+        } else if self.for_publisher {
+            refuse!(
+                "No publisher can be read from `identifier`; write it as `urn:air:<domain>:<name>`."
+            );
         }
         let (identity, relation) = self.identity(publisher.as_deref())?;
-        held.push(relation);
+        held.push((Holds, relation));
         // A malformed signature is invalid whether or not there is a key.
         let jws = self.read_jws(jws, &identity).inspect_err(|_| {
-            let detail = "No key would change the result.".to_owned();
-            held.0.push((LinkState::Unchecked, detail));
+            held.push((Unchecked, "No key would change the result.".to_owned()));
         })?;
+        let mut holds = |detail| held.push((Holds, detail));
         let keys = self.keys(&identity, &jws)?;
         *used = keys.first().map(|key| key.id.clone());
-        held.push(match keys.as_slice() {
+        holds(match keys.as_slice() {
             [key] => format!("The identity has the key {}.", quote(&key.id)),
             keys => format!("The identity has {} keys that fit.", keys.len()),
         });
         if let Some(key) = self.signer_among(&keys, &jws)? {
             *used = Some(key.id.clone());
         }
-        held.push(format!("The {} signature matches.", jws.algorithm.name));
+        holds(format!("The {} signature matches.", jws.algorithm.name));
         if self.binds_subject() {
-            held.push(self.subject()?);
+            holds(self.subject()?);
         }
         if self.binds_subject() || self.states_digests() {
-            held.push(self.artifact()?);
+            holds(self.artifact()?);
         }
         if self.binds_time() {
-            held.push(self.time()?);
+            holds(self.time()?);
         }
         Ok(())
     }

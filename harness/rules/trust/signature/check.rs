@@ -1,4 +1,4 @@
-//! The closed set of checks, and what a failed one leaves behind.
+//! The closed set of checks, and the error that a failed one gives.
 //!
 //! A check is a refusal that a verifier could leave out and still reach "verified". Steps that
 //! cannot be left out, such as decoding the header, have no name here.
@@ -69,12 +69,10 @@ impl From<JsonError> for BrokenLink {
     }
 }
 
-/// Breaks the link as invalid unless the check holds. The message is built only then.
-macro_rules! require {
-    ($object:expr, $check:ident, $holds:expr, $($message:tt)+) => {
-        if $object.fails($crate::rules::trust::signature::Check::$check, $holds) {
-            return Err($crate::rules::trust::signature::check::BrokenLink::invalid(format!($($message)+)));
-        }
+/// Returns from the function with an invalid link. The arguments are those of `format!`.
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::rules::trust::signature::check::BrokenLink::invalid(format!($($message)+)))
     };
 }
-pub(super) use require;
+pub(super) use refuse;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::check::{Check, LinkResult, require};
+use super::check::{Check, LinkResult, refuse};
 use super::items;
 use super::signed_object::SignedObject;
 use crate::record::quote;
@@ -29,7 +29,7 @@ impl<'a> Did<'a> {
         }
     }
 
-    /// Of a method or of a reference to one.
+    /// The absolute id of a method, or of a reference to one.
     fn id_of(&self, method: &Value) -> String {
         let id = method.as_str().or(method["id"].as_str());
         self.absolute(id.unwrap_or(self.name))
@@ -52,14 +52,13 @@ impl SignedObject<'_> {
         name: &'d str,
         kid: Option<&str>,
     ) -> LinkResult<Vec<(String, &'d Value)>> {
-        require!(
-            self,
-            DocumentId,
-            document["id"] == name,
-            "The DID document's `id` is {}; it has to be {}.",
-            quote(&document["id"]),
-            quote(name)
-        );
+        if self.fails(Check::DocumentId, document["id"] == name) {
+            refuse!(
+                "The DID document's `id` is {}; it has to be {}.",
+                quote(&document["id"]),
+                quote(name)
+            );
+        }
         let did = Did { name, document };
         let kid = kid.map(|kid| did.absolute(kid));
         let named = |lists| {
@@ -80,31 +79,22 @@ impl SignedObject<'_> {
         };
         let (shown, asserting) = (quote(&id), did.ids(&["assertionMethod"]));
         if self.is_did_web_v1() {
-            require!(
-                self,
-                OneMethod,
-                methods.iter().filter(|(other, _)| *other == id).count() == 1,
-                "Several methods have the id {shown}; keep one."
-            );
-            require!(
-                self,
-                AssertionMethod,
-                asserting.contains(&id),
-                "The key {shown} may not sign; list it under `assertionMethod`."
-            );
-            require!(
-                self,
-                Controller,
-                method["controller"] == name,
-                "The key {shown} is controlled by {}; its `controller` has to be the signer.",
-                quote(&method["controller"])
-            );
-            require!(
-                self,
-                JwkOnly,
-                method.get("publicKeyJwk").is_some(),
-                "The key {shown} has no `publicKeyJwk`; did-web-v1 takes no other form."
-            );
+            let is_unique = methods.iter().filter(|(other, _)| *other == id).count() == 1;
+            if self.fails(Check::OneMethod, is_unique) {
+                refuse!("Several methods have the id {shown}; keep one.");
+            }
+            if self.fails(Check::AssertionMethod, asserting.contains(&id)) {
+                refuse!("The key {shown} may not sign; list it under `assertionMethod`.");
+            }
+            if self.fails(Check::Controller, method["controller"] == name) {
+                refuse!(
+                    "The key {shown} is controlled by {}; its `controller` has to be the signer.",
+                    quote(&method["controller"])
+                );
+            }
+            if self.fails(Check::JwkOnly, method.get("publicKeyJwk").is_some()) {
+                refuse!("The key {shown} has no `publicKeyJwk`; did-web-v1 takes no other form.");
+            }
             return Ok(methods);
         }
         // These schemes take a key from `verificationMethod`, and ask for no relationship.
@@ -115,12 +105,11 @@ impl SignedObject<'_> {
                 || general.contains(id) && (signing.contains(id) || !agreeing.contains(id));
             !self.fails(Check::SigningMethod, may_sign)
         });
-        require!(
-            self,
-            SigningMethod,
-            !methods.is_empty(),
-            "The DID document keeps the key {shown} for another purpose; list it under `assertionMethod`."
-        );
+        if self.fails(Check::SigningMethod, !methods.is_empty()) {
+            refuse!(
+                "The DID document keeps the key {shown} for another purpose; list it under `assertionMethod`."
+            );
+        }
         Ok(methods)
     }
 }

@@ -23,7 +23,7 @@ const PRIVATE_PREFIXES: [&str; 2] = ["privateKey", "secretKey"];
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wanted {
     pub url: String,
-    /// Any other document is only hashed.
+    /// Whether keys are read from it. Any other document is only hashed.
     pub has_keys: bool,
 }
 
@@ -48,11 +48,11 @@ impl Wanted {
 }
 
 pub fn is_inline(url: &str) -> bool {
-    url.get(..5)
-        .is_some_and(|it| it.eq_ignore_ascii_case("data:"))
+    urn::begins_with(url, "data:")
 }
 
-/// As far as the URL shows. Whoever fetches it has to test what its name resolves to.
+/// Whether the URL is `https` and names no local host. Whoever fetches it still has to test what
+/// its name resolves to.
 pub fn is_safe(url: &str) -> bool {
     Url::parse(url).is_ok_and(|url| {
         let name = url.domain().unwrap_or_default().trim_end_matches('.');

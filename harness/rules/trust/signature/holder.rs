@@ -20,7 +20,7 @@ pub enum Holder {
     Catalog,
 }
 
-/// By pointer.
+/// The signed objects of a document, by pointer.
 pub type Holders = BTreeMap<String, Holder>;
 
 /// The JSON text of a file.
@@ -28,7 +28,7 @@ pub fn document(bytes: &[u8]) -> &str {
     json::trim(str::from_utf8(json::without_bom(bytes)).unwrap_or_default())
 }
 
-/// Stops after `most` or a few more.
+/// Finds what is signed in a manifest. It stops after `most` objects, or a few more.
 pub fn in_manifest(document: &str, most: usize) -> Holders {
     let found = Holders::new();
     let mut search = Search { found, most };
@@ -36,7 +36,7 @@ pub fn in_manifest(document: &str, most: usize) -> Holders {
     search.found
 }
 
-/// Among the entries at these places of a script, what they nest, and a catalog that lists them.
+/// Finds what is signed among a script's `entries`, what they nest, and any catalog that lists them.
 ///
 /// `None` if one that may be signed is not there, because its pointer was too long to keep whole.
 pub fn in_script(script: &str, entries: &[&str]) -> Option<Holders> {

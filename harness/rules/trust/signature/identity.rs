@@ -1,6 +1,6 @@
 //! Whether the signer may speak for the publisher, and where its keys are published.
 
-use super::check::{BrokenLink, LinkResult, require};
+use super::check::{BrokenLink, Check, LinkResult, refuse};
 use super::signed_object::SignedObject;
 use super::{Holder, signer, spiffe};
 use crate::record::quote;
@@ -8,7 +8,7 @@ use crate::rules::trust::{self, Alignment};
 use crate::rules::urn;
 
 impl SignedObject<'_> {
-    /// The identity, and a sentence on how it stands to the publisher, if it has to speak for one.
+    /// The signer's identity, and a sentence on how it is related to `publisher`, if one is given.
     pub fn identity(&self, publisher: Option<&str>) -> LinkResult<(String, String)> {
         let identity = self.scheme.identity(self.holder, self.manifest);
         let identity = identity.unwrap_or_default();
@@ -20,13 +20,12 @@ impl SignedObject<'_> {
         let relation = match publisher {
             None => format!("{shown} signs in its own name."),
             Some(publisher) if self.is_did_web_v1() => {
-                require!(
-                    self,
-                    SignerIsPublisher,
-                    self.is_by_publisher(),
-                    "The signer {shown} is not the publisher {}; only the did:web of exactly that domain speaks for it.",
-                    quote(publisher)
-                );
+                if self.fails(Check::SignerIsPublisher, self.is_by_publisher()) {
+                    refuse!(
+                        "The signer {shown} is not the publisher {}; only the did:web of exactly that domain speaks for it.",
+                        quote(publisher)
+                    );
+                }
                 format!("{shown} is the publisher's own DID.")
             }
             Some(publisher) => format!("{shown} is on {}.", self.relation(&identity, publisher)?),
@@ -46,12 +45,12 @@ impl SignedObject<'_> {
                 ),
             });
         }
-        require!(
-            self,
-            SpiffeId,
-            !signer::is_spiffe(identity) || spiffe::is_id(identity),
-            "{shown} is no SPIFFE ID of a workload; write a lower-case trust domain without port or user, then one or more path segments of letters, digits, `.`, `-` and `_`."
-        );
+        let is_valid = !signer::is_spiffe(identity) || spiffe::is_id(identity);
+        if self.fails(Check::SpiffeId, is_valid) {
+            refuse!(
+                "{shown} is no SPIFFE ID of a workload; write a lower-case trust domain without port or user, then one or more path segments of letters, digits, `.`, `-` and `_`."
+            );
+        }
         Ok(())
     }
 
@@ -64,37 +63,33 @@ impl SignedObject<'_> {
             Alignment::Related => Some("a parent or sibling of the publisher's domain"),
             Alignment::UnderPublicSuffix | Alignment::Unrelated => None,
         };
-        require!(
-            self,
-            Aligned,
-            relation.is_some(),
-            "{shown} does not belong to the publisher {owner}; sign with an identity on that domain."
-        );
+        if self.fails(Check::Aligned, relation.is_some()) {
+            refuse!(
+                "{shown} does not belong to the publisher {owner}; sign with an identity on that domain."
+            );
+        }
         Ok(relation.unwrap_or_default())
     }
 
     fn signer(&self, signer: &str) -> LinkResult {
         let (shown, profile) = (quote(signer), &self.manifest["signature"]["profile"]);
-        require!(
-            self,
-            Profile,
-            profile == "did-web-v1",
-            "`signature.profile` is {}; it has to be exactly `did-web-v1`.",
-            quote(profile)
-        );
-        require!(
-            self,
-            Contributor,
-            self.holder == Holder::Catalog || self.manifest["contributor"] == signer,
-            "`contributor` is not the signer {shown}; make them equal."
-        );
+        if self.fails(Check::Profile, profile == "did-web-v1") {
+            refuse!(
+                "`signature.profile` is {}; it has to be exactly `did-web-v1`.",
+                quote(profile)
+            );
+        }
+        let is_own = self.holder == Holder::Catalog || self.manifest["contributor"] == signer;
+        if self.fails(Check::Contributor, is_own) {
+            refuse!("`contributor` is not the signer {shown}; make them equal.");
+        }
         let host = signer.strip_prefix("did:web:");
-        require!(
-            self,
-            SignerForm,
-            host.is_some_and(urn::is_domain) && host == trust::domain(signer).as_deref(),
-            "The signer {shown} is no root did:web; write a lower-case domain name without port, path or trailing dot."
-        );
+        let is_root = host.is_some_and(urn::is_domain) && host == trust::domain(signer).as_deref();
+        if self.fails(Check::SignerForm, is_root) {
+            refuse!(
+                "The signer {shown} is no root did:web; write a lower-case domain name without port, path or trailing dot."
+            );
+        }
         Ok(())
     }
 }

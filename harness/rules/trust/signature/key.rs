@@ -6,7 +6,7 @@ use ring::signature::RsaPublicKeyComponents;
 use serde_json::Value;
 
 use super::algorithm::{Algorithm, Family};
-use super::check::{BrokenLink, Check, LinkResult, require};
+use super::check::{BrokenLink, Check, LinkResult, refuse};
 use super::compact::{self, Jws};
 use super::material::{Key, Material, beyond_us};
 use super::signed_object::SignedObject;
@@ -21,7 +21,7 @@ const MAX_RSA_BITS: usize = 8192;
 type Candidate<'a> = (String, LinkResult<Cow<'a, Value>>);
 
 impl SignedObject<'_> {
-    /// At least one key.
+    /// The identity's keys that fit the signature. The list is never empty.
     pub fn keys(&self, identity: &str, jws: &Jws) -> LinkResult<Vec<Key>> {
         if signer::is_spiffe(identity) {
             return Ok(vec![self.svid(identity, jws.algorithm)?]);
@@ -78,40 +78,35 @@ impl SignedObject<'_> {
         if alg == "EdDSA" && jwk["kty"] == kty && jwk["crv"] == "Ed448" {
             return Err(beyond_us(&format!("The key {id}"), "is on the curve Ed448"));
         }
-        require!(
-            self,
-            KeyType,
-            jwk["kty"] == kty && curve.is_none_or(|curve| jwk["crv"] == curve),
-            "The key {id} does not fit {alg}, which needs a key of type {}.",
-            curve.unwrap_or(kty)
-        );
+        let fits = jwk["kty"] == kty && curve.is_none_or(|curve| jwk["crv"] == curve);
+        if self.fails(Check::KeyType, fits) {
+            refuse!(
+                "The key {id} does not fit {alg}, which needs a key of type {}.",
+                curve.unwrap_or(kty)
+            );
+        }
         let is_alg = |it: &Value| it.as_str().is_some_and(|it| algorithm.is_called(it));
-        require!(
-            self,
-            KeyAlgorithm,
-            jwk.get("alg").is_none_or(is_alg),
-            "The key {id} is for {}, but the header says {alg}; make them agree.",
-            quote(&jwk["alg"])
-        );
-        require!(
-            self,
-            KeyUse,
-            jwk.get("use").is_none_or(|it| it == "sig"),
-            "The key {id} is not for signatures; set its `use` to `sig`."
-        );
-        require!(
-            self,
-            KeyOperations,
-            jwk.get("key_ops")
-                .is_none_or(|it| items(it).any(|it| it == "verify")),
-            "The key {id} may not verify; add `verify` to its `key_ops`."
-        );
-        require!(
-            self,
-            NoPrivatePart,
-            !self.is_did_web_v1() || jwk.get("d").is_none(),
-            "The key {id} is published with its private part; replace the key, and publish no `d`."
-        );
+        if self.fails(Check::KeyAlgorithm, jwk.get("alg").is_none_or(is_alg)) {
+            refuse!(
+                "The key {id} is for {}, but the header says {alg}; make them agree.",
+                quote(&jwk["alg"])
+            );
+        }
+        if self.fails(Check::KeyUse, jwk.get("use").is_none_or(|it| it == "sig")) {
+            refuse!("The key {id} is not for signatures; set its `use` to `sig`.");
+        }
+        let may_verify = jwk
+            .get("key_ops")
+            .is_none_or(|it| items(it).any(|it| it == "verify"));
+        if self.fails(Check::KeyOperations, may_verify) {
+            refuse!("The key {id} may not verify; add `verify` to its `key_ops`.");
+        }
+        let is_public = !self.is_did_web_v1() || jwk.get("d").is_none();
+        if self.fails(Check::NoPrivatePart, is_public) {
+            refuse!(
+                "The key {id} is published with its private part; replace the key, and publish no `d`."
+            );
+        }
         let part = |name: &str, width: Option<usize>| {
             let bytes = jwk[name].as_str().and_then(compact::decode);
             bytes.filter(|bytes| width.is_none_or(|width| bytes.len() == width)).ok_or_else(|| {
@@ -135,12 +130,9 @@ impl SignedObject<'_> {
     pub fn rsa_size(&self, modulus: &[u8], key: &str) -> LinkResult {
         let top = modulus.first().map_or(0, |top| top.leading_zeros());
         let bits = 8 * modulus.len() - top as usize;
-        require!(
-            self,
-            KeyType,
-            bits >= MIN_RSA_BITS,
-            "{key} has {bits} bits; use at least {MIN_RSA_BITS}."
-        );
+        if self.fails(Check::KeyType, bits >= MIN_RSA_BITS) {
+            refuse!("{key} has {bits} bits; use at least {MIN_RSA_BITS}.");
+        }
         match bits > MAX_RSA_BITS {
             true => Err(beyond_us(key, &format!("has over {MAX_RSA_BITS} bits"))),
             false => Ok(()),

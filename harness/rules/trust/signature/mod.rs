@@ -24,10 +24,8 @@ mod spiffe;
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use serde_json::Value;
-
 use crate::record::{Link, LinkState, TrustStatus};
-use crate::rules::json;
+use crate::rules::json::{self, items};
 pub use chain::Verification;
 pub use check::Check;
 use check::{BrokenLink, LinkResult};
@@ -120,35 +118,31 @@ fn run(
         (object.run(), object)
     }));
     // What a third party signed says nothing about the publisher's own signature.
-    let best = outcomes
-        .iter()
-        .enumerate()
-        .min_by_key(|(_, (outcome, object))| {
-            (
-                outcome.status != TrustStatus::Verified,
-                outcome.status == TrustStatus::Unsigned,
-                !object.is_by_publisher(),
-                outcome.status == TrustStatus::Invalid,
-            )
-        });
+    let rank = |(outcome, object): &(Verification, SignedObject)| {
+        (
+            outcome.status != TrustStatus::Verified,
+            outcome.status == TrustStatus::Unsigned,
+            !object.is_by_publisher(),
+            outcome.status == TrustStatus::Invalid,
+        )
+    };
+    let best = (0..outcomes.len()).min_by_key(|at| rank(&outcomes[*at]));
     let unsigned = || BrokenLink::new(TrustStatus::Unsigned, scheme.lacks_signature());
-    let (best, _) = outcomes.remove(best.ok_or_else(unsigned)?.0);
-    let others = outcomes.into_iter().filter_map(contribution).collect();
+    let (best, _) = outcomes.remove(best.ok_or_else(unsigned)?);
+    let others = outcomes.into_iter();
+    let others = Vec::from_iter(others.filter_map(|(found, object)| contribution(found, object)));
     Ok(Verification { others, ..best })
 }
 
 /// A further manifest of an entry, which anyone may sign, and under any profile.
-fn contribution((outcome, object): (Verification, SignedObject)) -> Option<(String, Verification)> {
+fn contribution(outcome: Verification, mut object: SignedObject) -> Option<(String, Verification)> {
     if outcome.status == TrustStatus::Unsigned || scheme::has_other_profile(object.manifest) {
         return None;
     }
     if object.is_by_publisher() {
         return Some((object.pointer, outcome));
     }
-    let object = SignedObject {
-        for_publisher: false,
-        ..object
-    };
+    object.for_publisher = false;
     Some((object.pointer.clone(), object.run()))
 }
 
@@ -156,7 +150,7 @@ fn contribution((outcome, object): (Verification, SignedObject)) -> Option<(Stri
 impl From<BrokenLink> for Verification {
     fn from(BrokenLink { status, detail }: BrokenLink) -> Self {
         let links = vec![Link {
-            name: "signature".to_owned(),
+            name: Link::SIGNATURE.to_owned(),
             state: LinkState::Broken,
             detail,
         }];
@@ -168,8 +162,4 @@ impl From<BrokenLink> for Verification {
             others: Vec::new(),
         }
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }

@@ -76,9 +76,7 @@ fn octets(curve: &str, x: &[u8]) -> Value {
 impl Curve {
     /// Expands a compressed point (SEC 1, 2.3.4). Verifying tests that it lies on the curve.
     fn jwk(&self, point: &[u8]) -> Option<Value> {
-        let (width, number) = (self.p.len() / 2, |hex: &str| {
-            BigUint::parse_bytes(hex.as_bytes(), 16)
-        });
+        let number = |hex: &str| BigUint::parse_bytes(hex.as_bytes(), 16);
         let [sign @ (2 | 3), x_bytes @ ..] = point else {
             return None;
         };
@@ -92,7 +90,7 @@ impl Curve {
             false => p - root,
         };
         let mut y = y.to_bytes_le();
-        y.resize(width, 0);
+        y.resize(self.p.len() / 2, 0);
         y.reverse();
         let [x, y] = [x_bytes, &y].map(|it| URL_SAFE_NO_PAD.encode(it));
         Some(json!({"kty": "EC", "crv": self.name, "x": x, "y": y}))

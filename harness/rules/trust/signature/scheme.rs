@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::holder::members;
 use super::{Holder, items, signer};
 use crate::catalogue::named;
-use crate::rules::json;
+use crate::rules::json::Splitter;
 
 named! {
     #[derive(clap::ValueEnum)]
@@ -76,7 +76,10 @@ impl Scheme {
     pub(super) fn signed_texts(self, holder: Holder, text: &str) -> Vec<&str> {
         match (holder, self) {
             (Holder::Catalog, _) | (_, Self::WholeEntry) => vec![text],
-            (_, Self::DidWebV1) => json::elements(members(text, ["/trustManifests"])[0]),
+            (_, Self::DidWebV1) => {
+                let [list] = members(text, ["/trustManifests"]);
+                Splitter::new(list).elements().collect()
+            }
             _ => members(text, ["/trustManifest"]).into(),
         }
     }

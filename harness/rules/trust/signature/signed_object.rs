@@ -34,6 +34,7 @@ pub struct SignedObject<'a> {
 }
 
 impl SignedObject<'_> {
+    /// True unless the check's condition `holds`, or a test has switched that check off.
     pub fn fails(&self, check: Check, holds: bool) -> bool {
         !holds && self.off != Some(check)
     }
@@ -69,10 +70,8 @@ impl SignedObject<'_> {
             return bytes
                 .ok_or_else(|| unavailable("cannot be decoded; write it as RFC 2397 says"));
         }
-        if self.fails(
-            Check::SafeAddress,
-            !self.scheme.binds_subject() || is_safe(url),
-        ) {
+        let is_allowed = !self.scheme.binds_subject() || is_safe(url);
+        if self.fails(Check::SafeAddress, is_allowed) {
             return Err(unavailable(
                 "may not be read under this scheme; serve it over https at a public address",
             ));

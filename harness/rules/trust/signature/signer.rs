@@ -3,20 +3,16 @@
 use serde_json::Value;
 
 use super::compact;
+use crate::rules::urn::begins_with;
 
 pub fn is_spiffe(identity: &str) -> bool {
-    identity
-        .get(..7)
-        .is_some_and(|it| it.eq_ignore_ascii_case("spiffe:"))
+    begins_with(identity, "spiffe:")
 }
 
 /// The address of a `did:web` document, or of an `https` identity's JWK Set.
 pub fn key_address(identity: &str) -> Option<String> {
     let Some(name) = identity.strip_prefix("did:web:") else {
-        let scheme = identity.get(..8)?;
-        return scheme
-            .eq_ignore_ascii_case("https://")
-            .then(|| identity.to_owned());
+        return begins_with(identity, "https://").then(|| identity.to_owned());
     };
     // The domain that was held against the publisher has to be the one that is asked.
     let (host, path) = name.split_once(':').unwrap_or((name, ".well-known"));

@@ -12,7 +12,7 @@ use x509_parser::prelude::{FromDer as _, GeneralName, X509Certificate};
 use x509_parser::public_key::PublicKey;
 
 use super::algorithm::Algorithm;
-use super::check::{BrokenLink, Check, LinkResult, require};
+use super::check::{BrokenLink, Check, LinkResult, refuse};
 use super::material::{Key, Material, beyond_us};
 use super::signed_object::SignedObject;
 use crate::record::quote;
@@ -21,12 +21,8 @@ const SVID_KEY: &str = "The SVID's key";
 
 /// The SPIFFE ID standard, section 2, with the path that a leaf has to have (X509-SVID, 3.1).
 pub fn is_id(identity: &str) -> bool {
-    let is_name = |name: &str| {
-        !matches!(name, "" | "." | "..")
-            && name
-                .bytes()
-                .all(|it| it.is_ascii_alphanumeric() || b".-_".contains(&it))
-    };
+    let is_part = |it: u8| it.is_ascii_alphanumeric() || b".-_".contains(&it);
+    let is_name = |name: &str| !matches!(name, "" | "." | "..") && name.bytes().all(is_part);
     identity.strip_prefix("spiffe://").is_some_and(|rest| {
         let mut domain = rest.bytes().take_while(|it| *it != b'/');
         rest.contains('/')
@@ -42,10 +38,8 @@ impl SignedObject<'_> {
                 "A SPIFFE key is not published; supply the X.509 SVID and its trust bundle.";
             return Err(BrokenLink::unsupported(detail));
         };
-        let (chain, roots) = (
-            certificates(svid, "SVID")?,
-            certificates(bundle, "trust bundle")?,
-        );
+        let chain = certificates(svid, "SVID")?;
+        let roots = certificates(bundle, "trust bundle")?;
         let (der, intermediates) = chain.split_first().ok_or_else(|| unreadable("SVID"))?;
         let parsed = parse(der).ok_or_else(|| unreadable("SVID"))?;
         let leaf = EndEntityCert::try_from(der).map_err(|error| match error {
@@ -119,15 +113,14 @@ impl SignedObject<'_> {
     /// X509-SVID, 4.3 and 5.2. webpki refuses a leaf that has the CA flag.
     fn usage(&self, leaf: &X509Certificate) -> LinkResult {
         let usage = leaf.key_usage().ok().flatten();
-        require!(
-            self,
-            SvidUsage,
-            usage.is_some_and(|usage| {
-                let usage = usage.value;
-                usage.digital_signature() && !usage.key_cert_sign() && !usage.crl_sign()
-            }),
-            "The SVID's leaf has the wrong key usage; issue it with `digitalSignature`, and without `keyCertSign` and `cRLSign`."
-        );
+        let only_signs = usage
+            .map(|it| it.value)
+            .is_some_and(|it| it.digital_signature() && !it.key_cert_sign() && !it.crl_sign());
+        if self.fails(Check::SvidUsage, only_signs) {
+            refuse!(
+                "The SVID's leaf has the wrong key usage; issue it with `digitalSignature`, and without `keyCertSign` and `cRLSign`."
+            );
+        }
         Ok(())
     }
 }
