@@ -64,14 +64,7 @@ impl Kept {
 
     /// A warning for the user, if the file is too large for a signed record to keep.
     pub fn warning(&self) -> Option<String> {
-        let Self::Read {
-            name,
-            digest: Some(_),
-            bytes: None,
-        } = self
-        else {
-            return None;
-        };
+        let (name, _) = self.left_out().filter(|(_, digest)| digest.is_some())?;
         let mebibytes = MAX_KEPT >> 20;
         Some(format!(
             "{name} is over {mebibytes} MiB, so the record keeps only its digest, and `verify` cannot judge it again."
@@ -80,16 +73,21 @@ impl Kept {
 
     /// Why the record cannot give the document back.
     pub fn lack(&self) -> Option<String> {
-        let Self::Read {
-            name,
-            digest,
-            bytes: None,
-        } = self
-        else {
-            return None;
-        };
-        let digest = digest.as_deref().unwrap_or("no digest");
+        let (name, digest) = self.left_out()?;
+        let digest = digest.unwrap_or("no digest");
         Some(format!("it does not keep the file {name} ({digest})"))
+    }
+
+    /// The name and digest of a file whose bytes were not kept.
+    fn left_out(&self) -> Option<(&str, Option<&str>)> {
+        match self {
+            Self::Read {
+                name,
+                digest,
+                bytes: None,
+            } => Some((name, digest.as_deref())),
+            _ => None,
+        }
     }
 
     pub fn into_document(self) -> Result<Document> {
@@ -151,13 +149,8 @@ pub async fn run(
                 let is_json = found.exercised().any(|rule| rule != req!("manifest.json"));
                 seen.merge(found);
                 seen.merge(verifier.judge(&run, &bytes, &name, &summary).await);
-                let noun = if summary.entries == 1 {
-                    "entry"
-                } else {
-                    "entries"
-                };
                 if is_json {
-                    run.observe(format!("{name} holds {} {noun}.", summary.entries));
+                    run.observe(format!("{name} holds {}.", entry_count(summary.entries)));
                 }
                 if !summary.nested_urls.is_empty() {
                     let count = summary.nested_urls.len();
@@ -180,6 +173,10 @@ pub async fn run(
         outside: &Scope::unreached(Role::Publisher, "cannot be seen in the document alone"),
     });
     Ok(Record { trust, ..record })
+}
+
+pub(super) fn entry_count(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "entry" } else { "entries" })
 }
 
 async fn fetch(

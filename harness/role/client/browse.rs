@@ -121,7 +121,7 @@ impl BrowseScript {
         let requirement = self.topic.requirement();
         j.saw(requirement);
         for fault in faults {
-            j.breach(Breach::new(requirement, "", fault).hint(self.topic.hint()));
+            j.report(requirement, "", fault, self.topic.hint());
         }
         let mut searches = seen.searches().into_iter();
         if let Topic::Base(_) = self.topic
@@ -225,10 +225,8 @@ async fn stage(
 }
 
 fn identifier(edition: Edition, name: &str) -> String {
-    format!(
-        "{}harbour.example:{name}",
-        edition.traits().identifier_prefix
-    )
+    let prefix = &edition.traits().identifier_prefix;
+    format!("{prefix}harbour.example:{name}")
 }
 
 impl SearchOutcome {

@@ -6,7 +6,7 @@ use super::adapter::{ClientAdapter, ClientInput, HOST, Returned};
 use super::vector::{Given, Vector};
 use crate::catalogue::{Req, Severity, req};
 use crate::mocks::sites::{self, Staged};
-use crate::record::{Breach, Judgement, Stop, quote};
+use crate::record::{Judgement, Stop, quote};
 use crate::runner::Case;
 use crate::transport::adapter::Operation;
 
@@ -56,10 +56,7 @@ pub async fn play(
     returned.check_contact(requests.len())?;
 
     let unasked = due.requests.iter().find(|path| !requests.contains(path));
-    let unused = due
-        .control
-        .as_ref()
-        .is_some_and(|path| !requests.contains(path));
+    let unused = due.control.iter().any(|path| !requests.contains(path));
     let (message, hint) = match unasked {
         Some(path) if unused || due.requirement == req!("consumer.legacy-equivalent") => {
             let reason = format!("the client did not request {path}, and need not");
@@ -70,13 +67,12 @@ pub async fn play(
             let reason = format!("the client did not request {path}");
             return Err(Stop::Inconclusive(reason));
         }
-        Some(path) => (
-            Some(format!(
-                "expected a request for {path}, but the client requested {}",
-                quote(&requests)
-            )),
-            advice(due.requirement),
-        ),
+        Some(path) => {
+            let requests = quote(&requests);
+            let message =
+                format!("expected a request for {path}, but the client requested {requests}");
+            (Some(message), advice(due.requirement))
+        }
         None => (
             returned.shortfall(due.entries.iter().map(String::as_str)),
             "the right addresses were requested, so check how the answers are read",
@@ -85,7 +81,7 @@ pub async fn play(
     j.saw(due.requirement);
     if let Some(message) = message {
         let hint = format!("{hint}; the site is {} in vectors/discovery/", vector.id);
-        j.breach(Breach::new(due.requirement, "", message).hint(hint));
+        j.report(due.requirement, "", message, hint);
     }
     if due.requirement == ACCEPTED {
         preserved(vector, &returned, j);
@@ -98,12 +94,8 @@ fn preserved(vector: &Vector, returned: &Returned, j: &mut Judgement) {
     let pages = vector.site.pages.values();
     let served = pages.filter_map(|page| page.body["entries"].as_array());
     for entry in served.flatten() {
-        let whole = |item: &&Value| {
-            let same = |name: &&str| item[*name] == entry[*name];
-            ["identifier", "displayName", "type", "url"]
-                .iter()
-                .all(same)
-        };
+        let required = ["identifier", "displayName", "type", "url"];
+        let whole = |item: &&Value| required.iter().all(|name| item[name] == entry[name]);
         let (Some(item), Some(members)) = (returned.items().iter().find(whole), entry.as_object())
         else {
             continue;
@@ -114,7 +106,7 @@ fn preserved(vector: &Vector, returned: &Returned, j: &mut Judgement) {
         for lost in terms.filter(|name| item.get(name).is_none()) {
             let message = format!("the client returned the entry without {}", quote(lost));
             let hint = "keep the members that you do not know when you hand on an entry";
-            j.breach(Breach::new(PRESERVED, "", message).hint(hint));
+            j.report(PRESERVED, "", message, hint);
         }
     }
 }

@@ -27,10 +27,8 @@ pub async fn judge<'a>(
     let mut valid = Validity::new();
     for (number, source) in site.sources.iter().enumerate() {
         let address = site.address(source);
-        let (file, point) = (
-            address.to_owned(),
-            format!("interrupted in source {number}"),
-        );
+        let file = address.to_owned();
+        let point = format!("interrupted in source {number}");
         let mut found = run.judgement();
         if source.mechanism == Mechanism::InPage {
             let page = site.page.clone().unwrap_or_default();
@@ -91,12 +89,7 @@ fn ceiling(site: &Resolution, address: &str) -> Option<Condition> {
     let read = site.sources.iter().filter(|it| it.outcome == Outcome::Read);
     let (legacy, current): (Vec<_>, Vec<_>) = read
         .filter(|it| it.mechanism != Mechanism::Nested)
-        .partition(|it| {
-            matches!(
-                it.mechanism,
-                Mechanism::LegacyWellKnown | Mechanism::LegacyLink
-            )
-        });
+        .partition(|it| is_legacy(it));
     let leads_here =
         |source: &&Source| source.mechanism != Mechanism::InPage && site.address(source) == address;
     if current.iter().any(leads_here) {
@@ -108,6 +101,10 @@ fn ceiling(site: &Resolution, address: &str) -> Option<Condition> {
             |it: &Source| it.mechanism == Mechanism::WellKnown && site.may_hide_entries(it);
         (!current.is_empty() || site.sources.iter().any(is_missed)).then_some(Condition::Legacy)
     }
+}
+
+pub fn is_legacy(source: &Source) -> bool {
+    [Mechanism::LegacyWellKnown, Mechanism::LegacyLink].contains(&source.mechanism)
 }
 
 fn judge_page(page: &WebPage, address: &str, j: &mut Judgement) {
@@ -141,11 +138,8 @@ async fn verify_page(
         .chunk_by(|one, next| one.script == next.script);
     for (nodes, (number, text)) in groups.zip(&page.scripts) {
         let pointers = Vec::from_iter(nodes.iter().map(|it| it.pointer.as_str()));
-        j.merge(
-            verifier
-                .judge_script(run, address, *number, text, &pointers)
-                .await,
-        );
+        let found = verifier.judge_script(run, address, *number, text, &pointers);
+        j.merge(found.await);
     }
 }
 
@@ -154,7 +148,7 @@ fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
     let mut hold = |requirement, held: bool, fault: &str, hint: &'static str| {
         j.saw(requirement);
         if !held {
-            j.breach(Breach::new(requirement, "", format!("{address} {fault}")).hint(hint));
+            j.report(requirement, "", format!("{address} {fault}"), hint);
         }
     };
     if let Ok(url) = Url::parse(address)
@@ -186,38 +180,29 @@ fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
 
 /// Judges one entry that a page embeds as JSON-LD (ruling A29).
 fn judge_embedded(node: &Embedded, page: &str, seen: &mut Judgement) {
-    let (valid, context) = (
-        req!("discovery.in-page-valid"),
-        req!("jsonld.in-page-context"),
-    );
+    let valid = req!("discovery.in-page-valid");
+    let context = req!("jsonld.in-page-context");
     let mut j = seen.fork();
     let entry = node.entry();
     j.set_subject(entry::name(&entry));
     entry::judge(&entry, &node.pointer, &mut j);
-    let breach = |requirement, fault: &str| Breach::new(requirement, &node.pointer, fault);
+    let at = &node.pointer;
     j.saw(valid);
     if j.worst() == Severity::Fail {
-        j.breach(
-            breach(valid, "the embedded entry is not valid")
-                .hint("Correct the other findings about this script."),
-        );
+        let hint = "Correct the other findings about this script.";
+        j.report(valid, at, "the embedded entry is not valid", hint);
     }
     if !node.pointer.is_empty() {
-        j.breach(
-            breach(
-                valid,
-                "the entry is inside an array, a graph or another node",
-            )
-            .when(Condition::RicherForm)
-            .hint("Give each entry a script of its own: a crawler may read no other form."),
-        );
+        let message = "the entry is inside an array, a graph or another node";
+        let hint = "Give each entry a script of its own: a crawler may read no other form.";
+        let breach = Breach::new(valid, at, message).when(Condition::RicherForm);
+        j.breach(breach.hint(hint));
     }
     j.saw(context);
     if !names_base(&entry["@context"]) {
-        j.breach(
-            breach(context, "the entry does not name the base context")
-                .hint("Add `\"@context\": \"https://agenticresourcediscovery.org/context/v1\"`."),
-        );
+        let message = "the entry does not name the base context";
+        let hint = "Add `\"@context\": \"https://agenticresourcediscovery.org/context/v1\"`.";
+        j.report(context, at, message, hint);
     }
     for place in j.places_mut() {
         place.message += &format!(" (JSON-LD script {} of {page})", node.script);

@@ -8,7 +8,7 @@ use url::Url;
 use super::ARTIFACT;
 use crate::catalogue::req;
 use crate::discover::{Outcome, Reach, Resolution};
-use crate::record::{Breach, Judgement, quote};
+use crate::record::{Judgement, quote};
 use crate::runner::Run;
 
 const MAX_URLS: usize = 200;
@@ -41,10 +41,8 @@ pub fn judge_agreement(site: &Resolution, j: &mut Judgement) {
                 let (identifier, key) = (quote(identifier), quote(&key));
                 let message =
                     format!("{identifier} differs in {key} between {there} and {address}");
-                j.breach(
-                    Breach::new(agree, "", message)
-                        .hint("Publish the same entry everywhere: consumers may take either."),
-                );
+                let hint = "Publish the same entry everywhere: consumers may take either.";
+                j.report(agree, "", message, hint);
             }
         }
     }
@@ -79,11 +77,11 @@ pub async fn check_urls(run: &mut Run, entries: &[&Value], reach: &Reach<'_>, j:
         };
         tried += 1;
         match sent.last().map(Outcome::of) {
-            Some(Outcome::Absent(why) | Outcome::Unclear(why) | Outcome::Blocked(why)) => j.breach(
-                Breach::new(ARTIFACT, "", format!("{url} gave no document: {why}")).hint(
-                    "Point `url` at the artifact. One that needs credentials may be in order.",
-                ),
-            ),
+            Some(Outcome::Absent(why) | Outcome::Unclear(why) | Outcome::Blocked(why)) => {
+                let hint =
+                    "Point `url` at the artifact. One that needs credentials may be in order.";
+                j.report(ARTIFACT, "", format!("{url} gave no document: {why}"), hint);
+            }
             _ => j.saw(ARTIFACT),
         }
         // Nothing judges an artifact's bytes, and they can be many.

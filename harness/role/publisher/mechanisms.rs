@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::documents::Validity;
+use super::documents::{Validity, is_legacy};
 use crate::catalogue::{Condition, req};
 use crate::discover::{Mechanism, Outcome, Resolution, Source};
 use crate::record::{Breach, Judgement, quote};
@@ -59,33 +59,28 @@ fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
             "no entries were found, and {url} gave this: {outcome}"
         ));
     }
-    let hint = format!(
-        "Serve a manifest at `{}`.",
-        &j.edition().traits().well_known_path
-    );
+    let path = &j.edition().traits().well_known_path;
+    let hint = format!("Serve a manifest at `{path}`.");
     let message = "no mechanism leads to entries";
-    j.breach(Breach::new(req!("discovery.some-source"), "", message).hint(hint));
+    j.report(req!("discovery.some-source"), "", message, hint);
+}
+
+/// Whether the address answered, but not with a manifest.
+fn has_no_manifest(source: &Source) -> bool {
+    matches!(source.outcome, Outcome::Absent(_) | Outcome::Unclear(_))
 }
 
 fn judge_found(site: &Resolution, j: &mut Judgement) {
-    if site
-        .sources
-        .iter()
-        .any(|it| !site.entries_of(it).is_empty())
-    {
+    let has_entries = |it: &Source| !site.entries_of(it).is_empty();
+    if site.sources.iter().any(has_entries) {
         j.saw(req!("discovery.some-source"));
     }
-    let (known, legacy) = (
-        req!("discovery.well-known"),
-        req!("discovery.leave-legacy-path"),
-    );
+    let known = req!("discovery.well-known");
+    let legacy = req!("discovery.leave-legacy-path");
     let Some(file) = by(site, Mechanism::WellKnown).next() else {
         return;
     };
-    if !matches!(
-        file.outcome,
-        Outcome::Read | Outcome::Absent(_) | Outcome::Unclear(_)
-    ) {
+    if file.outcome != Outcome::Read && !has_no_manifest(file) {
         return;
     }
     j.saw(known);
@@ -93,27 +88,14 @@ fn judge_found(site: &Resolution, j: &mut Judgement) {
     if file.outcome == Outcome::Read {
         return;
     }
-    j.breach(
-        Breach::new(known, "", format!("{}: {}", file.url, file.outcome))
-            .hint("Serve the manifest at this address: many consumers look nowhere else."),
-    );
-    let is_old = |it: &Source| {
-        matches!(
-            it.mechanism,
-            Mechanism::LegacyWellKnown | Mechanism::LegacyLink | Mechanism::Nested
-        )
-    };
-    let mut leading = site
-        .sources
-        .iter()
-        .filter(|it| !matches!(it.outcome, Outcome::Absent(_) | Outcome::Unclear(_)));
-    if leading.all(is_old)
+    let hint = "Serve the manifest at this address: many consumers look nowhere else.";
+    j.report(known, "", format!("{}: {}", file.url, file.outcome), hint);
+    let mut leading = site.sources.iter().filter(|it| !has_no_manifest(it));
+    if leading.all(|it| is_legacy(it) || it.mechanism == Mechanism::Nested)
         && by(site, Mechanism::LegacyWellKnown).any(|it| it.outcome == Outcome::Read)
     {
-        j.breach(
-            Breach::new(legacy, "", "the site is on `ai-catalog.json` alone")
-                .hint("Serve the same file as `/.well-known/ard.json`."),
-        );
+        let hint = "Serve the same file as `/.well-known/ard.json`.";
+        j.report(legacy, "", "the site is on `ai-catalog.json` alone", hint);
     }
 }
 
@@ -155,21 +137,15 @@ fn judge_target(source: &Source, valid: Option<bool>, j: &mut Judgement) {
     }
     let written = source.written.as_deref().unwrap_or_default();
     if source.mechanism == Mechanism::Agentmap && Url::parse(written).is_err() {
-        j.breach(
-            breach(
-                requirement,
-                &format!("the line gives it as {}", quote(written)),
-            )
-            .hint("Write the whole URL after `Agentmap:`, as for `Sitemap:`."),
-        );
+        let fault = format!("the line gives it as {}", quote(written));
+        let hint = "Write the whole URL after `Agentmap:`, as for `Sitemap:`.";
+        j.breach(breach(requirement, &fault).hint(hint));
     }
 }
 
 fn judge_link(site: &Resolution, j: &mut Judgement) {
-    let (emitted, rel) = (
-        req!("discovery.link-emitted"),
-        &j.edition().traits().link_relation,
-    );
+    let emitted = req!("discovery.link-emitted");
+    let rel = &j.edition().traits().link_relation;
     if by(site, Mechanism::InPage).any(|it| matches!(it.outcome, Outcome::Blocked(_))) {
         return;
     }
@@ -180,7 +156,7 @@ fn judge_link(site: &Resolution, j: &mut Judgement) {
         if by(site, Mechanism::LinkHeader).next().is_some() {
             message += ", and consumers need not read its Link header";
         }
-        j.breach(Breach::new(emitted, "", message).hint("Add one that points to the manifest."));
+        j.report(emitted, "", message, "Add one that points to the manifest.");
     }
 }
 
@@ -189,10 +165,7 @@ fn judge_dns(site: &Resolution, j: &mut Judgement) {
     if by(site, Mechanism::Dns).any(|it| it.written.is_some()) {
         j.saw(dns);
     } else if by(site, Mechanism::Dns).next().is_some() {
-        j.breach(Breach::new(
-            dns,
-            "",
-            "no record was seen at the example names",
-        ));
+        let message = "no record was seen at the example names";
+        j.breach(Breach::new(dns, "", message));
     }
 }

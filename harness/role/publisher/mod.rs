@@ -67,10 +67,8 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     entries::judge_agreement(&site, &mut seen);
     let reach = Reach::new(transport, how.follow.as_ref(), site.homes.clone());
     let sources = leads(&site);
-    let blocked = site
-        .sources
-        .iter()
-        .any(|it| matches!(it.outcome, Outcome::Blocked(_)));
+    let is_blocked = |it: &Source| matches!(it.outcome, Outcome::Blocked(_));
+    let blocked = site.sources.iter().any(is_blocked);
     run.keep(std::mem::take(&mut site.exchanges));
     let listed = site.entries();
     let bases = registries::judge_entries(&listed, &options.origin, &mut seen);
@@ -128,17 +126,14 @@ fn lead(site: &Resolution, source: &Source, is_new: bool) -> Lead {
     let entries = site.entries_of(source);
     let listed = entries.iter().filter(|_| is_new);
     let identifiers = listed.filter_map(|it| it["identifier"].as_str());
+    let redirects = site.exchange(source).map(|it| it.redirects.clone());
     Lead {
         mechanism: source.mechanism,
         url: source.url.clone(),
-        redirects: site
-            .exchange(source)
-            .map(|it| it.redirects.clone())
-            .unwrap_or_default(),
-        outcome: match (&source.outcome, entries.len()) {
-            (Outcome::Read, 1) => "1 entry".to_owned(),
-            (Outcome::Read, count) => format!("{count} entries"),
-            (outcome, _) => outcome.to_string(),
+        redirects: redirects.unwrap_or_default(),
+        outcome: match &source.outcome {
+            Outcome::Read => manifest::entry_count(entries.len()),
+            outcome => outcome.to_string(),
         },
         identifiers: identifiers.map(str::to_owned).collect(),
     }

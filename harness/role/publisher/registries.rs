@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::catalogue::{Req, req};
 use crate::discover::{Reach, is_blocked};
-use crate::record::{Breach, Judgement, Outcome, Record, quote};
+use crate::record::{Judgement, Outcome, Record, quote};
 use crate::role::{Suite, registry};
 use crate::rules::entry::is_type;
 use crate::runner::{Plan, Run, Selection};
@@ -32,13 +32,14 @@ pub fn judge_entries(entries: &[&Value], origin: &Url, j: &mut Judgement) -> BTr
         j.saw(typed);
         if !entry["type"].as_str().is_some_and(|it| is_type(it, TYPE)) {
             let message = format!("{name} has the type {}", quote(&entry["type"]));
-            j.breach(Breach::new(typed, "", message).hint(format!("Change it to `{TYPE}`.")));
+            j.report(typed, "", message, format!("Change it to `{TYPE}`."));
         }
         match entry["url"].as_str().and_then(|it| origin.join(it).ok()) {
-            Some(url) if url.path().trim_end_matches('/').ends_with("/search") => j.breach(
-                Breach::new(BASE, "", format!("the `url` of {name} ends in /search"))
-                    .hint("Give the base URL: a client adds `/search` itself."),
-            ),
+            Some(url) if url.path().trim_end_matches('/').ends_with("/search") => {
+                let message = format!("the `url` of {name} ends in /search");
+                let hint = "Give the base URL: a client adds `/search` itself.";
+                j.report(BASE, "", message, hint);
+            }
             url => bases.extend(url),
         }
     }
@@ -96,17 +97,14 @@ fn judge_base(record: &Record, j: &mut Judgement) {
         j.saw(BASE);
     } else if let Some(status) = statuses.last().filter(|status| !is_blocked(**status)) {
         let message = format!("a search below {} gets status {status}", record.target);
-        j.breach(Breach::new(BASE, "", message).hint("Give the URL to which `/search` is added."));
+        let hint = "Give the URL to which `/search` is added.";
+        j.report(BASE, "", message, hint);
     }
 }
 
 fn verdict_line(record: &Record) -> String {
-    let with = |outcome| {
-        record
-            .results
-            .iter()
-            .filter(move |it| it.outcome == outcome)
-    };
+    let cases = record.results.iter();
+    let with = |outcome| cases.clone().filter(move |it| it.outcome == outcome);
     let mut line = format!(
         "The registry {} is {} (black-box; {} cases passed, {} warned, {} failed)",
         record.target,

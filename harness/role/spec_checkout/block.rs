@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+use crate::rules::json::after_string;
+
 /// Words that, just above an example, say that it may be wrong on purpose.
 const WARNINGS: [&str; 7] = [
     "invalid",
@@ -109,7 +111,7 @@ fn blank(code: &mut [u8]) -> Vec<usize> {
         };
         let is_ellipsis = rest.starts_with(b"...") || rest.starts_with("…".as_bytes());
         let (length, is_gap) = match rest {
-            [b'"', ..] => (string_length(rest), false),
+            [b'"', text @ ..] => (rest.len() - after_string(text).len(), false),
             [b'/', b'/', ..] => (until(b"\n"), true),
             [b'/', b'*', ..] => (until(b"*/"), true),
             _ if is_ellipsis => (3, true),
@@ -140,14 +142,4 @@ fn blank(code: &mut [u8]) -> Vec<usize> {
         at += length;
     }
     gaps
-}
-
-fn string_length(from_quote: &[u8]) -> usize {
-    let mut escaped = false;
-    let end = from_quote.iter().skip(1).position(|byte| {
-        let ends = !escaped && *byte == b'"';
-        escaped = !escaped && *byte == b'\\';
-        ends
-    });
-    end.map_or(from_quote.len(), |end| end + 2)
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::library::Node;
 use super::schemas::Schemas;
-use crate::rules::json::child;
+use crate::rules::json::{child, items};
 use crate::rules::manifest::locate::steps;
 
 /// Follows `at`, the place of the fault, down the schema for as long as the schema describes it.
@@ -40,34 +40,23 @@ pub fn of_acceptance(schemas: &Schemas<'_>, manifest: &Value, at: &str) -> (Opti
         }
         let folded = |name: &str| name.to_lowercase().replace(['_', '-'], "");
         let is_near = |name: &str| strsim::damerau_levenshtein(&folded(name), &folded(&step)) <= 1;
-        let never = format!("The schema never checks `{step}`");
-        return match members.into_iter().find(|(name, _)| is_near(name)) {
-            Some((name, near)) => (
-                Some(near),
-                format!("{never}: it spells the member `{name}`. So it"),
-            ),
-            None => (
-                Some(node),
-                format!("{never}: it describes no such member. So it"),
-            ),
+        let (node, why) = match members.into_iter().find(|(name, _)| is_near(name)) {
+            Some((name, near)) => (near, format!("it spells the member `{name}`")),
+            None => (node, "it describes no such member".to_owned()),
         };
+        let cause = format!("The schema never checks `{step}`: {why}. So it");
+        return (Some(node), cause);
     }
     (Some(node), plain)
 }
 
 /// A keyword that the walk does not follow may still apply, so "never" is put to the test.
 fn takes_anything(schemas: &Schemas<'_>, manifest: &Value, pointer: &str) -> bool {
-    let kinds = [
-        json!(null),
-        json!(true),
-        json!(0),
-        json!(""),
-        json!([]),
-        json!({}),
-    ];
-    kinds.into_iter().all(|kind| {
+    let one_of_each_type = json!([null, true, 0, "", [], {}]);
+    items(&one_of_each_type).all(|kind| {
         let mut changed = manifest.clone();
-        let placed = changed.pointer_mut(pointer).map(|slot| *slot = kind);
+        let slot = changed.pointer_mut(pointer);
+        let placed = slot.map(|slot| slot.clone_from(kind));
         placed.is_some() && schemas.judge(&changed).is_some_and(|it| it.is_empty())
     })
 }

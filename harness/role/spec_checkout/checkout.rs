@@ -1,6 +1,7 @@
 //! Reads the files of a spec checkout. Links are not followed, so nothing outside it is read.
 
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
@@ -47,6 +48,10 @@ pub struct Checkout {
 }
 
 impl Checkout {
+    pub fn files_in(&self, syntax: Syntax) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(move |it| it.syntax == syntax)
+    }
+
     pub fn read(folder: &Path) -> Result<Self> {
         let mut checkout = Self {
             name: folder.display().to_string(),
@@ -170,11 +175,7 @@ impl File {
     pub fn source(&self, pointer: &str) -> Source {
         let span = if self.syntax == Syntax::Json {
             let found = locate::texts(self.text.trim(), [pointer].into_iter());
-            let span = |(_, text): &(usize, &str)| {
-                let start = offset(&self.text, text);
-                start..start + text.len()
-            };
-            found.first().map_or(0..0, span)
+            found.first().map_or(0..0, |it| span(&self.text, it.1))
         } else {
             // The YAML reader keeps no positions, so each key is sought after the one above it.
             locate::steps(pointer).fold(0..0, |span, key| {
@@ -191,12 +192,8 @@ impl File {
     pub fn not_yaml(&self, error: &anyhow::Error) -> (String, Source) {
         let place = error.downcast_ref().and_then(serde_saphyr::Error::location);
         let above = place.map_or(0, |place| place.line().saturating_sub(1) as usize);
-        let at = self
-            .text
-            .split_inclusive('\n')
-            .take(above)
-            .map(str::len)
-            .sum();
+        let lines = self.text.split_inclusive('\n');
+        let at = lines.take(above).map(str::len).sum();
         let source = self.cursor().source(at..self.text.len());
         (format!("it is not YAML: {error}"), source)
     }
@@ -212,7 +209,8 @@ impl File {
     }
 }
 
-/// Where `part`, a slice of `whole`, starts in it.
-pub fn offset(whole: &str, part: &str) -> usize {
-    part.as_ptr().addr().saturating_sub(whole.as_ptr().addr())
+/// Where `part`, a slice of `whole`, lies in it.
+pub fn span(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr().saturating_sub(whole.as_ptr().addr());
+    start..start + part.len()
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use serde_json::{Map, Value};
 
 use super::block::{Block, blocks};
-use super::checkout::{Checkout, File, Syntax, offset};
+use super::checkout::{Checkout, File, Syntax, span};
 use super::describe::{BY_KEYWORD, listed, report_at};
 use super::schema_error::{SchemaError, is_placeholder};
 use super::schemas::{CompiledSchema, Schemas};
@@ -25,11 +25,7 @@ const SEPARATE_FINDINGS: usize = 200;
 /// Judges the examples in the prose, and says in sentences how many there were.
 pub fn prose(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) -> Vec<String> {
     let (mut checked, mut skipped) = (0, BTreeMap::<&str, Vec<String>>::new());
-    for file in checkout
-        .files
-        .iter()
-        .filter(|it| it.syntax == Syntax::Markdown)
-    {
+    for file in checkout.files_in(Syntax::Markdown) {
         let mut cursor = file.cursor();
         for block in blocks(&file.text) {
             let line = cursor.source(block.start..block.start).line;
@@ -136,16 +132,10 @@ fn claim(shape: &CompiledSchema, object: &Map<String, Value>) -> Option<bool> {
     let present = shape.required.iter().filter(|it| object.contains_key(*it));
     let present = present.count();
     // Names as common as `type` or `value` say too little unless there is structure below them.
+    let is_structured = |member: &Value| json::one_or_many(member).iter().all(Value::is_object);
     let has_structure = known
         .iter()
-        .filter_map(|key| object.get(*key))
-        .any(|member| {
-            member.is_object()
-                || member
-                    .as_array()
-                    .is_some_and(|it| it.iter().all(Value::is_object))
-        });
-    let has_structure = has_structure || known.iter().any(|key| *key == "entries");
+        .any(|key| *key == "entries" || is_structured(&object[*key]));
     let has_most = present * 2 > shape.required.len() && known.len() >= unknown.len();
     if has_most && (known.len() > 1 || has_structure) {
         return Some(true);
@@ -158,7 +148,7 @@ pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) 
     let requirement = req!("spec.example-manifests-fit");
     let hint = "change the manifest or the schema; a counter-example needs `invalid` in its path";
     let mut names = Vec::new();
-    for file in checkout.files.iter().filter(|it| it.syntax == Syntax::Json) {
+    for file in checkout.files_in(Syntax::Json) {
         let mut taken = schemas.files.iter().chain(&schemas.broken);
         if taken.any(|schema| schema.name == file.name) || file.is_filed_under("invalid") {
             continue;
@@ -190,11 +180,8 @@ pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) 
 }
 
 pub fn refusal(requirement: Req, schemas: &Schemas<'_>, fault: &SchemaError) -> Breach {
-    let message = format!(
-        "{}{BY_KEYWORD}{}",
-        fault.message,
-        schemas.cite(&fault.keyword)
-    );
+    let keyword = schemas.cite(&fault.keyword);
+    let message = format!("{}{BY_KEYWORD}{keyword}", fault.message);
     Breach::new(requirement, &fault.pointer, message)
 }
 
@@ -209,7 +196,6 @@ fn owner(example: &Value, pointer: &str) -> String {
 /// Each fault with its span in a JSON text, in the order of the text.
 pub fn located<'a>(text: &str, faults: &'a [SchemaError]) -> Vec<(&'a SchemaError, Range<usize>)> {
     let found = locate::texts(text.trim(), faults.iter().map(|it| it.pointer.as_str()));
-    let span = |part: &str| offset(text, part)..offset(text, part) + part.len();
-    let pair = |(index, part): (usize, &str)| Some((faults.get(index)?, span(part)));
+    let pair = |(index, part): (usize, &str)| Some((faults.get(index)?, span(text, part)));
     found.into_iter().filter_map(pair).collect()
 }

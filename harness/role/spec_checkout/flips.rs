@@ -111,10 +111,9 @@ pub fn manifest(
 
 fn flip(kind: ChangeKind, subject: &str, requirements: Vec<String>, fault: &SchemaError) -> Change {
     let separator = if fault.pointer.is_empty() { "" } else { ": " };
-    let when = if kind == ChangeKind::Loosening {
-        "before, "
-    } else {
-        ""
+    let when = match kind {
+        ChangeKind::Loosening => "before, ",
+        _ => "",
     };
     Change {
         kind,

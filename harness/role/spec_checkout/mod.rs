@@ -155,10 +155,8 @@ fn note_files(run: &mut Run, prefix: &str, checkout: &Checkout, schemas: &Schema
     let roles = [("Entry", &schemas.entry), ("Manifest", &schemas.manifest)];
     for (role, shape) in roles {
         let cited = shape.as_ref().map(|shape| schemas.cite(&shape.node));
-        run.observe(format!(
-            "{prefix}{role} schema: {}.",
-            listed(cited.as_slice())
-        ));
+        let cited = listed(cited.as_slice());
+        run.observe(format!("{prefix}{role} schema: {cited}."));
     }
     let api = schemas.api.and_then(|api| schemas.files.get(api));
     let api = api.map(|file| file.short_name());

@@ -134,19 +134,13 @@ impl<'a> Schemas<'a> {
             described == [true; 3] && !library.required(node).is_empty()
         };
         let entry_of = |node: &Node| library.items(library.members(node).get("entries")?);
-        let api = self
-            .api
-            .map(|api| library.references(&Node(api, String::new())));
-        let referred = api.into_iter().flatten().filter_map(|it| Some(it.1?.0));
-        let referred: BTreeSet<usize> = referred.collect();
+        let referred: BTreeSet<usize> = self.api.iter().flat_map(|it| self.targets(*it)).collect();
         let documents = library.0.iter().enumerate().filter(|(_, it)| !it.is_api);
         let mut documents: Vec<usize> = documents.map(|(number, _)| number).collect();
         documents.sort_by_key(|it| (!referred.contains(it), !is_entry(&Node(*it, String::new()))));
         let named: Vec<Node> = documents.iter().flat_map(|it| library.named(*it)).collect();
-        let Some(Node(home, _)) = named
-            .iter()
-            .find(|it| is_entry(it) || entry_of(it).is_some())
-        else {
+        let describes_entries = |it: &&Node| is_entry(it) || entry_of(it).is_some();
+        let Some(Node(home, _)) = named.iter().find(describes_entries) else {
             return;
         };
         let manifest = named.iter().find(|node| {
@@ -155,11 +149,9 @@ impl<'a> Schemas<'a> {
         let entry = manifest.and_then(entry_of).map(|it| library.definition(it));
         let entry = entry.or_else(|| named.iter().find(|it| is_entry(it)).cloned());
         let shape = |node: &Node| {
-            Some(CompiledSchema {
-                validator: library
-                    .compile(node)
-                    .ok()
-                    .filter(|_| sound.contains(&node.0))?,
+            let validator = library.compile(node).ok()?;
+            sound.contains(&node.0).then(|| CompiledSchema {
+                validator,
                 members: library.members(node).into_keys().collect(),
                 required: library.required(node),
                 node: node.clone(),
@@ -169,11 +161,8 @@ impl<'a> Schemas<'a> {
         self.entry = entry.as_ref().and_then(shape);
         let mut parts = library.named(*home);
         parts.extend(self.api.into_iter().flat_map(|api| library.named(api)));
-        parts.extend(
-            manifest
-                .into_iter()
-                .flat_map(|it| library.members(it).into_values()),
-        );
+        let members = manifest.map(|it| library.members(it));
+        parts.extend(members.unwrap_or_default().into_values());
         let parts = parts.iter().filter_map(shape);
         self.parts = parts.filter(|part| !part.required.is_empty()).collect();
     }
@@ -188,11 +177,16 @@ impl<'a> Schemas<'a> {
         let mut found = BTreeSet::new();
         while let Some(document) = pending.pop() {
             if found.insert(document) {
-                let references = self.library.references(&Node(document, String::new()));
-                pending.extend(references.into_iter().filter_map(|it| Some(it.1?.0)));
+                pending.extend(self.targets(document));
             }
         }
         found
+    }
+
+    /// The documents to which the `$ref`s of one document lead.
+    fn targets(&self, document: usize) -> impl Iterator<Item = usize> {
+        let references = self.library.references(&Node(document, String::new()));
+        references.into_iter().filter_map(|it| Some(it.1?.0))
     }
 
     pub fn faults(&self, shape: &CompiledSchema, value: &Value) -> Vec<SchemaError> {
@@ -239,7 +233,7 @@ impl<'a> Schemas<'a> {
 
 /// The memory that the validator's errors would take if every part of the value had one.
 fn error_bytes(value: &Value, pointer: usize) -> usize {
-    let elements = value.as_array().into_iter().flatten().map(|it| (0, it));
+    let elements = json::items(value).map(|it| (0, it));
     let members = value.as_object().into_iter().flatten();
     let parts = elements.chain(members.map(|(key, it)| (key.len(), it)));
     parts.fold(ERROR_BYTES + pointer, |sum, (step, part)| {

@@ -60,10 +60,8 @@ pub fn compare(
             continue;
         };
         let subject = format!("§{} {}", before.number, before.title);
-        let message = format!(
-            "{subject} {detail}. It is cited by {}",
-            listed(&requirements)
-        );
+        let citing = listed(&requirements);
+        let message = format!("{subject} {detail}. It is cited by {citing}");
         let breach = Breach::new(req!("spec.sections-kept"), "", message);
         let breach = match kind {
             ChangeKind::Renumbered => breach
@@ -73,20 +71,15 @@ pub fn compare(
             _ => breach.hint("read its requirements against the new text; `explain ID` gives each"),
         };
         let (file, start) = after.map_or((old_file, before.start), |it| (new_file, it.start));
-        report_at(
-            breach,
-            Some(file.cursor().source(start..file.text.len())),
-            j,
-        );
-        changes.push((
-            before.start,
-            Change {
-                kind,
-                subject,
-                requirements,
-                detail,
-            },
-        ));
+        let source = file.cursor().source(start..file.text.len());
+        report_at(breach, Some(source), j);
+        let change = Change {
+            kind,
+            subject,
+            requirements,
+            detail,
+        };
+        changes.push((before.start, change));
     }
     if !absent.is_empty() {
         let absent = listed(&absent);
@@ -103,15 +96,10 @@ fn citations(edition: Edition) -> BTreeMap<&'static str, Vec<String>> {
     for requirement in catalogue().all() {
         let grade = requirement.get().grade(edition);
         let sections = grade.and_then(|it| it.section.as_deref());
-        for number in sections
-            .unwrap_or_default()
-            .split(", ")
-            .filter(|it| it.split(' ').next().is_some_and(is_number))
-        {
-            cited
-                .entry(number)
-                .or_default()
-                .push(requirement.id().to_owned());
+        let numbers = sections.unwrap_or_default().split(", ");
+        for number in numbers.filter(|it| it.split(' ').next().is_some_and(is_number)) {
+            let ids = cited.entry(number).or_default();
+            ids.push(requirement.id().to_owned());
         }
     }
     cited
@@ -146,11 +134,8 @@ fn difference(
             let words = section.words.iter().skip(at.saturating_sub(2)).take(7);
             words.map(String::as_str).collect::<Vec<_>>().join(" ")
         };
-        told.push(format!(
-            "first differs where “{}” became “{}”",
-            near(before),
-            near(after)
-        ));
+        let (old, new) = (near(before), near(after));
+        told.push(format!("first differs where “{old}” became “{new}”"));
     }
     let kind = if moved && !reworded {
         ChangeKind::Renumbered
@@ -177,12 +162,8 @@ fn successor<'a>(before: &Section, old: &[Section], new: &'a [Section]) -> Optio
     let titles: BTreeSet<&str> = old.iter().map(|it| it.title.as_str()).collect();
     let fresh = new.iter().filter(|it| !titles.contains(it.title.as_str()));
     let is_alike = |it: &&Section| {
-        likeness(it)
-            >= if it.number == before.number {
-                ALIKE / 2
-            } else {
-                ALIKE
-            }
+        let same_number = it.number == before.number;
+        likeness(it) >= if same_number { ALIKE / 2 } else { ALIKE }
     };
     titled
         .max_by_key(key)
@@ -201,10 +182,7 @@ fn renumbered<'a>(old: &'a [Section], new: &'a [Section]) -> HashMap<&'a str, &'
 
 /// The specification proper is the Markdown file with the most numbered sections.
 fn prose(checkout: &Checkout) -> Option<(&File, Vec<Section>)> {
-    let files = checkout
-        .files
-        .iter()
-        .filter(|it| it.syntax == Syntax::Markdown);
+    let files = checkout.files_in(Syntax::Markdown);
     let read = files.map(|file| (file, sections(&file.text)));
     let read = read.filter(|(_, sections)| !sections.is_empty());
     read.max_by_key(|(file, sections)| (sections.len(), std::cmp::Reverse(file.path.len())))
@@ -214,10 +192,8 @@ fn sections(markdown: &str) -> Vec<Section> {
     let (mut found, mut text) = (Vec::<Section>::new(), String::new());
     let options = Options::ENABLE_TABLES | Options::ENABLE_HEADING_ATTRIBUTES;
     let keep = |found: &mut Vec<Section>, text: &mut String| {
-        if let Some(section) = found.last_mut() {
-            section
-                .words
-                .extend(text.split_whitespace().map(str::to_owned));
+        if let Some(Section { words, .. }) = found.last_mut() {
+            words.extend(text.split_whitespace().map(str::to_owned));
         }
         text.clear();
     };

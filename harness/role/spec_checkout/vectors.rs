@@ -71,11 +71,8 @@ pub fn inputs<'a>(vectors: &'a [Vector]) -> Vec<VectorManifest<'a>> {
         };
         Some(VectorManifest { vector, manifest })
     };
-    vectors
-        .iter()
-        .filter(applies)
-        .filter_map(as_manifest)
-        .collect()
+    let applicable = vectors.iter().filter(applies);
+    applicable.filter_map(as_manifest).collect()
 }
 
 impl VectorManifest<'_> {
@@ -189,23 +186,18 @@ impl<'a> Answers<'a> {
             }
             let (id, about) = (&input.vector.id, &input.vector.description);
             let (node, message, hint) = match faults.first() {
-                Some(fault) => (
-                    Some(fault.keyword.clone()),
-                    format!(
-                        "The schema refuses the valid {id}: {}. {about}",
-                        fault.message
-                    ),
-                    "loosen this keyword, unless the rule is meant to change",
-                ),
+                Some(fault) => {
+                    let why = &fault.message;
+                    let message = format!("The schema refuses the valid {id}: {why}. {about}");
+                    let hint = "loosen this keyword, unless the rule is meant to change";
+                    (Some(fault.keyword.clone()), message, hint)
+                }
                 None => {
                     let at = input.fault().unwrap_or_default();
                     let (node, cause) = cause::of_acceptance(self.schemas, &input.manifest, at);
                     let message = format!("{cause} accepts the invalid {id}. {about}");
-                    (
-                        node,
-                        message,
-                        "make the schema refuse it, unless the rule is meant to change",
-                    )
+                    let hint = "make the schema refuse it, unless the rule is meant to change";
+                    (node, message, hint)
                 }
             };
             let pointer = node.as_ref().map(|node| node.1.clone()).unwrap_or_default();

@@ -71,11 +71,6 @@ impl Verifier {
 
     /// The verifier of a recorded run. `transport` plays that run's exchanges back.
     pub fn replaying(record: &Record, transport: Arc<dyn Transport + Send>) -> Result<Self> {
-        let named = |name: &String| {
-            let mut all = Scheme::ALL.into_iter();
-            let scheme = all.find(|scheme| scheme.to_string() == *name);
-            scheme.context("its settings name an unknown scheme")
-        };
         if let [now] = record.setting(Setting::Now) {
             let mut seen = record.logged.get("now").into_iter().flatten();
             ensure!(
@@ -83,21 +78,12 @@ impl Verifier {
                 "it was judged at another time than its settings name"
             );
         }
-        let scheme = record
-            .setting(Setting::Scheme)
-            .first()
-            .map(named)
-            .transpose()?;
-        let fetcher = record
-            .has(Setting::Fetch)
-            .then(|| Fetcher::through(transport));
-        let store = Store::replaying(
-            record.has(Setting::Document),
-            record.has(Setting::Svid),
-            fetcher,
-        );
+        let known = |name: &String| Scheme::ALL.into_iter().find(|it| it.to_string() == *name);
+        let named = |name| known(name).context("its settings name an unknown scheme");
+        let scheme = record.setting(Setting::Scheme).first().map(named);
+        let store = Store::replaying(record, transport);
         Ok(Self {
-            scheme,
+            scheme: scheme.transpose()?,
             store,
             ..Self::offline()
         })
@@ -169,10 +155,8 @@ impl Verifier {
         holders: &Holders,
         j: &mut Judgement,
     ) {
-        let (pointers, schemes) = (
-            Vec::from_iter(holders.keys().cloned()),
-            schemes(self.scheme),
-        );
+        let pointers = Vec::from_iter(holders.keys().cloned());
+        let schemes = schemes(self.scheme);
         let wanted = || {
             let mut all = Vec::new();
             revisit(bytes, file, &pointers, j, |pointer, text, _| {
@@ -211,16 +195,8 @@ impl Verifier {
         let unsigned = all.filter(|pointer| !holders.contains_key(pointer));
         let pointers = Vec::from_iter(unsigned.take(MAX_CHAINS));
         for (index, text) in locate::texts(document, pointers.iter().map(String::as_str)) {
-            let (holder, pointer) = (Holder::Entry, &pointers[index]);
-            self.keep(
-                Signed {
-                    holder,
-                    file,
-                    pointer,
-                    text,
-                }
-                .unsigned(),
-            );
+            let pointer = &pointers[index];
+            self.keep(signed::unsigned(Holder::Entry, file, pointer, text));
         }
         let own = holders.keys().filter_map(|it| it.strip_prefix("/entries/"));
         let signed = own.filter(|rest| !rest.contains('/')).count();
@@ -269,11 +245,8 @@ impl Verifier {
             }
             run.observe(counts);
         }
-        self.chains
-            .into_values()
-            .flatten()
-            .take(MAX_CHAINS)
-            .collect()
+        let gravest_first = self.chains.into_values().flatten();
+        gravest_first.take(MAX_CHAINS).collect()
     }
 
     /// Why the signature case cannot pass, whatever its findings (ruling A56).

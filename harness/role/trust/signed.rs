@@ -34,7 +34,7 @@ impl Signed<'_> {
         };
         let mut attempts: Vec<_> = schemes(chosen).into_iter().map(attempt).collect();
         attempts.sort_by_key(|(_, attempt)| rank(attempt));
-        let unsigned = self.unsigned();
+        let unsigned = unsigned(self.holder, self.file, pointer, self.text);
         let signed = |(_, best): &&(Scheme, Verification)| best.status != TrustStatus::Unsigned;
         let Some((scheme, best)) = attempts.first().filter(signed) else {
             return vec![unsigned];
@@ -42,8 +42,9 @@ impl Signed<'_> {
         j.set_subject(&unsigned.identifier);
         j.saw(SIGNATURE);
         let at = format!("{pointer}/{}", self.place(*scheme));
-        let weaker = weaker(&attempts, &at).filter(|_| best.status == TrustStatus::Verified);
-        if let Some(breach) = weaker {
+        if best.status == TrustStatus::Verified
+            && let Some(breach) = weaker(&attempts, &at)
+        {
             j.breach(breach);
         }
         let others = best.others.iter().map(|(inner, other)| {
@@ -74,27 +75,6 @@ impl Signed<'_> {
         chains
     }
 
-    pub fn unsigned(&self) -> Chain {
-        Chain {
-            file: self.file.to_owned(),
-            pointer: self.pointer.to_owned(),
-            identifier: self.name(),
-            status: TrustStatus::Unsigned,
-            scheme: None,
-            key: None,
-            links: Vec::new(),
-        }
-    }
-
-    /// What reports call it.
-    fn name(&self) -> String {
-        match self.holder {
-            Holder::Entry => holder::identifier(self.text).unwrap_or(self.pointer.to_owned()),
-            Holder::Host => "the host".to_owned(),
-            Holder::Catalog => "the catalog".to_owned(),
-        }
-    }
-
     /// Where the scheme keeps its signature, below the holder.
     fn place(&self, scheme: Scheme) -> &'static str {
         match (self.holder, scheme) {
@@ -114,15 +94,30 @@ impl Signed<'_> {
     }
 }
 
+/// The chain of an object that has no signature.
+pub fn unsigned(holder: Holder, file: &str, pointer: &str, text: &str) -> Chain {
+    Chain {
+        file: file.to_owned(),
+        pointer: pointer.to_owned(),
+        identifier: match holder {
+            Holder::Entry => holder::identifier(text).unwrap_or(pointer.to_owned()),
+            Holder::Host => "the host".to_owned(),
+            Holder::Catalog => "the catalog".to_owned(),
+        },
+        status: TrustStatus::Unsigned,
+        scheme: None,
+        key: None,
+        links: Vec::new(),
+    }
+}
+
 fn judge_attestations(found: &Verification, pointer: &str, j: &mut Judgement) {
     for (inner, matches) in &found.attestations {
         j.saw(ATTESTATION);
         if !matches {
             let message = "the attestation document does not have this digest";
-            j.breach(
-                Breach::new(ATTESTATION, format!("{pointer}{inner}"), message)
-                    .hint("Give the digest of the document as it is served, and sign again."),
-            );
+            let hint = "Give the digest of the document as it is served, and sign again.";
+            j.report(ATTESTATION, format!("{pointer}{inner}"), message, hint);
         }
     }
 }
@@ -184,9 +179,6 @@ fn weaker(attempts: &[(Scheme, Verification)], at: &str) -> Option<Breach> {
     let cause = &links.find(|link| link.state != LinkState::Holds)?.detail;
     let message = format!("the signature is good, but not enough for {scheme}: {cause}");
     let hint = "If the entry is meant for that scheme, choose it with --scheme.";
-    Some(
-        Breach::new(SIGNATURE, at, message)
-            .when(Condition::WeakerScheme)
-            .hint(hint),
-    )
+    let breach = Breach::new(SIGNATURE, at, message).hint(hint);
+    Some(breach.when(Condition::WeakerScheme))
 }

@@ -4,14 +4,15 @@
 //! neither the files nor the network.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use crate::record::Exchange;
+use crate::record::{Exchange, Record, Setting};
 use crate::rules::timestamp;
 use crate::rules::trust::signature::{self, Document, Extract, Sources, Wanted};
-use crate::transport::{Fetcher, ReplayLog};
+use crate::transport::{Fetcher, ReplayLog, Transport};
 
 /// What the user supplies.
 pub struct TrustInputs {
@@ -46,11 +47,14 @@ impl Store {
         }
     }
 
-    /// For a run that was given documents or an SVID, which only its replay log has.
-    pub fn replaying(documents: bool, svid: bool, fetcher: Option<Fetcher>) -> Self {
+    /// For a recorded run. Any documents and SVID that it was given come from its replay log.
+    pub fn replaying(record: &Record, transport: Arc<dyn Transport + Send>) -> Self {
+        let fetcher = record
+            .has(Setting::Fetch)
+            .then(|| Fetcher::through(transport));
         Self {
-            supplied: documents.then(HashMap::new),
-            unlogged_pem: svid.then(Default::default),
+            supplied: record.has(Setting::Document).then(HashMap::new),
+            unlogged_pem: record.has(Setting::Svid).then(Default::default),
             ..Self::new(TrustInputs::none(), fetcher)
         }
     }
