@@ -45,9 +45,7 @@ impl Baseline {
             entry
         });
         let outcomes = outcomes(record);
-        let unseen = earlier
-            .iter()
-            .filter(|waiver| !was_seen(waiver, record, &outcomes));
+        let unseen = earlier.iter().filter(|it| !was_seen(it, record, &outcomes));
         let mut failures: Vec<Waiver> = now.chain(unseen.cloned()).collect();
         failures.sort_by(|a, b| a.key().cmp(&b.key()));
         failures.dedup_by(|a, b| a.key() == b.key());
@@ -74,11 +72,9 @@ impl Baseline {
         let failing: HashSet<_> = found.iter().map(Waiver::key).collect();
         let listed = by_key(&self.failures);
         let outcomes = outcomes(record);
-        let (waived, mut stale): (Vec<Waiver>, Vec<Waiver>) = self
-            .failures
-            .iter()
-            .cloned()
-            .partition(|waiver| failing.contains(&waiver.key()));
+        let is_failing = |waiver: &Waiver| failing.contains(&waiver.key());
+        let (waived, mut stale): (Vec<_>, Vec<_>) =
+            self.failures.iter().cloned().partition(is_failing);
         stale.retain(|waiver| was_seen(waiver, record, &outcomes));
         let new: Vec<Waiver> = (found.iter())
             .filter_map(|failure| beyond(failure, listed.get(&failure.key()).copied()))
@@ -131,16 +127,12 @@ fn failures(record: &Record) -> impl Iterator<Item = Waiver> {
     record.results.iter().flat_map(move |case| {
         let failed = by_requirement(record, case).into_iter();
         failed.map(move |(requirement, findings)| {
-            let count = findings
-                .iter()
-                .map(|it| it.count)
-                .fold(0, usize::saturating_add);
+            let counts = findings.iter().map(|it| it.count);
+            let count = counts.fold(0, usize::saturating_add);
             let mut subjects: BTreeSet<_> = findings.iter().flat_map(|it| &it.subjects).collect();
             // Where some are unknown, a list of the others would make those look new later.
-            if findings
-                .iter()
-                .any(|it| it.subjects.is_empty() && it.count > Finding::MAX_SUBJECTS)
-            {
+            let lacks = |it: &&Finding| it.subjects.is_empty() && it.count > Finding::MAX_SUBJECTS;
+            if findings.iter().any(lacks) {
                 subjects.clear();
             }
             Waiver {
@@ -160,10 +152,8 @@ fn by_requirement<'a>(
 ) -> BTreeMap<&'a String, Vec<&'a Finding>> {
     let mut failed = BTreeMap::from_iter(case.broken_on().iter().map(|id| (id, Vec::new())));
     for finding in case.findings.iter().filter(|it| record.fails(it)) {
-        failed
-            .entry(&finding.requirement)
-            .or_default()
-            .push(finding);
+        let own = failed.entry(&finding.requirement).or_default();
+        own.push(finding);
     }
     failed
 }
@@ -173,11 +163,8 @@ fn by_key(waivers: &[Waiver]) -> HashMap<(&str, &str), &Waiver> {
 }
 
 fn outcomes(record: &Record) -> HashMap<&str, Outcome> {
-    record
-        .results
-        .iter()
-        .map(|case| (case.id.as_str(), case.outcome))
-        .collect()
+    let cases = record.results.iter();
+    cases.map(|case| (case.id.as_str(), case.outcome)).collect()
 }
 
 /// Whether this run would have shown the failure if it were still there.

@@ -1,7 +1,7 @@
 //! Whether a record's evidence bears out its results.
 //!
-//! An excuse for a difference, such as another release, never spares a record the attempt, and
-//! never counts as confirmation: whoever holds the key could have made the excuse up.
+//! A record is replayed even when it has an excuse for differing, such as another release. An excuse
+//! never counts as confirmation, since whoever holds the key could have made it up.
 
 use anyhow::Result;
 
@@ -80,7 +80,7 @@ fn excuse(record: &Record) -> Result<Option<String>> {
         if let Some(response) = &mut exchange.response {
             response.headers.retain(|(name, _)| name != "set-cookie");
         }
-        let is_denial = |response: &mut Response| matches!(response.status, 401 | 403 | 407);
+        let is_denial = |response: &mut Response| Response::DENIALS.contains(&response.status);
         exchange.response.take_if(is_denial);
     }
     let why = "a secret was redacted from its evidence after the run had judged it";

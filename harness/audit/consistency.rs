@@ -14,19 +14,18 @@ pub fn contradictions(record: &Record) -> Result<Vec<String>> {
     let same_suite = record.tool.suite_digest == digest::of_suite();
     let mut found = Vec::from_iter(verdict(record));
     for case in &record.results {
+        let (id, outcome) = (&case.id, case.outcome);
         if !follows(case, record) {
-            let (id, outcome) = (&case.id, case.outcome);
             found.push(format!(
                 "case {id}: the outcome {outcome} does not follow from its findings"
             ));
         }
         for finding in case.findings.iter().filter(|_| same_suite) {
-            let (id, severity) = (&finding.requirement, finding.severity);
-            let known = catalogue().find(id);
+            let (rule, severity) = (&finding.requirement, finding.severity);
+            let known = catalogue().find(rule);
             if !known.is_some_and(|known| known.may_be(record.edition, severity)) {
                 found.push(format!(
-                    "case {}: the catalogue never grades {id} as {severity}",
-                    case.id
+                    "case {id}: the catalogue never grades {rule} as {severity}"
                 ));
             }
         }
@@ -63,22 +62,14 @@ fn follows(case: &CaseResult, record: &Record) -> bool {
 /// A registry's record must not escape its replay under the name of another profile.
 fn profile(record: &Record) -> Result<Option<String>> {
     let profile = record.profile;
-    let is_demo = profile == Profile::Demo && record.target == DEMO_TARGET;
-    if is_demo
-        || matches!(
-            profile,
-            Profile::BlackBox | Profile::Seeded | Profile::Federated
-        )
-    {
-        return Ok(None);
+    match profile {
+        Profile::BlackBox | Profile::Seeded | Profile::Federated => return Ok(None),
+        Profile::Demo if record.target == DEMO_TARGET => return Ok(None),
+        _ => {}
     }
     let scenarios = load::SCENARIOS.built_in()?;
     let ids: HashSet<&String> = scenarios.iter().map(|scenario| &scenario.id).collect();
-    let stray = record.results.iter().find(|case| ids.contains(&case.id));
-    Ok(stray.map(|case| {
-        format!(
-            "profile: a {profile} run of this target has no case {}",
-            case.id
-        )
-    }))
+    let mut cases = record.results.iter().map(|case| &case.id);
+    let stray = cases.find(|id| ids.contains(id));
+    Ok(stray.map(|id| format!("profile: a {profile} run of this target has no case {id}")))
 }

@@ -1,12 +1,12 @@
-//! Where a record parts from the one that its evidence gives.
+//! The differences between a record and the one that a replay of its evidence gives.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::record::{CaseResult, Outcome, Record, quote};
+use crate::record::{Outcome, Record, quote};
 
-/// By rank and name.
+/// What a record states, by name. The number before the name puts the gravest first.
 type Claims = BTreeMap<(u8, String), Value>;
 
 /// The members that hold our sentences, which each release may word in its own way.
@@ -36,7 +36,7 @@ pub fn differences_in_substance(record: &Record, again: &Record) -> Vec<String> 
     });
     let known: HashSet<&String> = record.results.iter().map(|case| &case.id).collect();
     for case in &again.results {
-        if !known.contains(&case.id) && finds_nothing(case) {
+        if !known.contains(&case.id) && case.outcome > Outcome::Warn {
             found.remove(&(1, format!("case {}", case.id)));
             found.remove(&(3, format!("details of {}", case.id)));
         }
@@ -44,11 +44,8 @@ pub fn differences_in_substance(record: &Record, again: &Record) -> Vec<String> 
     // The record must not pass off as tested what no case exercised.
     let exercised = again.results.iter().flat_map(|case| &case.requirements);
     let exercised: HashSet<&String> = exercised.collect();
-    for info in record
-        .requirements
-        .iter()
-        .filter(|it| it.untested.is_none())
-    {
+    let listed = record.requirements.iter();
+    for info in listed.filter(|it| it.untested.is_none()) {
         let name = (4, format!("requirement {}, tested", info.id));
         said.insert(name.clone(), json!(true));
         found.insert(name, json!(exercised.contains(&info.id)));
@@ -59,13 +56,6 @@ pub fn differences_in_substance(record: &Record, again: &Record) -> Vec<String> 
         }
     }
     compare(&said, &found)
-}
-
-fn finds_nothing(case: &CaseResult) -> bool {
-    matches!(
-        case.outcome,
-        Outcome::Pass | Outcome::Skipped | Outcome::Inconclusive
-    )
 }
 
 /// Takes the wording out of both, and out of `found` the members that `said` does not have.
@@ -132,7 +122,7 @@ fn compare(said: &Claims, found: &Claims) -> Vec<String> {
     names.into_iter().filter_map(differ).collect()
 }
 
-/// Names the first place at which two unequal values part.
+/// Names the first place at which two unequal values differ.
 fn first(name: &str, said: &Value, found: &Value) -> String {
     let inner = match (said, found) {
         (Value::Object(a), Value::Object(b)) => {

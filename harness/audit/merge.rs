@@ -6,20 +6,15 @@ use crate::catalogue::catalogue;
 use crate::record::{Record, Verdict};
 
 /// Adds `other` to `record`. Where both have a case, the graver result stays.
-pub fn merge(record: &mut Record, other: Record) {
+pub fn merge(mut record: Record, mut other: Record) -> Record {
     record.verdict = match (record.verdict, other.verdict) {
         (Verdict::NotConformant, _) | (_, Verdict::Conformant) => record.verdict,
         (_, verdict) => verdict,
     };
     record.millis += other.millis;
     record.partial |= other.partial;
-    let gaps = Vec::from_iter(
-        other
-            .gaps
-            .into_iter()
-            .filter(|it| !record.gaps.contains(it)),
-    );
-    record.gaps.extend(gaps);
+    other.gaps.retain(|gap| !record.gaps.contains(gap));
+    record.gaps.extend(other.gaps);
     record.observations.extend(other.observations);
     record.trust.extend(other.trust);
     record.sources.extend(other.sources);
@@ -36,9 +31,9 @@ pub fn merge(record: &mut Record, other: Record) {
         |info| &info.id,
         |new, _| new.untested.is_none(),
     );
+    let requirements = &mut record.requirements;
+    requirements.sort_by_cached_key(|info| catalogue().find(&info.id));
     record
-        .requirements
-        .sort_by_cached_key(|info| catalogue().find(&info.id));
 }
 
 /// Appends each item with a new id. One whose id is known takes that place if it `wins`.

@@ -3,7 +3,6 @@
 //! The options come from the settings that the record shows, so that those cannot misstate them.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use indicatif::ProgressBar;
@@ -51,10 +50,8 @@ pub fn obstacle(record: &Record) -> Option<String> {
 /// It is for a record that has no [`obstacle`]. `Err` when its settings describe no run.
 pub async fn replay(record: &Record) -> Result<(Record, Vec<String>)> {
     let run = Run::replaying(plan(record)?, ReplayLog::replaying(record.logged.clone()));
-    let playback = Arc::new(Playback::new(
-        &record.exchanges,
-        record.setting(Setting::Header),
-    ));
+    let headers = record.setting(Setting::Header);
+    let playback = Arc::new(Playback::new(&record.exchanges, headers));
     let again = match record.profile {
         Profile::Manifest => manifest(record, run, &playback).await?,
         Profile::Publisher => publisher(record, run, &playback).await?,
@@ -86,18 +83,15 @@ fn plan(record: &Record) -> Result<Plan> {
 fn suite(record: &Record, run: &Run) -> Result<Suite> {
     let suite = Suite::default().logged(&run.replay_log)?;
     ensure!(
-        suite
-            .describe()
-            .eq(record.setting(Setting::Suite).iter().cloned()),
+        Vec::from_iter(suite.describe()) == record.setting(Setting::Suite),
         "the --suite files that it holds are not those that its settings name"
     );
     Ok(suite)
 }
 
 async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Result<Record> {
+    // The replay log says whether the run had credentials, a peer or a wrapper.
     let options = registry::Options {
-        base: target(record)?,
-        data: suite(record, &run)?.registry()?,
         queries: record.setting(Setting::Query).to_vec(),
         concurrency: 1,
         verifies: record.has(Setting::Verifies),
@@ -105,14 +99,9 @@ async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Resul
             holds: record.has(Setting::Holds).then(Vec::new),
             crawls: record.has(Setting::PublishUrl),
             untrusted: record.has(Setting::Untrusted),
-            command: None,
-            publisher: None,
-            timeout: Duration::ZERO,
+            ..Seeding::default()
         }),
-        // The replay log has these.
-        has_credentials: false,
-        peer: None,
-        wrapper: None,
+        ..registry::Options::new(target(record)?, suite(record, &run)?.registry()?)
     };
     registry::run(run, options, transport).await
 }

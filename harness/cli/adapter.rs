@@ -26,9 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<u8> {
     let named = args.wrapper_fault.as_deref();
-    let spoiled = WRAPPER_FAULTS
-        .iter()
-        .find(|fault| Some(fault.name) == named);
+    let spoiled = WRAPPER_FAULTS.iter().find(|it| Some(it.name) == named);
     let parser = Validator::default();
     let adapter: &mut dyn Adapter = match args.fault {
         Some(fault) => &mut Wrapper::new(Faulty(parser, fault), spoiled),
@@ -43,16 +41,16 @@ pub fn run(args: &Args) -> Result<u8> {
 
 fn wrapper_faults() -> PossibleValuesParser {
     let faults = WRAPPER_FAULTS.iter();
-    PossibleValuesParser::new(
-        faults.map(|fault| choice(fault.name, fault.description, fault.breaks)),
-    )
+    faults
+        .map(|it| choice(it.name, it.description, it.breaks))
+        .into()
 }
 
 fn client_faults() -> PossibleValuesParser {
     let faults = CLIENT_FAULTS.iter();
-    PossibleValuesParser::new(
-        faults.map(|fault| choice(fault.name, fault.description, fault.breaks)),
-    )
+    faults
+        .map(|it| choice(it.name, it.description, it.breaks))
+        .into()
 }
 
 fn choice(name: &'static str, description: &str, breaks: Req) -> PossibleValue {

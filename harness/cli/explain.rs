@@ -25,10 +25,8 @@ pub fn run(args: &Args) -> Result<u8> {
     let lines = if let Some(found) = catalogue().find(&id) {
         requirement(found, &cases)
     } else if let Some(found) = catalogue().ruling(&id.to_uppercase()) {
-        let bearing = catalogue()
-            .all()
-            .filter(|req| req.get().rulings.contains(&found.id));
-        let bearing: Vec<&str> = bearing.map(Req::id).collect();
+        let bears = |req: &Req| req.get().rulings.contains(&found.id);
+        let bearing = Vec::from_iter(catalogue().all().filter(bears).map(Req::id));
         [ruling(found), vec![field("bears on", &bearing.join(", "))]].concat()
     } else if let Some(case) = cases.iter().find(|case| case.id == id) {
         let mut lines = vec![case.id.clone(), format!("  {}", case.description)];
@@ -38,16 +36,13 @@ pub fn run(args: &Args) -> Result<u8> {
         }
         lines
     } else {
-        let known = catalogue()
-            .all()
-            .map(|req| req.id())
-            .chain(cases.iter().map(|case| case.id.as_str()));
-        let nearest = known.min_by_key(|known| strsim::levenshtein(known, &id));
-        bail!(
-            "nothing has the id {:?}; the nearest is {}",
-            args.id,
-            nearest.unwrap_or_default()
-        );
+        let mut known = Vec::from_iter(catalogue().all().map(Req::id));
+        known.extend(cases.iter().map(|case| case.id.as_str()));
+        let nearest = known
+            .into_iter()
+            .min_by_key(|it| strsim::levenshtein(it, &id));
+        let (id, nearest) = (&args.id, nearest.unwrap_or_default());
+        bail!("nothing has the id {id:?}; the nearest is {nearest}");
     };
     print(&(lines.join("\n") + "\n"))?;
     Ok(0)
@@ -72,39 +67,28 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
     ];
     lines.extend(row.untested.iter().map(|reason| field("no case", reason)));
     if row.opt_in {
-        lines.push(field(
-            "status",
-            "a proposal, and never part of a default verdict",
-        ));
+        let status = "a proposal, and never part of a default verdict";
+        lines.push(field("status", status));
     }
     for edition in Edition::all() {
         let grade = row.grade(edition).map(|grade| match &grade.section {
             Some(section) => format!("{}, section {section}", grade.severity),
             None => grade.severity.to_string(),
         });
-        lines.push(field(
-            edition.name(),
-            grade.as_deref().unwrap_or("no such rule"),
-        ));
+        let grade = grade.as_deref().unwrap_or("no such rule");
+        lines.push(field(edition.name(), grade));
     }
     for (condition, severity) in &row.conditions {
         lines.push(field("when", &format!("{condition}: {severity}")));
     }
-    let cases: Vec<&Case> = cases
+    let mut own = cases
         .iter()
-        .filter(|case| case.requirements.contains(&requirement))
-        .collect();
-    lines.extend(
-        cases
-            .iter()
-            .take(SHOWN_CASES)
-            .map(|case| field("case", &case.id)),
-    );
-    if cases.len() > SHOWN_CASES {
-        lines.push(field(
-            "",
-            &format!("and {} more", cases.len() - SHOWN_CASES),
-        ));
+        .filter(|case| case.requirements.contains(&requirement));
+    for case in own.by_ref().take(SHOWN_CASES) {
+        lines.push(field("case", &case.id));
+    }
+    if let more @ 1.. = own.count() {
+        lines.push(field("", &format!("and {more} more")));
     }
     for found in row.rulings.iter().filter_map(|id| catalogue().ruling(id)) {
         lines.push(String::new());

@@ -1,7 +1,7 @@
 //! `faults`: plants each fault in the reference, and shows which requirements catch it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
@@ -15,6 +15,7 @@ use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFaul
 use crate::role::Suite;
 use crate::runner::{Case, Plan, Run, Selection};
 use crate::transport::console::print;
+use crate::transport::lock;
 
 /// More than the cores, since some faults show only after a wait.
 const THREADS: usize = 4;
@@ -35,8 +36,8 @@ struct Planted {
     wrapper_fault: Option<&'static WrapperFault>,
 }
 
-/// The findings that the fault added to a run, by requirement.
-type Caught = BTreeSet<(String, Severity)>;
+/// The gravest finding that the fault added to a run, for each requirement.
+type Caught = BTreeMap<String, Severity>;
 
 /// Prints a row for each fault, with tabs between its columns. Exits 1 if one was missed.
 pub fn run(args: &Args) -> Result<u8> {
@@ -52,16 +53,9 @@ pub fn run(args: &Args) -> Result<u8> {
         args.name
     );
 
-    let (pending, done) = (
-        Mutex::new(planted.iter().enumerate()),
-        Mutex::new(BTreeMap::new()),
-    );
-    let take = || {
-        pending
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .next()
-    };
+    let pending = Mutex::new(planted.iter().enumerate());
+    let done = Mutex::new(BTreeMap::new());
+    let take = || lock(&pending).next();
     let runtime = Handle::current();
     std::thread::scope(|scope| {
         for _ in 0..THREADS {
@@ -72,9 +66,7 @@ pub fn run(args: &Args) -> Result<u8> {
                         false => &built_in,
                     };
                     let caught = runtime.block_on(planted.catch(cases));
-                    done.lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .insert(order, caught);
+                    lock(&done).insert(order, caught);
                 }
             });
         }
@@ -82,26 +74,15 @@ pub fn run(args: &Args) -> Result<u8> {
 
     let mut rows = vec!["fault\tprofile\tbreaks\tcaught as\talso shows under".to_owned()];
     let mut missed = 0;
-    for (planted, caught) in planted.iter().zip(
-        done.into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .into_values(),
-    ) {
-        let (own, others): (Caught, Caught) = caught?
-            .into_iter()
-            .partition(|(id, _)| id == planted.breaks.id());
-        missed += usize::from(own.is_empty());
-        let severity = own
-            .last()
-            .map_or("MISSED".to_owned(), |(_, severity)| severity.to_string());
-        let others: BTreeSet<String> = others.into_iter().map(|(id, _)| id).collect();
-        let others = Vec::from_iter(others).join(" ");
-        rows.push(format!(
-            "{}\t{}\t{}\t{severity}\t{others}",
-            planted.name,
-            planted.needs,
-            planted.breaks.id()
-        ));
+    let done = std::mem::take(&mut *lock(&done));
+    for (planted, caught) in planted.iter().zip(done.into_values()) {
+        let (name, needs, breaks) = (planted.name, planted.needs, planted.breaks.id());
+        let mut caught = caught?;
+        let own = caught.remove(breaks);
+        missed += usize::from(own.is_none());
+        let severity = own.map_or("MISSED".to_owned(), |severity| severity.to_string());
+        let others = Vec::from_iter(caught.into_keys()).join(" ");
+        rows.push(format!("{name}\t{needs}\t{breaks}\t{severity}\t{others}"));
     }
     let (total, caught) = (planted.len(), planted.len() - missed);
     print(&format!(
@@ -136,20 +117,14 @@ impl Planted {
     /// The requirement's own cases are much quicker than a whole run, and mostly enough.
     async fn catch(&self, cases: &[Case]) -> Result<Caught> {
         let family = |case: &Case| case.id.split('/').next().unwrap_or_default().to_owned();
-        let own = cases
-            .iter()
-            .filter(|case| case.holds_in(self.edition) && case.requirements.contains(&self.breaks));
-        let own: Vec<&Case> = own.collect();
+        let mut own = Vec::from_iter(cases);
+        own.retain(|case| case.holds_in(self.edition) && case.requirements.contains(&self.breaks));
         let mut skip: BTreeSet<String> = cases.iter().map(family).collect();
         skip.retain(|name| own.iter().all(|case| family(case) != *name));
         let only = own.iter().map(|case| case.id.clone()).collect();
-        let caught = self
-            .findings(Selection {
-                only,
-                skip: Vec::from_iter(skip),
-            })
-            .await?;
-        if caught.iter().any(|(id, _)| id == self.breaks.id()) {
+        let skip = Vec::from_iter(skip);
+        let caught = self.findings(Selection { only, skip }).await?;
+        if caught.contains_key(self.breaks.id()) {
             return Ok(caught);
         }
         self.findings(Selection::default()).await
@@ -169,9 +144,11 @@ impl Planted {
         let mut served = registry::Options::new(self.edition);
         served.faults.extend(self.fault);
         let record = judge_reference(run, served, &[self.needs], self.wrapper_fault).await?;
-        let findings = record.results.into_iter().flat_map(|case| case.findings);
-        Ok(findings
-            .map(|finding| (finding.requirement, finding.severity))
-            .collect())
+        let mut caught = Caught::new();
+        for finding in record.results.into_iter().flat_map(|case| case.findings) {
+            let gravest = caught.entry(finding.requirement).or_insert(Severity::None);
+            *gravest = finding.severity.max(*gravest);
+        }
+        Ok(caught)
     }
 }

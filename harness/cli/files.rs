@@ -3,13 +3,14 @@
 //! A process has one list of the files that it reads and writes.
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
 use serde_json::Value;
 
 use crate::report::FORMATS;
+use crate::transport::lock;
 
 /// The arguments that name a file to write, besides those of [`FORMATS`]. Any other path is read.
 const OUTPUTS: [&str; 4] = ["attestation", "export_ca", "json", "write_baseline"];
@@ -57,7 +58,7 @@ pub fn note_inputs(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<
 /// The folder is often the current one, so the reports of an earlier run may be replaced.
 pub fn guard_folder(folder: &Path) -> Result<()> {
     let folder = folder.canonicalize()?;
-    let files = FILES.lock().unwrap_or_else(PoisonError::into_inner);
+    let files = lock(&FILES);
     for (_, place) in files.outputs.iter().filter(|it| it.1.starts_with(&folder)) {
         if std::fs::read(place).is_ok_and(|bytes| !bytes.is_empty() && !is_report(&bytes)) {
             bail!("a report would replace {}, an input", place.display());
@@ -87,7 +88,7 @@ fn note(id: &str, path: &Path, is_output: bool) -> Result<()> {
     let Some(place) = resolve(path) else {
         return Ok(());
     };
-    let mut files = FILES.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut files = lock(&FILES);
     let Files { inputs, outputs } = &mut *files;
     let is_here = |(_, other): &&(String, PathBuf)| {
         *other == place || same_file::is_same_file(other, &place).unwrap_or(false)
@@ -135,19 +136,16 @@ fn paths(given: &ArgMatches, id: &str) -> Vec<PathBuf> {
 /// The files that a word of a command may stand for: a script, its data, a module or a program.
 fn files_meant_by(word: &str) -> impl Iterator<Item = PathBuf> {
     let expanded = word.split_once('/').and_then(|(start, rest)| {
-        let variable = if start == "~" {
-            "HOME"
-        } else {
-            start.strip_prefix('$')?
-        };
+        let variable = start
+            .strip_prefix('$')
+            .or((start == "~").then_some("HOME"))?;
         Some(Path::new(&std::env::var_os(variable.trim_matches(['{', '}']))?).join(rest))
     });
     let mut all = vec![word.into(), format!("{}.py", word.replace('.', "/")).into()];
     let search = std::env::var_os("PATH").unwrap_or_default();
     all.extend(std::env::split_paths(&search).map(|folder| folder.join(word)));
-    all.into_iter()
-        .chain(expanded)
-        .filter(|path| path.is_file())
+    all.extend(expanded);
+    all.into_iter().filter(|path| path.is_file())
 }
 
 /// Where a path leads once its missing folders are made. `None` for a folder, a pipe or a device.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher as _, RandomState};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
@@ -19,7 +19,7 @@ use crate::runner::{Plan, Run, Selection};
 use crate::transport::console::print;
 use crate::transport::{interrupt, secrets};
 
-#[derive(Clone, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "What to judge by")]
 pub struct Judging {
     /// The edition of ARD. 0.91-kind is the current text of 0.91
@@ -47,7 +47,7 @@ pub struct Judging {
     pub output: Output,
     /// Read once, since a baseline may come through a pipe.
     #[arg(skip)]
-    baselines: OnceLock<Arc<Baselines>>,
+    baselines: OnceLock<Baselines>,
 }
 
 struct Baselines {
@@ -67,10 +67,9 @@ impl Judging {
         self.output.signing.key()?;
         interrupt::listen()?;
         self.output.check_paths()?;
-        self.write_baseline
-            .iter()
-            .try_for_each(|path| check_path(path))?;
-        settings.add("baseline", self.baseline.iter().map(|path| path.display()));
+        self.write_baseline.as_deref().map_or(Ok(()), check_path)?;
+        settings.add_path("baseline", &self.baseline);
+        let random_seed = || RandomState::new().hash_one(());
         settings.add(Setting::Only, &self.only);
         settings.add(Setting::Skip, &self.skip);
         Ok(Run::new(Plan {
@@ -80,9 +79,7 @@ impl Judging {
                 skip: self.skip.clone(),
             },
             strict: self.strict,
-            seed: self
-                .rng_seed
-                .unwrap_or_else(|| RandomState::new().hash_one(())),
+            seed: self.rng_seed.unwrap_or_else(random_seed),
             started_at: OffsetDateTime::now_utc(),
             settings: settings.0,
             progress: progress()?,
@@ -115,23 +112,18 @@ impl Judging {
 
     fn baselines(&self) -> Result<&Baselines> {
         let read = |path: &PathBuf| {
-            let baseline = std::fs::read(path)
-                .map_err(Into::into)
-                .and_then(|bytes| Baseline::parse(&bytes));
-            baseline.with_context(|| format!("cannot read the baseline {}", path.display()))
+            let load = || Baseline::parse(&std::fs::read(path)?);
+            load().with_context(|| format!("cannot read the baseline {}", path.display()))
         };
-        let has_content = |path: &&PathBuf| {
-            path.metadata()
-                .is_ok_and(|file| file.is_file() && file.len() > 0)
-        };
-        let load = || {
+        let has_content =
+            |path: &&PathBuf| path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        data::once(&self.baselines, || {
             let earlier = self.write_baseline.as_ref().filter(has_content);
-            Ok(Arc::new(Baselines {
+            Ok(Baselines {
                 to_apply: self.baseline.as_ref().map(read).transpose()?,
                 earlier: earlier.map(read).transpose()?,
-            }))
-        };
-        data::once(&self.baselines, load).map(Arc::as_ref)
+            })
+        })
     }
 }
 
@@ -141,6 +133,10 @@ impl Settings {
         if !values.is_empty() {
             self.0.insert(flag.to_string(), values);
         }
+    }
+
+    pub fn add_path(&mut self, flag: impl ToString, path: &Option<PathBuf>) {
+        self.add(flag, path.iter().map(|path| path.display()));
     }
 }
 

@@ -46,32 +46,17 @@ pub fn run(args: &Args) -> Result<u8> {
     let proposed = Suite::proposals()?.registry()?.cases()?;
     let by_case = args.what == Some(What::Coverage);
     let mut rows = Vec::new();
-    if wanted(What::Cases) {
-        rows.extend(
-            cases
-                .iter()
-                .map(|case| format!("{}\t{}", case.id, case.description)),
-        );
+    for case in cases.iter().filter(|_| wanted(What::Cases)) {
+        rows.push(format!("{}\t{}", case.id, case.description));
     }
-    for requirement in catalogue()
-        .all()
-        .filter(|_| by_case || wanted(What::Requirements))
-    {
+    let by_requirement = by_case || wanted(What::Requirements);
+    for requirement in catalogue().all().filter(|_| by_requirement) {
         let row = requirement.get();
         if args.role.is_some_and(|role| !row.roles.contains(&role)) {
             continue;
         }
-        let (severity, section) = match row.grade(args.spec) {
-            Some(grade) => (
-                grade.severity.to_string(),
-                grade.section.as_deref().unwrap_or("-"),
-            ),
-            None => (format!("not in {}", args.spec), "-"),
-        };
-        let own = cases
-            .iter()
-            .filter(|case| case.requirements.contains(&requirement));
-        let own: Vec<&str> = own.map(|case| case.id.as_str()).collect();
+        let names = |case: &&Case| case.requirements.contains(&requirement);
+        let own = Vec::from_iter(cases.iter().filter(names).map(|case| &case.id));
         let coverage = match own.len() {
             0 => match reason(requirement, args.spec, &elsewhere, &proposed) {
                 Some(reason) => format!("no case: {reason}"),
@@ -80,14 +65,15 @@ pub fn run(args: &Args) -> Result<u8> {
             count => format!("cases: {count}"),
         };
         if by_case {
-            let cells = if own.is_empty() {
-                vec![coverage.as_str()]
-            } else {
-                own
-            };
+            let cells = if own.is_empty() { vec![&coverage] } else { own };
             rows.extend(cells.iter().map(|cell| format!("{}\t{cell}", row.id)));
             continue;
         }
+        let grade = row.grade(args.spec);
+        let severity = grade.map_or(format!("not in {}", args.spec), |it| {
+            it.severity.to_string()
+        });
+        let section = grade.and_then(|it| it.section.as_deref()).unwrap_or("-");
         let (id, level, basis, summary) = (&row.id, row.level, row.basis, &row.summary);
         rows.push(format!(
             "{id}\t{level}\t{basis}\t{section}\t{severity}\t{coverage}\t{summary}"

@@ -42,19 +42,15 @@ pub async fn run(args: Args) -> Result<u8> {
         _ => None,
     });
     let mut settings = Settings::default();
-    let options =
-        args.network
-            .options(urls, args.max_size.unwrap_or(URL_MEBIBYTES), &mut settings)?;
+    let max_size = args.max_size.unwrap_or(URL_MEBIBYTES);
+    let options = args.network.options(urls, max_size, &mut settings)?;
     let verifier = args.trust.verifier(&options, &mut settings)?;
     let mut run = args.judging.start(settings)?;
     let probes = Vec::from_iter(documents.iter().filter_map(|document| match document {
         Document::Remote(url) => Some(Request::get(url.as_str())),
         _ => None,
     }));
-    args.network
-        .startup
-        .until_up(&mut run, &options, &probes)
-        .await;
+    args.network.until_up(&mut run, &options, &probes).await;
     let signed = args.judging.output.signing.signs();
     let kept = Vec::from_iter(documents.iter().map(|one| Kept::of(one, signed)));
     for warning in kept.iter().filter_map(Kept::warning) {

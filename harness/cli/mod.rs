@@ -119,11 +119,10 @@ pub fn main() -> ExitCode {
 
 /// Leaves in `line` the command line with the config file's keys put in.
 fn run(line: &mut Vec<OsString>) -> Result<u8> {
-    let mut context = String::new();
-    if let Some(merged) = config::merge(Cli::command(), line)? {
-        *line = merged.line;
-        context = format!(", with the keys of {}", merged.path.display());
-    }
+    let context = match config::merge(Cli::command(), line)? {
+        Some(path) => format!(", with the keys of {}", path.display()),
+        None => String::new(),
+    };
     let given = Cli::command().try_get_matches_from(line.iter());
     let (cli, given) = match given.and_then(|given| Ok((Cli::from_arg_matches(&given)?, given))) {
         Ok(parsed) => parsed,
@@ -144,7 +143,7 @@ fn run(line: &mut Vec<OsString>) -> Result<u8> {
     // Each thread that allocates reserves address space, and two keep up with any target.
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.worker_threads(2).enable_all().build()?;
-    runtime.block_on(dispatch(cli.command))
+    runtime.block_on(dispatch(cli.command, given))
 }
 
 /// A program that we run may repeat its arguments, and any of them may be a secret.
@@ -158,7 +157,7 @@ fn note_commands(given: &ArgMatches) {
     }
 }
 
-async fn dispatch(command: Command) -> Result<u8> {
+async fn dispatch(command: Command, given: &ArgMatches) -> Result<u8> {
     match command {
         Command::Manifest(args) => manifest::run(args).await,
         Command::Publisher(args) => publisher::run(*args).await,
@@ -172,7 +171,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args).await,
         Command::Client(args) => client::run(args).await,
-        Command::Spec(args) => spec::run(&args).await,
+        Command::Spec(args) => spec::run(&args, given).await,
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
         Command::Faults(args) => faults::run(&args),
@@ -192,18 +191,10 @@ fn usage_error(error: &clap::Error) -> String {
             .to_owned();
     }
     let text = error.to_string();
-    let lines = text
-        .trim_start_matches("error: ")
-        .lines()
-        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let lines: Vec<&str> = lines
-        .map(str::trim)
-        .filter(|line| !line.is_empty())
-        .collect();
-    format!(
-        "{} (see --help)",
-        lines.join(" ").replace(" tip:", "; tip:")
-    )
+    let lines = text.trim_start_matches("error: ").lines();
+    let lines = lines.take_while(|it| !it.starts_with("Usage:") && !it.starts_with("For more"));
+    let lines = Vec::from_iter(lines.map(str::trim).filter(|line| !line.is_empty()));
+    lines.join(" ").replace(" tip:", "; tip:") + " (see --help)"
 }
 
 impl ValueEnum for Edition {

@@ -9,9 +9,12 @@ use reqwest::Certificate;
 use url::Url;
 
 use super::judging::Settings;
-use super::wait::{Wait, seconds};
-use crate::record::Setting;
+use super::wait::seconds;
+use super::write::read_file;
+use crate::record::{Request, Setting};
+use crate::runner::Run;
 use crate::transport::{Credentials, HttpOptions, MAX_REDIRECTS, Quota};
+use crate::transport::{console, interrupt, startup};
 
 /// Holds headers, one a line, so that a secret need not stand on a command line.
 const HEADERS_VARIABLE: &str = "ARD_HEADERS";
@@ -47,8 +50,9 @@ pub struct Network {
     /// Stop sending once the answers need this much memory [default: 24 times --max-size, and at least 384]
     #[arg(long, value_name = "MIB")]
     max_memory: Option<u32>,
-    #[command(flatten)]
-    pub startup: Wait,
+    /// First wait up to this long for a server that refuses connections or answers 502, 503 or 504
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    wait: Option<Duration>,
 }
 
 impl Network {
@@ -98,18 +102,28 @@ impl Network {
             quota: Arc::new(Quota::new(bytes(memory), self.max_time)),
         })
     }
+
+    /// The run goes ahead even if the server never comes up, so that its record shows the failure.
+    pub async fn until_up(&self, run: &mut Run, http: &HttpOptions, probes: &[Request]) {
+        let Some(limit) = self.wait.filter(|limit| !limit.is_zero()) else {
+            return;
+        };
+        let seconds = limit.as_secs_f64().to_string();
+        let waited = interrupt::unless_raised(startup::wait(http, probes, limit)).await;
+        if let Some(Err(cause)) = waited {
+            let message = format!("The server was not up after --wait {seconds}: {cause}");
+            run.plan.progress.suspend(|| console::warn(&message));
+        }
+        run.plan.settings.insert("wait".to_owned(), vec![seconds]);
+    }
 }
 
 pub fn read_authorities(paths: &[PathBuf]) -> Result<Vec<Certificate>> {
     let mut authorities = Vec::new();
     for path in paths {
-        let pem = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let found = Certificate::from_pem_bundle(&pem).unwrap_or_default();
-        ensure!(
-            !found.is_empty(),
-            "{} holds no PEM certificate",
-            path.display()
-        );
+        let found = Certificate::from_pem_bundle(&read_file(path)?).unwrap_or_default();
+        let name = path.display();
+        ensure!(!found.is_empty(), "{name} holds no PEM certificate");
         authorities.extend(found);
     }
     Ok(authorities)

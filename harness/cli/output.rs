@@ -11,7 +11,7 @@ use crate::record::Record;
 use crate::report::{FORMATS, Format, terminal};
 use crate::transport::console::print;
 
-#[derive(Clone, clap::Args)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
 pub struct Output {
     /// Write the run record
@@ -27,7 +27,6 @@ pub struct Output {
 }
 
 /// The path that was given for each of the [`FORMATS`], in their order.
-#[derive(Clone)]
 pub struct Reports([Option<PathBuf>; FORMATS.len()]);
 
 impl Output {
@@ -54,11 +53,8 @@ impl Output {
             write_file(path, (format.render)(record)?.as_bytes())
         };
         let written = all_of(self.reports.asked().map(write));
-        all_of([
-            attested,
-            written,
-            print(&terminal::render(record, self.verbose)),
-        ])
+        let printed = print(&terminal::render(record, self.verbose));
+        all_of([attested, written, printed])
     }
 }
 
@@ -69,10 +65,8 @@ impl Reports {
     }
 
     pub fn path(&mut self, format: &Format) -> &mut Option<PathBuf> {
-        &mut self.0[FORMATS
-            .iter()
-            .take_while(|it| it.flag != format.flag)
-            .count()]
+        let earlier = FORMATS.iter().take_while(|it| it.flag != format.flag);
+        &mut self.0[earlier.count()]
     }
 }
 

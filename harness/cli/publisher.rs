@@ -48,31 +48,22 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    let scheme = if args.site.contains("://") {
-        ""
-    } else {
-        "https://"
+    let mut origin = match args.site.contains("://") {
+        true => http_url(&args.site)?,
+        false => http_url(&format!("https://{}", args.site.trim()))?,
     };
-    let mut origin = http_url(&format!("{scheme}{}", args.site.trim()))?;
+    let network = &args.network;
     let mut settings = Settings::default();
-    let mut http = args
-        .network
-        .options([&mut origin], args.max_size, &mut settings)?;
-    let pins = args.resolve.iter();
-    settings.add(
-        "resolve",
-        pins.map(|(host, at)| format!("{host}:{}:{}", at.port(), at.ip())),
-    );
+    let mut http = network.options([&mut origin], args.max_size, &mut settings)?;
+    let as_flag = |(host, at): &(String, SocketAddr)| format!("{host}:{}:{}", at.port(), at.ip());
+    settings.add("resolve", args.resolve.iter().map(as_flag));
     settings.add("dns-server", args.dns_server);
     settings.add(Setting::Follow, args.follow.then_some(true));
     settings.add(Setting::CheckUrls, args.check_urls.then_some(true));
     settings.add(Setting::Registries, args.registries.then_some(true));
     http.resolve = args.resolve;
-    let probes = [Request::get(
-        origin
-            .join(&args.judging.spec.traits().well_known_path)?
-            .as_str(),
-    )];
+    let well_known = origin.join(&args.judging.spec.traits().well_known_path)?;
+    let probes = [Request::get(well_known.as_str())];
     let options = Options {
         dns_server: args.dns_server,
         follow: args.follow.then(|| Follow {
@@ -85,10 +76,7 @@ pub async fn run(args: Args) -> Result<u8> {
         ..Options::new(origin)
     };
     let mut run = args.judging.start(settings)?;
-    args.network
-        .startup
-        .until_up(&mut run, &http, &probes)
-        .await;
+    network.until_up(&mut run, &http, &probes).await;
     let record = publisher::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)
 }

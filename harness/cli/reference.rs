@@ -3,7 +3,6 @@
 use std::io::{Write, stdout};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -57,12 +56,11 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 
     let mut options = Options::new(args.spec);
     for name in &args.fault {
-        let known = registry::faults().map(|fault| (fault.name, fault));
-        options.faults.push(find("fault", name, known.collect())?);
+        let fault = find("fault", name, registry::faults(), |it| it.name)?;
+        options.faults.push(fault);
     }
     for name in &args.variation {
-        let known = registry::variations().iter().map(|one| (one.name, one));
-        let variation = find("variation", name, known.collect())?;
+        let variation = find("variation", name, registry::variations(), |it| it.name)?;
         if !variation.is_legal_in(args.spec) {
             bail!("the variation {name} is not legal in ARD {}", args.spec);
         }
@@ -114,25 +112,29 @@ fn table() -> String {
     faults.chain(variations).collect()
 }
 
-fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Result<T> {
+fn find<T>(
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = T>,
+    name_of: fn(&T) -> &str,
+) -> anyhow::Result<T> {
     let nearest = known
-        .iter()
-        .min_by_key(|(known, _)| strsim::levenshtein(known, name));
-    match nearest {
-        Some((known, found)) if *known == name => Ok(*found),
-        Some((known, _)) => {
-            bail!("no {kind} is named {name:?}; the nearest is {known} (--list shows all)")
-        }
-        None => bail!("no {kind} is named {name:?}"),
+        .into_iter()
+        .min_by_key(|it| strsim::levenshtein(name_of(it), name));
+    let found = nearest.with_context(|| format!("no {kind} is named {name:?}"))?;
+    let nearest = name_of(&found);
+    if nearest != name {
+        bail!("no {kind} is named {name:?}; the nearest is {nearest} (--list shows all)");
     }
+    Ok(found)
 }
 
 /// Takes the file in again whenever it has changed and can be read.
 async fn follow(path: &Path, running: &registry::Running) -> anyhow::Result<u8> {
     let stamp = || {
         path.metadata()
+            .map(|it| (it.len(), it.modified().ok()))
             .ok()
-            .map(|file| (file.len(), file.modified().ok()))
     };
     let mut taken = stamp();
     loop {

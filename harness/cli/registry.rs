@@ -13,8 +13,8 @@ use super::wait;
 use crate::mocks::peer::Peer;
 use crate::record::Setting;
 use crate::role::registry::{self, CONCURRENCY, Options};
-use crate::transport::Http;
 use crate::transport::adapter::{Adapter, ChildAdapter};
+use crate::transport::{Http, HttpOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +41,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Target {
     /// The registry's base URL, to which /search is added
-    url: String,
+    pub url: String,
     /// A text that finds something in this registry
     #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub query: Vec<String>,
@@ -50,35 +50,30 @@ pub struct Target {
     pub concurrency: u16,
     /// Refuse a larger response
     #[arg(long, value_name = "MIB", default_value_t = 16)]
-    pub max_size: u32,
+    max_size: u32,
 }
 
 impl Target {
-    /// The base URL, and the settings so far.
-    pub fn read(&self) -> Result<(Url, Settings)> {
-        let mut settings = Settings::default();
+    /// The base URL, the options for requests to it, and the settings so far.
+    pub fn read(&self, network: &Network) -> Result<(Url, HttpOptions, Settings)> {
+        let (mut base, mut settings) = (http_url(&self.url)?, Settings::default());
         settings.add(Setting::Query, &self.query);
         settings.add("concurrency", [self.concurrency]);
-        Ok((http_url(&self.url)?, settings))
+        let http = network.options([&mut base], self.max_size, &mut settings)?;
+        Ok((base, http, settings))
     }
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    let (mut base, mut settings) = args.target.read()?;
-    // Only that there was one, since a shell line may hold a secret.
+    let (base, http, mut settings) = args.target.read(&args.network)?;
+    // The record says only that a wrapper was given, since its command may hold a secret.
     settings.add("wrapper", args.wrapper.iter().map(|_| ""));
-    let http = args
-        .network
-        .options([&mut base], args.target.max_size, &mut settings)?;
     settings.add("peer-listen", args.peer_listen);
-    let peer = match args.peer_listen {
-        Some(at) => Some(
-            Peer::bind(at)
-                .await
-                .with_context(|| format!("--peer-listen: cannot listen on {at}"))?,
-        ),
-        None => None,
-    };
+    let mut peer = None;
+    if let Some(at) = args.peer_listen {
+        let bound = Peer::bind(at).await;
+        peer = Some(bound.with_context(|| format!("--peer-listen: cannot listen on {at}"))?);
+    }
 
     let suite = args.suites.load(&mut settings)?;
     let options = Options {
@@ -94,10 +89,7 @@ pub async fn run(args: Args) -> Result<u8> {
     };
     let mut run = args.judging.start(settings)?;
     let probes = [wait::search(&options.base)];
-    args.network
-        .startup
-        .until_up(&mut run, &http, &probes)
-        .await;
+    args.network.until_up(&mut run, &http, &probes).await;
     suite.logged(&run.replay_log)?;
     let record = registry::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)
@@ -111,7 +103,6 @@ fn peer_address(text: &str) -> Result<SocketAddr> {
     address.context("give a port, or an IP address and a port, such as 127.0.0.1:9020")
 }
 
-/// The command line may hold a secret, so it is kept out of the record's settings.
 fn wrapper(line: &str, base: &Url, timeout: std::time::Duration) -> Box<dyn Adapter> {
     let mut command = std::process::Command::new("sh");
     command

@@ -13,8 +13,7 @@ use crate::record::Record;
 use crate::report::comparison::Comparison;
 use crate::report::text::visible;
 use crate::report::{BADGE, HTML, html, terminal};
-use crate::transport::console;
-use crate::transport::console::print;
+use crate::transport::console::{self, print};
 
 #[derive(clap::Args)]
 #[command(
@@ -31,12 +30,8 @@ pub struct Args {
     output: Output,
 }
 
-pub async fn run(
-    Args {
-        records,
-        mut output,
-    }: Args,
-) -> Result<u8> {
+pub async fn run(args: Args) -> Result<u8> {
+    let (records, mut output) = (args.records, args.output);
     if let [path] = records.as_slice() {
         let Stored { record, file } = open(path)?;
         if output.signing.is_asked() || output.reports.path(&BADGE).is_some() {
@@ -59,10 +54,8 @@ pub async fn run(
     );
     let matrix = output.reports.path(&HTML).take();
     if let Some((format, _)) = output.reports.asked().next() {
-        bail!(
-            "--{} takes one record: run `report` once for each",
-            format.flag
-        );
+        let flag = format.flag;
+        bail!("--{flag} takes one record: run `report` once for each");
     }
     let records = records.iter().map(|path| Ok(open(path)?.record));
     let records = records.collect::<Result<Vec<_>>>()?;
@@ -85,7 +78,7 @@ fn refusal(path: &Path, why: &anyhow::Error) -> anyhow::Error {
     anyhow!("cannot read {}: {why}", path.display())
 }
 
-/// A signature, a badge and an attestation speak to others, so the evidence is judged again first.
+/// Other people rely on a signature, a badge or an attestation, so the evidence is judged again first.
 async fn check_evidence(record: &Record, path: &Path) -> Result<()> {
     let name = path.display();
     match confirm(record).await? {

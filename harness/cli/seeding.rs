@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
+use url::Url;
 
 use super::judging::Settings;
 use super::network::http_url;
 use super::wait::seconds;
 use super::write::write_file;
-use crate::record::Setting;
+use crate::record::{REDACTED, Setting};
 use crate::role::registry::seeding::{FixturePublisher, Seeding};
 use crate::rules::json;
 use crate::transport::console;
@@ -52,49 +53,28 @@ impl SeedingArgs {
             holds.as_ref().is_none_or(|entries| !entries.is_empty()),
             "the --holds manifest has no entries"
         );
-        let url = self
-            .publish_url
-            .as_deref()
-            .map(http_url)
-            .transpose()
-            .context("--publish-url")?;
-        ensure!(
-            url.as_ref().is_none_or(
-                |url| format!("{}/", url.origin().ascii_serialization()) == url.as_str()
-            ),
-            "--publish-url takes an origin, such as https://fixtures.test:8443"
-        );
+        let url = self.publish_url.as_deref().map(origin).transpose()?;
         let free_port = self
             .seed
-            .as_ref()
-            .map(|_| SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+            .is_some()
+            .then_some((Ipv4Addr::LOCALHOST, 0).into());
         let publisher = match self.publish_listen.or(free_port) {
             Some(listen) => Some(FixturePublisher::bind(listen, url).await?),
             None if holds.is_none() => return Ok(None),
             None => None,
         };
         if let Some(path) = &self.export_ca {
-            let authority = publisher
-                .as_ref()
-                .and_then(|publisher| publisher.authority.as_ref());
-            write_file(
-                path,
-                authority
-                    .context("--export-ca needs an https --publish-url")?
-                    .pem()
-                    .as_bytes(),
-            )?;
+            let authority = publisher.as_ref().and_then(|it| it.authority.as_ref());
+            let authority = authority.context("--export-ca needs an https --publish-url")?;
+            write_file(path, authority.pem().as_bytes())?;
         }
         let crawled = publisher.as_ref().filter(|_| self.publish_listen.is_some());
         if let Some(publisher) = crawled {
             console::warn(&format!("Publishing the fixtures at {}", publisher.url));
         }
-        settings.add(Setting::Holds, self.holds.iter().map(|path| path.display()));
+        settings.add_path(Setting::Holds, &self.holds);
         // The command itself may hold a secret.
-        settings.add(
-            Setting::Seed,
-            self.seed.iter().map(|_| crate::record::REDACTED),
-        );
+        settings.add(Setting::Seed, self.seed.iter().map(|_| REDACTED));
         settings.add(Setting::PublishUrl, crawled.map(|publisher| &publisher.url));
         settings.add(Setting::Verifies, self.verifies.then_some(""));
         let untrusted = self.untrusted || (self.verifies && self.holds.is_none());
@@ -111,13 +91,20 @@ impl SeedingArgs {
     }
 }
 
+fn origin(text: &str) -> Result<Url> {
+    let url = http_url(text).context("--publish-url")?;
+    ensure!(
+        format!("{}/", url.origin().ascii_serialization()) == url.as_str(),
+        "--publish-url takes an origin, such as https://fixtures.test:8443"
+    );
+    Ok(url)
+}
+
 pub fn read_entries(path: &Path) -> Result<Vec<Value>> {
     let read = || -> Result<Vec<Value>> {
         let manifest = json::parse_file(&std::fs::read(path)?)?;
-        manifest["entries"]
-            .as_array()
-            .cloned()
-            .context("it has no `entries` array")
+        let entries = manifest["entries"].as_array().cloned();
+        entries.context("it has no `entries` array")
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }

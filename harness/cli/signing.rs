@@ -1,7 +1,7 @@
 //! The flags that turn a run record into evidence for others.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use fluent_uri::Uri;
@@ -13,7 +13,7 @@ use crate::audit::{attestation, signature};
 use crate::catalogue::data;
 use crate::record::Record;
 
-#[derive(Clone, Default, clap::Args)]
+#[derive(clap::Args)]
 pub struct Signing {
     /// Sign the record that --json writes, with this Ed25519 private key
     #[arg(long, value_name = "KEY.pem")]
@@ -26,7 +26,7 @@ pub struct Signing {
     attestation_uri: Option<String>,
     /// Read once, since a key may come through a pipe.
     #[arg(skip)]
-    key: OnceLock<Arc<PrivateKey>>,
+    key: OnceLock<PrivateKey>,
 }
 
 impl Signing {
@@ -74,11 +74,8 @@ impl Signing {
     }
 
     pub fn key(&self) -> Result<Option<&PrivateKey>> {
-        let Some(path) = &self.sign else {
-            return Ok(None);
-        };
-        let key = data::once(&self.key, || PrivateKey::load(path).map(Arc::new))?;
-        Ok(Some(key))
+        let load = |path| data::once(&self.key, || PrivateKey::load(path));
+        self.sign.as_deref().map(load).transpose()
     }
 }
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use clap::ArgMatches;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Command};
 
 use super::files;
 use super::judging::{Judging, Settings};
@@ -29,16 +29,14 @@ pub struct Args {
     manifest: Vec<String>,
     #[command(flatten)]
     suites: Suites,
-    // It comes first because `Judging` takes `--spec` out of the matches.
-    #[command(flatten)]
-    edition: EditionIsGiven,
     #[command(flatten)]
     judging: Judging,
 }
 
-pub async fn run(args: &Args) -> Result<u8> {
+/// Only `given` tells whether the user wrote `--spec`, since the flag has a default.
+pub async fn run(args: &Args, given: &ArgMatches) -> Result<u8> {
     let mut settings = Settings::default();
-    settings.add("against", args.against.iter().map(|dir| dir.display()));
+    settings.add_path("against", &args.against);
     settings.add("manifest", &args.manifest);
     let vectors = args.suites.load(&mut settings)?.vectors()?;
     let mut checkout = Checkout::read(&args.dir)?;
@@ -46,7 +44,7 @@ pub async fn run(args: &Args) -> Result<u8> {
         against: args.against.as_deref().map(Checkout::read).transpose()?,
         manifests: manifests(&args.manifest, &mut checkout.unread)?,
         checkout,
-        edition_is_given: args.edition.0,
+        edition_is_given: given.value_source("spec") == Some(ValueSource::CommandLine),
     };
     (args.against.iter().chain([&args.dir])).try_for_each(|dir| files::guard_folder(dir))?;
     let run = args.judging.start(settings)?;
@@ -71,29 +69,4 @@ fn manifests(names: &[String], unread: &mut Vec<String>) -> Result<Vec<Manifest>
         }
     }
     Ok(manifests)
-}
-
-/// Whether the user wrote `--spec`. Its default hides that from `Judging`.
-struct EditionIsGiven(bool);
-
-impl clap::FromArgMatches for EditionIsGiven {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(
-            matches.value_source("spec") == Some(ValueSource::CommandLine),
-        ))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|given| *self = given)
-    }
-}
-
-impl clap::Args for EditionIsGiven {
-    fn augment_args(command: Command) -> Command {
-        command
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        command
-    }
 }

@@ -1,7 +1,7 @@
 //! The flags that say how signatures are verified.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
 use time::OffsetDateTime;
@@ -9,6 +9,7 @@ use time::format_description::well_known::Rfc3339;
 use url::Url;
 
 use super::judging::Settings;
+use super::write::read_file;
 use crate::record::Setting;
 use crate::role::trust::{TrustInputs, Verifier};
 use crate::rules::timestamp;
@@ -46,7 +47,7 @@ impl Trust {
         let mut documents = HashMap::new();
         for (url, path) in &self.document {
             secrets::known().add_url(url);
-            let bytes = read(path)?;
+            let bytes = read_file(path)?;
             // An entry may spell the address as the user did, or in its normal form.
             documents.insert(Url::parse(url)?.to_string(), bytes.clone().into());
             documents.insert(url.clone(), bytes.into());
@@ -55,30 +56,21 @@ impl Trust {
         let given = given.map(|(url, path)| format!("{url}={}", path.display()));
         settings.add(Setting::Scheme, self.scheme);
         settings.add(Setting::Document, given);
-        settings.add(
-            Setting::Now,
-            self.now.and_then(|now| now.format(&Rfc3339).ok()),
-        );
-        settings.add(Setting::Svid, self.svid.as_deref().map(Path::display));
-        settings.add(
-            "trust-bundle",
-            self.trust_bundle.as_deref().map(Path::display),
-        );
+        let now = self.now.and_then(|now| now.format(&Rfc3339).ok());
+        settings.add(Setting::Now, now);
+        settings.add_path(Setting::Svid, &self.svid);
+        settings.add_path("trust-bundle", &self.trust_bundle);
         settings.add(Setting::Fetch, self.fetch.then_some(true));
         settings.add("allow-private", self.allow_private.then_some(true));
         let material = TrustInputs {
             now: self.now.unwrap_or_else(OffsetDateTime::now_utc),
             documents,
-            svid: self.svid.as_deref().map(read).transpose()?,
-            bundle: self.trust_bundle.as_deref().map(read).transpose()?,
+            svid: self.svid.as_deref().map(read_file).transpose()?,
+            bundle: self.trust_bundle.as_deref().map(read_file).transpose()?,
         };
         let fetcher = self.fetch.then(|| Fetcher::new(http, self.allow_private));
         Ok(Verifier::new(self.scheme, material, fetcher))
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Splits at the last `=`, since a URL's query may hold others.

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
+use super::write::read_file;
 use crate::audit::confirm::{Confirmation, confirm};
 use crate::audit::key::PublicKey;
 use crate::audit::signature;
@@ -35,9 +36,7 @@ pub struct Args {
 
 pub async fn run(args: &Args) -> Result<u8> {
     let key = PublicKey::load(&args.key)?;
-    let bytes = std::fs::read(&args.record)
-        .with_context(|| format!("cannot read {}", args.record.display()))?;
-    let signed = match signature::verify(&bytes, &key) {
+    let signed = match signature::verify(&read_file(&args.record)?, &key) {
         Ok(signed) => signed,
         Err(why) => return refuse(&format!("{why:#}")),
     };
@@ -81,10 +80,8 @@ pub async fn run(args: &Args) -> Result<u8> {
             Ok(0)
         }
         Confirmation::Contradicted(differences) => {
-            say(&format!(
-                "Evidence: {}",
-                counted(differences.len(), "difference")
-            ))?;
+            let count = counted(differences.len(), "difference");
+            say(&format!("Evidence: {count}"))?;
             list(&differences)?;
             refuse("the record contradicts itself or its evidence")
         }

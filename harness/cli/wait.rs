@@ -1,4 +1,4 @@
-//! `--wait SECONDS`
+//! What `--wait` asks a registry, and how a number of seconds is read.
 
 use std::time::Duration;
 
@@ -7,34 +7,6 @@ use serde_json::json;
 use url::Url;
 
 use crate::record::{Body, Request};
-use crate::runner::Run;
-use crate::transport::{HttpOptions, console, interrupt, startup};
-
-#[derive(clap::Args)]
-pub struct Wait {
-    /// First wait up to this long for a server that refuses connections or answers 502, 503 or 504
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    wait: Option<Duration>,
-}
-
-impl Wait {
-    /// The run follows whatever comes of this, and so records an absent server by its own evidence.
-    pub async fn until_up(&self, run: &mut Run, http: &HttpOptions, probes: &[Request]) {
-        let Some(limit) = self.wait.filter(|limit| !limit.is_zero()) else {
-            return;
-        };
-        let seconds = limit.as_secs_f64().to_string();
-        let waited = interrupt::unless_raised(startup::wait(http, probes, limit)).await;
-        if let Some(Err(cause)) = waited {
-            run.plan.progress.suspend(|| {
-                console::warn(&format!(
-                    "The server was not up after --wait {seconds}: {cause}"
-                ));
-            });
-        }
-        run.plan.settings.insert("wait".to_owned(), vec![seconds]);
-    }
-}
 
 /// Search is the one endpoint that every registry has, and may come up after the others.
 pub fn search(base: &Url) -> Request {

@@ -1,4 +1,4 @@
-//! Writes a file so that nobody ever reads half of it.
+//! Reads and writes files, with errors that name them. Nobody ever sees a half-written file.
 
 use std::fs::File;
 use std::io::{BufWriter, Write as _};
@@ -44,6 +44,10 @@ pub fn pretty(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, |mut file| file.write_all(bytes))
 }
@@ -75,9 +79,7 @@ fn is_device(path: &Path) -> bool {
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     let ends_in_slash = path.to_string_lossy().ends_with('/');
     ensure!(!path.is_dir() && !ends_in_slash, "it is a folder");
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
+    let folder = path.parent().filter(|it| *it != Path::new(""));
     let folder = folder.unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     // A name that the file system cannot hold would otherwise show only at the renaming.

@@ -9,8 +9,7 @@ use std::time::Duration;
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
 
-use super::address::Guard;
-use super::{Attempts, Caller, Credentials, Http, HttpOptions, Transport};
+use super::{Attempts, Caller, Http, HttpOptions, Transport};
 use crate::record::{Exchange, FailureKind, Request};
 
 const MAX_DOCUMENTS: usize = 200;
@@ -41,6 +40,13 @@ struct Unfetched {
     is_ours: bool,
 }
 
+impl Unfetched {
+    fn ours(reason: String) -> Self {
+        let is_ours = true;
+        Self { reason, is_ours }
+    }
+}
+
 pub struct Fetcher {
     transport: Arc<dyn Transport + Send>,
     exchanges: Vec<Exchange>,
@@ -50,12 +56,7 @@ pub struct Fetcher {
 
 impl Fetcher {
     pub fn new(options: &HttpOptions, allow_private: bool) -> Self {
-        let options = HttpOptions {
-            credentials: Credentials::default(),
-            max_body: MAX_BODY,
-            ..options.clone()
-        };
-        let http = Http::guarded(options, Guard { allow_private });
+        let http = Http::for_documents(options, allow_private, MAX_BODY);
         Self::through(Arc::new(Once(http)))
     }
 
@@ -85,14 +86,8 @@ impl Fetcher {
         if fits {
             self.key_bytes += size;
         } else {
-            let reason = format!(
-                "a run reads at most {} MiB of key documents",
-                MAX_KEY_BYTES >> 20
-            );
-            let why = Unfetched {
-                reason,
-                is_ours: true,
-            };
+            let most = MAX_KEY_BYTES >> 20;
+            let why = Unfetched::ours(format!("a run reads at most {most} MiB of key documents"));
             self.unfetched.insert(url.to_owned(), why);
         }
         fits
@@ -110,20 +105,17 @@ impl Fetcher {
     }
 
     async fn ask(&mut self, url: &str) -> Result<Vec<u8>, Unfetched> {
-        let unfetched = |is_ours| move |reason| Unfetched { reason, is_ours };
-        within_limits(&self.exchanges).map_err(unfetched(true))?;
+        within_limits(&self.exchanges).map_err(Unfetched::ours)?;
         let id = format!("trust#{}", self.exchanges.len() + 1);
-        let sent = self
-            .transport
-            .send(id, Request::get(url), Caller::Anonymous);
-        let Attempts { earlier, last } = sent.await;
+        let request = Request::get(url);
+        let Attempts { earlier, last } = self.transport.send(id, request, Caller::Anonymous).await;
         let is_ours = last.failure.as_ref().is_some_and(|failure| {
             use FailureKind::{Limit, NotSent, Timeout};
             matches!(failure.kind, Limit | NotSent | Timeout)
         });
-        let document = last.document().map_err(unfetched(is_ours));
+        let document = last.document();
         self.exchanges.extend(earlier.into_iter().chain([last]));
-        document
+        document.map_err(|reason| Unfetched { reason, is_ours })
     }
 
     pub fn into_exchanges(self) -> Vec<Exchange> {
@@ -154,6 +146,7 @@ fn within_limits(exchanges: &[Exchange]) -> Result<(), String> {
 mod tests {
     use super::*;
     use crate::record::{Body, Response};
+    use crate::transport::address::Guard;
 
     #[test]
     fn the_guard_admits_only_https_and_private_addresses_only_when_told() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt as _;
@@ -14,7 +14,7 @@ use url::Url;
 use super::address::{Guard, PublicOnly};
 use super::coding::{self, Undecoded};
 use super::retry::Retries;
-use super::{Attempts, Caller, Credentials, Quota, Transport, interrupt, retain, tls};
+use super::{Attempts, Caller, Credentials, Quota, Transport, interrupt, lock, retain, tls};
 use crate::record::{Exchange, Failure, FailureKind, Request, Response};
 use crate::rules::address::{is_public, names_private_address};
 
@@ -91,7 +91,7 @@ impl Http {
             public_only: OnceLock::new(),
             pinned: vec![OnceLock::new(); options.resolve.len()],
             size_flag: "--max-size",
-            retries: Retries::new(options.max_wait),
+            retries: Retries::new(options.max_wait, Duration::ZERO),
             options,
             guard: None,
             confined: false,
@@ -103,17 +103,20 @@ impl Http {
     pub fn confined(options: HttpOptions, gap: Duration) -> Self {
         Self {
             confined: true,
-            retries: Retries::new(options.max_wait).spaced(gap),
+            retries: Retries::new(options.max_wait, gap),
             ..Self::new(options)
         }
     }
 
-    pub(super) fn guarded(options: HttpOptions, guard: Guard) -> Self {
-        Self {
-            guard: Some(guard),
-            size_flag: "--document",
-            ..Self::new(options)
-        }
+    /// Like `wary`, for the documents that signatures name. They have a size limit of their own.
+    pub(super) fn for_documents(
+        options: &HttpOptions,
+        allow_private: bool,
+        max_body: usize,
+    ) -> Self {
+        let mut http = Self::wary(options, allow_private);
+        (http.options.max_body, http.size_flag) = (max_body, "--document");
+        http
     }
 
     /// For a host that a site chose: every hop passes the guard, and nothing of the user's is sent.
@@ -166,23 +169,17 @@ impl Http {
         let sending = async {
             // What we send may be made of earlier answers, and the record keeps it too.
             let size = request.url.len() + request.body.as_ref().map_or(0, |body| body.0.len());
-            let paid = quota.take(size);
-            paid.map_err(|cause| failure(FailureKind::NotSent, cause))?;
-            let turn = self.retries.turn().await;
-            turn.map_err(|cause| failure(FailureKind::NotSent, cause))?;
+            quota.take(size).map_err(not_sent)?;
+            self.retries.turn().await.map_err(not_sent)?;
             started = Instant::now();
             let following = self.follow(request, caller, &mut redirects);
-            tokio::time::timeout(timeout, following)
-                .await
-                .map_err(|_| {
-                    let message = format!("no whole answer within {timeout:?} (see --timeout)");
-                    failure(FailureKind::Timeout, message)
-                })?
+            let late = format!("no whole answer within {timeout:?} (see --timeout)");
+            let answer = tokio::time::timeout(timeout, following).await;
+            answer.unwrap_or(Err(failure(FailureKind::Timeout, late)))
         };
         let answer = interrupt::unless_raised(sending).await;
         quota.waited_since(queued);
-        let answer = answer
-            .unwrap_or_else(|| Err(failure(FailureKind::NotSent, interrupt::MESSAGE.to_owned())));
+        let answer = answer.unwrap_or_else(|| Err(not_sent(interrupt::MESSAGE)));
         let mut request = request.clone();
         if let (Caller::User, Ok(url)) = (caller, Url::parse(&request.url)) {
             let theirs = self.options.credentials.shown_for(&url);
@@ -238,14 +235,10 @@ impl Http {
             else {
                 return self.read(response).await;
             };
-            seen_public |= response
-                .remote_addr()
-                .is_some_and(|peer| is_public(peer.ip()));
-            url = next_hop(
-                &url,
-                &String::from_utf8_lossy(location.as_bytes()),
-                seen_public && self.guard.is_none(),
-            )?;
+            let peer = response.remote_addr();
+            seen_public |= peer.is_some_and(|peer| is_public(peer.ip()));
+            let location = String::from_utf8_lossy(location.as_bytes());
+            url = next_hop(&url, &location, seen_public && self.guard.is_none())?;
             if self.confined && url.origin() != first_origin {
                 return Err(limit(format!("a redirect leads off the target, to {url}")));
             }
@@ -299,11 +292,8 @@ impl Http {
         body.shrink_to_fit();
         bill.settle();
         let (status, headers) = (response.status().as_u16(), response.headers());
-        Ok(retain::response(status, headers, body, &self.checked()))
-    }
-
-    fn checked(&self) -> MutexGuard<'_, BTreeSet<String>> {
-        self.checked.lock().unwrap_or_else(PoisonError::into_inner)
+        let checked = lock(&self.checked);
+        Ok(retain::response(status, headers, body, &checked))
     }
 }
 
@@ -313,7 +303,7 @@ impl Transport for Http {
     }
 
     fn keep_header(&self, name: &str) {
-        self.checked().insert(name.to_ascii_lowercase());
+        lock(&self.checked).insert(name.to_ascii_lowercase());
     }
 
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
@@ -353,16 +343,19 @@ fn explain(error: reqwest::Error) -> Failure {
     };
     let error = anyhow::Error::new(error.without_url());
     let cause = error.root_cause().to_string();
-    let advice = if cause.contains("UnknownIssuer") {
-        " (see --ca-cert)"
-    } else {
-        ""
-    };
-    failure(kind, format!("{what}: {cause}{advice}"))
+    let mut message = format!("{what}: {cause}");
+    if cause.contains("UnknownIssuer") {
+        message += " (see --ca-cert)";
+    }
+    failure(kind, message)
 }
 
 fn failure(kind: FailureKind, message: String) -> Failure {
     Failure { kind, message }
+}
+
+fn not_sent(message: impl ToString) -> Failure {
+    failure(FailureKind::NotSent, message.to_string())
 }
 
 fn limit(message: impl ToString) -> Failure {

@@ -18,6 +18,8 @@ pub mod secrets;
 pub mod startup;
 pub mod tls;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use futures_util::future::BoxFuture;
 
 pub use credentials::Credentials;
@@ -53,4 +55,9 @@ pub enum Caller {
 pub struct Attempts {
     pub earlier: Vec<Exchange>,
     pub last: Exchange,
+}
+
+/// Locks a mutex, even after a thread has panicked while holding it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

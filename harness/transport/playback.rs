@@ -1,12 +1,12 @@
 //! A transport that answers from a record's exchanges, and opens no socket.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use futures_util::FutureExt as _;
 use futures_util::future::{BoxFuture, ready};
 
-use super::{Attempts, Caller, Transport};
+use super::{Attempts, Caller, Transport, lock};
 use crate::record::{Exchange, Failure, FailureKind, Header, Request};
 
 pub struct Playback {
@@ -34,7 +34,7 @@ impl Playback {
 
     /// Each exchange that was missing, had another request, or was never asked for.
     pub fn faults(&self) -> Vec<String> {
-        let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = lock(&self.state);
         let left = state.unplayed.values().flatten();
         let left = left.map(|left| format!("exchange {}: no case sends it", left.id));
         state.faults.iter().cloned().chain(left).collect()
@@ -52,7 +52,7 @@ impl Playback {
 
 impl Transport for Playback {
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.state);
         let mut take = |id: &str| state.unplayed.get_mut(id)?.pop_front();
         let earlier: Vec<Exchange> = (1..).map_while(|k| take(&format!("{id}~{k}"))).collect();
         let last = take(&id);

@@ -4,13 +4,13 @@ use std::io::{self, ErrorKind, Read, Write as _};
 use std::os::unix::process::CommandExt as _;
 use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use super::interrupt;
+use super::{interrupt, lock};
 
 /// How much of the end of the child's standard error is shown.
 const STDERR_BYTES: usize = 2000;
@@ -38,10 +38,8 @@ impl Process {
             .stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| {
             let program = command.get_program().display();
-            io::Error::new(
-                ErrorKind::NotFound,
-                format!("cannot start {program}: {error}"),
-            )
+            let message = format!("cannot start {program}: {error}");
+            io::Error::new(ErrorKind::NotFound, message)
         })?;
 
         let (input, pending) = mpsc::channel::<Vec<u8>>();
@@ -62,12 +60,7 @@ impl Process {
         thread::spawn(move || {
             let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
             let ended = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
-            done.send(
-                ended
-                    .ok()
-                    .flatten()
-                    .is_some_and(|status| status.exit_status() == Some(0)),
-            )
+            done.send(matches!(ended, Ok(Some(status)) if status.exit_status() == Some(0)))
         });
         Ok(Self {
             child,
@@ -110,17 +103,14 @@ impl Process {
 
     /// Forgets its standard error so far.
     pub fn clear_stderr(&self) {
-        self.stderr
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clear();
+        lock(&self.stderr).clear();
     }
 
     /// Ends it, and adds the end of its standard error to what went wrong.
     pub fn explain(&mut self, error: &io::Error) -> io::Error {
         let _ = self.end();
         let _ = self.stderr_closed.recv_timeout(GRACE);
-        let tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
+        let tail = lock(&self.stderr);
         let message = match String::from_utf8_lossy(uncut(&tail)).trim() {
             "" if tail.len() > STDERR_BYTES => {
                 format!("{error}; its standard error ends in a word of over {STDERR_BYTES} bytes")
@@ -168,7 +158,7 @@ pub fn receive<T>(messages: &Receiver<T>, timeout: Duration) -> io::Result<Optio
 fn keep_tail(mut pipe: impl Read, tail: &Mutex<Vec<u8>>) {
     let mut buffer = [0; 8192];
     while let Ok(count @ 1..) = pipe.read(&mut buffer) {
-        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tail = lock(tail);
         tail.extend(buffer.iter().take(count));
         // One byte more shows whether the rest begins a line.
         let excess = tail.len().saturating_sub(STDERR_BYTES + 1);
@@ -185,9 +175,7 @@ fn uncut(tail: &[u8]) -> &[u8] {
     let tail = tail.trim_ascii_end();
     let line = tail.iter().position(|byte| *byte == b'\n');
     let start = line.or_else(|| tail.iter().position(u8::is_ascii_whitespace));
-    start
-        .and_then(|start| tail.get(start..))
-        .unwrap_or_default()
+    start.map_or(&[], |start| &tail[start..])
 }
 
 #[cfg(test)]

@@ -3,13 +3,15 @@
 //! The limits on one request do not bound a run: the record keeps every answer, and a target can
 //! stay just under each limit some hundreds of times.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
+
+use super::lock;
 
 pub struct Quota {
     memory: usize,
     time: Duration,
-    /// After how many requests it is whole again.
+    /// The spent amounts go back to zero after this many requests.
     renewal: Option<usize>,
     spent: Mutex<Spent>,
 }
@@ -50,9 +52,9 @@ impl Quota {
         }
     }
 
-    /// Pays for so many bytes before they are kept. It fails once anything is used up.
+    /// Counts bytes before they are kept. It fails once the memory or the time is used up.
     pub fn take(&self, price: usize) -> Result<(), String> {
-        let mut spent = self.spent();
+        let mut spent = lock(&self.spent);
         spent.memory = spent.memory.saturating_add(price);
         self.covers(&spent)
     }
@@ -64,9 +66,9 @@ impl Quota {
         }
     }
 
-    /// Pays for a request that has just ended. Time counts once, however many waited through it.
+    /// Counts the time of a request that has just ended. Where requests overlap, time counts once.
     pub fn waited_since(&self, start: Instant) {
-        let mut spent = self.spent();
+        let mut spent = lock(&self.spent);
         let now = Instant::now();
         let start = start.max(spent.last_end.replace(now).unwrap_or(start));
         spent.time += now.duration_since(start);
@@ -93,10 +95,6 @@ impl Quota {
             Ok(())
         }
     }
-
-    fn spent(&self) -> MutexGuard<'_, Spent> {
-        self.spent.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Bill<'_> {
@@ -116,7 +114,7 @@ impl Bill<'_> {
 
 impl Drop for Bill<'_> {
     fn drop(&mut self) {
-        let mut spent = self.quota.spent();
+        let mut spent = lock(&self.quota.spent);
         // Once the quota is spent no further request is sent, since it would only overspend again.
         if self.quota.covers(&spent).is_ok() {
             spent.memory = spent.memory.saturating_sub(self.open);

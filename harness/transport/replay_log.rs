@@ -3,13 +3,13 @@
 
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::interrupt;
+use super::{interrupt, lock};
 use crate::record::Logged;
 
 /// How much a record keeps of the entries whose size is not ours to choose.
@@ -45,14 +45,14 @@ impl ReplayLog {
         }
     }
 
-    /// What `look` finds, or in a replay what it found at this turn of the earlier run.
+    /// Calls `look` and logs its result under `name`. A replay returns the logged result instead.
     ///
-    /// A replay calls `look` only when the record lacks the entry, and has no server or child
-    /// for it to reach.
+    /// A replay calls `look` only when the record lacks the entry. It then has no server or child
+    /// process that `look` could reach.
     pub fn see<T: Serialize + DeserializeOwned>(&self, name: &str, look: impl FnOnce() -> T) -> T {
         let value = self.recall(name).unwrap_or_else(look);
         let text = serde_json::to_string(&value).unwrap_or_default();
-        self.lock().entry(name.to_owned()).or_default().push(text);
+        self.append(name, text);
         value
     }
 
@@ -67,7 +67,7 @@ impl ReplayLog {
         let text = serde_json::to_string(&value).unwrap_or_default();
         let spent = self.spent.fetch_add(text.len(), Ordering::Relaxed) + text.len();
         if spent <= BOUND_MEBIBYTES << 20 {
-            self.lock().entry(name.to_owned()).or_default().push(text);
+            self.append(name, text);
         } else {
             self.miss(&format!("its evidence is over {BOUND_MEBIBYTES} MiB"));
         }
@@ -103,7 +103,7 @@ impl ReplayLog {
     /// Notes why the record will not hold all that a replay needs. The first reason stays.
     pub fn miss(&self, why: &str) {
         let text = || vec![serde_json::Value::from(why).to_string()];
-        self.lock().entry(LACK.to_owned()).or_insert_with(text);
+        lock(&self.seen).entry(LACK.to_owned()).or_insert_with(text);
     }
 
     /// What the earlier run said that its record lacks.
@@ -149,16 +149,17 @@ impl ReplayLog {
     }
 
     pub fn take(&self) -> Logged {
-        std::mem::take(&mut self.lock())
+        std::mem::take(&mut lock(&self.seen))
+    }
+
+    fn append(&self, name: &str, text: String) {
+        let mut seen = lock(&self.seen);
+        seen.entry(name.to_owned()).or_default().push(text);
     }
 
     fn recall<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        let turn = self.lock().get(name).map_or(0, Vec::len);
+        let turn = lock(&self.seen).get(name).map_or(0, Vec::len);
         let text = self.earlier.as_ref()?.get(name)?.get(turn)?;
         serde_json::from_str(text).ok()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Logged> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

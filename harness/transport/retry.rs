@@ -1,10 +1,11 @@
 //! When to ask again, and when to stop asking a target that will not answer.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use tokio::time::Instant;
 
+use super::lock;
 use crate::record::{Exchange, FailureKind, Response};
 
 /// How often one request is sent again after a `Retry-After`.
@@ -35,28 +36,25 @@ struct State {
 }
 
 impl Retries {
-    pub fn new(max_wait: Duration) -> Self {
+    pub fn new(max_wait: Duration, gap: Duration) -> Self {
         let state = State {
             resume: Instant::now(),
             dead_ends: 0,
             drops: 0,
             cause: String::new(),
         };
+        let state = Mutex::new(state);
         Self {
             max_wait,
-            gap: Duration::ZERO,
-            state: Mutex::new(state),
+            gap,
+            state,
         }
-    }
-
-    pub fn spaced(self, gap: Duration) -> Self {
-        Self { gap, ..self }
     }
 
     /// Waits until we may send, or says why we no longer do.
     pub async fn turn(&self) -> Result<(), String> {
         let resume = {
-            let mut state = self.state();
+            let mut state = lock(&self.state);
             let resume = state.resume.max(Instant::now());
             state.resume = resume + self.gap;
             resume
@@ -64,19 +62,19 @@ impl Retries {
         if resume > Instant::now() {
             tokio::time::sleep_until(resume).await;
         }
-        let state = self.state();
-        let Some(count) = state.gave_up_after() else {
-            return Ok(());
-        };
+        let state = lock(&self.state);
         let cause = &state.cause;
-        Err(format!(
-            "not sent, after {count} requests in a row ended with: {cause}"
-        ))
+        match state.gave_up_after() {
+            Some(count) => Err(format!(
+                "not sent, after {count} requests in a row ended with: {cause}"
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Takes note of an attempt, and says whether to make another.
     pub fn again(&self, exchange: &Exchange, retries: usize) -> bool {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         let dead_end = match (&exchange.response, &exchange.failure) {
             (Some(response), _) if is_unavailable(response) && retry_after(response).is_none() => {
                 let pause = GATEWAY_PAUSES.get(retries);
@@ -116,15 +114,11 @@ impl Retries {
     }
 
     pub fn forgive(&self) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         // Once we have given up, other requests were the cause.
         if state.gave_up_after().is_none() {
             (state.dead_ends, state.drops) = (0, 0);
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

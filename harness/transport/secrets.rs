@@ -1,7 +1,7 @@
 //! Which of the user's texts are secret. A process has one set, so that every output can ask it.
 
 use std::path::Path;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -62,7 +62,7 @@ pub struct Secrets {
 
 /// The secrets of this process.
 pub fn known() -> MutexGuard<'static, Secrets> {
-    SECRETS.lock().unwrap_or_else(PoisonError::into_inner)
+    super::lock(&SECRETS)
 }
 
 impl Secrets {
@@ -70,11 +70,17 @@ impl Secrets {
         let mut redactor = self.hidden.clone();
         if self.any {
             // A word that the suite itself uses is in every record, whatever the user's secret is.
-            data::all()
+            for file in data::all() {
+                redactor.spare(file.bytes);
+            }
+            for text in self
+                .public
                 .iter()
-                .for_each(|file| redactor.spare(file.bytes));
-            let public = self.public.iter().map(String::as_str);
-            (public.chain([RECORD_SCHEMA])).for_each(|text| redactor.spare(text.as_bytes()));
+                .map(String::as_str)
+                .chain([RECORD_SCHEMA])
+            {
+                redactor.spare(text.as_bytes());
+            }
         }
         redactor
     }
@@ -177,7 +183,7 @@ impl Secrets {
         }
     }
 
-    /// The same for a line that `sh` runs, and for the variables that it names.
+    /// Notes the arguments in a line that `sh` runs, and the variables that it names.
     pub fn add_shell_line(&mut self, line: &str) {
         let words = line.split(|it: char| it.is_whitespace() || "'\";|()<>".contains(it));
         self.add_command(words.filter(|word| !word.is_empty()));
@@ -211,14 +217,10 @@ impl Secrets {
     /// Takes `user:password`. Some services take a token as the user's name.
     fn add_login(&mut self, login: &str) {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        self.add(
-            if password.is_empty() {
-                CREDENTIAL
-            } else {
-                "user"
-            },
-            user,
-        );
+        if password.is_empty() {
+            return self.add(CREDENTIAL, user);
+        }
+        self.add("user", user);
         self.add(CREDENTIAL, password);
     }
 

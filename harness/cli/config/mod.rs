@@ -29,28 +29,21 @@ pub struct Config {
     _path: Option<PathBuf>,
 }
 
-/// A command line with the file's flags put in.
-pub struct Merged {
-    pub line: Vec<OsString>,
-    pub path: PathBuf,
-}
-
-/// `None` when the line names no file, or has a mistake that no file could mend.
-pub fn merge(mut root: Command, line: &[OsString]) -> Result<Option<Merged>> {
-    let alone = root.clone().try_get_matches_from(line);
+/// Puts the file's flags into `line`, and returns the file's path. `None` when the line names no
+/// file, or has a mistake that no file could mend.
+pub fn merge(mut root: Command, line: &mut Vec<OsString>) -> Result<Option<PathBuf>> {
+    let alone = root.clone().try_get_matches_from(&*line);
     if alone.is_err_and(|error| error.kind() != ErrorKind::MissingRequiredArgument) {
         return Ok(None);
     }
-    let given = root
-        .clone()
-        .ignore_errors(true)
-        .try_get_matches_from(line)?;
+    let lenient = root.clone().ignore_errors(true);
+    let given = lenient.try_get_matches_from(&*line)?;
     let Some(path) = given.get_one::<PathBuf>(FLAG).cloned() else {
         return Ok(None);
     };
     root.build();
-    let line = extend(&root, &given, &path, line).with_context(|| path.display().to_string())?;
-    Ok(Some(Merged { line, path }))
+    *line = extend(&root, &given, &path, line).with_context(|| path.display().to_string())?;
+    Ok(Some(path))
 }
 
 fn extend(

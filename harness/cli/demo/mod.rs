@@ -47,37 +47,23 @@ pub async fn run(mut args: Args) -> Result<u8> {
     default_to(output.reports.path(&JUNIT), "demo.xml")?;
     default_to(output.reports.path(&HTML), "demo.html")?;
 
-    let mut roles = play(&args.judging.start(Settings::default())?)
-        .await?
-        .into_iter();
-    let (name, mut record) = roles
-        .next()
-        .context("no case of this edition is left to run")?;
-    let mut lines = vec![summary(name, &record)];
-    for (name, other) in roles {
-        lines.push(summary(name, &other));
-        merge(&mut record, other);
-    }
+    let roles = play(&args.judging.start(Settings::default())?).await?;
+    let summary: String = roles.iter().map(summary).collect();
+    let record = roles.into_iter().map(|(_, record)| record).reduce(merge);
+    let mut record = record.context("no case of this edition is left to run")?;
     record.profile = Profile::Demo;
     // These are the first role's alone, and a demo is never replayed.
     record.logged.clear();
     record.partial |= args.judging.is_narrowed();
     record.target = DEMO_TARGET.to_owned();
     let code = args.judging.finish(record)?;
-    print(&format!(
-        "\n{}\nReports: {}\n",
-        lines.join("\n"),
-        paths.join(", ")
-    ))?;
+    print(&format!("\n{summary}Reports: {}\n", paths.join(", ")))?;
     Ok(code)
 }
 
-fn summary(name: &str, record: &Record) -> String {
-    format!(
-        "{name:<40}{:>5} cases  {}",
-        record.results.len(),
-        record.verdict
-    )
+fn summary((name, record): &(&str, Record)) -> String {
+    let (cases, verdict) = (record.results.len(), record.verdict);
+    format!("{name:<40}{cases:>5} cases  {verdict}\n")
 }
 
 /// The record of each role that has a selected case.
@@ -99,17 +85,13 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
             bytes: published.clone().into_bytes(),
         };
         let http = Http::new(HttpOptions::default());
-        records.push((
-            "manifest",
-            manifest::run(run, vec![document], Verifier::offline(), &http).await?,
-        ));
+        let record = manifest::run(run, vec![document], Verifier::offline(), &http).await?;
+        records.push(("manifest", record));
     }
     let vectors = suite.vectors()?;
     if let Some(run) = part(vectors.iter().map(parser::Vector::case).collect()) {
-        records.push((
-            "parser and verifier",
-            parser::run(run, &vectors, &mut Validator::default(), "").await?,
-        ));
+        let record = parser::run(run, &vectors, &mut Validator::default(), "").await?;
+        records.push(("parser and verifier", record));
     }
     if let Some(run) = part(suite.registry()?.cases()?) {
         let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];

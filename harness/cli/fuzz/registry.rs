@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use url::Url;
 
 use super::Campaign;
-use crate::cli::network::Network;
+use crate::cli::network::{Network, http_url};
 use crate::cli::registry::Target;
 use crate::cli::write::write_file;
 use crate::cli::{files, wait};
@@ -39,19 +39,13 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    let (mut base, mut settings) = args.target.read()?;
-    let rate = admit(&base, args.allow_remote, args.rate)?;
+    let rate = admit(&http_url(&args.target.url)?, args.allow_remote, args.rate)?;
+    let (base, mut http, mut settings) = args.target.read(&args.network)?;
     settings.add("rate", rate);
-    let mut http = args
-        .network
-        .options([&mut base], args.target.max_size, &mut settings)?;
     http.quota = http.quota.renewed(RENEWAL).into();
     let (mut run, budget) = args.campaign.start(settings)?;
     let probes = [wait::search(&base)];
-    args.network
-        .startup
-        .until_up(&mut run, &http, &probes)
-        .await;
+    args.network.until_up(&mut run, &http, &probes).await;
     let options = Options {
         base,
         queries: args.target.query,

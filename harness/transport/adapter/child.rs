@@ -49,11 +49,8 @@ impl ChildAdapter {
             });
         }
         let mut running = Running { process, lines };
-        let hello = running.ask(
-            &protocol::hello_request(self.edition),
-            self.timeout,
-            protocol::read_hello,
-        )?;
+        let request = protocol::hello_request(self.edition);
+        let hello = running.ask(&request, self.timeout, protocol::read_hello)?;
         Ok((running, hello))
     }
 }

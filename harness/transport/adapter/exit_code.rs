@@ -35,24 +35,23 @@ impl Adapter for ExitCodeAdapter {
         }
         let path = file.to_string_lossy();
         let mut command = Command::new(&self.program);
-        command.args(
-            self.arguments
-                .iter()
-                .map(|word| word.replace(PLACEHOLDER, &path)),
-        );
+        for word in &self.arguments {
+            command.arg(word.replace(PLACEHOLDER, &path));
+        }
         let mut process = Process::start(&mut command, Stdio::null())?;
         if !by_file {
             process.write(input.to_vec());
         }
-        let answer = process
-            .wait(self.timeout)
-            .and_then(|status| match status.code() {
-                Some(0) => Ok(Answer::valid()),
-                Some(1) => Ok(Answer::invalid("it exited with 1")),
-                _ => Err(io::Error::other(format!(
-                    "the command neither accepted nor rejected ({status})"
-                ))),
-            });
-        answer.map_err(|error| process.explain(&error))
+        let error = match process.wait(self.timeout) {
+            Ok(status) if status.code() == Some(0) => return Ok(Answer::valid()),
+            Ok(status) if status.code() == Some(1) => {
+                return Ok(Answer::invalid("it exited with 1"));
+            }
+            Ok(status) => io::Error::other(format!(
+                "the command neither accepted nor rejected ({status})"
+            )),
+            Err(error) => error,
+        };
+        Err(process.explain(&error))
     }
 }

@@ -53,11 +53,10 @@ fn read<T: DeserializeOwned>(line: &[u8], member: &str, due: u64) -> io::Result<
         return Err(garbage(format!("`{member}` has to be {due}")));
     }
     // serde would read `{"valid": null}` as "valid".
-    if let Some(name) = ["verdict", "role"]
-        .into_iter()
-        .find(|name| reply[name].is_object())
-    {
-        return Err(garbage(format!("`{name}` has to be a string")));
+    for name in ["verdict", "role"] {
+        if reply[name].is_object() {
+            return Err(garbage(format!("`{name}` has to be a string")));
+        }
     }
     serde_json::from_value(reply).map_err(|error| garbage(error.to_string()))
 }
@@ -70,10 +69,8 @@ pub fn serve(
 ) -> io::Result<()> {
     for line in input.lines() {
         let request: Value = serde_json::from_str(&line?)?;
-        let mut reply = match handle(adapter, &request) {
-            Ok(reply) => reply,
-            Err(error) => json!({"error": error.to_string()}),
-        };
+        let reply = handle(adapter, &request);
+        let mut reply = reply.unwrap_or_else(|error| json!({"error": error.to_string()}));
         match request.get("seq") {
             Some(seq) => reply["seq"] = seq.clone(),
             None => reply["protocol"] = VERSION.into(),
@@ -86,13 +83,11 @@ pub fn serve(
 
 fn handle(adapter: &mut dyn Adapter, request: &Value) -> io::Result<Value> {
     if request["op"] == "hello" {
-        return Ok(json!(
-            adapter.hello(Edition::deserialize(&request["edition"])?)?
-        ));
+        let edition = Edition::deserialize(&request["edition"])?;
+        return Ok(json!(adapter.hello(edition)?));
     }
     let input = STANDARD.decode(request["input"].as_str().unwrap_or_default());
     let operation = Operation::deserialize(&request["op"])?;
-    Ok(json!(
-        adapter.answer(operation, &input.map_err(io::Error::other)?)?
-    ))
+    let input = input.map_err(io::Error::other)?;
+    Ok(json!(adapter.answer(operation, &input)?))
 }

@@ -27,6 +27,7 @@ use crate::mocks::site::Site;
 use crate::record::{Breach, Stop, quote};
 use crate::runner::{Case, Run, Trial};
 
+#[derive(Default)]
 pub struct Seeding {
     /// The entries that the operator says the registry holds. `None` seeds our fixtures and probes.
     pub holds: Option<Vec<Value>>,
