@@ -2,7 +2,7 @@
 
 use super::text::{counted, cut, visible};
 use super::{curl, summary};
-use crate::record::{Exchange, Finding, Place, Record};
+use crate::record::{CaseResult, Exchange, Finding, Place, Record};
 
 /// How many places are shown beside the first.
 const MORE_PLACES: usize = 3;
@@ -32,6 +32,11 @@ pub fn fault(finding: &Finding) -> Vec<Line> {
     lines.extend(others(finding));
     lines.extend(finding.hint.as_deref().map(|hint| ("hint", visible(hint))));
     lines
+}
+
+/// The line for a case that has no finding to show.
+pub fn reason(case: &CaseResult) -> Line {
+    ("reason", visible(summary::reason(case)))
 }
 
 /// The `curl` line, or where to find the request when the line would pass `limit` bytes.
@@ -95,11 +100,8 @@ pub fn got(exchange: &Exchange) -> String {
         (Some(response), _) => {
             let kind = response.header("content-type").unwrap_or("no content type");
             let size = counted(response.body.0.len(), "byte");
-            format!(
-                "HTTP {}, {}, {size}",
-                response.status,
-                cut(kind, BODY_CHARS)
-            )
+            let (status, kind) = (response.status, cut(kind, BODY_CHARS));
+            format!("HTTP {status}, {kind}, {size}")
         }
         (None, Some(failure)) => format!("no answer ({}): {}", failure.kind, failure.message),
         (None, None) => "no answer".to_owned(),

@@ -9,9 +9,7 @@ const DETAIL_CHARS: usize = 240;
 
 pub fn groups(record: &Record) -> Vec<(ChangeKind, &[Change])> {
     let groups = record.changes.chunk_by(|a, b| a.kind == b.kind);
-    groups
-        .filter_map(|group| Some((group.first()?.kind, group)))
-        .collect()
+    groups.map(|group| (group[0].kind, group)).collect()
 }
 
 /// For a terminal. Flips stand under their requirement, and requirements under their section.
@@ -23,10 +21,8 @@ pub fn lines(record: &Record) -> Vec<String> {
         let width = widths.max().unwrap_or(0).min(SUBJECT_CHARS);
         let mut heading = None;
         for change in changes {
-            let (subject, detail) = (
-                visible(&change.subject),
-                visible(&cut(&change.detail, DETAIL_CHARS)),
-            );
+            let subject = visible(&change.subject);
+            let detail = visible(&cut(&change.detail, DETAIL_CHARS));
             let requirements = visible(&change.requirements.join(", "));
             if kind > ChangeKind::Loosening {
                 lines.push(format!("  {subject} {DIM}{detail}{DIM:#}"));
@@ -34,12 +30,10 @@ pub fn lines(record: &Record) -> Vec<String> {
                 continue;
             }
             if heading.replace(&change.requirements) != Some(&change.requirements) {
-                let own = if requirements.is_empty() {
-                    "your manifests"
-                } else {
-                    ""
-                };
-                lines.push(format!("  {own}{requirements}"));
+                lines.push(match requirements.is_empty() {
+                    true => "  your manifests".to_owned(),
+                    false => format!("  {requirements}"),
+                });
             }
             lines.push(format!("    {subject:<width$}  {DIM}{detail}{DIM:#}"));
         }

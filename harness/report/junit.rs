@@ -51,14 +51,10 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
         name: visible(name),
         tests: cases.into_iter().map(|case| test(record, case)).collect(),
     };
+    let (target, scope) = (visible(&record.target), summary::scope(record));
     let report = Report {
         timestamp: &visible(&record.started_at),
-        about: format!(
-            "{}: {} ({})",
-            summary::verdict(record),
-            visible(&record.target),
-            summary::scope(record)
-        ),
+        about: format!("{}: {target} ({scope})", summary::verdict(record)),
         suites: summary::grouped(cases).into_iter().map(suite).collect(),
     };
     Ok(report.render()?)
@@ -91,17 +87,13 @@ fn verdict_case(record: &Record) -> Option<CaseResult> {
         1 if !record.results.iter().any(failed) => Outcome::Fail,
         _ => return None,
     };
-    let (verdict, gaps) = (
-        record.verdict,
-        [record.gaps.clone(), summary::baseline(record)]
-            .concat()
-            .join("; "),
-    );
+    let verdict = record.verdict;
+    let gaps = [record.gaps.clone(), summary::baseline(record)].concat();
     Some(CaseResult {
         id: "run/verdict".into(),
         description: "The run saw enough to call the target conformant.".into(),
         outcome,
-        reason: Some(format!("The verdict is {verdict}. {gaps}")),
+        reason: Some(format!("The verdict is {verdict}. {}", gaps.join("; "))),
         answer: None,
         requirements: Vec::new(),
         unexercised: Vec::new(),
@@ -112,11 +104,8 @@ fn verdict_case(record: &Record) -> Option<CaseResult> {
 }
 
 fn test(record: &Record, case: &CaseResult) -> Test {
-    let worst = case
-        .findings
-        .iter()
-        .rev()
-        .max_by_key(|it| record.severity(it));
+    let findings = case.findings.iter().rev();
+    let worst = findings.max_by_key(|it| record.severity(it));
     let (kind, message) = match worst.filter(|_| case.outcome == Outcome::Fail) {
         Some(it) => (visible(&it.requirement), account::place(&it.place)),
         None => (case.outcome.to_string(), visible(summary::reason(case))),

@@ -165,12 +165,9 @@ fn told(finding: &Finding, place: &Place) -> String {
     };
     let mut text = cut(&account::place(&bare), TEXT_CHARS / 2);
     text.extend(finding.hint.iter().map(|hint| format!(". {hint}")));
-    let listed = finding.also.len() + 1;
-    if finding.count > listed {
-        let count = finding.count;
-        text.push_str(&format!(
-            " (Seen {count} times, of which {listed} are listed.)"
-        ));
+    let (count, listed) = (finding.count, finding.also.len() + 1);
+    if count > listed {
+        text += &format!(" (Seen {count} times, of which {listed} are listed.)");
     }
     text
 }
@@ -212,10 +209,8 @@ fn region(source: &Source) -> Value {
 
 /// A run with gaps is unsuccessful: a result that it lacks may not have been fixed.
 fn invocation(record: &Record, left_out: usize) -> Value {
-    let broken = record
-        .results
-        .iter()
-        .filter(|it| summary::lacks_finding(it));
+    let cases = record.results.iter();
+    let broken = cases.filter(|it| summary::lacks_finding(it));
     let broken = broken.map(|case| format!("{}: {}", case.id, summary::reason(case)));
     let errors = record.gaps.iter().cloned().chain(broken).take(RESULTS);
     let cut_short = (left_out > 0).then(|| format!("{left_out} more results were left out"));

@@ -36,20 +36,15 @@ pub fn trust_counts(record: &Record) -> &str {
     counts.unwrap_or_default()
 }
 
-/// How the run stood to its baseline: one sentence, then each entry that needs attention.
+/// How the run compares with its baseline: one sentence, then each entry that needs attention.
 pub fn baseline(record: &Record) -> Vec<String> {
     let Some(baseline) = &record.baseline else {
         return Vec::new();
     };
-    let (waived, new, stale) = (
-        baseline.waived.len(),
-        baseline.new.len(),
-        baseline.stale.len(),
-    );
-    let mut lines = vec![format!(
-        "{waived} known, {new} new, {stale} stale, so the exit code is {}",
-        baseline.exit_code
-    )];
+    let [waived, new, stale] = [&baseline.waived, &baseline.new, &baseline.stale].map(Vec::len);
+    let code = baseline.exit_code;
+    let counts = format!("{waived} known, {new} new, {stale} stale, so the exit code is {code}");
+    let mut lines = vec![counts];
     for new in &baseline.new {
         let shown = new.subjects.iter().take(NEW_SUBJECTS).cloned();
         let more = new.count.map(|count| format!("{count} more than listed"));
@@ -65,11 +60,9 @@ pub fn baseline(record: &Record) -> Vec<String> {
 /// Why the baseline lets this case through, if it does.
 pub fn waived(record: &Record, case: &CaseResult) -> Option<String> {
     let waivers = record.baseline.as_ref()?.covering(&case.id);
-    let reasons = waivers
-        .iter()
-        .map(|it| it.reason.as_str())
-        .filter(|reason| !reason.is_empty());
-    let reasons: Vec<&str> = std::iter::once("a known failure").chain(reasons).collect();
+    let mut reasons = vec!["a known failure"];
+    reasons.extend(waivers.iter().map(|it| it.reason.as_str()));
+    reasons.retain(|reason| !reason.is_empty());
     (!waivers.is_empty()).then(|| reasons.join(": "))
 }
 
@@ -93,6 +86,12 @@ pub fn counts(record: &Record) -> BTreeMap<Outcome, usize> {
     counts
 }
 
+/// The same counts in words: "2 fail", "40 pass".
+pub fn tally(record: &Record) -> Vec<String> {
+    let counts = counts(record).into_iter();
+    counts.map(|(of, n)| format!("{n} {of}")).collect()
+}
+
 /// The level, section and basis: "MUST, ARD 0.91 §5.3.1, by its schemas".
 pub fn citation(record: &Record, info: &RequirementInfo) -> String {
     let basis = match info.basis {
@@ -109,11 +108,8 @@ pub fn citation(record: &Record, info: &RequirementInfo) -> String {
         format!(" {}{section}", if numbered { "§" } else { "" })
     });
     let section = section.unwrap_or_default();
-    format!(
-        "{}, ARD {}{section}, {basis}",
-        info.level,
-        record.edition.traits().version
-    )
+    let (level, version) = (info.level, &record.edition.traits().version);
+    format!("{level}, ARD {version}{section}, {basis}")
 }
 
 /// The requirements that no case exercised, by reason.

@@ -1,4 +1,4 @@
-//! The report for a terminal: failures first, the verdict last, where the eye comes to rest.
+//! The report for a terminal: failures first, and the verdict last, so that it stays on the screen.
 //!
 //! The text always holds ANSI styles. Whoever prints it strips them for pipes and `NO_COLOR`.
 
@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 pub use self::several::{compare, diff};
+use super::account::{self, Line};
 use super::text::{BOLD, DIM, counted, cut, duration, visible};
-use super::{account, snippet, summary};
+use super::{snippet, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 
@@ -21,7 +22,11 @@ const SIGNED: usize = 20;
 
 /// With `verbose`, every case is listed, notes are told in full and no summary is cut short.
 pub fn render(record: &Record, verbose: bool) -> String {
-    let mut page = Screen::new(record, verbose);
+    let mut page = Screen {
+        record,
+        verbose,
+        lines: Vec::new(),
+    };
     page.findings(Severity::Fail);
     page.errors();
     page.files();
@@ -32,8 +37,9 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.campaign();
     page.signatures();
     page.cases();
-    page.untested();
-    page.verdict();
+    page.reasons("Not tested", "requirement", &summary::untested(record));
+    page.end_block();
+    page.line(verdict(record));
     page.lines.join("\n") + "\n"
 }
 
@@ -43,28 +49,34 @@ struct Screen<'a> {
     lines: Vec<String>,
 }
 
-impl<'a> Screen<'a> {
-    fn new(record: &'a Record, verbose: bool) -> Self {
-        Self {
-            record,
-            verbose,
-            lines: Vec::new(),
-        }
-    }
-
+impl Screen<'_> {
     /// A known failure is left out unless asked for, so that a new one stands out.
     fn is_known(&self, case: &CaseResult) -> bool {
         !self.verbose && summary::waived(self.record, case).is_some()
     }
 
+    fn line(&mut self, line: String) {
+        self.lines.push(line);
+    }
+
     fn end_block(&mut self) {
         if self.lines.last().is_some_and(|line| !line.is_empty()) {
-            self.lines.push(String::new());
+            self.line(String::new());
         }
     }
 
-    fn labelled(&mut self, label: &str, text: &str) {
-        self.lines.push(format!("  {DIM}{label:<7}{DIM:#} {text}"));
+    /// A case's id under its tag, with labelled lines below.
+    fn block(&mut self, tag: &str, case: &CaseResult, lines: &[Line]) {
+        self.line(format!("{tag} {BOLD}{}{BOLD:#}", visible(&case.id)));
+        self.lines.extend(lines.iter().map(labelled));
+        self.end_block();
+    }
+
+    fn observations(&mut self) {
+        self.end_block();
+        let observations = self.record.observations.iter();
+        self.lines.extend(observations.map(|seen| visible(seen)));
+        self.end_block();
     }
 
     /// Findings that have a position, file by file, with the gravest file first.
@@ -76,8 +88,7 @@ impl<'a> Screen<'a> {
         let found = found.into_iter().map(|pair| (pair.1.file.as_str(), pair));
         for (_, findings) in summary::grouped(found) {
             for (finding, source) in findings {
-                self.lines
-                    .push(snippet::render(self.record, finding, source));
+                self.line(snippet::render(self.record, finding, source));
                 self.end_block();
             }
         }
@@ -96,18 +107,13 @@ impl<'a> Screen<'a> {
             if severity == Severity::Note && !self.verbose {
                 let (rule, place) = (visible(&finding.requirement), &finding.place);
                 let place = account::place(place);
-                self.lines.push(format!("{tag} {rule}: {place}"));
+                self.line(format!("{tag} {rule}: {place}"));
                 continue;
             }
             if self.is_known(case) && self.record.fails(finding) {
                 continue;
             }
-            let id = visible(&case.id);
-            self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
-            for (label, text) in account::lines(self.record, finding) {
-                self.labelled(label, &text);
-            }
-            self.end_block();
+            self.block(&tag, case, &account::lines(self.record, finding));
         }
         self.end_block();
     }
@@ -115,10 +121,7 @@ impl<'a> Screen<'a> {
     fn errors(&mut self) {
         for case in &self.record.results {
             if summary::lacks_finding(case) && !self.is_known(case) {
-                let (tag, id) = (tag(case.outcome), visible(&case.id));
-                self.lines.push(format!("{tag} {BOLD}{id}{BOLD:#}"));
-                self.labelled("reason", &visible(summary::reason(case)));
-                self.end_block();
+                self.block(&tag(case.outcome), case, &[account::reason(case)]);
             }
         }
     }
@@ -128,23 +131,21 @@ impl<'a> Screen<'a> {
             return;
         }
         self.end_block();
-        self.lines.push(format!("{BOLD}Sources{BOLD:#}"));
+        self.line(format!("{BOLD}Sources{BOLD:#}"));
         for lead in &self.record.sources {
             let hops = std::iter::once(&lead.url).chain(&lead.redirects);
             let hops: Vec<_> = hops.map(|url| visible(&cut(url, 200))).collect();
             let (hops, outcome) = (hops.join(" -> "), visible(&lead.outcome));
-            let style = if lead.identifiers.is_empty() {
-                DIM
-            } else {
-                BOLD
-            };
-            self.lines.push(format!(
-                "  {:<17} {hops} {style}{outcome}{style:#}",
-                lead.mechanism
+            let has_entries = !lead.identifiers.is_empty();
+            let (mechanism, style) = (&lead.mechanism, if has_entries { BOLD } else { DIM });
+            self.line(format!(
+                "  {mechanism:<17} {hops} {style}{outcome}{style:#}"
             ));
-            let identifiers = lead.identifiers.iter().filter(|_| self.verbose);
-            self.lines
-                .extend(identifiers.map(|id| format!("{:22}{}", "", visible(&cut(id, 200)))));
+            if self.verbose {
+                for id in &lead.identifiers {
+                    self.line(format!("{:22}{}", "", visible(&cut(id, 200))));
+                }
+            }
         }
         // The verdicts on a site's registries are among these. A verbose report tells them later.
         let observations = self.record.observations.iter();
@@ -155,15 +156,8 @@ impl<'a> Screen<'a> {
 
     /// How much a fuzzer sent, or which files of a checkout were used. A verbose report tells it later.
     fn campaign(&mut self) {
-        if matches!(
-            self.record.profile,
-            Profile::FuzzRegistry | Profile::FuzzParser | Profile::Spec
-        ) && !self.verbose
-        {
-            self.end_block();
-            let observations = self.record.observations.iter();
-            self.lines.extend(observations.map(|seen| visible(seen)));
-            self.end_block();
+        if !self.verbose && (self.record.is_fuzzing() || self.record.profile == Profile::Spec) {
+            self.observations();
         }
     }
 
@@ -172,8 +166,7 @@ impl<'a> Screen<'a> {
             return;
         }
         let counts = visible(summary::trust_counts(self.record));
-        self.lines
-            .push(format!("{BOLD}Signatures{BOLD:#}: {counts}"));
+        self.line(format!("{BOLD}Signatures{BOLD:#}: {counts}"));
         let chains = self.record.trust.iter();
         let mut signed = chains.filter(|chain| chain.status != TrustStatus::Unsigned);
         let limit = if self.verbose { usize::MAX } else { SIGNED };
@@ -185,7 +178,7 @@ impl<'a> Screen<'a> {
             });
             let facts = chain.scheme.iter().chain(&chain.key);
             let facts: Vec<_> = facts.map(|fact| visible(&cut(fact, 120))).collect();
-            self.lines.push(format!(
+            self.line(format!(
                 "  {style}{:<15}{style:#} {} {DIM}{}{DIM:#}",
                 chain.status,
                 visible(&cut(&chain.identifier, 120)),
@@ -193,8 +186,7 @@ impl<'a> Screen<'a> {
             ));
         }
         if signed.next().is_some() {
-            self.lines
-                .push(format!("  {DIM}and more, which --verbose lists{DIM:#}"));
+            self.line(format!("  {DIM}and more, which --verbose lists{DIM:#}"));
         }
         self.end_block();
     }
@@ -205,25 +197,13 @@ impl<'a> Screen<'a> {
                 let reason = case.reason.as_deref().map(visible);
                 let reason = reason.map(|reason| format!(" {DIM}({reason}){DIM:#}"));
                 let (tag, id) = (tag(case.outcome), visible(&case.id));
-                self.lines
-                    .push(format!("{tag} {id}{}", reason.unwrap_or_default()));
+                self.line(format!("{tag} {id}{}", reason.unwrap_or_default()));
             }
-            self.end_block();
-            let observations = self.record.observations.iter();
-            self.lines.extend(observations.map(|seen| visible(seen)));
-            return self.end_block();
+            return self.observations();
         }
-        for (outcome, title) in [
-            (Outcome::Inconclusive, "Inconclusive"),
-            (Outcome::Skipped, "Skipped"),
-        ] {
-            self.reasons(title, "case", &summary::stopped(self.record, outcome));
-        }
-    }
-
-    fn untested(&mut self) {
-        self.reasons("Not tested", "requirement", &summary::untested(self.record));
-        self.end_block();
+        let stopped = |outcome| summary::stopped(self.record, outcome);
+        self.reasons("Inconclusive", "case", &stopped(Outcome::Inconclusive));
+        self.reasons("Skipped", "case", &stopped(Outcome::Skipped));
     }
 
     fn reasons<T>(&mut self, title: &str, noun: &str, groups: &[(&str, Vec<T>)]) {
@@ -232,51 +212,47 @@ impl<'a> Screen<'a> {
             return;
         }
         let total = counted(size(groups), noun);
-        self.lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
+        self.line(format!("{BOLD}{title}{BOLD:#}: {total}"));
         let all = self.verbose || groups.len() <= REASONS + 1;
         let (shown, rest) = groups.split_at(if all { groups.len() } else { REASONS });
         for (reason, members) in shown {
-            self.lines
-                .push(format!("{:>5}  {}", members.len(), visible(reason)));
+            self.line(format!("{:>5}  {}", members.len(), visible(reason)));
         }
         if !rest.is_empty() {
             let (count, reasons) = (size(rest), rest.len());
-            self.lines.push(format!(
+            self.line(format!(
                 "{count:>5}  {DIM}for {reasons} other reasons, which --verbose lists{DIM:#}"
             ));
         }
     }
+}
 
-    fn verdict(&mut self) {
-        let record = self.record;
-        let style = style(match record.verdict {
-            Verdict::Conformant => Outcome::Pass,
-            Verdict::NotConformant => Outcome::Fail,
-            Verdict::Incomplete => Outcome::Warn,
-        });
-        let verdict = summary::verdict(record).to_uppercase();
-        let (target, scope) = (visible(&record.target), summary::scope(record));
-        self.lines
-            .push(format!("{style}{verdict}{style:#} {target} ({scope})"));
-        for gap in &record.gaps {
-            self.labelled("gap", &visible(gap));
-        }
-        let counts = summary::counts(record).into_iter();
-        let mut counts: Vec<_> = counts.map(|(of, n)| format!("{n} {of}")).collect();
-        counts.push(format!(
-            "{} in all, in {}",
-            record.results.len(),
-            duration(record.millis)
-        ));
-        self.labelled("cases", &counts.join(", "));
-        for (label, line) in ["baseline"]
-            .into_iter()
-            .chain(std::iter::repeat(""))
-            .zip(summary::baseline(record))
-        {
-            self.labelled(label, &visible(&line));
-        }
+/// The verdict, with the gaps, the counts of cases and the baseline below it.
+fn verdict(record: &Record) -> String {
+    let style = style(match record.verdict {
+        Verdict::Conformant => Outcome::Pass,
+        Verdict::NotConformant => Outcome::Fail,
+        Verdict::Incomplete => Outcome::Warn,
+    });
+    let verdict = summary::verdict(record).to_uppercase();
+    let (target, scope) = (visible(&record.target), summary::scope(record));
+    let mut lines = vec![format!("{style}{verdict}{style:#} {target} ({scope})")];
+    let mut add = |label, text: &str| lines.push(labelled(&(label, visible(text))));
+    for gap in &record.gaps {
+        add("gap", gap);
     }
+    let (total, time) = (record.results.len(), duration(record.millis));
+    let mut counts = summary::tally(record);
+    counts.push(format!("{total} in all, in {time}"));
+    add("cases", &counts.join(", "));
+    for (index, line) in summary::baseline(record).iter().enumerate() {
+        add(if index == 0 { "baseline" } else { "" }, line);
+    }
+    lines.join("\n")
+}
+
+fn labelled((label, text): &Line) -> String {
+    format!("  {DIM}{label:<7}{DIM:#} {text}")
 }
 
 fn style(outcome: Outcome) -> Style {

@@ -1,6 +1,6 @@
 //! What changed between two runs, for each requirement of each case.
 //!
-//! Only evidence fixes a failure. One that the new run did not judge is told apart.
+//! A failure counts as fixed only if the new run judged it again. The others are listed apart.
 
 mod state;
 
@@ -83,13 +83,11 @@ impl<'a> Diff<'a> {
     pub fn headline(&self) -> String {
         let count = |kind| self.changes.get(&kind).map_or(0, Vec::len);
         let mut line = format!("{} broke, {} fixed", count(Kind::Broke), count(Kind::Fixed));
+        let unjudged = count(Kind::Unconfirmed) + count(Kind::Lost);
         for (count, what) in [
             (count(Kind::Failing), "still failing"),
             (count(Kind::Warned), "newly warned of"),
-            (
-                count(Kind::Unconfirmed) + count(Kind::Lost),
-                "no longer judged",
-            ),
+            (unjudged, "no longer judged"),
         ] {
             if count > 0 {
                 line.push_str(&format!(", {count} {what}"));
@@ -113,9 +111,10 @@ fn keys(record: &Record) -> impl Iterator<Item = (&str, &str)> {
 /// What can change a result while the implementation stays the same.
 fn facts(record: &Record) -> [(&'static str, String); 7] {
     let flags = |names: &[&str]| {
-        let given = names
+        let given = record
+            .settings
             .iter()
-            .filter_map(|it| record.settings.get_key_value(*it));
+            .filter(|(name, _)| names.contains(&name.as_str()));
         let given =
             given.flat_map(|(name, all)| all.iter().map(move |it| format!("--{name} {it}")));
         given.collect::<Vec<_>>()
@@ -177,11 +176,8 @@ impl Kind {
 impl Change<'_> {
     /// "pass, now fail".
     pub fn movement(&self) -> String {
-        visible(&format!(
-            "{}, now {}",
-            self.was.describe(),
-            self.now.describe()
-        ))
+        let (was, now) = (self.was.describe(), self.now.describe());
+        visible(&format!("{was}, now {now}"))
     }
 
     /// The change, and what the new run found.

@@ -43,18 +43,16 @@ pub fn cards(record: &Record) -> Vec<Card<'_>> {
         found.extend(case.findings.iter().map(|finding| (finding, case, number)));
     }
     found.sort_by_key(|(finding, ..)| Reverse(finding.severity));
-    let found = found.into_iter().zip(1..);
-    found
-        .map(|((finding, case, case_number), number)| Card {
-            number,
-            status: Status::of_finding(record, finding),
-            finding,
-            info: record.requirement(&finding.requirement),
-            case,
-            case_number,
-            evidence: evidence(record, finding),
-        })
-        .collect()
+    let card = |((finding, case, case_number), number)| Card {
+        number,
+        status: Status::of_finding(record, finding),
+        finding,
+        info: record.requirement(&finding.requirement),
+        case,
+        case_number,
+        evidence: evidence(record, finding),
+    };
+    found.into_iter().zip(1..).map(card).collect()
 }
 
 fn evidence<'a>(record: &'a Record, finding: &Finding) -> Option<Evidence<'a>> {

@@ -35,9 +35,7 @@ pub fn lines(body: &[u8], pointer: &str) -> Vec<Line> {
     let mut printer = Printer::default();
     match serde_json::from_str(&text) {
         Ok(value) => printer.value("", value, "", 0, Some(pointer)),
-        Err(_) => printer
-            .lines
-            .extend(text.lines().map(|line| cut(line, LINE_CHARS))),
+        Err(_) => printer.lines = text.lines().map(|line| cut(line, LINE_CHARS)).collect(),
     }
     let Printer { lines, marked } = printer;
     let marked = marked.unwrap_or_default();
@@ -82,10 +80,9 @@ impl Printer {
                 self.lines.push(format!("{indent}{label}{open}"));
                 for ((key, child), number) in children.iter().zip(1..) {
                     let name = serde_json::Value::from(cut(key, LINE_CHARS));
-                    let label = if object {
-                        format!("{name}: ")
-                    } else {
-                        String::new()
+                    let label = match object {
+                        true => format!("{name}: "),
+                        false => String::new(),
                     };
                     let end = if number < children.len() { "," } else { "" };
                     let rest = path.and_then(|path| step(path, key));

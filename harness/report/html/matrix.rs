@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
 
-use super::{SCRIPT, STYLE, clean, policy, rows};
+use super::rows::{facet, level};
+use super::{SCRIPT, STYLE, clean, policy};
 use crate::record::{CaseResult, Outcome, Record, RequirementInfo};
 use crate::report::comparison::{Comparison, Row};
 use crate::report::{summary, text};
@@ -48,7 +49,7 @@ impl<'a> MatrixPage<'a> {
     }
 
     fn levels(&self, row: &Row<'a>) -> String {
-        facet(self.concerned(row).map(rows::level))
+        facet(self.concerned(row).map(level))
     }
 
     fn outcomes(&self, row: &Row) -> String {
@@ -79,9 +80,3 @@ const OUTCOMES: [Outcome; 6] = [
     Outcome::Inconclusive,
     Outcome::Skipped,
 ];
-
-/// The values that a row answers to, as the filter script reads them.
-fn facet(values: impl Iterator<Item = impl ToString>) -> String {
-    let values: BTreeSet<_> = values.map(|value| value.to_string()).collect();
-    Vec::from_iter(values).join("|")
-}

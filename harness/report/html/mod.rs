@@ -8,8 +8,6 @@ mod statement;
 mod status;
 mod trust;
 
-use std::collections::HashMap;
-
 use askama::Template;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -43,17 +41,19 @@ struct RunPage<'a> {
 pub fn render(record: &Record) -> anyhow::Result<String> {
     let cards = evidence::cards(record);
     let rows = rows::rows(record, &cards);
-    let by_id: HashMap<_, _> = rows.iter().map(|row| (row.info.id.as_str(), row)).collect();
     let untested = rows.iter().filter_map(|row| Some((row.untested()?, row)));
     let page = RunPage {
         record,
         policy: policy(),
-        statement: Statement::new(record, &rows),
+        statement: Statement {
+            record,
+            rows: &rows,
+        },
         cards: &cards,
         rows: &rows,
         areas: rows::areas(&rows),
         untested: summary::by_reason(untested),
-        cases: rows::cases(record, &by_id),
+        cases: rows::cases(record, &rows),
         chains: trust::rows(record),
     };
     // The templates escape markup. One pass over the result catches control characters in every
@@ -102,20 +102,16 @@ impl RunPage<'_> {
     fn meaning(&self) -> String {
         let tested = self.rows.len() - self.total(Status::Untested);
         let tested = text::counted(tested, "requirement");
+        let failed = self.total(Status::Fail);
         match self.record.verdict {
             Verdict::Conformant => format!(
                 "Nothing failed among the {tested} tested. The verdict does not cover the rest."
             ),
-            Verdict::NotConformant if self.total(Status::Fail) == 0 => {
+            Verdict::NotConformant if failed == 0 => {
                 let inputs = text::counted(self.broken().len(), "input");
                 format!("The target crashed or hung on {inputs}.")
             }
-            Verdict::NotConformant => {
-                format!(
-                    "{} of the {tested} tested failed.",
-                    self.total(Status::Fail)
-                )
-            }
+            Verdict::NotConformant => format!("{failed} of the {tested} tested failed."),
             Verdict::Incomplete => {
                 "Nothing failed, but the run saw too little to call the target conformant.".into()
             }
@@ -123,15 +119,11 @@ impl RunPage<'_> {
     }
 
     fn case_counts(&self) -> String {
-        let counts = summary::counts(self.record).into_iter();
-        let counts = counts.map(|(outcome, count)| format!("{count} {outcome}"));
-        counts.collect::<Vec<_>>().join(", ")
+        summary::tally(self.record).join(", ")
     }
 
     fn broken(&self) -> Vec<&CaseRow<'_>> {
-        let cases = self.cases.iter();
-        cases
-            .filter(|row| row.case.outcome == Outcome::Error)
-            .collect()
+        let is_broken = |row: &&CaseRow| row.case.outcome == Outcome::Error;
+        self.cases.iter().filter(is_broken).collect()
     }
 }

@@ -38,7 +38,7 @@ impl<'a> Row<'a> {
     }
 }
 
-/// A requirement stands by its own findings: a case may fail for the sake of another one.
+/// A requirement's status comes from its own findings, since its case may fail on another one.
 pub fn rows<'a>(record: &'a Record, cards: &[Card]) -> Vec<Row<'a>> {
     let mut exercised = BTreeSet::new();
     let mut cases: HashMap<&str, Vec<_>> = HashMap::new();
@@ -118,8 +118,14 @@ pub struct CaseRow<'a> {
     pub more_requirements: usize,
 }
 
-pub fn cases<'a>(record: &'a Record, rows: &HashMap<&str, &'a Row<'a>>) -> Vec<CaseRow<'a>> {
-    let joined = |values: BTreeSet<String>| Vec::from_iter(values).join("|");
+/// The values by which the filter script finds a row: sorted, without repeats, and joined with `|`.
+pub fn facet(values: impl Iterator<Item = impl ToString>) -> String {
+    let values: BTreeSet<_> = values.map(|value| value.to_string()).collect();
+    Vec::from_iter(values).join("|")
+}
+
+pub fn cases<'a>(record: &'a Record, rows: &'a [Row<'a>]) -> Vec<CaseRow<'a>> {
+    let rows: HashMap<_, _> = rows.iter().map(|row| (row.info.id.as_str(), row)).collect();
     let row = |(case, number): (&'a CaseResult, usize)| {
         let known = |id: &String| rows.get(id.as_str()).copied();
         let all = case.requirements.iter().chain(&case.unexercised);
@@ -129,8 +135,8 @@ pub fn cases<'a>(record: &'a Record, rows: &HashMap<&str, &'a Row<'a>>) -> Vec<C
             number,
             case,
             status: Status::of_case(case),
-            areas: joined(all.clone().map(|info| info.area.clone()).collect()),
-            levels: joined(all.map(level).collect()),
+            areas: facet(all.clone().map(|info| &info.area)),
+            levels: facet(all.map(level)),
             more_requirements: exercised.clone().count().saturating_sub(LINKS),
             requirements: exercised.take(LINKS).collect(),
         }

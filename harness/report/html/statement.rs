@@ -16,8 +16,8 @@ const GAPS: usize = 3;
 const REASONS: usize = 6;
 
 pub struct Statement<'a> {
-    record: &'a Record,
-    rows: &'a [Row<'a>],
+    pub record: &'a Record,
+    pub rows: &'a [Row<'a>],
 }
 
 /// The start of a list, and how many things the rest stands for.
@@ -30,10 +30,6 @@ pub struct Brief<T> {
 pub type Counts = [(Status, usize); 5];
 
 impl<'a> Statement<'a> {
-    pub fn new(record: &'a Record, rows: &'a [Row<'a>]) -> Self {
-        Self { record, rows }
-    }
-
     pub fn levels(&self) -> [(Level, Counts); 3] {
         [Level::Must, Level::Should, Level::May].map(|level| {
             let counts = self.counts(|row| !is_advice(row) && row.info.level == level);
@@ -116,10 +112,8 @@ impl<'a> Statement<'a> {
     pub fn untested_areas(&self) -> String {
         let untested = self.with_status(Status::Untested);
         let areas = by_reason(untested.map(|row| (row.info.area.as_str(), ())));
-        let areas = areas
-            .iter()
-            .map(|(area, it)| format!("{area} {}", it.len()));
-        Vec::from_iter(areas).join(", ")
+        let counts = areas.iter().map(|(of, it)| format!("{of} {}", it.len()));
+        Vec::from_iter(counts).join(", ")
     }
 }
 

@@ -1,6 +1,6 @@
 //! The trust chains, in the shape that the template shows.
 
-use super::rows::{self};
+use super::rows;
 use super::status::Status;
 use crate::record::{Chain, Link, LinkState, Record, TrustStatus};
 
@@ -29,14 +29,8 @@ pub fn rows<'a>(record: &'a Record) -> Vec<ChainRow<'a>> {
             TrustStatus::Unsigned => Status::Skipped,
         },
         area: rule.map_or("", |rule| &rule.area),
-        level: rule
-            .map(|rule| rows::level(rule).to_string())
-            .unwrap_or_default(),
-        links: chain
-            .links
-            .iter()
-            .map(|link| (tone(chain, link), link))
-            .collect(),
+        level: rule.map(rows::level).unwrap_or_default(),
+        links: chain.links.iter().map(|it| (tone(chain, it), it)).collect(),
     };
     record.trust.iter().map(row).collect()
 }

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use self::page::{Markdown, block, code, item};
 use super::diff::{Diff, Kind};
-use super::text::{counted, duration, visible};
+use super::text::{counted, duration};
 use super::{account, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
@@ -17,10 +17,6 @@ pub fn render(record: &Record) -> String {
     overview(&mut page, record);
     page.section("Gaps in the evidence", &record.gaps, |gap| item(&[gap]));
 
-    let (waived, stale) = match &record.baseline {
-        Some(baseline) => (baseline.waived.as_slice(), baseline.stale.as_slice()),
-        None => Default::default(),
-    };
     let sufficient = record.baseline.iter().flat_map(Waivers::sufficient);
     let known: HashSet<_> = sufficient.map(Waiver::key).collect();
     let is_known = |case: &CaseResult, id: &str| known.contains(&(case.id.as_str(), id));
@@ -45,10 +41,12 @@ pub fn render(record: &Record) -> String {
     };
     page.section(title, &failures, told);
     page.section("Errors", &errors.collect::<Vec<_>>(), |case| {
-        block(&case.id, &[("reason", visible(summary::reason(case)))])
+        block(&case.id, &[account::reason(case)])
     });
-    page.section("No longer failing: remove from the baseline", stale, waiver);
-    page.section("Waived failures", waived, waiver);
+    if let Some(Waivers { stale, waived, .. }) = &record.baseline {
+        page.section("No longer failing: remove from the baseline", stale, waiver);
+        page.section("Waived failures", waived, waiver);
+    }
     page.section("Warnings", &warnings, told);
     for (kind, changes) in super::changes::groups(record) {
         page.section(kind.title(), changes, |it| {
@@ -70,11 +68,8 @@ pub fn diff(diff: &Diff) -> String {
     let mut page = Markdown::default();
     page.add(&format!("## ARD conformance: {}", diff.headline()));
     for (age, record) in [("Old", diff.old), ("New", diff.new)] {
-        page.add(&format!(
-            "{age}: **{}**, {}",
-            summary::verdict(record),
-            about(record)
-        ));
+        let verdict = summary::verdict(record);
+        page.add(&format!("{age}: **{verdict}**, {}", about(record)));
     }
     page.section(
         "The runs differ in",

@@ -1,6 +1,6 @@
 //! Several runs on a terminal: where they disagree, and what changed from one to the next.
 
-use super::{BOLD, DIM, Screen, style};
+use super::{BOLD, DIM, labelled, style, verdict};
 use crate::record::CaseResult;
 use crate::report::comparison::Comparison;
 use crate::report::diff::{Diff, Kind};
@@ -31,9 +31,7 @@ pub fn compare(comparison: &Comparison, verbose: bool) -> String {
     }
     lines.push(String::new());
     for (number, record) in (1..).zip(comparison.records) {
-        let mut page = Screen::new(record, verbose);
-        page.verdict();
-        lines.push(format!("[{number}] {}", page.lines.join("\n")));
+        lines.push(format!("[{number}] {}", verdict(record)));
     }
     lines.push(format!("{BOLD}{}{BOLD:#}\n", comparison.headline()));
     lines.join("\n")
@@ -41,44 +39,37 @@ pub fn compare(comparison: &Comparison, verbose: bool) -> String {
 
 /// The changes by kind, then both verdicts, how the runs differ, and the totals.
 pub fn diff(diff: &Diff, verbose: bool) -> String {
-    let mut page = Screen::new(diff.new, verbose);
+    let mut lines = Vec::new();
     for (kind, changes) in &diff.changes {
         let (title, total) = (kind.title(), changes.len());
-        page.lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
-        let limit = if verbose || *kind == Kind::Broke {
-            total
-        } else {
-            CHANGES
-        };
+        lines.push(format!("{BOLD}{title}{BOLD:#}: {total}"));
+        let shows_all = verbose || *kind == Kind::Broke;
+        let limit = if shows_all { total } else { CHANGES };
         for change in changes.iter().take(limit) {
             let (case, rule) = (visible(change.case), visible(change.requirement));
             if *kind <= Kind::Warned {
-                page.lines.push(format!("  {BOLD}{case}{BOLD:#}"));
-                let told = change.lines().into_iter();
-                page.lines
-                    .extend(told.map(|(label, text)| format!("    {DIM}{label:<7}{DIM:#} {text}")));
+                lines.push(format!("  {BOLD}{case}{BOLD:#}"));
+                lines.extend(
+                    change
+                        .lines()
+                        .iter()
+                        .map(|it| format!("  {}", labelled(it))),
+                );
             } else {
-                page.lines.push(format!(
-                    "  {case} {DIM}({rule}){DIM:#}: {}",
-                    change.movement()
-                ));
+                let movement = change.movement();
+                lines.push(format!("  {case} {DIM}({rule}){DIM:#}: {movement}"));
             }
         }
-        page.lines.extend(more(total, limit));
-        page.end_block();
+        lines.extend(more(total, limit));
+        lines.push(String::new());
     }
-    for (age, record) in [("old", diff.old), ("new", diff.new)] {
-        let mut run = Screen::new(record, verbose);
-        run.verdict();
-        page.lines.push(format!("[{age}] {}", run.lines.join("\n")));
-    }
+    lines.push(format!("[old] {}", verdict(diff.old)));
+    lines.push(format!("[new] {}", verdict(diff.new)));
     for (what, old, new) in &diff.differences {
-        page.lines
-            .push(visible(&format!("The {what} differs: {old}, now {new}")));
+        lines.push(visible(&format!("The {what} differs: {old}, now {new}")));
     }
-    page.lines
-        .push(format!("{BOLD}{}{BOLD:#}\n", diff.headline()));
-    page.lines.join("\n")
+    lines.push(format!("{BOLD}{}{BOLD:#}\n", diff.headline()));
+    lines.join("\n")
 }
 
 fn more(total: usize, shown: usize) -> Option<String> {
