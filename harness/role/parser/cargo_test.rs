@@ -38,11 +38,8 @@ fn tests<A: Adapter + 'static>(editions: &[Edition], new: fn() -> A) -> anyhow::
     let mut tests = Vec::new();
     for &edition in editions {
         let hello = new().hello(edition)?;
-        for (index, vector) in vectors
-            .iter()
-            .enumerate()
-            .filter(|(_, vector)| vector.editions.contains(&edition))
-        {
+        let numbered = vectors.iter().enumerate();
+        for (index, vector) in numbered.filter(|(_, it)| it.editions.contains(&edition)) {
             let vectors = Arc::clone(&vectors);
             let name = format!("{edition}::{}", vector.id);
             let test =

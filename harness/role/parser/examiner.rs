@@ -53,10 +53,7 @@ impl<'a> Examiner<'a> {
             adapter,
             replay_log,
             edition,
-            vectors: vectors
-                .iter()
-                .map(|vector| (vector.id.as_str(), vector))
-                .collect(),
+            vectors: vectors.iter().map(|it| (it.id.as_str(), it)).collect(),
             answers: HashMap::new(),
             breakdowns: 0,
             hangs: 0,
@@ -122,7 +119,7 @@ impl<'a> Examiner<'a> {
 
     /// Judges an answer, asking for the twin's where that matters.
     pub fn assess(&mut self, vector: &Vector, answer: &Answer) -> io::Result<Trial> {
-        let mut trial = Trial::new(Judgement::new(self.edition));
+        let mut judgement = Judgement::new(self.edition);
         let twin = self.twin(vector);
         let twin_accepted = match twin.filter(|_| answer.verdict == Reply::Invalid) {
             Some(twin) => self
@@ -130,13 +127,9 @@ impl<'a> Examiner<'a> {
                 .is_ok_and(|answer| answer.verdict == Reply::Valid),
             None => false,
         };
-        trial.stop = judge(
-            vector,
-            &self.hello,
-            answer,
-            twin_accepted,
-            &mut trial.judgement,
-        );
+        let stop = judge(vector, &self.hello, answer, twin_accepted, &mut judgement);
+        let mut trial = Trial::new(judgement);
+        trial.stop = stop;
         trial.answer = match answer.verdict {
             Reply::Valid => Some(ACCEPTED),
             Reply::Invalid => Some("rejected"),
@@ -146,11 +139,9 @@ impl<'a> Examiner<'a> {
     }
 
     fn ask(&mut self, vector: &'a Vector) -> io::Result<Result<Answer, Stop>> {
-        if !self.hello.supports(vector.operation) {
-            let reason = format!(
-                "the adapter does not support the operation `{}`",
-                vector.operation
-            );
+        let operation = vector.operation;
+        if !self.hello.supports(operation) {
+            let reason = format!("the adapter does not support the operation `{operation}`");
             return Ok(Err(Stop::Skipped(reason)));
         }
         if let Some(known) = self.answers.get(vector.id.as_str()) {
@@ -160,7 +151,7 @@ impl<'a> Examiner<'a> {
             return Ok(Err(stop.clone()));
         }
         let heard = self.replay_log.hear(&format!("answer/{}", vector.id), || {
-            let answer = self.adapter.answer(vector.operation, &vector.input)?;
+            let answer = self.adapter.answer(operation, &vector.input)?;
             Ok(trimmed(vector, &self.hello, answer))
         });
         let answer = match heard {
@@ -182,15 +173,11 @@ impl<'a> Examiner<'a> {
             let stop = Stop::Blocked(interrupt::MESSAGE.to_owned());
             return self.gave_up.insert(stop).clone();
         }
-        let blocked = |what| {
-            Some(Stop::Blocked(format!(
-                "not sent, after the adapter had {what}"
-            )))
-        };
+        let blocked = |what| Stop::Blocked(format!("not sent, after the adapter had {what}"));
         if self.hangs >= MAX_HANGS {
-            self.gave_up = blocked(format!("hung {MAX_HANGS} times"));
+            self.gave_up = Some(blocked(format!("hung {MAX_HANGS} times")));
         } else if self.breakdowns >= MAX_BREAKDOWNS {
-            self.gave_up = blocked(format!("broken {MAX_BREAKDOWNS} times in a row"));
+            self.gave_up = Some(blocked(format!("broken {MAX_BREAKDOWNS} times in a row")));
         }
         Stop::Error(error.to_string())
     }

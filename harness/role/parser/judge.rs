@@ -23,11 +23,8 @@ pub fn judge(
     j: &mut Judgement,
 ) -> Option<Stop> {
     let wrong = |pointer: &str, fault: &str, hint: &'static str| {
-        let message = format!(
-            "{} The parser {fault}. Input: {}",
-            vector.description,
-            shown(&vector.input)
-        );
+        let (description, input) = (&vector.description, shown(&vector.input));
+        let message = format!("{description} The parser {fault}. Input: {input}");
         let mut breach = Breach::new(vector.requirement, pointer, message).hint(hint);
         // A publisher's requirement is graded for a fault in the document, so a parser that
         // misjudges it is graded under a condition.
@@ -174,21 +171,14 @@ fn inexactness(vector: &Vector, answer: &Answer) -> Option<String> {
     let is_reserved = |remark: &Remark| {
         remark.requirement == req!("urn.publisher-fqdn").id() && remark.severity == Severity::Note
     };
-    let given = answer
-        .findings
-        .iter()
-        .filter(|remark| due.contains(remark) || !is_reserved(remark));
-    let given: BTreeSet<Remark> = given.cloned().collect();
-    let list = |remarks: Vec<&Remark>| {
-        let remarks = remarks
-            .iter()
-            .map(|it| format!("{} {} at {:?}", it.severity, it.requirement, it.at));
-        cut(&remarks.collect::<Vec<_>>().join(", "), SHOWN_CHARS)
+    let mut given: BTreeSet<Remark> = answer.findings.iter().cloned().collect();
+    given.retain(|remark| due.contains(remark) || !is_reserved(remark));
+    let list = |remarks: BTreeSet<Remark>| {
+        let show = |it: &Remark| format!("{} {} at {:?}", it.severity, it.requirement, it.at);
+        let remarks = Vec::from_iter(remarks.iter().map(show));
+        cut(&remarks.join(", "), SHOWN_CHARS)
     };
-    let (missing, extra) = (
-        list(due.difference(&given).collect()),
-        list(given.difference(&due).collect()),
-    );
+    let (missing, extra) = (list(&due - &given), list(&given - &due));
     (given != due).then(|| format!("left out [{missing}] and added [{extra}]"))
 }
 

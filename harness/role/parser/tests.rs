@@ -27,16 +27,10 @@ impl Adapter for Without {
 
     fn answer(&mut self, operation: Operation, input: &[u8]) -> io::Result<Answer> {
         let mut answer = self.0.answer(operation, input)?;
-        let before = answer.findings.len();
-        answer
-            .findings
-            .retain(|it| (it.requirement.as_str(), it.severity) != (self.1.id(), self.2));
-        if answer.findings.len() < before
-            && answer
-                .findings
-                .iter()
-                .all(|it| it.severity != Severity::Fail)
-        {
+        let (findings, ignored) = (&mut answer.findings, (self.1.id(), self.2));
+        let before = findings.len();
+        findings.retain(|it| (it.requirement.as_str(), it.severity) != ignored);
+        if findings.len() < before && findings.iter().all(|it| it.severity != Severity::Fail) {
             answer.verdict = Reply::Valid;
         }
         Ok(answer)
@@ -53,34 +47,21 @@ fn switching_off_any_one_rule_makes_a_vector_fail() {
             .conditions
             .iter()
             .filter(|(name, _)| **name != Condition::Relayed);
-        let graded = Edition::all()
-            .filter_map(|it| row.grade(it))
-            .map(|grade| grade.severity);
-        let severities: BTreeSet<Severity> =
-            graded.chain(own.map(|(_, severity)| *severity)).collect();
-        for severity in severities
-            .into_iter()
-            .filter(|severity| *severity != Severity::None)
-        {
-            let concerned = vectors.iter().filter(|vector| {
+        let grades = Edition::all().filter_map(|it| row.grade(it));
+        let mut severities: BTreeSet<Severity> = grades.map(|grade| grade.severity).collect();
+        severities.extend(own.map(|(_, severity)| *severity));
+        severities.remove(&Severity::None);
+        for severity in severities {
+            let mut concerned = vectors.iter().filter(|vector| {
                 vector.requirement == rule
                     || vector.findings.iter().any(|it| it.requirement == rule.id())
             });
-            let mut trials = concerned.flat_map(|vector| {
-                vector
-                    .editions
-                    .iter()
-                    .map(move |edition| (vector, *edition))
-            });
-            let caught = trials.any(|(vector, edition)| {
+            let fails = |vector, edition| {
                 let mut adapter = Without(Validator::default(), rule, severity);
-                let trial = Examiner::new(&mut adapter, edition, &vectors)
-                    .unwrap()
-                    .examine(vector)
-                    .unwrap();
-                trial.judgement.worst() == Severity::Fail
-            });
-            if !caught {
+                let mut examiner = Examiner::new(&mut adapter, edition, &vectors).unwrap();
+                examiner.examine(vector).unwrap().judgement.worst() == Severity::Fail
+            };
+            if !concerned.any(|it| it.editions.iter().any(|edition| fails(it, *edition))) {
                 survivors.push((rule, severity));
             }
         }

@@ -14,7 +14,7 @@ pub const DISTINGUISHING: [&str; 3] = ["version", "type", "url"];
 /// What tells one result from another: its identifier, its source and the terms above.
 pub type ItemKey<'a> = [Option<&'a str>; 5];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Page {
     pub exchange: String,
     /// Zero when the connection broke instead.
@@ -61,7 +61,7 @@ impl Page {
 
     pub fn items(&self, endpoint: Endpoint) -> impl Iterator<Item = Item<'_>> {
         let member = member_of(endpoint);
-        let values = self.body[member].as_array().into_iter().flatten();
+        let values = elements(&self.body[member]);
         values.enumerate().map(move |(index, value)| Item {
             page: self,
             member,
@@ -113,6 +113,11 @@ impl Answer {
         self.pages().flat_map(|page| page.items(self.call.endpoint))
     }
 
+    /// How many items its pages hold together.
+    pub fn count(&self) -> usize {
+        self.items().count()
+    }
+
     pub fn identifiers(&self) -> BTreeSet<&str> {
         self.items().filter_map(Item::identifier).collect()
     }
@@ -127,14 +132,8 @@ impl Answer {
 
     /// What has to stay the same for the index to count as unchanged.
     pub fn fingerprint(&self) -> impl PartialEq + '_ {
-        let body = &self.first.body;
-        (
-            self.last().status,
-            self.identifiers(),
-            self.items().count(),
-            &body["facets"],
-            &body["total"],
-        )
+        let totals = ["facets", "total"].map(|member| &self.first.body[member]);
+        (self.last().status, self.identifiers(), self.count(), totals)
     }
 }
 
@@ -153,10 +152,14 @@ impl<'a> Item<'a> {
     }
 }
 
+/// The elements of an array. Any other value has none.
+pub fn elements(value: &Value) -> std::slice::Iter<'_, Value> {
+    value.as_array().map_or(&[][..], Vec::as_slice).iter()
+}
+
 pub fn member_of(endpoint: Endpoint) -> &'static str {
-    if endpoint == Endpoint::List {
-        "items"
-    } else {
-        "results"
+    match endpoint {
+        Endpoint::List => "items",
+        _ => "results",
     }
 }

@@ -1,5 +1,6 @@
 //! One request to a registry, before it has an address.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -31,6 +32,11 @@ impl Call {
             members.entry("federation").or_insert(json!("none"));
         }
         Self::new(Endpoint::Search, "search", body)
+    }
+
+    /// A search for a text, with no filter.
+    pub fn text(text: impl Serialize, page_size: u64) -> Self {
+        Self::search(json!({"query": {"text": text}, "pageSize": page_size}))
     }
 
     pub fn explore(body: Value) -> Self {
@@ -73,11 +79,8 @@ impl Call {
 
     pub fn request(&self, base: &Url) -> Request {
         let mut url = base.clone();
-        url.set_path(&format!(
-            "{}/{}",
-            base.path().trim_end_matches('/'),
-            self.path
-        ));
+        let parent = base.path().trim_end_matches('/');
+        url.set_path(&format!("{parent}/{}", self.path));
         if matches!(self.endpoint, Endpoint::List | Endpoint::Other) {
             for (name, value) in self.members.as_object().into_iter().flatten() {
                 url.query_pairs_mut().append_pair(name, &as_text(value));
@@ -89,17 +92,13 @@ impl Call {
             }
             return Request::get(url.as_str());
         }
-        let body = self
-            .raw
-            .clone()
-            .unwrap_or_else(|| self.members.to_string().into_bytes());
+        let json = || self.members.to_string().into_bytes();
+        let content_type = ("content-type".to_owned(), self.content_type.clone());
         let mut request = Request::get(url.as_str());
         request.method = "POST".to_owned();
-        request
-            .headers
-            .push(("content-type".to_owned(), self.content_type.clone()));
+        request.headers.push(content_type);
         request.headers.extend(self.headers.iter().cloned());
-        request.body = Some(Body(body));
+        request.body = Some(Body(self.raw.clone().unwrap_or_else(json)));
         request
     }
 }

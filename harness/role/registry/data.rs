@@ -38,9 +38,7 @@ pub fn response_cases() -> Vec<Case> {
 /// Why a requirement that binds registries has no case.
 pub fn outside(requirement: Req) -> Option<&'static str> {
     let row = requirement.get();
-    let reason = row
-        .untested
-        .as_deref()
-        .unwrap_or("no case of this edition reaches it");
+    let reason = row.untested.as_deref();
+    let reason = reason.unwrap_or("no case of this edition reaches it");
     row.roles.contains(&Role::Registry).then_some(reason)
 }

@@ -80,10 +80,8 @@ pub fn judge(expect: &Expect, answer: &Answer, trial: &mut Trial) -> Result<bool
             if status == 0 || status >= 500 {
                 let hint =
                     "input that you cannot use deserves a 400; look for an uncaught exception";
-                trial.blame(
-                    &page.exchange,
-                    breach(*requirement, "200 or 400").hint(hint),
-                );
+                let crash = breach(*requirement, "200 or 400");
+                trial.blame(&page.exchange, crash.hint(hint));
             }
             return Ok(status == 200);
         }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::answer::{Answer, Item};
 use super::call::as_text;
 use super::index::{Bucket, LONGEST_VALUE};
-use super::queries::BROAD;
+use super::queries::{self, BROAD, fits_list_filter};
 use super::survey::Survey;
 use super::terms::TERMS;
 use crate::catalogue::{Edition, Severity};
@@ -72,10 +72,10 @@ impl Facts<'_> {
                 [name] if text.len() == name.len() + "${}".len() => self.get(name)?,
                 _ => Value::String(self.fill_text(text)?),
             },
-            Value::Array(items) => items
-                .iter()
-                .map(|item| self.fill(item))
-                .collect::<Result<_, _>>()?,
+            Value::Array(items) => {
+                let items = items.iter().map(|item| self.fill(item));
+                items.collect::<Result<_, _>>()?
+            }
             Value::Object(members) => {
                 let members = members
                     .iter()
@@ -112,19 +112,15 @@ impl Facts<'_> {
         let sampled = term.and_then(|term| self.survey.terms.get(term)?.facts.get(name).cloned());
         sampled.or_else(|| self.general(name)).ok_or_else(|| {
             let wanted = match (term, name) {
-                (Some(term), "other") => format!("two different `{term}` values"),
-                (Some(term), "later") => format!("an entry with several `{term}` values"),
-                (Some(term), _) => format!("a `{term}` value to filter on"),
+                (Some(term), "other") => &format!("two different `{term}` values"),
+                (Some(term), "later") => &format!("an entry with several `{term}` values"),
+                (Some(term), _) => &format!("a `{term}` value to filter on"),
                 (_, "own-query" | "own-queries" | "own-identifier") => {
-                    "an entry's representative queries".to_owned()
+                    "an entry's representative queries"
                 }
-                (_, "identifier" | "identifier-recased") => {
-                    "a valid identifier to ask for".to_owned()
-                }
-                (_, "facet" | "above-rarest" | "bucket") => {
-                    "a facet with several buckets".to_owned()
-                }
-                _ => "enough entries".to_owned(),
+                (_, "identifier" | "identifier-recased") => "a valid identifier to ask for",
+                (_, "facet" | "above-rarest" | "bucket") => "a facet with several buckets",
+                _ => "enough entries",
             };
             Stop::Inconclusive(format!("the registry did not show {wanted}"))
         })
@@ -132,23 +128,14 @@ impl Facts<'_> {
 
     fn general(self, name: &str) -> Option<Value> {
         let index = &self.survey.index;
-        let count = |answer: &Answer| answer.items().count();
-        let third = |answer: &Answer| {
-            json!(
-                count(answer)
-                    .div_ceil(3)
-                    .clamp(1, self.survey.large as usize)
-            )
-        };
+        let large = self.survey.large as usize;
+        let third = |answer: &Answer| json!(answer.count().div_ceil(3).clamp(1, large));
         let listed = |term: &str| {
-            let texts = index
-                .list()?
-                .items()
-                .filter_map(|item| item.value[term].as_str());
-            // List filters have no grammar, so nobody knows how to escape these.
-            texts
-                .filter(|text| !text.contains(['\'', '"', ',', '\\']))
-                .find(|text| text.is_ascii() && text.len() <= LONGEST_VALUE)
+            let items = index.list()?.items();
+            let mut texts = items.filter_map(|item| item.value[term].as_str());
+            texts.find(|text| {
+                fits_list_filter(text) && text.is_ascii() && text.len() <= LONGEST_VALUE
+            })
         };
         let with_queries = || {
             let has_queries = |entry: &&Value| entry["representativeQueries"][0].is_string();
@@ -157,9 +144,7 @@ impl Facts<'_> {
         // What a search returned, since a registry may rightly have dropped a seeded entry.
         let found = || {
             let items = index.searches().flat_map(|(_, answer)| answer.items());
-            items
-                .filter_map(Item::identifier)
-                .filter(|one| is_sound(one))
+            items.filter_map(Item::identifier).filter(|it| is_sound(it))
         };
         let widest = || index.facets.iter().max_by_key(|(_, buckets)| buckets.len());
         Some(match name {
@@ -168,15 +153,10 @@ impl Facts<'_> {
                 json!(any.map_or(BROAD[0], |(text, _)| text))
             }
             "narrow-text" => {
-                let whole = index
-                    .searches()
-                    .filter(|(_, answer)| count(answer) > 0 && index.is_whole(answer));
-                json!(
-                    whole
-                        .max_by_key(|(_, answer)| count(answer))
-                        .or_else(|| index.broadest())?
-                        .0
-                )
+                let searches = index.searches();
+                let whole = searches.filter(|(_, it)| it.count() > 0 && index.is_whole(it));
+                let largest = whole.max_by_key(|(_, answer)| answer.count());
+                json!(largest.or_else(|| index.broadest())?.0)
             }
             "made-up" => json!(self.survey.made_up),
             "long" => json!("tide ".repeat(4000)),
@@ -185,34 +165,20 @@ impl Facts<'_> {
             "third" => third(index.broadest()?.1),
             "list-third" => third(index.list()?),
             "own-query" => with_queries()?["representativeQueries"][0].clone(),
-            "own-queries" => {
-                let queries = with_queries()?["representativeQueries"].as_array()?;
-                queries
-                    .iter()
-                    .filter(|query| query.is_string())
-                    .take(5)
-                    .cloned()
-                    .collect()
-            }
+            "own-queries" => queries::representative(with_queries()?).take(5).collect(),
             "own-identifier" => with_queries()?["identifier"].clone(),
             "identifier" => json!(found().next()?),
             "identifier-recased" => {
-                let held = index
-                    .entries()
-                    .filter_map(|entry| entry["identifier"].as_str());
+                let held = index.entries().filter_map(|it| it["identifier"].as_str());
                 let held: HashSet<&str> = held.collect();
                 let mut recased = found().filter_map(recase_name);
                 json!(recased.find(|one| is_sound(one) && !held.contains(one.as_str()))?)
             }
             "facet" => json!(widest().filter(|(_, buckets)| buckets.len() > 1)?.0),
-            "above-rarest" => json!(
-                widest()?
-                    .1
-                    .iter()
-                    .filter_map(|bucket| bucket.count)
-                    .min()?
-                    .saturating_add(1)
-            ),
+            "above-rarest" => {
+                let counts = widest()?.1.iter().filter_map(|bucket| bucket.count);
+                json!(counts.min()?.saturating_add(1))
+            }
             "bucket" => match index.facets.get("type")?.as_slice() {
                 [Bucket { value, .. }, _, ..] if value.len() <= LONGEST_VALUE => json!(value),
                 _ => return None,
@@ -263,12 +229,9 @@ fn recase_name(identifier: &str) -> Option<String> {
 }
 
 fn recase(text: &str) -> String {
-    let swap = |c: char| {
-        if c.is_ascii_uppercase() {
-            c.to_ascii_lowercase()
-        } else {
-            c.to_ascii_uppercase()
-        }
+    let swap = |c: char| match c.is_ascii_uppercase() {
+        true => c.to_ascii_lowercase(),
+        false => c.to_ascii_uppercase(),
     };
     text.chars().map(swap).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::answer::{Answer, DISTINGUISHING, Item, ItemKey};
+use super::answer::{Answer, DISTINGUISHING, Item, ItemKey, elements};
 use super::known::Known;
 use crate::rules::response::Endpoint;
 
@@ -59,10 +59,6 @@ impl Index {
         self.list = answer;
     }
 
-    pub fn add_facet(&mut self, field: &'static str, facet: &Value) {
-        self.facets.insert(field, buckets(facet));
-    }
-
     fn remember(&mut self, answer: &Answer) {
         let size = |entry: &Value| entry.as_object().map_or(0, |members| members.len());
         for page in answer.pages() {
@@ -94,25 +90,16 @@ impl Index {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Value> {
-        let others = self
-            .entries
-            .iter()
-            .filter(|(identifier, _)| !self.known_entries.contains_key(*identifier));
-        self.known_entries
-            .values()
-            .chain(others.filter_map(|(_, entry)| entry.as_ref()))
+        let (known, seen) = (&self.known_entries, self.entries.iter());
+        let others = seen.filter(|(identifier, _)| !known.contains_key(*identifier));
+        known.values().chain(others.flat_map(|(_, entry)| entry))
     }
 
     /// The fullest form of a result, which may itself be sparse.
     pub fn look_up<'a>(&'a self, item: Item<'a>) -> &'a Value {
-        let fullest = |identifier| {
-            self.known_entries
-                .get(identifier)
-                .or_else(|| self.entries.get(identifier)?.as_ref())
-        };
-        let single = item
-            .identifier()
-            .filter(|name| !self.shared.contains(*name));
+        let seen = |name| self.entries.get(name)?.as_ref();
+        let fullest = |name| self.known_entries.get(name).or_else(|| seen(name));
+        let single = item.identifier().filter(|it| !self.shared.contains(*it));
         single.and_then(fullest).unwrap_or(item.value)
     }
 
@@ -144,12 +131,8 @@ impl Index {
 
     /// The first of the texts that found the most, if any found something.
     pub fn broadest(&self) -> Option<(&str, &Answer)> {
-        let with_results = self
-            .searches()
-            .filter(|(_, answer)| answer.items().next().is_some());
-        with_results
-            .rev()
-            .max_by_key(|(_, answer)| answer.items().count())
+        let with_results = self.searches().filter(|(_, answer)| answer.count() > 0);
+        with_results.rev().max_by_key(|(_, answer)| answer.count())
     }
 
     /// Whether an answer surely holds every match.
@@ -161,7 +144,7 @@ impl Index {
             Endpoint::List => self.list(),
             _ => self.broadest().map(|(_, answer)| answer),
         };
-        answer.ended() && answer.items().count() < most.map_or(0, |most| most.items().count())
+        answer.ended() && answer.count() < most.map_or(0, Answer::count)
     }
 }
 
@@ -180,12 +163,7 @@ pub fn buckets(facet: &Value) -> Vec<Bucket> {
             count: whole_number(&bucket["count"]),
         })
     };
-    facet["buckets"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(read)
-        .collect()
+    elements(&facet["buckets"]).filter_map(read).collect()
 }
 
 /// `80.0` is a whole number, as it is in JSON Schema.

@@ -35,15 +35,10 @@ impl Known {
         known
     }
 
-    pub fn get(&self, identifier: &str) -> Option<&Value> {
-        self.entries.get((*self.positions.get(identifier)?)?)
-    }
-
     /// Whether this very entry is known.
     pub fn has(&self, entry: &Value) -> bool {
-        entry["identifier"]
-            .as_str()
-            .and_then(|identifier| self.get(identifier))
-            == Some(entry)
+        let identifier = entry["identifier"].as_str();
+        let position = identifier.and_then(|it| *self.positions.get(it)?);
+        position.is_some_and(|position| self.entries[position] == *entry)
     }
 }

@@ -96,9 +96,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         Some(seeding) => Some(seeding::seed(seeding, &mut run, &mut session).await?),
         None => None,
     };
-    let known = seeded
-        .as_ref()
-        .and_then(|seeded| seeded.known.as_ref().ok());
+    let known = seeded.as_ref().and_then(|it| it.known.as_ref().ok());
     run.keep(session.exchanges);
     run.responses = session.responses;
     let mut surveyor = Surveyor::new(&run, registry, options.concurrency);
@@ -146,14 +144,11 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         (None, Some(_)) => Profile::Seeded,
         (None, None) => Profile::BlackBox,
     };
+    let nothing_found = nothing_found.then(|| NOTHING_FOUND.to_owned());
     Ok(run.finish(Scope {
         target: options.base.to_string(),
         profile,
-        missing_core: survey
-            .setback
-            .clone()
-            .or(nothing_found.then(|| NOTHING_FOUND.to_owned()))
-            .or(unreached),
+        missing_core: survey.setback.or(nothing_found).or(unreached),
         outside: &outside,
     }))
 }

@@ -6,7 +6,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::answer::Answer;
+use super::answer::{Answer, elements};
 use super::assertion::Assertion;
 use super::call::{Call, as_text};
 use super::check;
@@ -57,11 +57,8 @@ impl Player<'_, '_> {
             self.meets(*need)?;
         }
         // Fill in every request first, so that a missing fact costs no traffic.
-        let calls: Vec<Call> = scenario
-            .steps
-            .iter()
-            .map(|step| self.call(step))
-            .collect::<Result<_, _>>()?;
+        let calls = scenario.steps.iter().map(|step| self.call(step));
+        let calls: Vec<Call> = calls.collect::<Result<_, _>>()?;
         for (step, call) in scenario.steps.iter().zip(calls) {
             let pages = step.pages.unwrap_or(1);
             let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
@@ -103,34 +100,23 @@ impl Player<'_, '_> {
         let survey = self.facts.survey;
         let name = self.facts.term.unwrap_or_default();
         let term = survey.terms.get(name);
-        let (met, lack) = match need {
+        let lack = match need {
             Need::Search => return survey.search.clone(),
             Need::Explore => return survey.explore.clone(),
             Need::List => return survey.list.clone(),
-            Need::Credentials if self.has_credentials => return Ok(()),
-            Need::Credentials => {
-                return Err(Stop::Skipped(
-                    "no credentials were given with --header".to_owned(),
-                ));
+            Need::Credentials if !self.has_credentials => {
+                let reason = "no credentials were given with --header";
+                return Err(Stop::Skipped(reason.to_owned()));
             }
-            Need::Results => (
-                survey.index.broadest().is_some(),
-                "no search found anything".to_owned(),
-            ),
-            Need::Pages => (
-                survey.search_pages,
-                "no search gave a page token".to_owned(),
-            ),
-            Need::TermWorks => (
-                term.is_some_and(|term| term.works),
-                format!("no `{name}` filter was seen to work"),
-            ),
-            Need::TermSometimesAbsent => (
-                term.is_some_and(|term| term.sometimes_absent),
-                format!("the registry did not show entries both with and without `{name}`"),
-            ),
+            Need::Results if survey.index.broadest().is_none() => "no search found anything",
+            Need::Pages if !survey.search_pages => "no search gave a page token",
+            Need::TermWorks => return survey.filter_works(name),
+            Need::TermSometimesAbsent if !term.is_some_and(|term| term.sometimes_absent) => {
+                &format!("the registry did not show entries both with and without `{name}`")
+            }
+            _ => return Ok(()),
         };
-        met.then_some(()).ok_or(Stop::Inconclusive(lack))
+        Err(Stop::Inconclusive(lack.to_owned()))
     }
 
     fn call(&self, step: &Step) -> Result<Call, Stop> {
@@ -147,51 +133,34 @@ impl Player<'_, '_> {
         } else if let Value::String(text) = &call.members {
             call.raw = Some(text.clone().into_bytes());
         }
-        if let Some(members) = call
-            .members
-            .as_object_mut()
-            .filter(|_| step.default_federation)
-        {
+        if let (Value::Object(members), true) = (&mut call.members, step.default_federation) {
             members.remove("federation");
         }
         if let Some(content_type) = &step.content_type {
             call.content_type.clone_from(content_type);
         }
-        call.caller = if step.anonymous {
-            Caller::Anonymous
-        } else {
-            Caller::User
-        };
+        if step.anonymous {
+            call.caller = Caller::Anonymous;
+        }
         call.malformed = matches!(step.expect, Some(Expect::Refused(_)));
         Ok(call)
     }
 
     async fn check(&mut self, check: &Check, answer: &Answer, pages: usize) -> Result<(), Stop> {
-        let named = check
-            .kind
-            .earlier()
-            .into_iter()
-            .filter_map(|name| self.earlier.get(name).cloned());
-        let mut compared: Vec<(Answer, usize)> = named.collect();
+        let names = check.kind.earlier().into_iter();
+        let mut compared = Vec::from_iter(names.filter_map(|name| self.earlier.get(name).cloned()));
         let mut further = Vec::new();
         if let CheckKind::FoundBy { texts, .. } = &check.kind {
-            for text in self.facts.fill(texts)?.as_array().into_iter().flatten() {
+            for text in elements(&self.facts.fill(texts)?) {
                 let mut call = answer.call.clone();
-                if let Some(old) = call
-                    .members
-                    .pointer_mut("/query/text")
-                    .filter(|old| *old != text)
-                {
+                let old = call.members.pointer_mut("/query/text");
+                if let Some(old) = old.filter(|old| *old != text) {
                     *old = text.clone();
                     further.push(self.session.walk(call, pages).await?.unobstructed()?);
                 }
             }
         }
-        let others: Vec<&Answer> = compared
-            .iter()
-            .map(|(answer, _)| answer)
-            .chain(&further)
-            .collect();
+        let others = Vec::from_iter(compared.iter().map(|(answer, _)| answer).chain(&further));
         let looking = check::Looking {
             answer,
             others: &others,

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
+use super::answer::elements;
 use super::index::{Index, LONGEST_VALUE};
 
 /// Words that most registries have something for.
@@ -15,31 +18,18 @@ pub fn suggest(index: &Index) -> Vec<String> {
     let mut counts: BTreeMap<String, u64> = BTreeMap::new();
     let mut phrases = Vec::new();
     for entry in index.entries() {
-        let queries = entry["representativeQueries"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        let texts = queries.chain([&entry["displayName"], &entry["description"]]);
-        let mut texts: Vec<&str> = texts.filter_map(|text| text.as_str()).collect();
+        let mut texts = Vec::from_iter(representative(entry));
+        texts.extend(entry["displayName"].as_str());
+        texts.extend(entry["description"].as_str());
         // A sparse entry has only the name in its identifier to go by.
-        texts.extend(
-            entry["identifier"]
-                .as_str()
-                .and_then(|id| id.rsplit(':').next()),
-        );
-        phrases.extend(
-            texts
-                .first()
-                .filter(|text| !text.trim().is_empty() && text.len() < 200)
-                .copied(),
-        );
-        let words = texts
-            .iter()
-            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-        let words = words
-            .filter(|word| (4..40).contains(&word.len()))
-            .map(str::to_lowercase);
-        for word in words.collect::<BTreeSet<String>>() {
+        let identifier = entry["identifier"].as_str();
+        texts.extend(identifier.and_then(|it| it.rsplit(':').next()));
+        let first = texts.first().copied();
+        phrases.extend(first.filter(|text| !text.trim().is_empty() && text.len() < 200));
+        let is_gap = |c: char| !c.is_alphanumeric();
+        let words = texts.iter().flat_map(|text| text.split(is_gap));
+        let words = words.filter(|word| (4..40).contains(&word.len()));
+        for word in words.map(str::to_lowercase).collect::<BTreeSet<String>>() {
             *counts.entry(word).or_default() += 1;
         }
     }
@@ -59,11 +49,18 @@ pub fn suggest(index: &Index) -> Vec<String> {
         texts.push(texts.join(" "));
     }
     texts.extend(rare.map(|(word, _)| word.clone()));
-    let spread = phrases
-        .iter()
-        .step_by(phrases.len().div_ceil(PHRASES).max(1));
-    texts.extend(spread.map(|phrase| (*phrase).to_owned()));
+    let step = phrases.len().div_ceil(PHRASES).max(1);
+    texts.extend(phrases.into_iter().step_by(step).map(str::to_owned));
     texts
+}
+
+pub fn representative(entry: &Value) -> impl Iterator<Item = &str> {
+    elements(&entry["representativeQueries"]).filter_map(Value::as_str)
+}
+
+/// List filters have no grammar, so nobody knows how to escape these characters.
+pub fn fits_list_filter(text: &str) -> bool {
+    !text.contains(['\'', '"', ',', '\\'])
 }
 
 /// A word that no entry holds: consonants drawn from the seed.

@@ -122,11 +122,7 @@ impl<'a> Session<'a> {
 fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Stop> {
     let mut page = Page {
         exchange: exchange.id.clone(),
-        status: 0,
-        headers: Vec::new(),
-        body: serde_json::Value::Null,
-        absent: false,
-        dropped: None,
+        ..Page::default()
     };
     match exchange.answer() {
         Err(failure) if failure.kind == FailureKind::Dropped => page.dropped = Some(failure),

@@ -1,14 +1,14 @@
 //! Learns what a registry holds and offers, so that scenarios can ask about things that exist.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
 use super::answer::Answer;
 use super::call::Call;
-use super::index::Index;
+use super::index::{Index, buckets};
 use super::known::Known;
-use super::queries;
+use super::queries::{self, BROAD};
 use super::session::{Registry, Session};
 use super::terms::{TERMS, Term};
 use crate::record::{Exchange, Judgement, Stop};
@@ -70,10 +70,8 @@ impl<'a> Surveyor<'a> {
             terms: BTreeMap::new(),
             made_up: queries::made_up(self.run.plan.seed),
         };
-        let text = own_queries
-            .first()
-            .map_or(queries::BROAD[0], String::as_str);
-        let first = vec![search(text, survey.large)];
+        let text = own_queries.first().map_or(BROAD[0], String::as_str);
+        let first = vec![Call::text(text, survey.large)];
         for answer in self.ask("survey/first", first, 1).await {
             match answer {
                 Ok(answer) if matches!(answer.first.status, 400 | 422) => survey.large = 10,
@@ -86,20 +84,12 @@ impl<'a> Surveyor<'a> {
         }
         self.optional_endpoints(&mut survey, text).await;
 
-        let broad = queries::BROAD.map(str::to_owned);
-        let texts = own_queries
-            .iter()
-            .cloned()
-            .chain(queries::suggest(&survey.index))
-            .chain(broad);
-        self.try_texts("survey/queries", &mut survey, texts.collect())
-            .await;
-        if survey
-            .index
-            .broadest()
-            .map_or(0, |(_, answer)| answer.items().count())
-            < ENOUGH
-        {
+        let mut texts = own_queries.to_vec();
+        texts.extend(queries::suggest(&survey.index));
+        texts.extend(BROAD.map(str::to_owned));
+        self.try_texts("survey/queries", &mut survey, texts).await;
+        let broadest = survey.index.broadest();
+        if broadest.is_none_or(|(_, answer)| answer.count() < ENOUGH) {
             let texts = queries::suggest(&survey.index);
             self.try_texts("survey/more-queries", &mut survey, texts)
                 .await;
@@ -123,29 +113,18 @@ impl<'a> Surveyor<'a> {
         }
         for (field, answer) in FACETS.into_iter().zip(answers) {
             if let Ok(answer) = answer {
-                survey
-                    .index
-                    .add_facet(field, &answer.first.body["facets"][field]);
+                let found = buckets(&answer.first.body["facets"][field]);
+                survey.index.facets.insert(field, found);
             }
         }
     }
 
     async fn try_texts(&mut self, name: &str, survey: &mut Survey, mut texts: Vec<String>) {
-        let mut tried: Vec<String> = survey
-            .index
-            .searches()
-            .map(|(text, _)| text.to_owned())
-            .collect();
-        texts.retain(|text| {
-            let fresh = !tried.contains(text);
-            tried.push(text.clone());
-            fresh
-        });
-        let calls = texts
-            .iter()
-            .map(|text| search(text, survey.large))
-            .collect();
-        let answers = self.ask(name, calls, 2).await;
+        let searches = survey.index.searches();
+        let mut tried: HashSet<String> = searches.map(|(text, _)| text.to_owned()).collect();
+        texts.retain(|text| tried.insert(text.clone()));
+        let calls = texts.iter().map(|text| Call::text(text, survey.large));
+        let answers = self.ask(name, calls.collect(), 2).await;
         survey.note_setback(&answers);
         for (text, answer) in texts.into_iter().zip(answers) {
             if let Some(answer) = answer.ok().filter(|answer| answer.first.status == 200) {
@@ -160,7 +139,7 @@ impl<'a> Surveyor<'a> {
         let Some((text, _)) = survey.index.broadest() else {
             return;
         };
-        let mut calls = vec![search(text, 1)];
+        let mut calls = vec![Call::text(text, 1)];
         let terms = TERMS.map(|name| (name, Term::sample(name, &survey.index, &survey.made_up)));
         for (_, term) in &terms {
             calls.extend(term.probes(survey.large));
@@ -206,6 +185,15 @@ impl Survey {
         self.obstacle.clone().map_or(Ok(()), Err)
     }
 
+    /// `Err` unless a filter on this key was seen to work.
+    pub fn filter_works(&self, key: &str) -> Result<(), Stop> {
+        if self.terms.get(key).is_some_and(|term| term.works) {
+            return Ok(());
+        }
+        let reason = format!("no `{key}` filter was seen to work");
+        Err(Stop::Inconclusive(reason))
+    }
+
     fn note_setback(&mut self, answers: &[Result<Answer, Stop>]) {
         let stop = answers.iter().find_map(|answer| match answer {
             Ok(answer) => answer.first.obstacle(),
@@ -223,20 +211,15 @@ impl Survey {
         }
         let mut lines = vec![format!("The registry showed {} entries.", self.index.len())];
         if let Some((text, answer)) = self.index.broadest() {
-            let (text, count) = (Value::from(text), answer.items().count());
+            let (text, count) = (Value::from(text), answer.count());
             let more = if answer.ended() { "" } else { " or more" };
             lines.push(format!("The broadest query, {text}, found {count}{more}."));
         }
-        let stops = [&self.explore, &self.list]
-            .into_iter()
-            .filter_map(|offer| offer.as_ref().err());
-        lines.extend(stops.map(|stop| format!("{}.", stop.reason())));
+        for stop in [&self.explore, &self.list].map(|offer| offer.as_ref().err()) {
+            lines.extend(stop.map(|stop| format!("{}.", stop.reason())));
+        }
         lines
     }
-}
-
-fn search(text: &str, size: u64) -> Call {
-    Call::search(json!({"query": {"text": text}, "pageSize": size}))
 }
 
 /// A registry may leave an optional endpoint out, or lock it, so neither makes the run incomplete.

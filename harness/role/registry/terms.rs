@@ -87,27 +87,18 @@ impl Term {
             return;
         };
         self.sometimes_absent = held.iter().any(Vec::is_empty);
-        let fragment = value
-            .char_indices()
-            .last()
-            .and_then(|(end, _)| value.get(..end));
-        let chosen = [
+        let other = values.iter().find(|other| *other != value);
+        let fragment = value.char_indices().last().map(|(end, _)| &value[..end]);
+        let fragment = fragment.filter(|part| part.len() > 2 && !values.contains(part));
+        for (name, value) in [
             ("text", Some(text)),
             ("value", Some(*value)),
-            (
-                "other",
-                values.iter().find(|other| *other != value).copied(),
-            ),
+            ("other", other.copied()),
             ("later", values.iter().find(follows).copied()),
-            (
-                "fragment",
-                fragment.filter(|part| part.len() > 2 && !values.contains(part)),
-            ),
-        ];
-        let chosen = chosen
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, json!(value?))));
-        self.facts.extend(chosen);
+            ("fragment", fragment),
+        ] {
+            self.facts.extend(value.map(|value| (name, json!(value))));
+        }
     }
 
     /// A search for a value that exists, and one for a value that does not.
@@ -138,11 +129,8 @@ impl Term {
 /// Values by how many results have them. One that all have cannot narrow, so it comes last.
 fn ranked<'a>(held: &[Vec<&'a str>]) -> Vec<&'a str> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for value in held
-        .iter()
-        .flatten()
-        .filter(|value| !value.trim().is_empty() && value.len() <= LONGEST_VALUE)
-    {
+    let is_usable = |value: &&&str| !value.trim().is_empty() && value.len() <= LONGEST_VALUE;
+    for value in held.iter().flatten().filter(is_usable) {
         *counts.entry(value).or_default() += 1;
     }
     let mut values: Vec<(&str, usize)> = counts.into_iter().collect();
@@ -155,12 +143,9 @@ fn key_of(name: &str, index: &Index) -> Option<(String, Option<(String, String)>
     match name {
         "attestation" => Some(("trustManifest.attestations.type".to_owned(), None)),
         "metadata" => {
-            let mut members = index
-                .entries()
-                .filter_map(|entry| entry["metadata"].as_object())
-                .flatten();
-            let (member, _) =
-                members.find(|(member, value)| value.is_string() && !member.contains('.'))?;
+            let objects = index.entries().filter_map(|it| it["metadata"].as_object());
+            let mut members = objects.flatten();
+            let (member, _) = members.find(|(name, it)| it.is_string() && !name.contains('.'))?;
             Some((format!("metadata.{member}"), None))
         }
         "namespaced" => index.entries().find_map(namespaced_key),

@@ -4,10 +4,11 @@
 //! breach, and nothing here asks whether the results fit the request.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::task::block_in_place;
 
 use super::call::Call;
@@ -53,10 +54,8 @@ pub async fn play(
     if !run.selects_any(&cases) {
         return;
     }
-    let (wrapper, survey) = (
-        RefCell::new(WrapperAdapter::greet(adapter, run)),
-        target.survey,
-    );
+    let survey = target.survey;
+    let wrapper = RefCell::new(WrapperAdapter::greet(adapter, run));
     let with_results = OnceCell::new();
     let [plain, filtered, rest] = cases;
     let plain = target.job(plain, async |_, trial| {
@@ -82,14 +81,10 @@ pub async fn play(
 fn plain_calls(survey: &Survey, own_queries: &[String]) -> Vec<Call> {
     let own = own_queries.iter().map(String::as_str);
     let broadest = survey.index.broadest().map(|(text, _)| text);
-    let mut texts = Vec::new();
-    for text in own.chain(broadest).chain(queries::BROAD) {
-        if !texts.contains(&text) {
-            texts.push(text);
-        }
-    }
-    let call = |text| Call::search(json!({"query": {"text": text}, "pageSize": survey.large}));
-    texts.into_iter().map(call).collect()
+    let mut seen = HashSet::new();
+    let texts = own.chain(broadest).chain(queries::BROAD);
+    let texts = texts.filter(|text| seen.insert(*text));
+    texts.map(|text| Call::text(text, survey.large)).collect()
 }
 
 /// For each filter key that works over REST, a search for a value that exists.
@@ -150,10 +145,9 @@ async fn over_rest(
         let page = session.send(call).await?;
         page.unobstructed()?;
         if page.status != 200 {
-            let message = format!(
-                "the wrapper finds entries, but POST /search got status {}",
-                page.status
-            );
+            let status = page.status;
+            let message =
+                format!("the wrapper finds entries, but POST /search got status {status}");
             let hint = "serve POST /search under the base URL; a wrapper does not replace it";
             trial.blame(&page.exchange, Breach::new(REST, "", message).hint(hint));
         }
@@ -200,16 +194,12 @@ impl WrapperAdapter {
             let answer = adapter.answer(Operation::Search, input.as_bytes());
             let answer = answer.map_err(|error| error.to_string())?;
             if answer.verdict != Reply::Valid {
-                return Ok(Err(answer
-                    .message
-                    .unwrap_or_else(|| answer.verdict.to_string())));
+                return Ok(Err(answer.message.unwrap_or(answer.verdict.to_string())));
             }
-            let results = answer
-                .parsed
-                .as_ref()
-                .and_then(|parsed| parsed["results"].as_array());
-            let missing = || "the adapter's answer has no array `parsed.results`".to_owned();
-            results.cloned().map(Ok).ok_or_else(missing)
+            match answer.parsed.unwrap_or_default()["results"].as_array() {
+                Some(results) => Ok(Ok(results.clone())),
+                None => Err("the adapter's answer has no array `parsed.results`".to_owned()),
+            }
         });
         asked.map_err(Stop::Error)
     }

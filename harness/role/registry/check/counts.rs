@@ -2,8 +2,6 @@
 //!
 //! They add counts up, so they hold only for a facet on a term of which each entry has one value.
 
-use serde_json::Value;
-
 use crate::role::registry::answer::Answer;
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::{Index, buckets, whole_number};
@@ -22,9 +20,8 @@ struct FacetCounts {
 impl FacetCounts {
     fn of(answer: &Answer) -> Option<Self> {
         let field = answer.call.members["resultType"]["facets"][0]["field"].as_str()?;
-        let facet: &Value = answer.first.body["facets"]
-            .get(field)
-            .filter(|facet| facet["buckets"].is_array())?;
+        let facet = &answer.first.body["facets"][field];
+        facet["buckets"].as_array()?;
         let buckets = buckets(facet);
         Some(Self {
             pointer: child("/facets", field),
@@ -47,13 +44,10 @@ pub fn total_is_right(answer: &Answer, out: &mut Assertion) {
     let Some(total) = whole_number(&answer.first.body["total"]) else {
         return out.unproven("List gives no `total`");
     };
-    let seen = answer.items().count() as u64;
+    let seen = answer.count() as u64;
     if total < seen || (answer.ended() && total != seen) {
-        return out.breach(
-            &answer.first,
-            "/total",
-            format!("`total` is {total}, but the pages hold {seen}"),
-        );
+        let message = format!("`total` is {total}, but the pages hold {seen}");
+        return out.breach(&answer.first, "/total", message);
     }
     out.needs(answer.ended(), "there were more pages than we follow")
 }
@@ -71,10 +65,7 @@ pub fn covers(
         return out.unproven(NO_COUNTS);
     };
     // An identifier with several versions may be counted once, or once a version.
-    let (least, most) = (
-        entries.identifiers().len() as u64,
-        entries.items().count() as u64,
-    );
+    let (least, most) = (entries.identifiers().len() as u64, entries.count() as u64);
     // A registry may cap its buckets without saying so, unless a longer facet has been seen.
     let mut facets = index.facets.values();
     if total < least && facet.other.is_none() && !facets.any(|all| all.len() > facet.buckets) {
@@ -90,10 +81,8 @@ pub fn covers(
 }
 
 pub fn other_count(answer: &Answer, full: &Answer, out: &mut Assertion) {
-    let (Some(facet), Some(total)) = (
-        FacetCounts::of(answer),
-        FacetCounts::of(full).and_then(|full| full.total()),
-    ) else {
+    let total = FacetCounts::of(full).and_then(|full| full.total());
+    let (Some(facet), Some(total)) = (FacetCounts::of(answer), total) else {
         return out.unproven(NO_COUNTS);
     };
     let Some(other) = facet.other else {

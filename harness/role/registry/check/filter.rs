@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use super::Looking;
 use crate::catalogue::Condition;
 use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, member_of};
@@ -18,46 +19,39 @@ use crate::rules::response::Endpoint;
 
 const CUT_SHORT: &str = "the answers were too long to compare to their end";
 
-#[derive(Clone, Copy)]
-pub struct Strictness {
-    /// A value that merely holds the wanted one is a mismatch too.
-    pub exactly: bool,
-    /// Look at the pages after the first.
-    pub later: bool,
-    pub live: bool,
-}
-
+/// With `exactly`, a value that merely holds the wanted one is a mismatch too. With `later`, only
+/// the pages after the first are looked at.
 pub fn obeys(
-    answer: &Answer,
+    looking: Looking<'_>,
     stated: Option<Value>,
-    strictness: Strictness,
-    index: &Index,
+    exactly: bool,
+    later: bool,
     out: &mut Assertion,
 ) {
-    let query = stated.map_or_else(
-        || answer.call.members["query"].clone(),
-        |filter| json!({"filter": filter}),
-    );
-    let filter = Filter::of(&query);
+    let (answer, index) = (looking.answer, &looking.facts.survey.index);
+    let query = match stated {
+        Some(filter) => &json!({"filter": filter}),
+        None => &answer.call.members["query"],
+    };
+    let filter = Filter::of(query);
     if answer.call.endpoint == Endpoint::Explore {
         return buckets_obey(answer, &filter, out);
     }
-    let wrong = |fit| fit == Fit::Contradicts || (strictness.exactly && fit == Fit::Loose);
-    let pages = || answer.pages().skip(usize::from(strictness.later));
+    let wrong = |fit| fit == Fit::Contradicts || (exactly && fit == Fit::Loose);
+    let pages = || answer.pages().skip(usize::from(later));
     let items = || pages().flat_map(|page| page.items(answer.call.endpoint));
     for item in items() {
         for constraint in &filter.constraints {
             let shown = constraint.fit(item.value) != Fit::Unknown;
-            let entry = if shown {
-                item.value
-            } else {
-                index.look_up(item)
+            let entry = match shown {
+                true => item.value,
+                false => index.look_up(item),
             };
             if wrong(constraint.fit(entry)) {
                 let (key, wanted) = (&constraint.key, quote(&constraint.values));
                 let (name, held) = (quote(&item.identifier()), quote(&key.values(entry)));
                 let message = format!("asked for {} = {wanted}, but {name} has {held}", key.text);
-                let condition = (!shown && strictness.live).then_some(Condition::LookedUp);
+                let condition = (!shown && looking.live).then_some(Condition::LookedUp);
                 out.breach_when(condition, item.page, &item.pointer(), message);
                 break;
             }
@@ -74,11 +68,9 @@ pub fn obeys(
     };
     let mut candidates = unfiltered.into_iter().flat_map(Answer::items);
     let tested = candidates.any(|item| wrong(filter.fit(index.look_up(item))))
-        && (!strictness.later || items().next().is_some());
-    out.needs(
-        tested,
-        "the registry did not show an entry that this filter must hold back",
-    )
+        && (!later || items().next().is_some());
+    let reason = "the registry did not show an entry that this filter must hold back";
+    out.needs(tested, reason)
 }
 
 fn buckets_obey(answer: &Answer, filter: &Filter, out: &mut Assertion) {
@@ -127,19 +119,12 @@ pub fn same(answer: &Answer, other: &Answer, index: &Index, out: &mut Assertion)
         return lacks(answer, &missing, &format!("is {in_other}"), out);
     }
     if index.is_whole(other) {
-        let is_extra = |item: &Item<'_>| {
-            index
-                .identity(*item)
-                .is_some_and(|id| !theirs.contains(&id))
-        };
+        let is_extra = |it: &Item<'_>| index.identity(*it).is_some_and(|id| !theirs.contains(&id));
         for item in answer.items().filter(is_extra) {
             out.breach_at(item, &format!("is not {in_other}"));
         }
     }
-    out.needs(
-        !ours.is_empty() || !theirs.is_empty(),
-        "both answers are empty",
-    );
+    out.needs(ours.len() + theirs.len() > 0, "both answers are empty");
     out.needs(ours == theirs && answer.ended() && other.ended(), CUT_SHORT);
 }
 

@@ -36,20 +36,15 @@ pub fn judge(kind: &CheckKind, looking: Looking<'_>, out: &mut Assertion) -> Res
             header::has(&answer.first, names, pattern, out)?
         }
         (
-            &CheckKind::ObeysFilter {
-                ref filter,
+            CheckKind::ObeysFilter {
+                filter,
                 exactly,
                 later,
             },
             _,
         ) => {
             let filter = filter.as_ref().map(|it| facts.fill(it)).transpose()?;
-            let strictness = filter::Strictness {
-                exactly,
-                later,
-                live,
-            };
-            filter::obeys(answer, filter, strictness, index, out);
+            filter::obeys(looking, filter, *exactly, *later, out);
         }
         (CheckKind::FoundBy { identifier, .. }, others) => {
             filter::found_by(answer, others, &facts.fill(identifier)?, out);

@@ -27,10 +27,8 @@ pub fn at_most(
     }
     if let Some(full) = full {
         let count: usize = full.pages().map(|page| at.query(&page.body).len()).sum();
-        out.needs(
-            count > max,
-            "the registry showed too little to go past this limit",
-        );
+        let reason = "the registry showed too little to go past this limit";
+        out.needs(count > max, reason);
     }
 }
 
@@ -50,11 +48,8 @@ pub fn each(
             if let Err(error) = validator.validate(node.node()) {
                 let pointer = node.location().to_json_pointer();
                 let message = error.masked_with(quote(error.instance())).to_string();
-                out.breach(
-                    page,
-                    &format!("{pointer}{}", error.instance_path()),
-                    message,
-                );
+                let at = format!("{pointer}{}", error.instance_path());
+                out.breach(page, &at, message);
             }
         }
     }

@@ -12,7 +12,7 @@ pub const ONE_PAGE: &str = "there was no second page";
 pub const TOO_FEW: &str = "there are too few entries to have an order";
 
 pub fn has_token(answer: &Answer, full: &Answer, out: &mut Assertion) {
-    let (shown, known) = (answer.items().count(), full.items().count());
+    let (shown, known) = (answer.count(), full.count());
     if known <= shown {
         out.unproven("the registry did not show more matches than fit this page")
     } else if !answer.first.has_more() {
@@ -22,54 +22,40 @@ pub fn has_token(answer: &Answer, full: &Answer, out: &mut Assertion) {
 }
 
 pub fn advances(answer: &Answer, index: &Index, out: &mut Assertion) {
-    let keys = |page| {
-        Page::items(page, answer.call.endpoint)
-            .map(Item::key)
-            .collect::<Vec<_>>()
-    };
+    let keys = |page| Vec::from_iter(Page::items(page, answer.call.endpoint).map(Item::key));
     // Entries with one identifier look the same when sparse, and only the token shows the progress.
     let moved_on = |before: &Page, page: &Page| {
         let mut items = page.items(answer.call.endpoint);
         page.token() != before.token() && items.all(|item| index.is_ambiguous(item))
     };
-    let stuck = answer
-        .pages()
-        .zip(&answer.later)
-        .find_map(|(before, page)| {
-            let message = match page.status {
-                200 if keys(page).is_empty() || keys(page) != keys(before) => return None,
-                200 if moved_on(before, page) => return None,
-                200 => "the token led to the same page again".to_owned(),
-                status => format!(
-                    "the registry's own token got {status}: {}",
-                    quote(&page.body)
-                ),
-            };
-            Some((page, message))
-        });
-    if let Some((page, message)) = stuck {
-        out.breach(page, "", message);
+    for (before, page) in answer.pages().zip(&answer.later) {
+        let message = match page.status {
+            200 if keys(page).is_empty() || keys(page) != keys(before) => continue,
+            200 if moved_on(before, page) => continue,
+            200 => "the token led to the same page again".to_owned(),
+            status => format!(
+                "the registry's own token got {status}: {}",
+                quote(&page.body)
+            ),
+        };
+        return out.breach(page, "", message);
     }
     out.needs(!answer.later.is_empty(), ONE_PAGE);
 }
 
 pub fn no_repeats(answer: &Answer, index: &Index, out: &mut Assertion) {
     let mut first_seen = HashMap::new();
-    let repeats = answer
-        .items()
-        .filter(|item| item.identifier().is_some() && !index.is_ambiguous(*item))
-        .filter(|item| {
-            *first_seen.entry(item.key()).or_insert(&item.page.exchange) != &item.page.exchange
-        });
-    for item in repeats {
-        out.breach_at(item, "was on an earlier page too");
+    for item in answer.items() {
+        let page = &item.page.exchange;
+        let is_distinct = item.identifier().is_some() && !index.is_ambiguous(item);
+        if is_distinct && *first_seen.entry(item.key()).or_insert(page) != page {
+            out.breach_at(item, "was on an earlier page too");
+        }
     }
     out.needs(!answer.later.is_empty(), ONE_PAGE);
     let tested = !answer.items().all(|item| index.is_ambiguous(item));
-    out.needs(
-        tested,
-        "the results do not show which entry each of them is",
-    );
+    let reason = "the results do not show which entry each of them is";
+    out.needs(tested, reason);
 }
 
 pub fn ends(answer: &Answer, out: &mut Assertion) {
@@ -128,10 +114,7 @@ pub fn reversed(answer: &Answer, other: &Answer, out: &mut Assertion) {
         name.is_none_or(|name| names.insert(name))
     });
     let named: Vec<Item<'_>> = named.collect();
-    let shared: Vec<usize> = named
-        .iter()
-        .filter_map(|item| places.get(&item.key()).copied())
-        .collect();
+    let shared = Vec::from_iter(named.iter().filter_map(|item| places.get(&item.key())));
     if shared.first() < shared.last() {
         let message = "the entries stand in the same order as without `DESC`";
         out.breach(&answer.first, "/items", message);

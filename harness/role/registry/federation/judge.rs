@@ -7,7 +7,7 @@ use super::vector::{Request, Vector};
 use crate::catalogue::req;
 use crate::mocks::peer::{Behaviour, Heard, MAX_ECHOES};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
-use crate::role::registry::answer::{Answer, Page};
+use crate::role::registry::answer::{Answer, Page, elements};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::check::advances;
 use crate::role::registry::index::Index;
@@ -51,10 +51,8 @@ impl FederatedSearch<'_> {
         first.unobstructed()?;
         // Nothing holds the canary, so a path that has it may well be missing.
         if first.status != 200 && !(is_get && first.status == 404) {
-            return Err(Stop::Inconclusive(format!(
-                "the request got status {}",
-                first.status
-            )));
+            let reason = format!("the request got status {}", first.status);
+            return Err(Stop::Inconclusive(reason));
         }
 
         let mut check = |requirement, hint, check: &dyn Fn(&mut Assertion)| {
@@ -151,11 +149,8 @@ impl FederatedSearch<'_> {
     fn valid_request(&self, trial: &mut Trial) {
         let requirement = req!("federation.auto-request-valid");
         // A registry may also explore its peer, to learn where a query is worth sending.
-        let searches = self
-            .heard
-            .iter()
-            .filter(|it| !it.path.ends_with("/explore"));
-        for heard in searches {
+        let is_search = |heard: &&Heard| !heard.path.ends_with("/explore");
+        for heard in self.heard.iter().filter(is_search) {
             let is_json = request::is_json(&heard.content_type);
             let faults = if heard.method == "POST" && heard.path.ends_with("/search") && is_json {
                 request::schema_errors(&heard.body, &trial.judgement)
@@ -167,10 +162,8 @@ impl FederatedSearch<'_> {
             for fault in faults {
                 let message = format!("our peer got {}: {fault}", quote(&heard.body));
                 let hint = "ask a peer as a client would: POST /search, with only the members that ARD defines";
-                trial.blame(
-                    &self.answer.first.exchange,
-                    Breach::new(requirement, "", message).hint(hint),
-                );
+                let breach = Breach::new(requirement, "", message);
+                trial.blame(&self.answer.first.exchange, breach.hint(hint));
             }
         }
     }
@@ -183,11 +176,8 @@ impl FederatedSearch<'_> {
             url.port_or_known_default() == Some(self.port) || self.route.is_some_and(is_route)
         };
         let url = |referral: &Value| Url::parse(referral["url"].as_str()?).ok().filter(ours);
-        let listed = self.answer.first.body["referrals"].as_array();
-        let numbered = listed.into_iter().flatten().enumerate();
-        numbered
-            .filter_map(|(index, it)| Some((index, url(it)?)))
-            .collect()
+        let listed = elements(&self.answer.first.body["referrals"]).enumerate();
+        Vec::from_iter(listed.filter_map(|(index, it)| Some((index, url(it)?))))
     }
 
     fn referred(&self, out: &mut Assertion) {
@@ -202,11 +192,8 @@ impl FederatedSearch<'_> {
         let searches = |url: &Url| url.path().trim_end_matches('/').ends_with("/search");
         for (index, url) in referrals.iter().filter(|(_, url)| !searches(url)) {
             let message = format!("our peer answers no search at {}", quote(url.as_str()));
-            out.breach(
-                &self.answer.first,
-                &format!("/referrals/{index}/url"),
-                message,
-            );
+            let pointer = format!("/referrals/{index}/url");
+            out.breach(&self.answer.first, &pointer, message);
         }
         out.needs(!referrals.is_empty(), "no referral names our peer");
     }

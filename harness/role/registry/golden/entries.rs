@@ -77,11 +77,11 @@ pub fn steady(shared: &Shared<'_>, first: &Answer, again: &Answer, out: &mut Ass
 /// cap on results would have limited the unfiltered answer too, and a cap on pages would have left
 /// the last page full.
 fn is_whole(answer: &Answer, plain: &Answer) -> bool {
-    let count = answer.items().count();
+    let count = answer.count();
     let length = |page: &Page| page.items(answer.call.endpoint).count() as u64;
     let asked = answer.call.members["pageSize"].as_u64().unwrap_or(0);
     let served = plain.pages().map(length).max().unwrap_or(0);
-    answer.ended() && count < plain.items().count() && length(answer.last()) < asked.min(served)
+    answer.ended() && count < plain.count() && length(answer.last()) < asked.min(served)
 }
 
 fn in_order(shared: &Shared<'_>, answer: &Answer, order: &[String], out: &mut Assertion) {

@@ -10,7 +10,7 @@ use super::shared::Shared;
 use super::vector::Vector;
 use crate::catalogue::req;
 use crate::record::quote;
-use crate::role::registry::answer::{Answer, Page};
+use crate::role::registry::answer::{Answer, Page, elements};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::{Bucket, buckets, whole_number};
 use crate::rules::json::child;
@@ -31,14 +31,15 @@ struct FacetAnswer<'a> {
 pub fn judge(shared: &Shared<'_>, vector: &Vector, answer: &Answer, trial: &mut Trial) {
     let request = &answer.call.members;
     let wanted = &request["query"]["filter"]["publisher"];
-    let mut wanted = wanted
-        .as_array()
-        .map_or(std::slice::from_ref(wanted), Vec::as_slice)
-        .iter()
-        .map(Value::as_str);
-    let confined = wanted.all(|name| name.is_some_and(|name| shared.own_publishers.contains(name)));
-    let asked = request["resultType"]["facets"].as_array();
-    for asked in asked.into_iter().flatten() {
+    let is_own = |name: &Value| {
+        name.as_str()
+            .is_some_and(|it| shared.own_publishers.contains(it))
+    };
+    let confined = match wanted {
+        Value::Array(names) => names.iter().all(is_own),
+        name => is_own(name),
+    };
+    for asked in elements(&request["resultType"]["facets"]) {
         let field = asked["field"].as_str().unwrap_or_default();
         let Some(expected) = vector.expect.facets.get(field) else {
             continue;
@@ -106,10 +107,8 @@ impl FacetAnswer<'_> {
             // An unrelated entry may spell the value in another case, and get its own bucket.
             let bucket = alike.iter().find(|bucket| bucket.value == *value);
             let name = quote(value);
-            match bucket
-                .or(alike.first().filter(|_| exact))
-                .map(|one| one.count)
-            {
+            let bucket = bucket.or(alike.first().filter(|_| exact));
+            match bucket.map(|one| one.count) {
                 Some(Some(count)) if count < due || (exact && count > due) => {
                     let message = format!("{name} has a count of {count}, but {due} fixtures fit");
                     self.breach(message, out);
@@ -130,10 +129,8 @@ impl FacetAnswer<'_> {
     fn limit(&self, out: &mut Assertion) {
         let (shown, most) = (self.buckets.len() as u64, self.most());
         if shown > most {
-            self.breach(
-                format!("there are {shown} buckets, and the limit is {most}"),
-                out,
-            );
+            let message = format!("there are {shown} buckets, and the limit is {most}");
+            self.breach(message, out);
         }
         let due = self.expected.values().filter(|due| **due >= self.least());
         let tested = shown > 0 && due.count() as u64 > most;

@@ -84,12 +84,8 @@ impl<'a> Shared<'a> {
             Request::Explore(_) => survey.explore.clone()?,
             Request::List(_) => survey.list.clone()?,
         }
-        let works = |key: &str| survey.terms.get(key).is_some_and(|term| term.works);
         let mut common = vector.request.keys().filter(|key| COMMON.contains(key));
-        common.find(|key| !works(key)).map_or(Ok(()), |key| {
-            let reason = format!("no `{key}` filter was seen to work");
-            Err(Stop::Inconclusive(reason))
-        })
+        common.try_for_each(|key| survey.filter_works(key))
     }
 
     /// `Err` unless the control's filter was seen to keep some fixtures and drop others.

@@ -25,13 +25,8 @@ impl SeedCommand {
         let mut command = Command::new("sh");
         command.args(["-c", line]);
         command.env("ARD_FIXTURE_PATH", folder.path().join("ard.json"));
-        command.env(
-            "ARD_FIXTURE_URL",
-            publisher
-                .url
-                .join(&edition.traits().well_known_path)?
-                .as_str(),
-        );
+        let manifest = publisher.url.join(&edition.traits().well_known_path)?;
+        command.env("ARD_FIXTURE_URL", manifest.as_str());
         command.env("ARD_PUBLISHER_URL", publisher.url.as_str());
         if let Some(authority) = &publisher.authority {
             std::fs::write(folder.path().join("ca.pem"), authority.pem())?;
@@ -45,23 +40,17 @@ impl SeedCommand {
     }
 
     pub fn run(&mut self, entries: &[Value], timeout: Duration) -> Result<()> {
-        std::fs::write(
-            self.folder.path().join("ard.json"),
-            fixtures::manifest(entries),
-        )?;
-        let process = self
-            .process
-            .insert(Process::start(&mut self.command, Stdio::null())?);
-        match tokio::task::block_in_place(|| process.wait_alone(timeout)) {
-            Ok(true) => Ok(()),
-            // Its output could hold the operator's secrets, so it goes to them and not to a report.
-            ended => {
-                let error = ended
-                    .err()
-                    .unwrap_or_else(|| std::io::Error::other("it did not exit with 0"));
-                console::warn(&format!("--seed: {}", process.explain(&error)));
-                bail!("the --seed command failed, or did not end within --seed-timeout")
-            }
-        }
+        let path = self.folder.path().join("ard.json");
+        std::fs::write(path, fixtures::manifest(entries))?;
+        let process = Process::start(&mut self.command, Stdio::null())?;
+        let process = self.process.insert(process);
+        let error = match tokio::task::block_in_place(|| process.wait_alone(timeout)) {
+            Ok(true) => return Ok(()),
+            Ok(false) => std::io::Error::other("it did not exit with 0"),
+            Err(error) => error,
+        };
+        // Its output could hold the operator's secrets, so it goes to them and not to a report.
+        console::warn(&format!("--seed: {}", process.explain(&error)));
+        bail!("the --seed command failed, or did not end within --seed-timeout")
     }
 }

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::faithful::compare;
 use super::probes::{self, SeededProbe};
@@ -136,37 +136,26 @@ fn all_known(shown: &Shown<'_>, entries: &[&Value], trial: &mut Trial) {
 }
 
 fn one_probe(shown: &Shown<'_>, probe: &SeededProbe, trial: &mut Trial) -> Result<(), Stop> {
-    let has_control = !shown
-        .get(&probes::control(trial.judgement.edition()))
-        .is_empty();
+    let control = probes::control(trial.judgement.edition());
+    let has_control = !shown.get(&control).is_empty();
     for entry in &probe.entries {
         let identifier = entry["identifier"].as_str().unwrap_or_default();
-        let respelled = shown
-            .respelled(identifier)
-            .filter(|_| probe.entries.len() == 1);
-        match (shown.get(entry), respelled) {
-            ([], Some(item)) => {
-                let message = format!(
-                    "{} came back as {}",
-                    quote(identifier),
-                    quote(&item.identifier())
-                );
+        match (shown.get(entry), shown.respelled(identifier)) {
+            ([], Some(item)) if probe.entries.len() == 1 => {
+                let (sent, returned) = (quote(identifier), quote(&item.identifier()));
+                let message = format!("{sent} came back as {returned}");
+                let at = child(&item.pointer(), "identifier");
+                let hint = "keep an identifier character for character";
                 for requirement in [req!("urn.kind.preserved"), req!("ingest.faithful")] {
-                    let breach =
-                        Breach::new(requirement, child(&item.pointer(), "identifier"), &message);
-                    trial.blame(
-                        &item.page.exchange,
-                        breach.hint("keep an identifier character for character"),
-                    );
+                    let breach = Breach::new(requirement, &at, &message);
+                    trial.blame(&item.page.exchange, breach.hint(hint));
                 }
             }
-            ([], None) if has_control && shown.dropped(entry, probe.kept, trial) => {}
-            ([], None) if shown.list_too_long => return Err(out_of_reach(entry)),
-            ([], None) => {
-                return Err(Stop::Inconclusive(
-                    "the entry did not show, and without a whole List that proves nothing"
-                        .to_owned(),
-                ));
+            ([], _) if has_control && shown.dropped(entry, probe.kept, trial) => {}
+            ([], _) if shown.list_too_long => return Err(out_of_reach(entry)),
+            ([], _) => {
+                let reason = "the entry did not show, and without a whole List that proves nothing";
+                return Err(Stop::Inconclusive(reason.to_owned()));
             }
             _ => {
                 trial.judgement.saw(probe.kept);
@@ -179,28 +168,29 @@ fn one_probe(shown: &Shown<'_>, probe: &SeededProbe, trial: &mut Trial) -> Resul
 }
 
 async fn score_twins(session: &mut Session<'_>, trial: &mut Trial) -> Result<(), Stop> {
-    let answer = session.walk(search(&json!(TWINS)), 1).await?;
-    let twin = |side: &str| {
-        answer.items().find(|item| {
-            item.identifier()
-                .is_some_and(|id| id.ends_with(&format!("{TWINS}-{side}")))
-        })
+    let answer = session.walk(search(TWINS), 1).await?;
+    let scores = |side: &str| {
+        let name = format!("{TWINS}-{side}");
+        let is_twin = |id: &str| id.ends_with(&name);
+        let item = answer
+            .items()
+            .find(|it| it.identifier().is_some_and(is_twin))?;
+        Some((item, item.value["score"].as_f64()?))
     };
-    let scores = |side| twin(side).and_then(|item| Some((item, item.value["score"].as_f64()?)));
     let (Some((item, east)), Some((_, west))) = (scores("east"), scores("west")) else {
-        return Err(answer.first.obstacle().unwrap_or(Stop::Inconclusive(
-            "search did not score both twins".to_owned(),
-        )));
+        answer.first.unobstructed()?;
+        let reason = "search did not score both twins";
+        return Err(Stop::Inconclusive(reason.to_owned()));
     };
     let requirement = req!("search.score-relevance-only");
     trial.judgement.saw(requirement);
     // The twins' names differ by one word, which may move a score a little.
     if (east - west).abs() > 5.0 {
         let message = format!("the twin with trust data scores {east}, and the one without {west}");
+        let breach = Breach::new(requirement, child(&item.pointer(), "score"), message);
         trial.blame(
             &item.page.exchange,
-            Breach::new(requirement, child(&item.pointer(), "score"), message)
-                .hint("keep trust out of `score`"),
+            breach.hint("keep trust out of `score`"),
         );
     }
     Ok(())

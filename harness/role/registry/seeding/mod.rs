@@ -50,12 +50,7 @@ pub struct Seeded {
 }
 
 pub fn cases() -> Result<Vec<Case>> {
-    Ok([
-        ingestion_cases().to_vec(),
-        held::cases()?,
-        trust::cases().to_vec(),
-    ]
-    .concat())
+    Ok([&ingestion_cases()[..], &held::cases()?, &trust::cases()].concat())
 }
 
 pub fn ingestion_cases() -> [Case; 2] {
@@ -90,10 +85,8 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     }
     let (mut command, mut site) = (None, None);
     if let Some(publisher) = seeding.publisher {
-        command = seeding
-            .command
-            .map(|line| SeedCommand::new(&line, &publisher, edition))
-            .transpose()?;
+        let prepare = |line: String| SeedCommand::new(&line, &publisher, edition);
+        command = seeding.command.map(prepare).transpose()?;
         site = Some(publisher.publish(&entries, &canaries.in_page, edition)?);
     }
     let failure = replay_log.see("seeding/failure", || {

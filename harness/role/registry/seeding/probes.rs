@@ -3,7 +3,7 @@
 //! Most are the valid parser vectors. They all answer to one word, so that a search finds them.
 
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -14,6 +14,7 @@ use crate::role::parser::{self, Expect, Vector};
 use crate::rules::{json, urn};
 use crate::runner::Case;
 use crate::transport::adapter::Operation;
+use crate::transport::lock;
 
 pub const WORD: &str = "limpet";
 /// A vector that holds one of these is not seeded: a registry may follow or flatten a catalog or
@@ -34,7 +35,12 @@ pub struct SeededProbe {
 
 /// The plainest entry. Where it is missing too, a dropped probe says nothing about its form.
 pub fn control(edition: Edition) -> Value {
-    entry(&spelled("urn:air:vectors.example:probe:plain", edition))
+    named("plain", edition)
+}
+
+fn named(name: &str, edition: Edition) -> Value {
+    let identifier = format!("urn:air:vectors.example:probe:{name}");
+    entry(&spelled(&identifier, edition))
 }
 
 /// The fixtures with every probe among them. The sentinel stays last.
@@ -50,7 +56,7 @@ pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
 /// The probes of an edition. They are made once, when they are first asked for.
 pub fn all(edition: Edition) -> Result<&'static [SeededProbe]> {
     static MADE: Mutex<BTreeMap<Edition, &[SeededProbe]>> = Mutex::new(BTreeMap::new());
-    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut made = lock(&MADE);
     Ok(match made.entry(edition) {
         Entry::Occupied(made) => made.get(),
         Entry::Vacant(place) => place.insert(of(parser::load::VECTORS.built_in()?, edition).leak()),
@@ -68,11 +74,9 @@ fn of(vectors: &[Vector], edition: Edition) -> Vec<SeededProbe> {
             continue;
         }
         seen.push(fingerprint);
-        let binds = vector.requirement.get().roles.contains(&Role::Registry);
-        let kept = if binds {
-            vector.requirement
-        } else {
-            req!("ingest.faithful")
+        let kept = match vector.requirement.get().roles.contains(&Role::Registry) {
+            true => vector.requirement,
+            false => req!("ingest.faithful"),
         };
         let description = format!("{} Such an entry comes back unchanged.", vector.description);
         probes.push(probe(&vector.id, &description, kept, vec![entry]));
@@ -82,12 +86,7 @@ fn of(vectors: &[Vector], edition: Edition) -> Vec<SeededProbe> {
 }
 
 fn own(edition: Edition) -> Vec<SeededProbe> {
-    let named = |name: &str| {
-        entry(&spelled(
-            &format!("urn:air:vectors.example:probe:{name}"),
-            edition,
-        ))
-    };
+    let named = |name| named(name, edition);
     let mut old = named("old-mcp-name");
     old["type"] = json!("application/mcp-server+json");
     let mut extra = named("unknown-member");
@@ -115,14 +114,11 @@ fn own(edition: Edition) -> Vec<SeededProbe> {
 }
 
 fn probe(name: &str, description: &str, kept: Req, entries: Vec<Value>) -> SeededProbe {
-    let mut requirements = vec![kept, req!("ingest.faithful"), req!("urn.kind.preserved")];
-    requirements.dedup();
-    let case = Case::new(&format!("seeded/held/{name}"), description, kept);
+    let mut case = Case::new(&format!("seeded/held/{name}"), description, kept);
+    case.requirements = vec![kept, req!("ingest.faithful"), req!("urn.kind.preserved")];
+    case.requirements.dedup();
     SeededProbe {
-        case: Case {
-            requirements,
-            ..case
-        },
+        case,
         kept,
         entries,
     }
@@ -134,7 +130,7 @@ fn is_clean(vector: &Vector, edition: Edition) -> bool {
         && vector
             .findings
             .iter()
-            .all(|finding| finding.severity < Severity::Warn)
+            .all(|it| it.severity < Severity::Warn)
 }
 
 /// The vector as an entry with an identifier of its own, and the text that sets it apart.
@@ -148,11 +144,8 @@ fn entry_of(vector: &Vector, edition: Edition) -> Option<(Value, String)> {
             .ends_with(".example")
             .then(|| (entry(&text), text.clone())),
         Operation::Manifest => {
-            let mut entry = json::parse(text.as_bytes())
-                .ok()?
-                .get("entries")?
-                .get(0)?
-                .clone();
+            let manifest = json::parse(text.as_bytes()).ok()?;
+            let mut entry = manifest["entries"].get(0)?.clone();
             let old = entry["identifier"].as_str()?.to_owned();
             urn::publisher(&old).filter(|publisher| *publisher == "vectors.example")?;
             let fingerprint = entry.to_string();

@@ -10,6 +10,7 @@ use crate::catalogue::req;
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
+use crate::role::registry::queries::{fits_list_filter, representative};
 use crate::role::registry::session::Session;
 use crate::runner::Trial;
 
@@ -37,15 +38,15 @@ impl<'a> EntrySample<'a> {
     /// Without List, an entry that has no representative query cannot be expected to show.
     pub fn draw(known: &[&'a Value], has_list: bool, seed: u64) -> Self {
         let mut users: HashMap<&str, usize> = HashMap::new();
-        for query in known.iter().flat_map(|entry| queries(entry)) {
+        for query in known.iter().flat_map(|entry| representative(entry)) {
             *users.entry(query).or_default() += 1;
         }
         let mut findable = known.to_vec();
-        findable.retain(|entry| has_list || queries(entry).next().is_some());
+        findable.retain(|entry| has_list || representative(entry).next().is_some());
         fastrand::Rng::with_seed(seed).shuffle(&mut findable);
         let sampled = |entry| Sampled {
             entry,
-            own_query: queries(entry).find(|query| users.get(query) == Some(&1)),
+            own_query: representative(entry).find(|query| users.get(query) == Some(&1)),
         };
         Self {
             population: findable.len(),
@@ -66,9 +67,9 @@ impl<'a> EntrySample<'a> {
         }
         // Those that have shown are searched for too, as the control.
         for Sampled { entry, own_query } in &self.entries {
-            let query = own_query.or_else(|| queries(entry).next());
+            let query = own_query.or_else(|| representative(entry).next());
             if let Some(query) = query.filter(|query| !self.searches.contains_key(query)) {
-                let answer = ask(search(&json!(query)), session).await?;
+                let answer = ask(search(query), session).await?;
                 self.searches.insert(query, answer.clone());
                 answers.push(answer);
             }
@@ -78,9 +79,8 @@ impl<'a> EntrySample<'a> {
         let unseen = self.unseen(&Shown::of(answers));
         let names = unseen.iter().map(|one| one.entry["displayName"].as_str());
         for name in names.flatten().filter(|name| asked.insert(*name)) {
-            answers.push(ask(search(&json!(name)), session).await?);
-            // List filters have no grammar, so nobody knows how to escape these.
-            if has_list && !name.contains(['\'', '"', ',', '\\']) {
+            answers.push(ask(search(name), session).await?);
+            if has_list && fits_list_filter(name) {
                 let filter = json!({"filter": format!("displayName = '{name}'"), "pageSize": 100});
                 answers.push(ask(Call::list(filter), session).await?);
             }
@@ -106,10 +106,8 @@ impl<'a> EntrySample<'a> {
             let answer = self.own_search(one);
             answer.is_some_and(|answer| answer.identifiers().contains(identifier))
         });
-        let missed = unseen
-            .iter()
-            .filter_map(|one| Some((one, self.own_search(one)?)));
-        let missed = Vec::from_iter(missed);
+        let searched = |one| Some((one, self.own_search(one)?));
+        let missed = Vec::from_iter(unseen.iter().copied().filter_map(searched));
         if controls.count() * CONTROLS < size || missed.is_empty() {
             return Err(Stop::Blocked(format!(
                 "only {tally}, and no List of up to {MOST_LIST_PAGES} pages settles it; \
@@ -132,16 +130,9 @@ impl<'a> EntrySample<'a> {
     }
 
     fn unseen(&self, shown: &Shown<'_>) -> Vec<&Sampled<'a>> {
-        let entries = self.entries.iter();
-        entries
-            .filter(|one| shown.get(one.entry).is_empty())
-            .collect()
+        let is_unseen = |one: &&Sampled| shown.get(one.entry).is_empty();
+        self.entries.iter().filter(is_unseen).collect()
     }
-}
-
-fn queries(entry: &Value) -> impl Iterator<Item = &str> {
-    let queries = entry["representativeQueries"].as_array();
-    queries.into_iter().flatten().filter_map(Value::as_str)
 }
 
 async fn ask(call: Call, session: &mut Session<'_>) -> Result<Answer, Stop> {

@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::record::{Stop, quote};
 use crate::role::registry::answer::Answer;
@@ -71,11 +71,11 @@ pub async fn wait_for(
     session: &mut Session<'_>,
     deadline: Deadline<'_>,
 ) -> Result<Presence, Stop> {
-    let mut pause = FIRST_PAUSE;
+    let (name, mut pause) = (&entry["identifier"], FIRST_PAUSE);
     loop {
         let last = deadline.has_passed();
         let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
-        let texts = texts.into_iter().filter(|text| text.is_string());
+        let texts = texts.into_iter().filter_map(Value::as_str);
         let mut calls: Vec<(Call, usize)> = texts.map(|text| (search(text), 1)).collect();
         // Search need not find an entry at all (ruling A42), so only List can show that it is absent.
         if last || pause == FIRST_PAUSE {
@@ -92,7 +92,7 @@ pub async fn wait_for(
             if let Some(obstacle) = answer.first.obstacle().filter(|_| pages == 1) {
                 return Err(obstacle);
             }
-            if shows(&answer, entry) {
+            if answer.items().any(|it| it.value["identifier"] == *name) {
                 return Ok(Presence::Shown);
             }
             if pages > 1 && answer.ended() {
@@ -133,7 +133,7 @@ async fn when_up(
 ) -> Result<Answer, Stop> {
     let mut pause = FIRST_PAUSE;
     loop {
-        let answer = session.walk(search(&json!(text)), 2).await;
+        let answer = session.walk(search(text), 2).await;
         if !deadline.tolerates_outage(session) || deadline.has_passed() {
             return answer;
         }
@@ -141,8 +141,8 @@ async fn when_up(
     }
 }
 
-pub fn search(text: &Value) -> Call {
-    Call::search(json!({"query": {"text": text}, "pageSize": 100}))
+pub fn search(text: &str) -> Call {
+    Call::text(text, 100)
 }
 
 /// Whether a walk stopped at our limit, with pages to go.
@@ -157,10 +157,4 @@ pub fn out_of_reach(entry: &Value) -> Stop {
          index its representative queries, or leave its case out with --skip",
         quote(&entry["identifier"])
     ))
-}
-
-fn shows(answer: &Answer, entry: &Value) -> bool {
-    answer
-        .items()
-        .any(|item| item.value["identifier"] == entry["identifier"])
 }

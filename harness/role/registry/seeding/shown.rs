@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::probes;
 use super::sentinel::{LIST_PAGES, MOST_LIST_PAGES, is_too_long, search};
@@ -37,7 +37,7 @@ pub async fn gather(
 ) -> Result<Vec<Answer>, Stop> {
     let searches = survey.index.searches();
     let mut answers: Vec<Answer> = searches.map(|(_, answer)| answer.clone()).collect();
-    let probe_search = probed.then(|| search(&json!(probes::WORD)));
+    let probe_search = probed.then(|| search(probes::WORD));
     let list = survey.list.is_ok().then(Call::whole_list);
     for call in probe_search.into_iter().chain(list) {
         answers.push(session.walk(call, LIST_PAGES).await?);
@@ -78,17 +78,14 @@ impl<'a> Shown<'a> {
                 }
             }
         }
-        let whole = answers.iter().find(|it| is_plain_list(it) && it.ended());
+        let lists = || answers.iter().filter(|it| is_plain_list(it));
         let is_probing = |answer: &&Answer| answer.call.members["query"]["text"] == probes::WORD;
-        let probes_ended = answers.iter().filter(is_probing).any(Answer::ended);
         Self {
             items,
             twins,
-            whole,
-            list_too_long: answers
-                .iter()
-                .any(|it| is_plain_list(it) && is_too_long(it)),
-            probes_ended,
+            whole: lists().find(|list| list.ended()),
+            list_too_long: lists().any(is_too_long),
+            probes_ended: answers.iter().filter(is_probing).any(Answer::ended),
         }
     }
 
@@ -138,10 +135,8 @@ impl<'a> Shown<'a> {
     /// Blames a missing entry where that is certain, and says whether it did.
     pub fn dropped(&self, entry: &Value, requirement: Req, trial: &mut Trial) -> bool {
         let Some(list) = self.whole else { return false };
-        let message = format!(
-            "{} is in no search and not in List",
-            quote(&entry["identifier"])
-        );
+        let name = quote(&entry["identifier"]);
+        let message = format!("{name} is in no search and not in List");
         let breach = Breach::new(requirement, "/items", message)
             .hint("the entry is valid, so keep it under its identifier");
         trial.blame(&list.first.exchange, breach);

@@ -8,8 +8,9 @@ use super::probes;
 use super::shown::{Shown, gather};
 use crate::catalogue::fixtures::Trust;
 use crate::catalogue::{Condition, Edition, Req, req};
-use crate::record::{Breach, Stop, quote};
+use crate::record::{Stop, quote};
 use crate::role::registry::answer::Item;
+use crate::role::registry::assertion::Assertion;
 use crate::role::registry::known::Known;
 use crate::role::registry::target::Target;
 use crate::runner::{Case, Job, Run, Trial};
@@ -36,14 +37,9 @@ pub fn cases() -> [Case; 2] {
 
 /// Puts the three entries before the sentinel.
 pub fn add_entries(entries: &mut Vec<Value>, edition: Edition) {
-    let Trust {
-        signed,
-        tampered,
-        misaligned,
-        ..
-    } = Trust::load(edition);
+    let trust = Trust::load(edition);
     let at = entries.len().saturating_sub(1);
-    entries.splice(at..at, [signed, tampered, misaligned]);
+    entries.splice(at..at, [trust.signed, trust.tampered, trust.misaligned]);
 }
 
 /// `verifies` is whether the operator says that the registry verifies signatures.
@@ -77,15 +73,9 @@ fn misaligned(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<Str
         return Ok("dropped the misaligned entry".to_owned());
     };
     let identity = quote(&trust.misaligned["trustManifest"]["identity"]);
-    let message = format!(
-        "{} is served, although its identity is {identity}",
-        quote(&item.identifier())
-    );
+    let what = format!("is served, although its identity is {identity}");
     let hint = "refuse an entry whose identity is from a domain unrelated to its publisher";
-    trial.blame(
-        &item.page.exchange,
-        Breach::new(MISALIGNED, item.pointer(), message).hint(hint),
-    );
+    blame(*item, MISALIGNED, &what, hint, trial);
     Ok("serves the misaligned entry".to_owned())
 }
 
@@ -117,26 +107,23 @@ fn tampered(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<Strin
         trial.judgement.saw(VERIFIES);
         return Ok("serves the tampered entry, but marks or scores it differently".to_owned());
     }
-    let message = format!(
-        "{} is served just like its well-signed twin",
-        quote(&item.identifier())
-    );
+    let what = "is served just like its well-signed twin";
     let hint =
         "verify the signature under the framework that `trustSchema` names, and act on the outcome";
-    trial.blame(
-        &item.page.exchange,
-        Breach::new(VERIFIES, item.pointer(), message).hint(hint),
-    );
+    blame(*item, VERIFIES, what, hint, trial);
     Ok("treats the tampered entry like the well-signed one".to_owned())
+}
+
+fn blame(item: Item<'_>, requirement: Req, what: &str, hint: &str, trial: &mut Trial) {
+    let mut assertion = Assertion::new(requirement, Some(hint));
+    assertion.breach_at(item, what);
+    assertion.record(trial);
 }
 
 /// What the registry added to an entry, less the texts that name this very entry.
 fn marks<'a>(items: &[Item<'a>], published: &Value) -> BTreeSet<(&'a str, String)> {
     let identifier = published["identifier"].as_str().unwrap_or_default();
-    let members = items
-        .iter()
-        .filter_map(|item| item.value.as_object())
-        .flatten();
+    let members = items.iter().filter_map(|it| it.value.as_object()).flatten();
     let added = members.filter(|(term, _)| published.get(term).is_none());
     added
         .map(|(term, value)| (term.as_str(), value.to_string().replace(identifier, "")))
