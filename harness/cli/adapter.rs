@@ -41,16 +41,12 @@ pub fn run(args: &Args) -> Result<u8> {
 
 fn wrapper_faults() -> PossibleValuesParser {
     let faults = WRAPPER_FAULTS.iter();
-    faults
-        .map(|it| choice(it.name, it.description, it.breaks))
-        .into()
+    PossibleValuesParser::new(faults.map(|it| choice(it.name, it.description, it.breaks)))
 }
 
 fn client_faults() -> PossibleValuesParser {
     let faults = CLIENT_FAULTS.iter();
-    faults
-        .map(|it| choice(it.name, it.description, it.breaks))
-        .into()
+    PossibleValuesParser::new(faults.map(|it| choice(it.name, it.description, it.breaks)))
 }
 
 fn choice(name: &'static str, description: &str, breaks: Req) -> PossibleValue {

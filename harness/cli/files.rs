@@ -136,9 +136,10 @@ fn paths(given: &ArgMatches, id: &str) -> Vec<PathBuf> {
 /// The files that a word of a command may stand for: a script, its data, a module or a program.
 fn files_meant_by(word: &str) -> impl Iterator<Item = PathBuf> {
     let expanded = word.split_once('/').and_then(|(start, rest)| {
-        let variable = start
-            .strip_prefix('$')
-            .or((start == "~").then_some("HOME"))?;
+        let variable = match start {
+            "~" => "HOME",
+            _ => start.strip_prefix('$')?,
+        };
         Some(Path::new(&std::env::var_os(variable.trim_matches(['{', '}']))?).join(rest))
     });
     let mut all = vec![word.into(), format!("{}.py", word.replace('.', "/")).into()];

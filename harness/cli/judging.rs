@@ -69,9 +69,9 @@ impl Judging {
         self.output.check_paths()?;
         self.write_baseline.as_deref().map_or(Ok(()), check_path)?;
         settings.add_path("baseline", &self.baseline);
-        let random_seed = || RandomState::new().hash_one(());
         settings.add(Setting::Only, &self.only);
         settings.add(Setting::Skip, &self.skip);
+        let random_seed = || RandomState::new().hash_one(());
         Ok(Run::new(Plan {
             edition: self.spec,
             selection: Selection {

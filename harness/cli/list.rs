@@ -70,9 +70,8 @@ pub fn run(args: &Args) -> Result<u8> {
             continue;
         }
         let grade = row.grade(args.spec);
-        let severity = grade.map_or(format!("not in {}", args.spec), |it| {
-            it.severity.to_string()
-        });
+        let severity = grade.map(|it| it.severity.to_string());
+        let severity = severity.unwrap_or_else(|| format!("not in {}", args.spec));
         let section = grade.and_then(|it| it.section.as_deref()).unwrap_or("-");
         let (id, level, basis, summary) = (&row.id, row.level, row.basis, &row.summary);
         rows.push(format!(

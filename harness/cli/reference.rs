@@ -56,11 +56,12 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 
     let mut options = Options::new(args.spec);
     for name in &args.fault {
-        let fault = find("fault", name, registry::faults(), |it| it.name)?;
-        options.faults.push(fault);
+        let known = registry::faults().map(|fault| (fault.name, fault));
+        options.faults.push(find("fault", name, known.collect())?);
     }
     for name in &args.variation {
-        let variation = find("variation", name, registry::variations(), |it| it.name)?;
+        let known = registry::variations().iter().map(|one| (one.name, one));
+        let variation = find("variation", name, known.collect())?;
         if !variation.is_legal_in(args.spec) {
             bail!("the variation {name} is not legal in ARD {}", args.spec);
         }
@@ -112,29 +113,25 @@ fn table() -> String {
     faults.chain(variations).collect()
 }
 
-fn find<T>(
-    kind: &str,
-    name: &str,
-    known: impl IntoIterator<Item = T>,
-    name_of: fn(&T) -> &str,
-) -> anyhow::Result<T> {
+fn find<T: Copy>(kind: &str, name: &str, known: Vec<(&str, T)>) -> anyhow::Result<T> {
     let nearest = known
-        .into_iter()
-        .min_by_key(|it| strsim::levenshtein(name_of(it), name));
-    let found = nearest.with_context(|| format!("no {kind} is named {name:?}"))?;
-    let nearest = name_of(&found);
-    if nearest != name {
-        bail!("no {kind} is named {name:?}; the nearest is {nearest} (--list shows all)");
+        .iter()
+        .min_by_key(|(known, _)| strsim::levenshtein(known, name));
+    match nearest {
+        Some((known, found)) if *known == name => Ok(*found),
+        Some((known, _)) => {
+            bail!("no {kind} is named {name:?}; the nearest is {known} (--list shows all)")
+        }
+        None => bail!("no {kind} is named {name:?}"),
     }
-    Ok(found)
 }
 
 /// Takes the file in again whenever it has changed and can be read.
 async fn follow(path: &Path, running: &registry::Running) -> anyhow::Result<u8> {
     let stamp = || {
         path.metadata()
-            .map(|it| (it.len(), it.modified().ok()))
             .ok()
+            .map(|file| (file.len(), file.modified().ok()))
     };
     let mut taken = stamp();
     loop {

@@ -54,10 +54,8 @@ impl SeedingArgs {
             "the --holds manifest has no entries"
         );
         let url = self.publish_url.as_deref().map(origin).transpose()?;
-        let free_port = self
-            .seed
-            .is_some()
-            .then_some((Ipv4Addr::LOCALHOST, 0).into());
+        let any_port = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+        let free_port = self.seed.is_some().then_some(any_port);
         let publisher = match self.publish_listen.or(free_port) {
             Some(listen) => Some(FixturePublisher::bind(listen, url).await?),
             None if holds.is_none() => return Ok(None),

@@ -73,14 +73,10 @@ impl Secrets {
             for file in data::all() {
                 redactor.spare(file.bytes);
             }
-            for text in self
-                .public
-                .iter()
-                .map(String::as_str)
-                .chain([RECORD_SCHEMA])
-            {
+            for text in &self.public {
                 redactor.spare(text.as_bytes());
             }
+            redactor.spare(RECORD_SCHEMA.as_bytes());
         }
         redactor
     }

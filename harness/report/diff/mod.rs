@@ -111,10 +111,8 @@ fn keys(record: &Record) -> impl Iterator<Item = (&str, &str)> {
 /// What can change a result while the implementation stays the same.
 fn facts(record: &Record) -> [(&'static str, String); 7] {
     let flags = |names: &[&str]| {
-        let given = record
-            .settings
-            .iter()
-            .filter(|(name, _)| names.contains(&name.as_str()));
+        let setting = |name: &&str| record.settings.get_key_value(*name);
+        let given = names.iter().filter_map(setting);
         let given =
             given.flat_map(|(name, all)| all.iter().map(move |it| format!("--{name} {it}")));
         given.collect::<Vec<_>>()

@@ -49,12 +49,9 @@ pub fn diff(diff: &Diff, verbose: bool) -> String {
             let (case, rule) = (visible(change.case), visible(change.requirement));
             if *kind <= Kind::Warned {
                 lines.push(format!("  {BOLD}{case}{BOLD:#}"));
-                lines.extend(
-                    change
-                        .lines()
-                        .iter()
-                        .map(|it| format!("  {}", labelled(it))),
-                );
+                for line in change.lines() {
+                    lines.push(format!("  {}", labelled(&line)));
+                }
             } else {
                 let movement = change.movement();
                 lines.push(format!("  {case} {DIM}({rule}){DIM:#}: {movement}"));

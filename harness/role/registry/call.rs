@@ -1,6 +1,5 @@
 //! One request to a registry, before it has an address.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -35,7 +34,7 @@ impl Call {
     }
 
     /// A search for a text, with no filter.
-    pub fn text(text: impl Serialize, page_size: u64) -> Self {
+    pub fn text(text: &str, page_size: u64) -> Self {
         Self::search(json!({"query": {"text": text}, "pageSize": page_size}))
     }
 

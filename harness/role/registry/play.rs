@@ -104,17 +104,22 @@ impl Player<'_, '_> {
             Need::Search => return survey.search.clone(),
             Need::Explore => return survey.explore.clone(),
             Need::List => return survey.list.clone(),
-            Need::Credentials if !self.has_credentials => {
+            Need::TermWorks => return survey.filter_works(name),
+            Need::Credentials if self.has_credentials => return Ok(()),
+            Need::Credentials => {
                 let reason = "no credentials were given with --header";
                 return Err(Stop::Skipped(reason.to_owned()));
             }
-            Need::Results if survey.index.broadest().is_none() => "no search found anything",
-            Need::Pages if !survey.search_pages => "no search gave a page token",
-            Need::TermWorks => return survey.filter_works(name),
-            Need::TermSometimesAbsent if !term.is_some_and(|term| term.sometimes_absent) => {
+            Need::Results if survey.index.broadest().is_some() => return Ok(()),
+            Need::Results => "no search found anything",
+            Need::Pages if survey.search_pages => return Ok(()),
+            Need::Pages => "no search gave a page token",
+            Need::TermSometimesAbsent if term.is_some_and(|it| it.sometimes_absent) => {
+                return Ok(());
+            }
+            Need::TermSometimesAbsent => {
                 &format!("the registry did not show entries both with and without `{name}`")
             }
-            _ => return Ok(()),
         };
         Err(Stop::Inconclusive(lack.to_owned()))
     }

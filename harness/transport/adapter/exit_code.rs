@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use super::{Adapter, Answer, Hello, Operation};
@@ -42,16 +42,14 @@ impl Adapter for ExitCodeAdapter {
         if !by_file {
             process.write(input.to_vec());
         }
-        let error = match process.wait(self.timeout) {
-            Ok(status) if status.code() == Some(0) => return Ok(Answer::valid()),
-            Ok(status) if status.code() == Some(1) => {
-                return Ok(Answer::invalid("it exited with 1"));
-            }
-            Ok(status) => io::Error::other(format!(
+        let read = |status: ExitStatus| match status.code() {
+            Some(0) => Ok(Answer::valid()),
+            Some(1) => Ok(Answer::invalid("it exited with 1")),
+            _ => Err(io::Error::other(format!(
                 "the command neither accepted nor rejected ({status})"
-            )),
-            Err(error) => error,
+            ))),
         };
-        Err(process.explain(&error))
+        let answer = process.wait(self.timeout).and_then(read);
+        answer.map_err(|error| process.explain(&error))
     }
 }

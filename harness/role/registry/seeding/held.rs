@@ -188,10 +188,8 @@ async fn score_twins(session: &mut Session<'_>, trial: &mut Trial) -> Result<(),
     if (east - west).abs() > 5.0 {
         let message = format!("the twin with trust data scores {east}, and the one without {west}");
         let breach = Breach::new(requirement, child(&item.pointer(), "score"), message);
-        trial.blame(
-            &item.page.exchange,
-            breach.hint("keep trust out of `score`"),
-        );
+        let hint = "keep trust out of `score`";
+        trial.blame(&item.page.exchange, breach.hint(hint));
     }
     Ok(())
 }

@@ -130,7 +130,7 @@ fn is_clean(vector: &Vector, edition: Edition) -> bool {
         && vector
             .findings
             .iter()
-            .all(|it| it.severity < Severity::Warn)
+            .all(|finding| finding.severity < Severity::Warn)
 }
 
 /// The vector as an entry with an identifier of its own, and the text that sets it apart.

@@ -71,7 +71,8 @@ pub async fn wait_for(
     session: &mut Session<'_>,
     deadline: Deadline<'_>,
 ) -> Result<Presence, Stop> {
-    let (name, mut pause) = (&entry["identifier"], FIRST_PAUSE);
+    let name = &entry["identifier"];
+    let mut pause = FIRST_PAUSE;
     loop {
         let last = deadline.has_passed();
         let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
