@@ -5,10 +5,8 @@
 //! ```
 //! use ard_conformance::Edition;
 //! use ard_conformance::generate::{Intent, Kind, Unstructured, sample};
-//! # use ard_conformance::{Adapter, Operation, Validator};
 //! # fn parse(bytes: &[u8]) -> Option<()> {
-//! #     let answer = Validator::default().answer(Operation::Manifest, bytes).ok()?;
-//! #     (serde_json::json!(answer)["verdict"] == "valid").then_some(())
+//! #     ard_conformance::validate::manifest(bytes, Edition::V091).is_valid().then_some(())
 //! # }
 //!
 //! fn target(data: &[u8]) {
