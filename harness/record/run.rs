@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Chain, Change, Exchange, Finding, Lead, Outcome, Waivers};
+use super::{CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Waivers};
 use crate::catalogue::{Basis, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
@@ -40,6 +40,9 @@ pub struct Record {
     pub gaps: Vec<String>,
     /// What we learned about the target on the way, a sentence each.
     pub observations: Vec<String>,
+    /// What a registry was seen to do. Empty for other targets.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<Feature>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Waivers>,
     /// The entries whose trust data was looked at. A run keeps a bounded number, gravest first.

@@ -69,6 +69,7 @@ impl Run {
             settings: self.plan.settings,
             gaps: self.gaps,
             observations: self.observations,
+            features: Vec::new(),
             baseline: None,
             trust: Vec::new(),
             sources: Vec::new(),
