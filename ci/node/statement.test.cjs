@@ -7,6 +7,14 @@ const { pathToFileURL } = require("node:url");
 const { launch } = require("./launch.cjs");
 
 const { ARD = "", REPORT = "", DEMO = "" } = process.env;
+const KEYS = "type tags capabilities version publisher attestation metadata namespaced";
+const FEATURES = [
+  ...KEYS.split(" ").map((key) => ({ name: `filter-${key}`, state: "shown" })),
+  { name: "search", state: "shown" },
+  { name: "paging", state: "failed" },
+  { name: "explore", state: "declined" },
+  ...["list", "ingestion", "federation", "wrapper"].map((name) => ({ name, state: "not-shown" })),
+];
 
 /**
  * @param {string} id
@@ -35,6 +43,7 @@ function crowded() {
     result("advice", "fail", advice),
     ...many.map((text) => result(text, "fail", [text])),
     result("error", "error", []),
+    { ...result("added", "inconclusive", []), added: true },
     result("inconclusive", "inconclusive", []),
   );
   // Only a record of another suite may name requirements that our catalogue lacks.
@@ -46,6 +55,7 @@ function crowded() {
     strict: true,
     partial: true,
     gaps: many,
+    features: FEATURES.map((feature, n) => ({ ...feature, reason: many[n] })),
     baseline: { waived, new: unwaived, stale: [], exitCode: 1 },
   });
   const name = `${DEMO}-crowded`;

@@ -27,7 +27,7 @@ pub fn differences(record: &Record, again: &Record) -> Vec<String> {
 }
 
 /// For a record of another release. Its wording and its catalogue are left out, and so is what it
-/// could not have known: a later member, or a later case that finds nothing.
+/// could not have known: a later member or feature, or a later case that finds nothing.
 pub fn differences_in_substance(record: &Record, again: &Record) -> Vec<String> {
     let [mut said, mut found] = [record, again].map(|record| {
         let mut claims = results(record);
@@ -41,8 +41,16 @@ pub fn differences_in_substance(record: &Record, again: &Record) -> Vec<String> 
             found.remove(&(3, format!("details of {}", case.id)));
         }
     }
-    // The record must not pass off as tested what no case exercised.
-    let exercised = again.results.iter().flat_map(|case| &case.requirements);
+    let stated: BTreeSet<_> = record.features.iter().map(|it| it.name).collect();
+    for later in again
+        .features
+        .iter()
+        .filter(|it| !stated.contains(&it.name))
+    {
+        found.remove(&(1, format!("feature {}", later.name)));
+    }
+    // The record must not pass off as tested what no built-in case exercised.
+    let exercised = again.built_in_cases().flat_map(|case| &case.requirements);
     let exercised: HashSet<&String> = exercised.collect();
     let listed = record.requirements.iter();
     for info in listed.filter(|it| it.untested.is_none()) {
@@ -88,6 +96,9 @@ fn results(record: &Record) -> Claims {
         details.millis = 0;
         claim(3, &format!("details of {}", case.id), json!(details));
     }
+    for feature in &record.features {
+        claim(1, &format!("feature {}", feature.name), json!(feature));
+    }
     claim(2, "partial", json!(record.partial));
     claim(2, "profile", json!(record.profile));
     claim(2, "target", json!(record.target));
@@ -97,6 +108,8 @@ fn results(record: &Record) -> Claims {
     claim(5, "repeated cases", json!(repeats(cases)));
     let requirements = record.requirements.iter().map(|info| &info.id);
     claim(5, "repeated requirements", json!(repeats(requirements)));
+    let features = record.features.iter().map(|it| it.name.to_string());
+    claim(5, "repeated features", json!(repeats(features)));
     claim(5, "observations", json!(record.observations));
     claim(5, "trust", json!(record.trust));
     claim(5, "sources", json!(record.sources));
@@ -104,9 +117,9 @@ fn results(record: &Record) -> Claims {
     claims
 }
 
-fn repeats<'a>(ids: impl Iterator<Item = &'a String>) -> usize {
+fn repeats(ids: impl Iterator<Item = impl ToString>) -> usize {
     let mut seen = HashSet::new();
-    ids.filter(|id| !seen.insert(*id)).count()
+    ids.filter(|id| !seen.insert(id.to_string())).count()
 }
 
 fn compare(said: &Claims, found: &Claims) -> Vec<String> {

@@ -3,19 +3,16 @@
 use std::collections::HashMap;
 
 use crate::catalogue::catalogue;
-use crate::record::{Record, Verdict};
+use crate::record::Record;
 
 /// Adds `other` to `record`. Where both have a case, the graver result stays.
 pub fn merge(mut record: Record, mut other: Record) -> Record {
-    record.verdict = match (record.verdict, other.verdict) {
-        (Verdict::NotConformant, _) | (_, Verdict::Conformant) => record.verdict,
-        (_, verdict) => verdict,
-    };
     record.millis += other.millis;
     record.partial |= other.partial;
     other.gaps.retain(|gap| !record.gaps.contains(gap));
     record.gaps.extend(other.gaps);
     record.observations.extend(other.observations);
+    record.features.extend(other.features);
     record.trust.extend(other.trust);
     record.sources.extend(other.sources);
     record.exchanges.extend(other.exchanges);
@@ -29,10 +26,11 @@ pub fn merge(mut record: Record, mut other: Record) -> Record {
         &mut record.requirements,
         other.requirements,
         |info| &info.id,
-        |new, _| new.untested.is_none(),
+        |new, known| new.untested.is_none() || (known.added && !new.added),
     );
     let requirements = &mut record.requirements;
     requirements.sort_by_cached_key(|info| catalogue().find(&info.id));
+    record.verdict = record.due_verdict();
     record
 }
 

@@ -89,7 +89,9 @@ fn suite(record: &Record, run: &Run) -> Result<Suite> {
     Ok(suite)
 }
 
-async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Result<Record> {
+async fn registry(record: &Record, mut run: Run, transport: &dyn Transport) -> Result<Record> {
+    let suite = suite(record, &run)?;
+    run.mark_added(suite.added_registry_cases()?);
     // The replay log says whether the run had credentials, a peer or a wrapper.
     let options = registry::Options {
         queries: record.setting(Setting::Query).to_vec(),
@@ -101,7 +103,7 @@ async fn registry(record: &Record, run: Run, transport: &dyn Transport) -> Resul
             untrusted: record.has(Setting::Untrusted),
             ..Seeding::default()
         }),
-        ..registry::Options::new(target(record)?, suite(record, &run)?.registry()?)
+        ..registry::Options::new(target(record)?, suite.registry()?)
     };
     registry::run(run, options, transport).await
 }

@@ -12,7 +12,7 @@ use crate::transport::console::print;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits 1 if something broke, and otherwise 0, whatever the verdicts; 2 for a record that contradicts itself or its signature."
+    after_help = "Exits 1 if something broke or a feature is no longer shown, and otherwise 0, whatever the verdicts; 2 for a record that contradicts itself or its signature."
 )]
 pub struct Args {
     /// The earlier run record, as --json writes it

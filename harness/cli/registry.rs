@@ -67,8 +67,8 @@ impl Target {
 pub async fn run(args: Args) -> Result<u8> {
     let (base, http, mut settings) = args.target.read(&args.network)?;
     // The record says only that a wrapper was given, since its command may hold a secret.
-    settings.add("wrapper", args.wrapper.iter().map(|_| ""));
-    settings.add("peer-listen", args.peer_listen);
+    settings.add(Setting::Wrapper, args.wrapper.iter().map(|_| ""));
+    settings.add(Setting::PeerListen, args.peer_listen);
     let mut peer = None;
     if let Some(at) = args.peer_listen {
         let bound = Peer::bind(at).await;
@@ -90,6 +90,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut run = args.judging.start(settings)?;
     let probes = [wait::search(&options.base)];
     args.network.until_up(&mut run, &http, &probes).await;
+    run.mark_added(suite.added_registry_cases()?);
     suite.logged(&run.replay_log)?;
     let record = registry::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)

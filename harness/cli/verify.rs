@@ -9,6 +9,7 @@ use crate::audit::confirm::{Confirmation, confirm};
 use crate::audit::key::PublicKey;
 use crate::audit::signature;
 use crate::record::{Record, Setting, quote};
+use crate::report::features;
 use crate::report::text::{counted, visible};
 use crate::transport::console::print;
 
@@ -57,6 +58,7 @@ pub async fn run(args: &Args) -> Result<u8> {
                     "Wording: another release made the record, so its messages and its list of requirements are not confirmed",
                 )?;
             }
+            say_features(&record)?;
             say(&format!("GENUINE: the record finds {}", claim(&record)))?;
             Ok(0)
         }
@@ -73,6 +75,7 @@ pub async fn run(args: &Args) -> Result<u8> {
                 )?;
                 return Ok(3);
             }
+            say_features(&record)?;
             let claim = claim(&record);
             say(&format!(
                 "SIGNED, BUT NOT JUDGED AGAIN: on the signer's word alone, the record finds {claim}"
@@ -99,6 +102,9 @@ fn claim(record: &Record) -> String {
     if record.partial {
         scope += ", partial run";
     }
+    if record.has_added_cases() {
+        scope += ", with added cases";
+    }
     for flag in [Setting::Only, Setting::Skip] {
         for glob in record.setting(flag) {
             scope += &format!(", --{flag} {}", quote(glob));
@@ -106,6 +112,11 @@ fn claim(record: &Record) -> String {
     }
     let verdict = record.verdict.to_string().replace('-', " ");
     format!("{} {verdict} ({scope})", quote(&record.target))
+}
+
+fn say_features(record: &Record) -> Result<()> {
+    let mut states = features::by_state(record).into_iter();
+    states.try_for_each(|(state, names)| say(&format!("Features {state}: {names}")))
 }
 
 fn list(differences: &[String]) -> Result<()> {

@@ -36,6 +36,10 @@ pub struct CaseResult {
     pub id: String,
     pub description: String,
     pub outcome: Outcome,
+    /// Whether it comes from `--suite` or a proposal. Such a case can fail a run, but is no evidence
+    /// that a requirement is met.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub added: bool,
     /// Why the case was skipped, inconclusive, in error or cut short.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -66,6 +70,11 @@ impl CaseResult {
 }
 
 impl Outcome {
+    /// Whether the case had something to judge.
+    pub fn is_judged(self) -> bool {
+        matches!(self, Self::Pass | Self::Warn | Self::Fail)
+    }
+
     /// A case that exercised nothing never passes. With `strict`, a warning fails.
     pub fn of(judgement: &Judgement, stop: Option<&Stop>, strict: bool) -> Self {
         match (judgement.worst(), stop) {

@@ -243,6 +243,15 @@ impl Judgement {
         part
     }
 
+    /// This judgement without what it says in the target's favour: only warnings and failures.
+    pub fn only_breaches(mut self) -> Self {
+        self.findings.retain(|it| it.severity >= Severity::Warn);
+        for req in catalogue().all() {
+            self.exercised[req.0] &= self.findings.iter().any(|it| it.requirement == req.id());
+        }
+        self
+    }
+
     pub fn exercised(&self) -> impl Iterator<Item = Req> {
         let all = catalogue().all();
         all.filter(|req| self.exercised[req.0] && req.holds_in(self.edition))

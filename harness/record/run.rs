@@ -72,7 +72,7 @@ pub type Logged = BTreeMap<String, Vec<String>>;
 
 named! {
     /// The settings that a replay or a report reads back. A run records others too.
-    Setting { CheckUrls = "check-urls", Document = "document", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PublishUrl = "publish-url", Query = "query", Registries = "registries", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies" }
+    Setting { CheckUrls = "check-urls", Document = "document", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
 }
 
 named! {
@@ -104,9 +104,12 @@ pub struct RequirementInfo {
     pub section: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rulings: Vec<String>,
-    /// Why no case exercised it, and what would bring it in. Absent when one did.
+    /// Why no built-in case exercised it, and what would bring it in. Absent when one did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub untested: Option<String>,
+    /// Whether it is listed only because an added case names it. It is then in no count.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub added: bool,
 }
 
 impl Record {
@@ -117,21 +120,41 @@ impl Record {
         match self.verdict {
             Verdict::Conformant => 0,
             Verdict::NotConformant => 1,
+            Verdict::Incomplete if self.passed_added_cases_only() => 0,
             Verdict::Incomplete => 3,
         }
     }
 
     /// The verdict that the cases and the gaps give.
     pub fn due_verdict(&self) -> Verdict {
-        let outcomes = || self.results.iter().map(|case| case.outcome);
-        let is_judged = |outcome| matches!(outcome, Outcome::Pass | Outcome::Warn);
-        if outcomes().any(|outcome| self.is_failure(outcome)) {
+        if self.results.iter().any(|it| self.is_failure(it.outcome)) {
             Verdict::NotConformant
-        } else if self.gaps.is_empty() && outcomes().any(is_judged) {
+        } else if self.gaps.is_empty() && self.built_in_cases().any(|it| it.outcome.is_judged()) {
             Verdict::Conformant
         } else {
             Verdict::Incomplete
         }
+    }
+
+    pub fn built_in_cases(&self) -> impl Iterator<Item = &CaseResult> {
+        self.results.iter().filter(|case| !case.added)
+    }
+
+    pub fn added_cases(&self) -> impl Iterator<Item = &CaseResult> {
+        self.results.iter().filter(|case| case.added)
+    }
+
+    /// The records of earlier releases show this only in their settings.
+    pub fn has_added_cases(&self) -> bool {
+        self.has(Setting::Suite) || self.added_cases().next().is_some()
+    }
+
+    /// Such a run is the user's own gate. It exits 0, and is incomplete as a verdict on ARD.
+    pub fn passed_added_cases_only(&self) -> bool {
+        self.verdict == Verdict::Incomplete
+            && self.gaps.is_empty()
+            && self.built_in_cases().next().is_none()
+            && self.added_cases().any(|case| case.outcome.is_judged())
     }
 
     /// Whether a case that ended so fails this run. A broken adapter is a gap, except to a fuzzer,

@@ -1,6 +1,6 @@
 //! The SVG badge. It holds only our own words and numbers, so nothing in it needs escaping.
 
-use super::summary;
+use super::{features, summary};
 use crate::record::{Record, Verdict};
 
 const GREY: &str = "#3f4856";
@@ -11,7 +11,10 @@ const PADDING: usize = 7;
 
 pub fn render(record: &Record) -> String {
     let strict = if record.strict { ", strict" } else { "" };
-    let label = format!("{}, {}{strict}", record.edition_title(), record.profile);
+    let mut label = format!("{}, {}{strict}", record.edition_title(), record.profile);
+    if record.has_added_cases() {
+        label.push_str(", with added cases");
+    }
     let (message, colour) = message(record);
     let (left, right) = (width(&label), width(&message));
     let whole = left + right;
@@ -43,6 +46,9 @@ fn message(record: &Record) -> (String, &'static str) {
     let waived = record.baseline.as_ref().map_or(0, |it| it.waived.len());
     if waived > 0 {
         message.push_str(&format!(", {waived} waived"));
+    }
+    if let Some(tally) = features::tally(record) {
+        message.push_str(&format!(", {tally}"));
     }
     (message, colour)
 }

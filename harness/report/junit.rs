@@ -17,6 +17,8 @@ use crate::record::{CaseResult, Outcome, Record};
 struct Report<'a> {
     timestamp: &'a str,
     about: String,
+    /// Names and values. Every suite repeats them, since readers take none on the root.
+    properties: Vec<(String, String)>,
     suites: Vec<Suite>,
 }
 
@@ -55,9 +57,18 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
     let report = Report {
         timestamp: &visible(&record.started_at),
         about: format!("{}: {target} ({scope})", summary::verdict(record)),
+        properties: properties(record),
         suites: summary::grouped(cases).into_iter().map(suite).collect(),
     };
     Ok(report.render()?)
+}
+
+fn properties(record: &Record) -> Vec<(String, String)> {
+    let features = record.features.iter();
+    let features = features.map(|it| (format!("feature.{}", it.name), it.state.to_string()));
+    let added = record.added_cases().count();
+    let added = (added > 0).then(|| ("added-cases".to_owned(), added.to_string()));
+    features.chain(added).collect()
 }
 
 impl Suite {
@@ -93,6 +104,7 @@ fn verdict_case(record: &Record) -> Option<CaseResult> {
         id: "run/verdict".into(),
         description: "The run saw enough to call the target conformant.".into(),
         outcome,
+        added: false,
         reason: Some(format!("The verdict is {verdict}. {}", gaps.join("; "))),
         answer: None,
         requirements: Vec::new(),

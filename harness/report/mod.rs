@@ -6,6 +6,7 @@ mod changes;
 pub mod comparison;
 pub mod curl;
 pub mod diff;
+pub mod features;
 pub mod html;
 pub mod junit;
 pub mod markdown;

@@ -9,10 +9,13 @@ use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo, TRUST
 /// How many of the subjects that a baseline lacks are named, for each requirement.
 const NEW_SUBJECTS: usize = 3;
 
+pub const NO_REASON: &str = "no reason was recorded";
+
 pub fn verdict(record: &Record) -> &'static str {
     match record.verdict {
         Verdict::Conformant => "Conformant",
         Verdict::NotConformant => "Not conformant",
+        Verdict::Incomplete if record.passed_added_cases_only() => "No verdict",
         Verdict::Incomplete => "Incomplete",
     }
 }
@@ -25,6 +28,9 @@ pub fn scope(record: &Record) -> String {
     }
     if record.partial {
         scope.push_str(", partial run (--only or --skip left cases out)");
+    }
+    if record.has_added_cases() {
+        scope.push_str(", with added cases");
     }
     scope
 }
@@ -77,19 +83,26 @@ pub fn lacks_finding(case: &CaseResult) -> bool {
     case.outcome == Outcome::Error || (case.outcome <= Outcome::Warn && case.findings.is_empty())
 }
 
-/// How many cases ended in each outcome that occurred, gravest first.
-pub fn counts(record: &Record) -> BTreeMap<Outcome, usize> {
+/// How many of the cases ended in each outcome that occurred, gravest first.
+pub fn counts<'a>(cases: impl Iterator<Item = &'a CaseResult>) -> BTreeMap<Outcome, usize> {
     let mut counts = BTreeMap::new();
-    for case in &record.results {
+    for case in cases {
         *counts.entry(case.outcome).or_default() += 1;
     }
     counts
 }
 
 /// The same counts in words: "2 fail", "40 pass".
-pub fn tally(record: &Record) -> Vec<String> {
-    let counts = counts(record).into_iter();
+pub fn tally<'a>(cases: impl Iterator<Item = &'a CaseResult>) -> Vec<String> {
+    let counts = counts(cases).into_iter();
     counts.map(|(of, n)| format!("{n} {of}")).collect()
+}
+
+/// How the cases from `--suite` and proposals ended, if there are any.
+pub fn added(record: &Record) -> Option<String> {
+    let tally = tally(record.added_cases()).join(", ");
+    let note = "from --suite or a proposal; they count toward no requirement of ARD";
+    (!tally.is_empty()).then(|| format!("{tally} ({note})"))
 }
 
 /// The level, section and basis: "MUST, ARD 0.91 §5.3.1, by its schemas".
@@ -112,9 +125,9 @@ pub fn citation(record: &Record, info: &RequirementInfo) -> String {
     format!("{level}, ARD {version}{section}, {basis}")
 }
 
-/// The requirements that no case exercised, by reason.
+/// The requirements that no built-in case exercised, by reason.
 pub fn untested(record: &Record) -> Vec<(&str, Vec<&RequirementInfo>)> {
-    let all = record.requirements.iter();
+    let all = record.requirements.iter().filter(|info| !info.added);
     by_reason(all.filter_map(|info| Some((info.untested.as_deref()?, info))))
 }
 
@@ -125,7 +138,7 @@ pub fn stopped(record: &Record, outcome: Outcome) -> Vec<(&str, Vec<&CaseResult>
 }
 
 pub fn reason(case: &CaseResult) -> &str {
-    case.reason.as_deref().unwrap_or("no reason was recorded")
+    case.reason.as_deref().unwrap_or(NO_REASON)
 }
 
 /// Groups with the largest first.

@@ -11,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 pub use self::several::{compare, diff};
 use super::account::{self, Line};
 use super::text::{BOLD, DIM, counted, cut, duration, visible};
-use super::{snippet, summary};
+use super::{features, snippet, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 
@@ -38,6 +38,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
     page.signatures();
     page.cases();
     page.reasons("Not tested", "requirement", &summary::untested(record));
+    page.unseen_features();
     page.end_block();
     page.line(verdict(record));
     page.lines.join("\n") + "\n"
@@ -206,6 +207,16 @@ impl Screen<'_> {
         self.reasons("Skipped", "case", &stopped(Outcome::Skipped));
     }
 
+    fn unseen_features(&mut self) {
+        if !self.verbose {
+            return;
+        }
+        for (reason, members) in features::not_shown(self.record) {
+            let (names, reason) = (features::names(members), visible(reason));
+            self.line(format!("{BOLD}Not shown{BOLD:#}: {names}: {reason}"));
+        }
+    }
+
     fn reasons<T>(&mut self, title: &str, noun: &str, groups: &[(&str, Vec<T>)]) {
         let size = |groups: &[(&str, Vec<T>)]| groups.iter().map(|group| group.1.len()).sum();
         if groups.is_empty() {
@@ -227,7 +238,7 @@ impl Screen<'_> {
     }
 }
 
-/// The verdict, with the gaps, the counts of cases and the baseline below it.
+/// The verdict, with the gaps, the features, the counts of cases and the baseline below it.
 fn verdict(record: &Record) -> String {
     let style = style(match record.verdict {
         Verdict::Conformant => Outcome::Pass,
@@ -241,10 +252,16 @@ fn verdict(record: &Record) -> String {
     for gap in &record.gaps {
         add("gap", gap);
     }
-    let (total, time) = (record.results.len(), duration(record.millis));
-    let mut counts = summary::tally(record);
+    for (state, names) in features::by_state(record) {
+        add("feature", &format!("{state}: {names}"));
+    }
+    let (total, time) = (record.built_in_cases().count(), duration(record.millis));
+    let mut counts = summary::tally(record.built_in_cases());
     counts.push(format!("{total} in all, in {time}"));
     add("cases", &counts.join(", "));
+    if let Some(added) = summary::added(record) {
+        add("added", &added);
+    }
     for (index, line) in summary::baseline(record).iter().enumerate() {
         add(if index == 0 { "baseline" } else { "" }, line);
     }

@@ -126,6 +126,18 @@ impl Suite {
         Ok(data)
     }
 
+    /// The ids of the registry cases that the added files bring. [`Self::registry`] has refused any
+    /// that a built-in case has too.
+    pub fn added_registry_cases(&self) -> Result<Vec<String>> {
+        if self.added.is_empty() {
+            return Ok(Vec::new());
+        }
+        let built_in = Self::default().registry()?.cases()?;
+        let built_in: HashSet<String> = built_in.into_iter().map(|case| case.id).collect();
+        let all = self.registry()?.cases()?.into_iter().map(|case| case.id);
+        Ok(all.filter(|id| !built_in.contains(id)).collect())
+    }
+
     pub fn vectors(&self) -> Result<Vec<Vector>> {
         let (mut vectors, first_added) = self.load(&VECTORS)?;
         parser::load::carry_forward(&mut vectors, first_added);

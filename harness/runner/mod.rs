@@ -5,7 +5,7 @@ mod job;
 mod selection;
 mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -52,6 +52,8 @@ pub struct Run {
     /// By `--only` glob: why a case that it asks for was left out.
     unmet: BTreeMap<String, String>,
     partial: bool,
+    /// The ids of the cases that come from `--suite` or a proposal.
+    added: HashSet<String>,
 }
 
 impl Run {
@@ -73,11 +75,21 @@ impl Run {
             untested: BTreeMap::new(),
             unmet: BTreeMap::new(),
             partial: false,
+            added: HashSet::new(),
         }
     }
 
     pub fn judgement(&self) -> Judgement {
         Judgement::new(self.plan.edition)
+    }
+
+    /// Names cases that are not built in. They can fail the run, but show no requirement to be met.
+    pub fn mark_added(&mut self, ids: impl IntoIterator<Item = String>) {
+        self.added.extend(ids);
+    }
+
+    pub fn is_added(&self, id: &str) -> bool {
+        self.added.contains(id)
     }
 
     /// Refuses an `--only` or `--skip` that does not fit the role's cases. Listing those can be
@@ -120,8 +132,12 @@ impl Run {
         let exchanges = trial.exchanges.iter().map(|sent| sent.id.clone()).collect();
         self.exchanges.extend(trial.exchanges);
         self.observations.extend(trial.observation);
+        let added = self.is_added(&case.id);
         if let Some(responses) = trial.responses {
-            self.responses.merge(responses);
+            self.responses.merge(match added {
+                true => responses.only_breaches(),
+                false => responses,
+            });
         }
         if let Some(gap) = &trial.gap {
             self.gap(gap);
@@ -150,6 +166,7 @@ impl Run {
             id: case.id.clone(),
             description: case.description.clone(),
             outcome: Outcome::of(&trial.judgement, trial.stop.as_ref(), self.plan.strict),
+            added,
             reason: trial.stop.map(|stop| stop.reason().to_owned()),
             answer: trial.answer.map(str::to_owned),
             unexercised: missed.map(|req| req.id().to_owned()).collect(),
@@ -196,6 +213,9 @@ impl Run {
         for glob in self.plan.selection.asking_for(&case.id) {
             let unmet = self.unmet.entry(glob.clone());
             unmet.or_insert_with(|| reason.to_owned());
+        }
+        if self.is_added(&case.id) {
+            return;
         }
         for requirement in &case.requirements {
             let untested = self.untested.entry(*requirement);

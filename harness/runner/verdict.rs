@@ -6,7 +6,7 @@ use time::format_description::well_known::Rfc3339;
 
 use super::Run;
 use crate::catalogue::{Req, Role, Severity, catalogue, digest};
-use crate::record::{FORMAT, Outcome, Profile, Record, RequirementInfo, Tool, Verdict};
+use crate::record::{CaseResult, FORMAT, Outcome, Profile, Record, RequirementInfo, Tool, Verdict};
 use crate::transport::interrupt;
 
 /// What a run was about.
@@ -42,10 +42,8 @@ impl Run {
         if self.gaps.is_empty() {
             self.gaps = self.unmet_globs();
         }
-        let judged =
-            [Outcome::Pass, Outcome::Warn, Outcome::Fail].map(|outcome| any(&self, outcome));
-        if !judged.contains(&true) && self.gaps.is_empty() {
-            self.gap("no case that ran had anything to judge");
+        if self.gaps.is_empty() {
+            self.gaps.extend(self.nothing_judged().map(str::to_owned));
         }
         let started_at = self.plan.started_at.truncate_to_second();
         let mut record = Record {
@@ -84,6 +82,19 @@ impl Run {
         record
     }
 
+    /// Added cases do not make up for built-in ones that ran and saw nothing.
+    fn nothing_judged(&self) -> Option<&'static str> {
+        let (added, built_in): (Vec<_>, Vec<_>) = self.results.iter().partition(|it| it.added);
+        let judged = |cases: &[&CaseResult]| cases.iter().any(|it| it.outcome.is_judged());
+        match (judged(&built_in), judged(&added)) {
+            (false, false) => Some("no case that ran had anything to judge"),
+            (false, true) if !built_in.is_empty() => Some(
+                "no built-in case that ran had anything to judge; to run the added cases alone, name them with --only",
+            ),
+            _ => None,
+        }
+    }
+
     /// A gap for each `--only` whose cases all lie outside the run's profile.
     fn unmet_globs(&self) -> Vec<String> {
         let ran = self.results.iter();
@@ -97,19 +108,26 @@ impl Run {
     }
 
     fn requirements(&self, scope: &Scope<'_>) -> Vec<RequirementInfo> {
-        let exercised = self.results.iter().flat_map(|case| &case.requirements);
+        let (added, built_in): (Vec<_>, Vec<_>) = self.results.iter().partition(|it| it.added);
+        let exercised = built_in.iter().flat_map(|case| &case.requirements);
         let exercised: HashSet<&str> = exercised.map(String::as_str).collect();
+        let named = added.iter();
+        let named = named.flat_map(|case| case.requirements.iter().chain(&case.unexercised));
+        let named: HashSet<&str> = named.map(String::as_str).collect();
         let describe = |req: Req| {
             let row = req.get();
             let grade = row.grade(self.plan.edition)?;
-            let untested = if exercised.contains(req.id()) {
-                None
+            let binds = !row.opt_in && grade.severity != Severity::None;
+            let (untested, added) = if exercised.contains(req.id()) {
+                (None, false)
             } else if let Some(reason) = self.untested.get(&req) {
-                Some(reason.clone())
-            } else if row.opt_in || grade.severity == Severity::None {
-                return None;
+                (Some(reason.as_str()), false)
+            } else if let Some(reason) = (scope.outside)(req).filter(|_| binds) {
+                (Some(reason), false)
+            } else if named.contains(req.id()) {
+                (Some("only added cases name it"), true)
             } else {
-                Some((scope.outside)(req)?.to_owned())
+                return None;
             };
             Some(RequirementInfo {
                 id: row.id.clone(),
@@ -119,7 +137,8 @@ impl Run {
                 basis: row.basis,
                 section: grade.section.clone(),
                 rulings: row.rulings.clone(),
-                untested,
+                untested: untested.map(str::to_owned),
+                added,
             })
         };
         catalogue().all().filter_map(describe).collect()

@@ -93,7 +93,8 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
         let record = parser::run(run, &vectors, &mut Validator::default(), "").await?;
         records.push(("parser and verifier", record));
     }
-    if let Some(run) = part(suite.registry()?.cases()?) {
+    if let Some(mut run) = part(suite.registry()?.cases()?) {
+        run.mark_added(suite.added_registry_cases()?);
         let brings = [Needs::Crawl, Needs::Peer, Needs::Wrapper];
         let served = registry::Options::new(edition).with_proposals();
         let record = judge_reference(run, served, &brings, None).await?;

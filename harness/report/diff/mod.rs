@@ -2,13 +2,15 @@
 //!
 //! A failure counts as fixed only if the new run judged it again. The others are listed apart.
 
+mod losses;
 mod state;
 
 use std::collections::{BTreeMap, HashSet};
 
+use self::losses::Losses;
 use self::state::{Side, State};
 use super::account::{self, Line};
-use super::text::visible;
+use super::text::{counted, visible};
 use crate::record::Record;
 
 pub struct Diff<'a> {
@@ -18,6 +20,7 @@ pub struct Diff<'a> {
     pub differences: Vec<(&'static str, String, String)>,
     /// Each kind that occurs, with its changes in the order of the runs.
     pub changes: BTreeMap<Kind, Vec<Change<'a>>>,
+    pub features: Losses<'a>,
 }
 
 /// In the order in which reports show them.
@@ -72,11 +75,12 @@ impl<'a> Diff<'a> {
             new,
             differences: facts.filter(|(_, old, new)| old != new).collect(),
             changes,
+            features: Losses::of(old, new),
         }
     }
 
     pub fn broke(&self) -> bool {
-        self.changes.contains_key(&Kind::Broke)
+        self.changes.contains_key(&Kind::Broke) || !self.features.lost.is_empty()
     }
 
     /// The whole diff in a line.
@@ -92,6 +96,10 @@ impl<'a> Diff<'a> {
             if count > 0 {
                 line.push_str(&format!(", {count} {what}"));
             }
+        }
+        if !self.features.lost.is_empty() {
+            let lost = counted(self.features.lost.len(), "feature");
+            line.push_str(&format!(", {lost} no longer shown"));
         }
         line
     }

@@ -8,7 +8,7 @@ use super::rows::{facet, level};
 use super::{SCRIPT, STYLE, clean, policy};
 use crate::record::{CaseResult, Outcome, Record, RequirementInfo};
 use crate::report::comparison::{Comparison, Row};
-use crate::report::{summary, text};
+use crate::report::{features, summary, text};
 
 /// How much of a message fits in a cell. The run's own report has the rest.
 const CELL_CHARS: usize = 160;
@@ -67,7 +67,7 @@ impl<'a> MatrixPage<'a> {
     }
 
     fn totals(&self, record: &Record) -> [(Outcome, usize); 6] {
-        let counts = summary::counts(record);
+        let counts = summary::counts(record.built_in_cases());
         OUTCOMES.map(|outcome| (outcome, counts.get(&outcome).copied().unwrap_or(0)))
     }
 }

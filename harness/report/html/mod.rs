@@ -14,7 +14,7 @@ use base64::engine::general_purpose::STANDARD;
 use ring::digest::{SHA256, digest};
 
 use super::text::visible;
-use super::{account, snippet, summary, text};
+use super::{account, features, snippet, summary, text};
 use crate::record::{Outcome, Record, Verdict};
 use evidence::Card;
 use rows::{Area, CaseRow, Row};
@@ -107,11 +107,17 @@ impl RunPage<'_> {
             Verdict::Conformant => format!(
                 "Nothing failed among the {tested} tested. The verdict does not cover the rest."
             ),
+            Verdict::NotConformant if failed == 0 && !self.added_failures().is_empty() => {
+                format!("Added cases failed, but none of the {tested} tested.")
+            }
             Verdict::NotConformant if failed == 0 => {
                 let inputs = text::counted(self.broken().len(), "input");
                 format!("The target crashed or hung on {inputs}.")
             }
             Verdict::NotConformant => format!("{failed} of the {tested} tested failed."),
+            Verdict::Incomplete if self.record.passed_added_cases_only() => {
+                "Only added cases ran. None failed, which says nothing about ARD.".into()
+            }
             Verdict::Incomplete => {
                 "Nothing failed, but the run saw too little to call the target conformant.".into()
             }
@@ -119,7 +125,16 @@ impl RunPage<'_> {
     }
 
     fn case_counts(&self) -> String {
-        summary::tally(self.record).join(", ")
+        let count = self.record.built_in_cases().count();
+        match summary::tally(self.record.built_in_cases()).join(", ") {
+            tally if tally.is_empty() => count.to_string(),
+            tally => format!("{count}: {tally}"),
+        }
+    }
+
+    fn added_failures(&self) -> Vec<&Card<'_>> {
+        let is_due = |card: &&Card| card.case.added && card.status == Status::Fail;
+        self.cards.iter().filter(is_due).collect()
     }
 
     fn broken(&self) -> Vec<&CaseRow<'_>> {

@@ -39,10 +39,11 @@ impl<'a> Row<'a> {
 }
 
 /// A requirement's status comes from its own findings, since its case may fail on another one.
+/// Added cases have no say in it.
 pub fn rows<'a>(record: &'a Record, cards: &[Card]) -> Vec<Row<'a>> {
     let mut exercised = BTreeSet::new();
     let mut cases: HashMap<&str, Vec<_>> = HashMap::new();
-    for (case, number) in record.results.iter().zip(1..) {
+    for (case, number) in record.results.iter().zip(1..).filter(|it| !it.0.added) {
         exercised.extend(&case.requirements);
         for id in case.requirements.iter().chain(&case.unexercised) {
             let link = (number, case.id.as_str(), Status::of_case(case));
@@ -50,7 +51,8 @@ pub fn rows<'a>(record: &'a Record, cards: &[Card]) -> Vec<Row<'a>> {
         }
     }
     let row = |(info, number): (&'a RequirementInfo, usize)| {
-        let own = cards.iter().filter(|it| it.finding.requirement == info.id);
+        let own = cards.iter();
+        let own = own.filter(|it| !it.case.added && it.finding.requirement == info.id);
         let clean = match info.untested {
             None if exercised.contains(&info.id) => Status::Pass,
             _ => Status::Untested,
@@ -68,7 +70,8 @@ pub fn rows<'a>(record: &'a Record, cards: &[Card]) -> Vec<Row<'a>> {
             more_cases,
         }
     };
-    record.requirements.iter().zip(1..).map(row).collect()
+    let counted = record.requirements.iter().filter(|info| !info.added);
+    counted.zip(1..).map(row).collect()
 }
 
 pub struct Area<'a> {

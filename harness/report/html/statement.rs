@@ -6,7 +6,8 @@
 use super::rows::Row;
 use super::status::Status;
 use crate::catalogue::{Basis, Level};
-use crate::record::{Profile, Record, Verdict, Waiver};
+use crate::record::{FeatureState, Profile, Record, Verdict, Waiver};
+use crate::report::features;
 use crate::report::summary::by_reason;
 use crate::report::text::counted;
 
@@ -14,6 +15,9 @@ const FAILURES: usize = 5;
 const WAIVERS: usize = 5;
 const GAPS: usize = 3;
 const REASONS: usize = 6;
+/// Of untested requirements, on a page that has to hold the features too.
+const REASONS_BESIDE_FEATURES: usize = 3;
+const FEATURE_REASONS: usize = 3;
 
 pub struct Statement<'a> {
     pub record: &'a Record,
@@ -105,7 +109,29 @@ impl<'a> Statement<'a> {
     pub fn reasons(&self) -> Brief<(&'a str, Vec<()>)> {
         let untested = self.rows.iter().filter_map(Row::untested);
         let groups = by_reason(untested.map(|reason| (reason, ())));
-        brief(groups, REASONS, |(_, members)| members.len())
+        let limit = match self.record.features.is_empty() {
+            true => REASONS,
+            false => REASONS_BESIDE_FEATURES,
+        };
+        brief(groups, limit, |(_, members)| members.len())
+    }
+
+    /// The rows of the table of features: a state, the names, and why they were not shown.
+    pub fn features(&self) -> Vec<(String, String, &'a str)> {
+        let unseen = features::label(FeatureState::NotShown);
+        let seen = features::by_state(self.record).into_iter();
+        let seen = seen.filter(|(state, _)| *state != unseen);
+        let mut rows = Vec::from_iter(seen.map(|(state, names)| (state, names, "")));
+        let mut groups = features::not_shown(self.record);
+        if groups.len() > FEATURE_REASONS {
+            let rest = groups.drain(FEATURE_REASONS - 1..).flat_map(|it| it.1);
+            let rest = rest.collect();
+            groups.push(("for other reasons, given under Scope of the run", rest));
+        }
+        for (reason, members) in groups {
+            rows.push((unseen.clone(), features::names(members), reason));
+        }
+        rows
     }
 
     /// "Explore 21, Paging 3": every untested requirement is counted here.

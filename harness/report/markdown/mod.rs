@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use self::page::{Markdown, block, code, item};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration};
-use super::{account, summary};
+use super::{account, features, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
 
@@ -53,6 +53,17 @@ pub fn render(record: &Record) -> String {
             item(&[&it.subject, &it.requirements.join(", "), &it.detail])
         });
     }
+    page.section(
+        "Reasons why features were not shown",
+        &features::not_shown(record),
+        |(why, all)| {
+            format!(
+                "- {}: {}\n",
+                features::names(all.iter().copied()),
+                code(why)
+            )
+        },
+    );
     let untested = summary::untested(record);
     page.section(
         "Reasons why requirements were not tested",
@@ -77,6 +88,9 @@ pub fn diff(diff: &Diff) -> String {
         |(what, old, new)| format!("- {what}: {}, now {}\n", code(old), code(new)),
     );
     page.section("Gaps in the new run", &diff.new.gaps, |gap| item(&[gap]));
+    for (title, losses) in diff.features.sections() {
+        page.section(title, losses, |loss| item(&[&loss.describe()]));
+    }
     for (kind, changes) in &diff.changes {
         page.section(kind.title(), changes, |change| match kind {
             Kind::Broke | Kind::Warned => block(change.case, &change.lines()),
@@ -93,7 +107,7 @@ fn about(record: &Record) -> String {
 fn overview(page: &mut Markdown, record: &Record) {
     page.add(&format!("## ARD conformance: {}", summary::verdict(record)));
     page.add(&about(record));
-    let counts = summary::counts(record);
+    let counts = summary::counts(record.built_in_cases());
     let row = |cell: &dyn Fn(&Outcome, &usize) -> String| -> String {
         let cells = counts.iter().map(|(outcome, count)| cell(outcome, count));
         cells.map(|cell| format!(" {cell} |")).collect()
@@ -102,9 +116,17 @@ fn overview(page: &mut Markdown, record: &Record) {
         "| cases |{}\n| --: |{}\n| {} |{}",
         row(&|outcome, _| outcome.to_string()),
         row(&|_, _| "--:".to_owned()),
-        record.results.len(),
+        record.built_in_cases().count(),
         row(&|_, count| count.to_string()),
     ));
+    if let Some(added) = summary::added(record) {
+        page.add(&format!("Added cases: {added}."));
+    }
+    if !record.features.is_empty() {
+        let states = features::by_state(record).into_iter();
+        let items = states.map(|(state, names)| format!("- Features {state}: {names}\n"));
+        page.add(&String::from_iter(items));
+    }
     page.add(&match summary::baseline(record).first() {
         Some(counts) => format!("Baseline: {counts}."),
         None => format!("The exit code is {}.", record.exit_code()),

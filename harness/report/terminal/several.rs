@@ -60,6 +60,11 @@ pub fn diff(diff: &Diff, verbose: bool) -> String {
         lines.extend(more(total, limit));
         lines.push(String::new());
     }
+    for (title, losses) in diff.features.sections() {
+        lines.push(format!("{BOLD}{title}{BOLD:#}: {}", losses.len()));
+        lines.extend(losses.iter().map(|it| format!("  {}", it.describe())));
+        lines.push(String::new());
+    }
     lines.push(format!("[old] {}", verdict(diff.old)));
     lines.push(format!("[new] {}", verdict(diff.new)));
     for (what, old, new) in &diff.differences {

@@ -1,6 +1,6 @@
 //! Reads vector files, and refuses vectors that could not give a sound verdict.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
@@ -88,6 +88,13 @@ fn vector(operation: Operation, mut written: Written) -> Result<Vector> {
         expect: written.expect,
         findings: written.findings,
     })
+}
+
+/// The ids of those that are not built in.
+pub fn added(vectors: &[Vector]) -> Result<HashSet<String>> {
+    let built_in: HashSet<&String> = VECTORS.built_in()?.iter().map(|it| &it.id).collect();
+    let ids = vectors.iter().map(|it| &it.id);
+    Ok(ids.filter(|id| !built_in.contains(id)).cloned().collect())
 }
 
 /// Makes each of the user's vectors, from `first_added` on, hold in the later texts of the versions

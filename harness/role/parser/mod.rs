@@ -1,6 +1,7 @@
 //! Judges a parser: every vector of the edition, through an adapter.
 
 mod cargo_test;
+mod declining;
 mod examiner;
 mod judge;
 pub mod load;
@@ -9,7 +10,7 @@ mod tests;
 mod vector;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 
 use anyhow::Result;
@@ -37,9 +38,8 @@ pub async fn run(
     let edition = run.plan.edition;
     let held = vectors.iter().filter(|it| it.editions.contains(&edition));
     run.check_selection(|| Ok(held.clone().map(Vector::case).collect()))?;
-    if run.plan.settings.contains_key("suite") {
-        note_idle_suite(&mut run, vectors)?;
-    }
+    run.mark_added(load::added(vectors)?);
+    note_idle_suite(&mut run, vectors);
     let examiner = match Examiner::logged(adapter, edition, vectors, run.replay_log.clone()) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(error.into()),
         examiner => {
@@ -55,24 +55,28 @@ pub async fn run(
     let jobs = held
         .clone()
         .map(|it| Job::new(it.case(), async move { (it, examine(it)) }));
-    let done = run.perform(jobs, 1).await;
+    let mut done = Vec::new();
+    for (case, (vector, trial), time) in run.perform(jobs, 1).await {
+        done.push((case, vector, trial?, time));
+    }
     let examiner = examiner.into_inner();
+    if let Ok(Examiner { hello, .. }) = &examiner {
+        let trials = done
+            .iter_mut()
+            .map(|(_, vector, trial, _)| (*vector, trial));
+        let asked = trials.filter(|(vector, _)| hello.supports(vector.operation));
+        declining::review(&mut run, asked.collect());
+    }
 
-    // `firm` holds the requirements with a vector that the parser could have failed.
+    // `firm` holds the requirements with a vector that the parser could have failed, each with
+    // whether that vector is an added one.
     let (mut trials, mut firm) = (Vec::new(), BTreeSet::new());
-    // By operation: whether the adapter has done anything but decline.
-    let mut answered = BTreeMap::new();
-    for (case, (vector, trial), time) in done {
-        let trial = trial?;
-        if (examiner.as_ref()).is_ok_and(|examiner| examiner.hello.supports(vector.operation)) {
-            let declined = trial.answer.is_none() && matches!(trial.stop, Some(Stop::Skipped(_)));
-            *answered.entry(vector.operation).or_insert(false) |= !declined;
-        }
+    for (case, vector, trial, time) in done {
         let mut is_open = false;
         if let (Ok(Examiner { hello, .. }), None) = (&examiner, &trial.stop) {
             is_open = binds_nothing(vector, hello, trial.answer == Some(ACCEPTED))
                 && trial.judgement.findings().is_empty();
-            firm.extend((!is_open).then_some(vector.requirement));
+            firm.extend((!is_open).then_some((vector.requirement, run.is_added(&case.id))));
         }
         let open = is_open.then_some(vector.requirement);
         trials.push((case, trial, time, open));
@@ -80,14 +84,10 @@ pub async fn run(
     if firm.is_empty() && trials.iter().any(|(.., open)| open.is_some()) {
         run.gap(ONLY_OPEN);
     }
-    for (operation, _) in answered.iter().filter(|(_, answered)| !**answered) {
-        run.gap(&format!(
-            "the adapter lists the operation `{operation}`, but declined every vector of it; take it out of `operations`"
-        ));
-    }
     for (case, mut trial, time, open) in trials {
         // Any answer would have passed, so this alone must not make the requirement count as met.
-        if open.is_some_and(|requirement| !firm.contains(&requirement)) {
+        let added = run.is_added(&case.id);
+        if open.is_some_and(|it| !firm.contains(&(it, false)) && !firm.contains(&(it, added))) {
             trial.judgement = run.judgement();
             trial.stop = Some(Stop::Skipped(LEFT_OPEN.to_owned()));
         }
@@ -120,9 +120,8 @@ pub async fn run(
 }
 
 /// A user who adds vectors for another edition would take the run's verdict for theirs.
-fn note_idle_suite(run: &mut Run, vectors: &[Vector]) -> Result<()> {
-    let built_in = BTreeSet::from_iter(load::VECTORS.built_in()?.iter().map(|it| &it.id));
-    let is_added = |it: &&Vector| !built_in.contains(&it.id) && run.selects(&it.id);
+fn note_idle_suite(run: &mut Run, vectors: &[Vector]) {
+    let is_added = |it: &&Vector| run.is_added(&it.id) && run.selects(&it.id);
     let added = vectors.iter().filter(is_added);
     let editions: Vec<_> = added.flat_map(|it| it.editions.iter()).collect();
     let edition = run.plan.edition;
@@ -131,5 +130,4 @@ fn note_idle_suite(run: &mut Run, vectors: &[Vector]) -> Result<()> {
             "no vector of --suite lists the edition {edition}; add it to their `editions`, or pass --spec {other}"
         ));
     }
-    Ok(())
 }

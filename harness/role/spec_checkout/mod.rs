@@ -18,7 +18,7 @@ pub use self::checkout::Checkout;
 use self::describe::listed;
 pub use self::flips::Manifest;
 use self::schemas::{NO_SCHEMA, Schemas};
-use super::parser::Vector;
+use super::parser::{Vector, load};
 use crate::catalogue::{Req, Role, req};
 use crate::record::{Judgement, Profile, Record, Stop};
 use crate::runner::{Case, Run, Scope};
@@ -100,7 +100,7 @@ pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record
     conclude(&mut run, req!("spec.examples-fit"), &seen, unseen);
     let unseen = "there is no example manifest, or no schema for one";
     conclude(&mut run, req!("spec.example-manifests-fit"), &seen, unseen);
-    answers.conclude(&mut run, vectors);
+    answers.conclude(&mut run, vectors, &load::added(vectors)?);
 
     let (mut changes, mut no_vectors, mut no_prose) = (Vec::new(), NO_OLD, NO_OLD);
     let old = options.against.as_ref();

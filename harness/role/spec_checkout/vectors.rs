@@ -1,6 +1,6 @@
 //! Runs the manifest and identifier vectors through a checkout's schema, as if it were a validator.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -152,12 +152,21 @@ impl<'a> Answers<'a> {
         Some(Edition::all().filter_map(share).max()?.1)
     }
 
-    pub fn conclude(&self, run: &mut Run, vectors: &[Vector]) {
+    /// A case pools the vectors of its requirement. It is an added case if only added ones bear on it.
+    pub fn conclude(&self, run: &mut Run, vectors: &[Vector], added: &HashSet<String>) {
         let edition = run.plan.edition;
+        let built_in = self
+            .under(edition)
+            .filter(|it| !added.contains(&it.0.vector.id));
+        let shown = built_in.filter(|it| self.agrees(it.0.vector, it.1.is_empty()).is_some());
+        let shown: BTreeSet<Req> = shown.map(|it| it.0.vector.requirement).collect();
         for case in cases(vectors) {
             let mut seen = run.judgement();
             let why = (case.requirements.first()).and_then(|it| self.examine(*it, &mut seen));
             let reason = why.unwrap_or("this edition leaves its vectors open");
+            if seen.exercised().any(|it| !shown.contains(&it)) {
+                run.mark_added([case.id.clone()]);
+            }
             run.conclude_rule(&case, seen, Stop::Skipped(reason.to_owned()));
         }
         let held = vectors.iter().filter(applies);

@@ -160,6 +160,18 @@ fn a_client_may_decline_only_a_feature_that_it_need_not_have() {
 }
 
 #[test]
+fn a_client_that_answers_once_is_incomplete() {
+    let edit = r#"/"seq":1[,}]/!s/"verdict":"[a-z]*"/"verdict":"unsupported"/"#;
+    let script = scripts::rewritten("", edit);
+    let ran = judge(&["client", "--", "sh", "-c", &script]);
+    assert_eq!(
+        (ran.code, &ran.results()[0]["outcome"]),
+        (3, &"pass".into())
+    );
+    ran.assert_gap("answer `valid` or `invalid`");
+}
+
+#[test]
 fn requests_past_what_we_read_leave_the_run_incomplete() {
     let script = format!(
         r#"read -r line; echo "$line" | {BINARY} adapter

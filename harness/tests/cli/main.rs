@@ -1,5 +1,6 @@
 //! Tests that go through the real binary and real sockets.
 
+mod added;
 mod audit;
 mod auditor;
 mod baseline;
@@ -10,6 +11,7 @@ mod coverage;
 mod diff;
 mod docs;
 mod faults;
+mod features;
 mod federation;
 mod files;
 mod folder;

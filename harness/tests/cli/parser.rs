@@ -354,6 +354,57 @@ fn a_parser_may_decline_what_it_cannot_be_given() {
     ran.assert_says("declined every vector");
 }
 
+/// Our validator, which lists one operation and declines every request that `kept` does not match.
+fn answering_only(operation: &str, kept: &str, flags: &[&str]) -> Ran {
+    let edits = format!(
+        r#"s/"operations":[^]]*/"operations":["{operation}"/; /{kept}/!s/"verdict":"[a-z]*"/"verdict":"unsupported"/"#
+    );
+    rewritten(flags, "", &edits)
+}
+
+#[test]
+fn a_parser_that_answers_once_is_incomplete() {
+    for (operation, only) in [
+        ("manifest", "manifest/root"),
+        ("urn", "urn/shape"),
+        ("verify", "trust/whole-entry"),
+    ] {
+        let ran = answering_only(operation, r#""seq":1[,}]"#, &["--only", only]);
+        assert_eq!((ran.code, count(&ran, "fail")), (3, 0), "{}", ran.stdout);
+        ran.assert_gap("answer `valid` or `invalid`");
+    }
+}
+
+#[test]
+fn a_verifier_may_decline_a_scheme_or_an_algorithm_but_has_to_refuse_a_forgery() {
+    let only =
+        |ids: [&'static str; 3]| Vec::from_iter(ids.into_iter().flat_map(|id| ["--only", id]));
+    let flags = only([
+        "trust/alg/es256",
+        "trust/alg/eddsa",
+        "trust/alg/es256-tampered",
+    ]);
+    let whole = rewritten(&flags, "", "");
+    let order = Vec::from_iter(whole.results().iter().map(|it| it["id"].as_str().unwrap()));
+    assert_eq!(
+        order,
+        [
+            "trust/alg/eddsa",
+            "trust/alg/es256",
+            "trust/alg/es256-tampered"
+        ]
+    );
+
+    let one_algorithm = answering_only("verify", r#""seq":[23][,}]"#, &flags);
+    assert_eq!(
+        (one_algorithm.code, count(&one_algorithm, "skipped")),
+        (0, 1)
+    );
+    let no_forgery = answering_only("verify", r#""seq":1[,}]"#, &flags);
+    no_forgery.assert_code(3);
+    no_forgery.assert_gap("not seen to refuse a forgery");
+}
+
 #[test]
 fn the_role_of_consumer_lets_no_verifier_accept_a_forgery() {
     let flags = ["--only", "trust/manifest-basic"];

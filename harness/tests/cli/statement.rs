@@ -17,7 +17,7 @@ fn sha256(text: &str) -> String {
 }
 
 /// The text of each element of `r.html` that matches, with a space between its pieces.
-fn texts(auditor: &Auditor, selector: &str) -> Vec<String> {
+pub fn texts(auditor: &Auditor, selector: &str) -> Vec<String> {
     let page = Html::parse_document(&auditor.read("r.html"));
     let selector = Selector::parse(selector).unwrap();
     let words = |it: scraper::ElementRef| {

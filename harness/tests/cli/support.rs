@@ -157,7 +157,12 @@ pub fn judge_capped(args: &[&str]) -> Ran {
         panic!("{args:?} left no record, with {status}: {stderr}");
     };
     let record: Value = serde_json::from_slice(&record).unwrap();
-    let verdict = ["conformant", "not-conformant", "", "incomplete"][code as usize];
+    let mut cases = record["results"].as_array().unwrap().iter();
+    let passed = match cases.all(|case| case["added"] == true) {
+        true => "incomplete",
+        false => "conformant",
+    };
+    let verdict = [passed, "not-conformant", "", "incomplete"][code as usize];
     assert_eq!(record["verdict"], verdict, "{args:?}: {stderr}");
     Ran {
         code,
