@@ -13,6 +13,7 @@ mod index;
 mod intake;
 mod list;
 mod message;
+mod mutants;
 mod paging;
 mod retrieve;
 mod search;
@@ -28,6 +29,7 @@ use crate::catalogue::{Edition, fixtures};
 
 pub use faults::{Fault, Needs, faults};
 pub use intake::Crawl;
+pub use mutants::{Mutant, mutants, witnessed};
 pub use server::{Running, start};
 pub use variations::{Variation, variations};
 pub use wrapper::{WRAPPER_FAULTS, Wrapper, WrapperFault};
@@ -45,6 +47,8 @@ pub struct Options {
     pub entries: Vec<Value>,
     pub crawl: Option<Crawl>,
     pub faults: Vec<&'static Fault>,
+    /// It wraps the faults and variations too.
+    pub mutant: Option<Mutant>,
     /// One that is not legal in `edition` has no effect.
     pub variations: Vec<&'static Variation>,
     /// Requires `Authorization: Bearer` with this token.
@@ -61,6 +65,7 @@ impl Options {
             entries: fixtures::entries(edition),
             crawl: None,
             faults: Vec::new(),
+            mutant: None,
             variations: Vec::new(),
             token: None,
             peers: Vec::new(),

@@ -20,6 +20,7 @@ use super::Options;
 use super::change::{Change, Next, Wrapped};
 use super::intake;
 use super::message::{Request, Response, Route, Wire};
+use super::mutants::Planted;
 use super::retrieve::SEGMENT;
 use super::state::{Policy, Registry};
 use super::variations::Way;
@@ -77,9 +78,10 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
     if let Some(crawl) = options.crawl {
         tokio::spawn(intake::crawl(Arc::downgrade(&server), crawl));
     }
+    let mutant = options.mutant.map(|mutant| Arc::new(Planted::new(mutant)));
     let router = Router::new()
         .fallback(handle)
-        .with_state(Arc::clone(&server));
+        .with_state((Arc::clone(&server), mutant));
     let (stop, stopped) = oneshot::channel();
     let serving = axum::serve(listener, router).with_graceful_shutdown(async {
         // Nothing is ever sent: the wait ends when `Running` is dropped.
@@ -93,7 +95,7 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
 }
 
 async fn handle(
-    State(server): State<Arc<Wrapped>>,
+    State((server, mutant)): State<(Arc<Wrapped>, Option<Arc<Planted>>)>,
     http: extract::Request,
 ) -> axum::response::Response {
     let (parts, body) = http.into_parts();
@@ -121,7 +123,10 @@ async fn handle(
         changes: &server.changes,
         registry: &server.registry,
     };
-    let mut response = next.run(request).await;
+    let mut response = match mutant {
+        Some(mutant) => mutant.answer(request, |it| next.run(it)).await,
+        None => next.run(request).await,
+    };
     if let Some(etag) = &response.etag
         && is_known(&parts, etag)
     {
