@@ -14,6 +14,7 @@ mod fuzz;
 mod judging;
 mod list;
 mod manifest;
+mod mutants;
 mod network;
 mod output;
 mod parser;
@@ -93,6 +94,8 @@ enum Command {
     Diff(diff::Args),
     /// Plant each fault in the reference, and show which requirement catches it
     Faults(faults::Args),
+    /// Plant generated faults in the reference, and count those that a run reports
+    Mutants(mutants::Args),
     /// Speak the adapter protocol as the reference validator and client
     Adapter(adapter::Args),
     /// List the cases, requirements or rulings
@@ -175,6 +178,7 @@ async fn dispatch(command: Command, given: &ArgMatches) -> Result<u8> {
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
         Command::Faults(args) => faults::run(&args),
+        Command::Mutants(args) => mutants::run(&args).await,
         Command::List(args) => list::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),

@@ -31,7 +31,7 @@ pub struct Args {
     /// The edition of ARD to follow
     #[arg(long, value_name = "EDITION", default_value_t)]
     spec: Edition,
-    /// Break a requirement in the named way (repeatable)
+    /// Break a requirement in the named way (repeatable), or be one of `mutants --list`
     #[arg(long, value_name = "NAME")]
     fault: Vec<String>,
     /// Use a freedom that ARD allows (repeatable)
@@ -55,7 +55,18 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     }
 
     let mut options = Options::new(args.spec);
-    for name in &args.fault {
+    let (mutants, faults): (Vec<_>, Vec<_>) = args.fault.iter().partition(|it| it.contains('@'));
+    match mutants[..] {
+        [] => {}
+        [name] => {
+            // The message quotes no name, since what precedes an `@` is redacted as a credential.
+            let unknown = "no mutant has that name; `mutants --list --all` shows them";
+            let found = registry::mutants().find(|mutant| mutant.name == *name);
+            options.mutant = Some(found.context(unknown)?);
+        }
+        _ => bail!("--fault can name only one mutant"),
+    }
+    for name in faults {
         let known = registry::faults().map(|fault| (fault.name, fault));
         options.faults.push(find("fault", name, known.collect())?);
     }

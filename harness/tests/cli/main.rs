@@ -24,6 +24,7 @@ mod layers;
 mod limits;
 mod manifest;
 mod misbehaving;
+mod mutants;
 mod network;
 mod ordinary;
 mod parser;
