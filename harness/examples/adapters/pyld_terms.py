@@ -13,7 +13,7 @@ from typing import Any
 from pyld import ContextResolver, jsonld
 
 BASE_URL = "https://agenticresourcediscovery.org/context/v1"
-BASE_FILE = Path(__file__).resolve().parent.parent / "rules" / "context" / "base.json"
+BASE_FILE = Path(__file__).resolve().parents[2] / "rules" / "context" / "base.json"
 
 Json = dict[str, Any]
 
