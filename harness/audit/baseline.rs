@@ -172,6 +172,8 @@ fn was_seen(waiver: &Waiver, record: &Record, outcomes: &HashMap<&str, Outcome>)
     match outcomes.get(waiver.case.as_str()) {
         // A fuzzer may simply not have drawn the input again.
         None => !record.partial && !record.is_fuzzing(),
+        // Nor need another seed draw the request again.
+        Some(_) if waiver.case.starts_with(crate::record::EXCHANGE_CASES) => false,
         Some(outcome) => *outcome != Outcome::Inconclusive && !record.is_blocked(),
     }
 }

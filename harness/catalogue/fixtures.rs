@@ -5,8 +5,14 @@ use serde_json::Value;
 
 use super::{Edition, data};
 
-/// The publisher of the entries that are new in every run.
+/// The publisher of the entries that show a crawl.
 pub const CANARY: &str = "canary.example";
+/// The identifiers of the clusters, and of our peer's entries, have one of these in them.
+const CLUSTER_MARKS: [&str; 2] = [":ard-cluster:", ":ard-peer:"];
+/// The first query of each entry that is seeded to see whether it comes back unchanged.
+pub const PROBE_WORD: &str = "limpet";
+/// The seed of the clusters that `fixtures` prints and that the reference holds.
+pub const PRINTED_SEED: u64 = 0;
 
 /// The entries of the fixture manifest, spelled as `edition` wants them. The last is the sentinel.
 pub fn entries(edition: Edition) -> Vec<Value> {
@@ -19,6 +25,72 @@ pub fn entries(edition: Edition) -> Vec<Value> {
         respell(entry, edition);
     }
     entries
+}
+
+/// Puts `more` before the sentinel.
+pub fn insert(entries: &mut Vec<Value>, more: impl IntoIterator<Item = Value>) {
+    let at = entries.len().saturating_sub(1);
+    entries.splice(at..at, more);
+}
+
+/// The fixtures with the clusters of this seed among them.
+pub fn with_clusters(seed: u64, edition: Edition) -> Vec<Value> {
+    let mut all = entries(edition);
+    insert(&mut all, clusters(seed, edition));
+    all
+}
+
+/// Three small groups of entries, each with words and publishers that are drawn from the seed.
+pub fn clusters(seed: u64, edition: Edition) -> Vec<Value> {
+    filled("entries", edition, |name| word(seed, name))
+}
+
+/// The results that our peer holds for `topic`.
+pub fn of_peer(topic: &str, seed: u64, edition: Edition) -> Vec<Value> {
+    filled("peer", edition, |name| match name {
+        "a" => topic.to_owned(),
+        _ => word(seed, name),
+    })
+}
+
+/// Whether the identifier is that of an entry in a cluster, or at our peer.
+pub fn is_clustered(identifier: &str) -> bool {
+    CLUSTER_MARKS.iter().any(|mark| identifier.contains(mark))
+}
+
+/// `word` gives letters and digits alone, so that the text stays JSON.
+fn filled(member: &str, edition: Edition, word: impl Fn(&str) -> String) -> Vec<Value> {
+    let template: Value = data::json("vectors/fixtures/clusters.json");
+    let template = template[member].to_string();
+    let fill = |part: &str| match part.split_once('}') {
+        Some((name, rest)) => word(name) + rest,
+        None => part.to_owned(),
+    };
+    let (head, rest) = template.split_once("${").unwrap_or_default();
+    let text = head.to_owned() + &String::from_iter(rest.split("${").map(fill));
+    let mut entries: Vec<Value> = serde_json::from_str(&text).unwrap_or_default();
+    for entry in &mut entries {
+        respell(entry, edition);
+    }
+    entries
+}
+
+/// A word that can be spoken, so that a language model takes it for one, and that no language has.
+fn word(seed: u64, name: &str) -> String {
+    let mix = |hash: u64, byte: u8| {
+        let hash = (hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        hash ^ (hash >> 29)
+    };
+    let hash = format!("{seed} {name} .").bytes().fold(0, mix);
+    let syllable = |byte: &u8| {
+        let byte = usize::from(*byte);
+        [b"aiou"[byte & 3], b"bdfgjklmnprtvwxz"[byte >> 4]].map(char::from)
+    };
+    let bytes = hash.to_be_bytes();
+    format!(
+        "z{}",
+        String::from_iter(bytes[..5].iter().flat_map(syllable))
+    )
 }
 
 /// A manifest of these entries, one a line, that is valid in every edition.

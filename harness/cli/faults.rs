@@ -11,6 +11,7 @@ use wildmatch::WildMatch;
 
 use super::reference_run::judge_reference;
 use crate::catalogue::{Edition, Req, Severity};
+use crate::record::EXCHANGE_CASES;
 use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFault};
 use crate::role::Suite;
 use crate::runner::{Case, Plan, Run, Selection};
@@ -119,13 +120,19 @@ impl Planted {
         let family = |case: &Case| case.id.split('/').next().unwrap_or_default().to_owned();
         let mut own = Vec::from_iter(cases);
         own.retain(|case| case.holds_in(self.edition) && case.requirements.contains(&self.breaks));
-        let mut skip: BTreeSet<String> = cases.iter().map(family).collect();
-        skip.retain(|name| own.iter().all(|case| family(case) != *name));
-        let only = own.iter().map(|case| case.id.clone()).collect();
-        let skip = Vec::from_iter(skip);
-        let caught = self.findings(Selection { only, skip }).await?;
-        if caught.contains_key(self.breaks.id()) {
-            return Ok(caught);
+        let (judges, fixed): (Vec<_>, Vec<_>) = own
+            .into_iter()
+            .partition(|it| it.id.starts_with(EXCHANGE_CASES));
+        for own in [fixed, judges].into_iter().filter(|it| !it.is_empty()) {
+            let mut skip: BTreeSet<String> = cases.iter().map(family).collect();
+            skip.retain(|name| own.iter().all(|case| family(case) != *name));
+            skip.retain(|name| self.needs != Needs::Peer || name != "federation");
+            let only = own.iter().map(|case| case.id.clone()).collect();
+            let skip = Vec::from_iter(skip);
+            let caught = self.findings(Selection { only, skip }).await?;
+            if caught.contains_key(self.breaks.id()) {
+                return Ok(caught);
+            }
         }
         self.findings(Selection::default()).await
     }

@@ -21,9 +21,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<u8> {
     let mut entries = if args.vectors {
-        probes::with_fixtures(args.spec)?
+        probes::with_fixtures(fixtures::PRINTED_SEED, args.spec)?
     } else {
-        fixtures::entries(args.spec)
+        fixtures::with_clusters(fixtures::PRINTED_SEED, args.spec)
     };
     if args.untrusted {
         trust::add_entries(&mut entries, args.spec);

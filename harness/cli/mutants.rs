@@ -22,7 +22,17 @@ const THREADS: usize = 4;
 /// The share of mutants that has to be reported, in percent.
 const GOAL: usize = 95;
 /// The `--only` and `--skip` of a quick run. The whole run follows only if that finds nothing.
-const QUICK: (&[&str], &[&str]) = (&[], &["federation/peer"]);
+const QUICK: (&[&str], &[&str]) = (
+    &["exchange"],
+    &[
+        "federation/peer",
+        "seeded",
+        "search",
+        "explore",
+        "list",
+        "error",
+    ],
+);
 
 #[derive(clap::Args)]
 pub struct Args {

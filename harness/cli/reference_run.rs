@@ -44,7 +44,7 @@ pub async fn judge_reference(
         });
         Some(seeding(None, Some(publisher)))
     } else if brings.contains(&Needs::Seeding) {
-        served.entries = probes::with_fixtures(served.edition)?;
+        served.entries = probes::with_fixtures(run.plan.seed, served.edition)?;
         trust::add_entries(&mut served.entries, served.edition);
         Some(seeding(Some(served.entries.clone()), None))
     } else {

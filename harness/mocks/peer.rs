@@ -1,12 +1,13 @@
 //! A stub registry, which the operator configures as a peer of the registry under test.
 //!
 //! Each case puts a canary, a word of its own, into its query. The stub finds that word in what it
-//! is sent, logs the request for that case and answers as the case says. Any other query finds nothing.
+//! is sent, logs the request for that case and answers as the case says. Any other query finds
+//! nothing, unless it has the word for which the stub holds entries throughout.
 
 use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use axum::Router;
@@ -26,6 +27,7 @@ use super::task::lock;
 use crate::record::Header;
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json;
+use crate::transport::secrets;
 
 /// How often a circular peer sends one query back. Any sane limit on hops is lower.
 pub const MAX_ECHOES: usize = 12;
@@ -35,17 +37,23 @@ const MAX_HEARD: usize = 64;
 const LOOP_GUARDS: [&str; 7] = [
     "via", "hop", "loop", "visited", "depth", "forwards", "federat",
 ];
+/// The credential that we send where the user has given none.
+pub const MADE_UP_TOKEN: &str = "made-up-by-ard-conformance";
 const DRIP: Duration = Duration::from_millis(500);
 
 /// Serves until it is dropped.
 pub struct Peer {
     address: SocketAddr,
     cases: Cases,
+    held: Held,
     _stop: oneshot::Sender<()>,
 }
 
 /// The cases under way, by canary.
 type Cases = Arc<Mutex<HashMap<String, Weak<PeerCase>>>>;
+
+/// A word, and the entries that any query with it finds.
+type Held = Arc<OnceLock<(String, Vec<Value>)>>;
 
 #[derive(Clone, Deserialize)]
 #[serde(tag = "behaviour", rename_all = "lowercase")]
@@ -88,6 +96,9 @@ pub struct Heard {
     pub content_type: String,
     /// `Null` when it is not JSON.
     pub body: Value,
+    /// The names of the headers that hold a credential of the caller's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub credentials: Vec<String>,
 }
 
 /// A query for the case to send back to the registry. The stub answers once this is dropped.
@@ -109,8 +120,10 @@ impl Peer {
     pub async fn bind(listen: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind(listen).await?;
         let address = listener.local_addr()?;
-        let cases = Cases::default();
-        let router = Router::new().fallback(handle).with_state(cases.clone());
+        let (cases, held) = (Cases::default(), Held::default());
+        let router = Router::new()
+            .fallback(handle)
+            .with_state((cases.clone(), held.clone()));
         let (stop, stopped) = oneshot::channel();
         let serving = axum::serve(listener, router)
             .with_graceful_shutdown(async { stopped.await.unwrap_or_default() });
@@ -118,6 +131,7 @@ impl Peer {
         Ok(Self {
             address,
             cases,
+            held,
             _stop: stop,
         })
     }
@@ -129,6 +143,11 @@ impl Peer {
 
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// Holds these entries from now on, for every query that has `word` and no canary.
+    pub fn hold(&self, word: &str, entries: Vec<Value>) {
+        self.held.get_or_init(|| (word.to_owned(), entries));
     }
 
     /// Says how to answer queries that hold `canary`.
@@ -224,7 +243,7 @@ impl PeerCase {
 }
 
 async fn handle(
-    State(cases): State<Cases>,
+    State((cases, held)): State<(Cases, Held)>,
     method: Method,
     uri: Uri,
     headers: HeaderMap,
@@ -234,28 +253,45 @@ async fn handle(
         let value = headers.get(name).and_then(|value| value.to_str().ok());
         value.unwrap_or_default().to_owned()
     };
-    let request = Heard {
+    let mut request = Heard {
         method: method.to_string(),
         host: header(HOST),
         path: uri.path().trim_end_matches('/').to_owned(),
         content_type: header(CONTENT_TYPE),
         body: json::parse(&body).unwrap_or_default(),
+        credentials: Vec::new(),
     };
     let text = format!("{uri} {}", String::from_utf8_lossy(&body)).to_lowercase();
     let case = lock(&cases)
         .iter()
         .find(|(canary, _)| text.contains(canary.as_str()))
         .and_then(|(_, case)| case.upgrade());
+    if case
+        .as_ref()
+        .is_some_and(|case| matches!(case.behaviour, Behaviour::Empty))
+    {
+        request.credentials = with_credentials(&headers);
+    }
+    let held = held.get().filter(|(word, _)| text.contains(word.as_str()));
     let round = case.as_ref().and_then(|case| case.log(&request));
     match (request.path.rsplit('/').next(), case) {
         (Some("search"), Some(case)) => case.answer(&request, round, &headers).await,
-        (Some("search"), None) => page(&[], &request),
+        (Some("search"), None) => page(held.map_or(&[], |(_, entries)| entries), &request),
         (Some("explore"), _) => reply(200, r#"{"resultType":"facets","facets":{}}"#.into()),
         _ => {
             let error = json!({"errorCode": "NOT_FOUND", "message": "use POST /search"});
             reply(404, error.to_string().into())
         }
     }
+}
+
+fn with_credentials(headers: &HeaderMap) -> Vec<String> {
+    let secrets = secrets::known().redactor();
+    let is_credential = |value: &str| value.contains(MADE_UP_TOKEN) || secrets.finds(value);
+    let found = headers
+        .iter()
+        .filter(|(_, it)| it.to_str().is_ok_and(is_credential));
+    found.map(|(name, _)| name.to_string()).collect()
 }
 
 /// The page of `entries` that an honest registry gives. Its token is an offset.

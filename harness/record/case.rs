@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Finding, Judgement};
 use crate::catalogue::{Severity, named};
 
+/// What the ids of the cases that judge every exchange begin with.
+pub const EXCHANGE_CASES: &str = "exchange/";
+
 named! {
     /// In the order in which reports show them.
     Outcome {

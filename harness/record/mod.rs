@@ -14,7 +14,7 @@ mod text;
 mod trust;
 mod waiver;
 
-pub use case::{CaseResult, Outcome, Stop};
+pub use case::{CaseResult, EXCHANGE_CASES, Outcome, Stop};
 pub use change::{Change, ChangeKind};
 pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};

@@ -21,6 +21,7 @@ pub struct Constraint {
 }
 
 /// A filter key: a term, resolved to its IRI, and a literal path below it.
+#[derive(Clone)]
 pub struct Key {
     pub text: String,
     iri: Option<String>,
@@ -31,10 +32,10 @@ pub struct Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     Exact,
-    /// Equal but for letter case.
-    Case,
-    /// One value holds the other, or the two are aliases.
-    Loose,
+    /// Equal but for letter case, a media type's parameters or alias, or a subdomain.
+    Alike,
+    /// What a careless comparison takes for equal: a part of the value, or a pattern.
+    Near,
     /// The entry does not show the term.
     Unknown,
     Contradicts,
@@ -67,39 +68,25 @@ impl Filter {
 
 impl Constraint {
     pub fn fit(&self, entry: &Value) -> Fit {
-        let values = self.key.values(entry).into_iter();
-        let fits = values.map(|held| self.fit_value(held));
+        if self.key.is("publisher") {
+            let values = self.key.values(entry);
+            return values.first().map_or(Fit::Unknown, |it| self.fit_value(it));
+        }
+        let held = self.key.leaves(entry);
+        let fits = held
+            .iter()
+            .filter_map(|it| Some(self.fit_value(it.as_str()?)));
         // A registry may or may not match a number or a boolean by its text.
-        let mut held = self.key.leaves(entry).into_iter();
-        let open = held.any(|leaf| leaf.is_number() || leaf.is_boolean());
+        let open = held
+            .iter()
+            .any(|leaf| leaf.is_number() || leaf.is_boolean());
         let best = fits.chain(open.then_some(Fit::Unknown)).min();
         best.unwrap_or(Fit::Unknown)
     }
 
     pub fn fit_value(&self, held: &str) -> Fit {
-        let compare = |wanted: &String| {
-            let (a, b) = (wanted.to_lowercase(), held.to_lowercase());
-            let aliases = |family: &&str| a.contains(family) && b.contains(family);
-            if wanted == held {
-                Fit::Exact
-            } else if a == b {
-                Fit::Case
-            } else if a.contains(&b) || b.contains(&a) {
-                Fit::Loose
-            } else if self.key.is("mediaType") {
-                let essence =
-                    |text: &str| text.split(';').next().map(|text| text.trim().to_owned());
-                let same = essence(&a) == essence(&b) || TYPE_FAMILIES.iter().any(aliases);
-                if same { Fit::Loose } else { Fit::Contradicts }
-            } else {
-                Fit::Contradicts
-            }
-        };
-        self.values
-            .iter()
-            .map(compare)
-            .min()
-            .unwrap_or(Fit::Unknown)
+        let fits = self.values.iter().map(|it| self.key.compare(it, held));
+        fits.min().unwrap_or(Fit::Unknown)
     }
 }
 
@@ -129,12 +116,73 @@ impl Key {
             .collect()
     }
 
+    /// How well a held value fits a wanted one.
+    pub fn compare(&self, wanted: &str, held: &str) -> Fit {
+        if wanted == held {
+            return Fit::Exact;
+        }
+        let (a, b) = (wanted.to_lowercase(), held.to_lowercase());
+        let before = |text: &str, mark| text.split(mark).next().map(|it| it.trim().to_owned());
+        let is_type = self.is("mediaType");
+        let is_alike = self.class(&a) == self.class(&b)
+            || self.is("publisher") && b.ends_with(&format!(".{a}"));
+        if is_alike {
+            Fit::Alike
+        } else if is_near(&a, &b) || is_type && before(&a, '+') == before(&b, '+') {
+            Fit::Near
+        } else {
+            Fit::Contradicts
+        }
+    }
+
+    /// Whether both name one term and path, however they are spelled.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.iri.is_some() && (&self.iri, &self.tail) == (&other.iri, &other.tail)
+    }
+
+    /// Whether the entry has nothing at all under it.
+    pub fn is_absent_from(&self, entry: &Value) -> bool {
+        self.iri.is_some() && !self.is("publisher") && self.leaves(entry).is_empty()
+    }
+
+    /// Whether [`Self::values`] gives something, and all that the entry has.
+    pub fn has_only_strings(&self, entry: &Value) -> bool {
+        let count = self.values(entry).len();
+        count > 0 && count >= self.leaves(entry).len()
+    }
+
+    /// One text for all the values that a registry may count as one.
+    pub fn class(&self, value: &str) -> String {
+        let value = value.to_lowercase();
+        let family = TYPE_FAMILIES.into_iter().find(|it| value.contains(it));
+        match value.split(';').next().filter(|_| self.is("mediaType")) {
+            Some(essence) => family.unwrap_or(essence.trim()).to_owned(),
+            None => value,
+        }
+    }
+
+    /// Whether an entry has exactly one value for it.
+    pub fn is_single(&self) -> bool {
+        self.is("mediaType") || self.is("publisher")
+    }
+
     fn leaves<'a>(&self, entry: &'a Value) -> Vec<&'a Value> {
-        let context = context_of(entry);
-        let context = context.as_ref().unwrap_or(Context::base());
+        let Some(iri) = self.iri.as_deref() else {
+            return Vec::new();
+        };
+        // Expansion is dear, and a member that no context defines keeps its own name at the end.
+        let own = &entry["@context"];
+        let may_be_it = |term: &str| {
+            iri.ends_with(term.rsplit(':').next().unwrap_or(term))
+                || term == "type" && iri.ends_with("mediaType")
+                || own.is_array()
+                || own.get(term).is_some()
+        };
+        let context = std::cell::LazyCell::new(|| context_of(entry));
         let members = entry.as_object().into_iter().flatten();
-        let named =
-            members.filter(|(term, _)| self.iri.is_some() && context.expand(term) == self.iri);
+        let named = members.filter(|(term, _)| {
+            may_be_it(term) && context.as_ref().unwrap_or(Context::base()).expand(term) == self.iri
+        });
         named
             .flat_map(|(_, value)| leaves(value, &self.tail))
             .collect()
@@ -144,6 +192,13 @@ impl Key {
         let name = self.iri.as_ref().and_then(|it| it.strip_prefix(NAMESPACE));
         name == Some(core_term) && self.tail.is_empty()
     }
+}
+
+/// Whether one holds the other, or `held` fits `wanted` with its punctuation read as wildcards.
+fn is_near(wanted: &str, held: &str) -> bool {
+    let mut parts = wanted.split(|it: char| !it.is_alphanumeric());
+    let fits_pattern = parts.try_fold(held, |rest, part| Some(rest.split_once(part)?.1));
+    wanted.contains(held) || fits_pattern.is_some()
 }
 
 /// The effective context of a query or an entry that has one of its own.
@@ -181,14 +236,19 @@ mod tests {
         });
         for (filter, fit) in [
             (json!({"tags": ["ferry", "coast"]}), Fit::Exact),
-            (json!({"tags": "tides"}), Fit::Case),
+            (json!({"tags": "tides"}), Fit::Alike),
             (json!({"tags": "ferry"}), Fit::Contradicts),
             (
                 json!({"ard:mediaType": "application/mcp-server+json"}),
-                Fit::Loose,
+                Fit::Alike,
             ),
+            (json!({"tags": "c_ast"}), Fit::Near),
+            (json!({"tags": "coa"}), Fit::Near),
+            (json!({"tags": "coast,ferry"}), Fit::Near),
+            (json!({"tags": "c_st_l"}), Fit::Contradicts),
+            (json!({"publisher": "bour.example"}), Fit::Near),
             (json!({"type": "text/html"}), Fit::Contradicts),
-            (json!({"publisher": "harbour.example"}), Fit::Loose),
+            (json!({"publisher": "harbour.example"}), Fit::Alike),
             (json!({"version": "1"}), Fit::Unknown),
             (json!({"version": "1", "tags": "ferry"}), Fit::Contradicts),
             (json!({"trustManifest.attestations.type": "B"}), Fit::Exact),

@@ -88,6 +88,10 @@ impl Run {
         self.added.extend(ids);
     }
 
+    pub fn added(&self) -> &HashSet<String> {
+        &self.added
+    }
+
     pub fn is_added(&self, id: &str) -> bool {
         self.added.contains(id)
     }
@@ -221,6 +225,16 @@ impl Run {
             let untested = self.untested.entry(*requirement);
             untested.or_insert_with(|| reason.to_owned());
         }
+    }
+
+    /// How the cases so far have ended.
+    pub fn results(&self) -> impl Iterator<Item = &CaseResult> {
+        self.results.iter()
+    }
+
+    /// Takes back the traffic that was kept so far.
+    pub fn take_exchanges(&mut self) -> Vec<Exchange> {
+        std::mem::take(&mut self.exchanges)
     }
 
     /// Keeps traffic that belongs to no case.

@@ -5,14 +5,10 @@ scenarios:
     terms: [type, tags, capabilities, version, publisher]
     needs: [results]
     steps:
-      - &plain
-        name: plain
-        search: { query: { text: "${text}" }, pageSize: "${large}" }
       - search: &one-value { query: { text: "${text}", filter: { "${key}": ["${value}"] } }, pageSize: "${large}" }
         expect: { optional: filter.common-terms }
         checks:
           - check: finds
-            of: plain
             some: true
             requirement: filter.common-terms
             hint: index this term, so that clients can filter on it
@@ -100,12 +96,10 @@ scenarios:
     terms: [tags, capabilities]
     needs: [term-works]
     steps:
-      - *plain
       - search: &later-value { query: { text: "${text}", filter: { "${key}": ["${later}"] } }, pageSize: "${large}" }
         pages: 2
         checks:
           - check: finds
-            of: plain
             requirement: filter.array-any
             hint: an array matches when any one of its elements does
 
@@ -139,12 +133,10 @@ scenarios:
     terms: [publisher]
     needs: [term-works]
     steps:
-      - *plain
       - search: *one-value
         pages: 2
         checks:
           - check: finds
-            of: plain
             requirement: filter.publisher-derived
             hint: take the publisher from the identifier, not from `url` or a stored member
 
@@ -153,12 +145,10 @@ scenarios:
     terms: [attestation]
     needs: [term-works]
     steps:
-      - *plain
       - search: *one-value
         pages: 2
         checks: &reaches
           - check: finds
-            of: plain
             requirement: filter.dot-path
             hint: follow the path into every element of each array on the way
 
@@ -167,7 +157,6 @@ scenarios:
     terms: [attestation]
     needs: [term-works]
     steps:
-      - *plain
       - search: *later-value
         pages: 2
         checks: *reaches
@@ -228,7 +217,8 @@ scenarios:
     terms: [namespaced]
     needs: [term-works]
     steps:
-      - *plain
+      - name: plain
+        search: { query: { text: "${text}" }, pageSize: "${large}" }
       - *own-prefix
       - search:
           query: { "@context": { "${prefix}": "https://${made-up}.example/ns#" }, text: "${text}", filter: { "${key}": ["${value}"] } }

@@ -4,17 +4,10 @@ scenarios:
     description: A page size of 1 is taken and kept to.
     needs: [search]
     steps:
-      - &large
-        name: large
-        search: { query: { text: "${text}" }, pageSize: "${large}" }
-        pages: 3
       - search: { query: { text: "${text}" }, pageSize: 1 }
         expect: { accepted: paging.size-range-accepted }
         checks:
-          - check: at-most
-            at: $.results[*]
-            max: 1
-            of: large
+          - check: fits-page
             requirement: paging.size-honoured
             hint: cut the results to `pageSize`, which stands at the root of the request
 
@@ -29,13 +22,9 @@ scenarios:
     description: Without a page size there are at most 10 results.
     needs: [results]
     steps:
-      - *large
       - search: { query: { text: "${text}" } }
         checks:
-          - check: at-most
-            at: $.results[*]
-            max: 10
-            of: large
+          - check: fits-page
             requirement: paging.size-default
             hint: the default page size is 10
 
@@ -43,14 +32,10 @@ scenarios:
     description: A page size over 100 is refused or clamped.
     needs: [results]
     steps:
-      - *large
       - search: { query: { text: "${text}" }, pageSize: 1000 }
         expect: { survives: error.no-5xx-on-bad-input }
         checks:
-          - check: at-most
-            at: $.results[*]
-            max: 100
-            of: large
+          - check: fits-page
             when-refused: true
             requirement: paging.size-max
             hint: clamp the page size to 100, or refuse it with 400
@@ -59,11 +44,9 @@ scenarios:
     description: A page that leaves matches out carries a token.
     needs: [results]
     steps:
-      - *large
       - search: { query: { text: "${text}" }, pageSize: 1 }
         checks:
           - check: has-token
-            of: large
             requirement: paging.token-when-more
             hint: without `pageToken`, a client takes the page to be the last
 
@@ -82,7 +65,9 @@ scenarios:
     description: Small pages hold each result of a large one once, in falling order, and then end.
     needs: [pages]
     steps:
-      - *large
+      - name: large
+        search: { query: { text: "${text}" }, pageSize: "${large}" }
+        pages: 3
       - search: { query: { text: "${text}" }, pageSize: "${third}" }
         pages: 8
         checks:

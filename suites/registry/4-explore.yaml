@@ -73,6 +73,8 @@ scenarios:
     steps:
       - explore: '{"resultType": {"facets": [{"field": "type"}'
         expect: { refused: error.malformed-refused }
+      - explore: '{"resultType": {"facets": [{"field": "type"}]}} garbage'
+        expect: { refused: error.malformed-refused }
 
   - id: explore/request/odd-facets
     description: Facets that make no sense do not break the registry.
@@ -91,15 +93,9 @@ scenarios:
     description: There are no more buckets than `limit`.
     needs: [explore]
     steps:
-      - &full
-        name: full
-        explore: { resultType: { facets: [{ field: "${facet}", limit: 100 }] } }
       - explore: { resultType: { facets: [{ field: "${facet}", limit: 1 }] } }
         checks:
-          - check: at-most
-            at: $.facets.*.buckets[*]
-            max: 1
-            of: full
+          - check: fits-limit
             requirement: explore.limit
             hint: cut each facet to its own `limit`
 
@@ -107,13 +103,9 @@ scenarios:
     description: Without a limit there are at most 20 buckets.
     needs: [explore]
     steps:
-      - *full
       - explore: { resultType: { facets: [{ field: "${facet}" }] } }
         checks:
-          - check: at-most
-            at: $.facets.*.buckets[*]
-            max: 20
-            of: full
+          - check: fits-limit
             requirement: explore.limit-default
             hint: the default limit is 20
 
@@ -123,9 +115,7 @@ scenarios:
     steps:
       - explore: { resultType: { facets: [{ field: "${facet}", limit: 100, minCount: "${above-rarest}" }] } }
         checks:
-          - check: each
-            at: $.facets.*
-            schema: { properties: { buckets: { items: { properties: { count: { minimum: "${above-rarest}" } } } } } }
+          - check: fits-min-count
             requirement: explore.min-count
             hint: leave out the buckets whose count is below `minCount`
 

@@ -12,17 +12,10 @@ scenarios:
     description: There are no more items than `pageSize`.
     needs: [list]
     steps:
-      - &large
-        name: large
-        list: { pageSize: 100 }
-        pages: 3
       - list: { pageSize: 1 }
         expect: { accepted: list.items }
         checks:
-          - check: at-most
-            at: $.items[*]
-            max: 1
-            of: large
+          - check: fits-page
             requirement: list.size-honoured
             hint: cut the items to `pageSize`
 
@@ -30,13 +23,9 @@ scenarios:
     description: Without a page size there are at most 20 items.
     needs: [list]
     steps:
-      - *large
       - list: {}
         checks:
-          - check: at-most
-            at: $.items[*]
-            max: 20
-            of: large
+          - check: fits-page
             requirement: list.size-default
             hint: the default page size is 20
 
@@ -44,14 +33,10 @@ scenarios:
     description: A page size over 100 is refused or clamped.
     needs: [list]
     steps:
-      - *large
       - list: { pageSize: 1000 }
         expect: &survives { survives: error.no-5xx-on-bad-input }
         checks:
-          - check: at-most
-            at: $.items[*]
-            max: 100
-            of: large
+          - check: fits-page
             when-refused: true
             requirement: list.size-max
             hint: clamp the page size to 100, or refuse it with 400
@@ -60,7 +45,9 @@ scenarios:
     description: Tokens lead through each item once, and then stop.
     needs: [list]
     steps:
-      - *large
+      - name: large
+        list: { pageSize: 100 }
+        pages: 3
       - list: { pageSize: "${list-third}" }
         pages: 8
         checks:
@@ -181,7 +168,14 @@ scenarios:
     description: Parameters that make no sense do not break the registry.
     needs: [list]
     steps:
-      - { list: { pageSize: many }, expect: *survives }
       - { list: { pageSize: -1 }, expect: *survives }
       - { list: { pageToken: "!${made-up}" }, expect: *survives }
       - { list: { orderBy: "${made-up} SIDEWAYS" }, expect: *survives }
+
+  - id: list/paging/size-not-a-number
+    description: A page size that is not a whole number is refused.
+    needs: [list]
+    steps:
+      - { list: { pageSize: many }, expect: &refused { refused: list.size-integer } }
+      - { list: { pageSize: 2.5 }, expect: *refused }
+      - { list: { pageSize: "" }, expect: *refused }

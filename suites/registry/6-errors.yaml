@@ -22,6 +22,50 @@ scenarios:
       - search: ''
         expect: { refused: error.malformed-refused }
 
+  - id: error/malformed/trailing-text
+    description: Text after the JSON is refused.
+    needs: [search]
+    steps:
+      - search: '{"federation": "none", "query": {"text": "tools"}} garbage'
+        expect: { refused: error.malformed-refused }
+
+  - id: error/malformed/second-value
+    description: A second JSON value after the first is refused.
+    needs: [search]
+    steps:
+      - search: '{"federation": "none", "query": {"text": "tools"}}{}'
+        expect: { refused: error.malformed-refused }
+
+  - id: error/malformed/trailing-comma
+    description: A trailing comma is refused.
+    needs: [search]
+    steps:
+      - search: '{"federation": "none", "query": {"text": "tools"},}'
+        expect: { refused: error.malformed-refused }
+
+  - id: error/malformed/single-quotes
+    description: A string in single quotes is refused.
+    needs: [search]
+    steps:
+      - search: '{"federation": "none", "query": {"text": ''tools''}}'
+        expect: { refused: error.malformed-refused }
+
+  - id: error/malformed/comment
+    description: A comment is refused.
+    needs: [search]
+    steps:
+      - search: '{"federation": "none", /* a comment */ "query": {"text": "tools"}}'
+        expect: { refused: error.malformed-refused }
+
+  - id: error/missing/query-in-capitals
+    description: Members are named in one letter case, so `QUERY` and `Text` are not ARD's.
+    needs: [search]
+    steps:
+      - search: { QUERY: { TEXT: "${text}" } }
+        expect: { refused: search.query-required }
+      - search: { query: { Text: "${text}" } }
+        expect: { refused: search.text-required }
+
   - id: error/missing/query
     description: A body without `query` is refused.
     needs: [search]

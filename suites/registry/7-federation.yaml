@@ -54,13 +54,8 @@ scenarios:
     description: Under `auto`, there are no more results than `pageSize`.
     needs: [results]
     steps:
-      - name: local
-        search: { query: { text: "${text}" }, pageSize: "${large}" }
       - search: { query: { text: "${text}" }, federation: auto, pageSize: 1 }
         checks:
-          - check: at-most
-            at: $.results[*]
-            max: 1
-            of: local
+          - check: fits-page
             requirement: federation.auto-obeys-query
             hint: cut the merged results to `pageSize`

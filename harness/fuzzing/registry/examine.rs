@@ -12,9 +12,10 @@ use crate::role::registry::call::Call;
 use crate::role::registry::check::{self, Looking};
 use crate::role::registry::expect::{self, stalled};
 use crate::role::registry::facts::Facts;
+use crate::role::registry::judge::Rule;
+use crate::role::registry::model::Model;
 use crate::role::registry::scenario::{CheckKind, Expect};
 use crate::role::registry::session::{Registry, Session};
-use crate::role::registry::survey::Survey;
 use crate::runner::Trial;
 
 pub const NO_5XX: Req = req!("error.no-5xx-on-bad-input");
@@ -27,6 +28,13 @@ pub const OBEYS_HINT: &str =
 pub const SCALAR_HINT: &str = "wrap a bare string in an array before matching";
 /// The page size of a request that names none.
 const DEFAULT_SIZE: u64 = 10;
+
+/// The judge's rules that any single request can break, each with the check that repeats a find.
+pub const JUDGED: [(Rule, &str); 3] = [
+    (Rule::PageSize, "fits-page"),
+    (Rule::Limit, "fits-limit"),
+    (Rule::MinCount, "fits-min-count"),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Symptom {
@@ -54,7 +62,7 @@ pub struct Examined {
 
 pub struct RegistryTester<'a> {
     pub registry: Registry<'a>,
-    pub survey: &'a Survey,
+    pub model: &'a Model,
     pub edition: Edition,
     pub sent: Cell<usize>,
 }
@@ -76,6 +84,14 @@ impl Symptom {
         matches!(self, Self::Accepted(_)) || self.is(STATUS_400)
     }
 
+    /// The requirement and the check that repeat it, if it breaks one of the judge's rules.
+    pub fn as_check(&self) -> Option<(Req, &'static str)> {
+        JUDGED.iter().find_map(|(rule, check)| {
+            let mut requirements = rule.case().requirements.into_iter();
+            Some((requirements.find(|it| self.is(*it))?, *check))
+        })
+    }
+
     pub fn is(&self, requirement: Req) -> bool {
         matches!(self, Self::Rule(id, _) if id == requirement.id())
     }
@@ -91,7 +107,12 @@ impl Examined {
 impl<'a> RegistryTester<'a> {
     pub async fn examine(&self, request: FuzzRequest) -> Examined {
         let name = format!("fuzz/{}", self.sent.replace(self.sent.get() + 1));
-        let mut session = Session::new(self.registry, &name, Judgement::new(self.edition));
+        let mut session = Session::new(
+            self.registry,
+            self.model,
+            &name,
+            Judgement::new(self.edition),
+        );
         let mut trial = Trial::new(Judgement::new(self.edition).under(Condition::Live));
         let answer = self.ask(&mut session, request.call()).await;
         let status = answer.as_ref().map_or(0, |answer| answer.first.status);
@@ -105,6 +126,10 @@ impl<'a> RegistryTester<'a> {
         if let (Ok(answer), None, true) = (&answer, &crash, from_registry) {
             trial.judgement.saw(NO_5XX);
             trial.judgement.merge(session.responses.clone());
+            let suspects = std::mem::take(&mut session.review.suspects).into_iter();
+            for suspect in suspects.filter(|it| JUDGED.iter().any(|(rule, ..)| *rule == it.rule)) {
+                suspect.assertion.record(&mut trial);
+            }
             self.check_status(&request, answer, &mut session, &mut trial)
                 .await;
             if request.is_comparable() {
@@ -221,7 +246,7 @@ impl<'a> RegistryTester<'a> {
             answer,
             others,
             facts: Facts {
-                survey: self.survey,
+                model: self.model,
                 term: None,
             },
             live: true,

@@ -10,7 +10,7 @@ use crate::generate::Kind;
 use crate::generate::request::{Term, Vocabulary};
 use crate::generate::tree::Tree;
 use crate::record::Redactor;
-use crate::role::registry::survey::Survey;
+use crate::role::registry::model::Model;
 use crate::role::registry::terms::TERMS;
 use crate::rules::context::Context;
 use crate::rules::filter::Key;
@@ -22,25 +22,25 @@ const LONGEST_TOKEN: usize = 2000;
 
 /// Nothing that holds a secret is learned, so no request and no find can hold a part of one.
 pub async fn vocabulary(tester: &RegistryTester<'_>, secrets: &Redactor) -> Vocabulary {
-    let survey = tester.survey;
+    let model = tester.model;
     let mut words = Vocabulary::default();
-    let with_results = survey.index.searches();
+    let with_results = model.index.searches();
     let with_results = with_results.filter(|(_, answer)| answer.items().next().is_some());
     let texts = usable(with_results.map(|(text, _)| text), secrets);
     if !texts.is_empty() {
         words.texts = texts;
     }
-    let names = survey.index.entries();
+    let names = model.index.entries();
     let names = names.filter_map(|entry| entry["displayName"].as_str());
     words.names.extend(usable(names, secrets));
-    for term in TERMS.iter().filter_map(|name| term(survey, name, secrets)) {
+    for term in TERMS.iter().filter_map(|name| term(model, name, secrets)) {
         match words.terms.iter_mut().find(|known| known.key == term.key) {
             Some(known) => *known = term,
             None => words.terms.push(term),
         }
     }
 
-    let broadest = survey.index.broadest().map(|(text, _)| text);
+    let broadest = model.index.broadest().map(|(text, _)| text);
     let text = usable(broadest.into_iter(), secrets).pop();
     let search = text.map(|text| {
         (
@@ -48,7 +48,7 @@ pub async fn vocabulary(tester: &RegistryTester<'_>, secrets: &Redactor) -> Voca
             json!({"query": {"text": text}, "pageSize": 1}),
         )
     });
-    let list = (survey.list.is_ok()).then(|| (Kind::List, json!({"pageSize": 1})));
+    let list = (model.list.is_ok()).then(|| (Kind::List, json!({"pageSize": 1})));
     for (kind, first) in search.into_iter().chain(list) {
         let mut tree = Tree::from(first);
         let case = tester
@@ -67,14 +67,14 @@ pub async fn vocabulary(tester: &RegistryTester<'_>, secrets: &Redactor) -> Voca
     words
 }
 
-fn term(survey: &Survey, name: &str, secrets: &Redactor) -> Option<Term> {
-    let facts = &survey.terms.get(name)?.facts;
+fn term(model: &Model, name: &str, secrets: &Redactor) -> Option<Term> {
+    let facts = &model.terms.get(name)?.facts;
     let fact = |name| usable(facts.get(name)?.as_str().into_iter(), secrets).pop();
     let key = fact("key")?;
     let resolved = Key::new(&key, Context::base());
-    let held = survey.index.entries();
+    let held = model.index.entries();
     let held = held.flat_map(|entry| resolved.values(entry));
-    let buckets = survey.index.facets.get(name).into_iter().flatten();
+    let buckets = model.index.facets.get(name).into_iter().flatten();
     let chosen = ["value", "other"].into_iter();
     let chosen = chosen.filter_map(|name| facts.get(name)?.as_str());
     let values = chosen.chain(held).chain(buckets.map(|one| &*one.value));

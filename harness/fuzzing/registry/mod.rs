@@ -29,8 +29,10 @@ use crate::generate::request::{Vocabulary, draft};
 use crate::generate::{Intent, Kind};
 use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
 use crate::role::registry::NOTHING_FOUND;
+use crate::role::registry::model::{BLANK, Model};
 use crate::role::registry::session::Registry;
-use crate::role::registry::survey::{Survey, Surveyor};
+use crate::role::registry::survey::{Texts, survey};
+use crate::role::registry::traffic::Traffic;
 use crate::rules::response;
 use crate::runner::{Case, Run, Scope, Trial};
 use crate::transport::{Transport, interrupt};
@@ -77,17 +79,27 @@ pub async fn run(
         base: &options.base,
         transport,
     };
-    let mut surveyor = Surveyor::new(&run, registry, options.concurrency);
-    let survey = surveyor.survey(&options.queries, None).await;
-    let surveyed = surveyor.exchanges;
+    let mut traffic = Traffic {
+        run: &mut run,
+        registry,
+        model: &BLANK,
+        review: &Default::default(),
+        concurrency: options.concurrency,
+    };
+    let texts = Texts {
+        own: &options.queries,
+        ..Texts::default()
+    };
+    let model = survey(&mut traffic, texts, None).await;
+    let surveyed = run.take_exchanges();
     let mut files = Vec::new();
-    if let Some(obstacle) = &survey.obstacle {
+    if let Some(obstacle) = &model.obstacle {
         run.keep(surveyed);
         run.gap(obstacle.reason());
     } else {
         let tester = RegistryTester {
             registry,
-            survey: &survey,
+            model: &model,
             edition: run.plan.edition,
             sent: Cell::new(requests(&surveyed)),
         };
@@ -107,7 +119,7 @@ async fn campaign(
     tester: &RegistryTester<'_>,
     options: &Options,
 ) -> Vec<ScenarioFile> {
-    let survey = tester.survey;
+    let model = tester.model;
     let words = learn::vocabulary(tester, &options.secrets).await;
     let control = json!({"query": {"text": words.texts.first()}, "pageSize": 1});
     let mut triage = Triage::new(tester, FuzzRequest::new(Kind::Search, control.into(), true));
@@ -115,7 +127,7 @@ async fn campaign(
     let halt = fuzz(run, tester, &words, options, &mut triage, &mut tally).await;
 
     let (cases, sent, accepted) = (tally.cases, tester.sent.get(), tally.accepted);
-    for line in survey.observations() {
+    for line in model.observations() {
         run.observe(line);
     }
     run.observe(format!(
@@ -125,9 +137,9 @@ async fn campaign(
         halted(run, &mut triage, halt, &tally);
     } else if interrupt::is_raised() {
         run.gap(interrupt::MESSAGE);
-    } else if let Err(stop) = &survey.search {
+    } else if let Err(stop) = &model.search {
         run.gap(stop.reason());
-    } else if survey.index.broadest().is_none() {
+    } else if model.index.broadest().is_none() {
         run.gap(NOTHING_FOUND);
     } else if accepted == 0 {
         run.gap("no generated request got a 200; raise --cases or --time");
@@ -160,7 +172,7 @@ async fn fuzz(
     let progress = &run.plan.progress;
     progress.set_position(0);
     progress.set_length(options.budget.cases.unwrap_or(0));
-    let generate = |index| generate(run, tester.survey, words, index);
+    let generate = |index| generate(run, tester.model, words, index);
     let mut generated = options.budget.indexes().filter_map(generate).fuse();
     loop {
         // After a request without an answer, no more are sent until the registry is seen to be up.
@@ -200,21 +212,21 @@ async fn fuzz(
     }
 }
 
-fn generate(run: &Run, survey: &Survey, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
+fn generate(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
     let bytes = entropy(run.plan.seed, index);
     let u = &mut Unstructured::new(&bytes);
     // An endpoint that is not offered still gets a few requests, since it has to say so properly.
     let rare = u.int_in_range(0..=19).ok()? == 0;
     let kind = match u.int_in_range(0..=9).ok()? {
-        0..=1 if rare || survey.explore.is_ok() => Kind::Explore,
-        2..=3 if rare || survey.list.is_ok() => Kind::List,
+        0..=1 if rare || model.explore.is_ok() => Kind::Explore,
+        2..=3 if rare || model.list.is_ok() => Kind::List,
         _ => Kind::Search,
     };
     let draft = draft(u, kind, run.plan.edition, words).ok()?;
     let is_offered = match kind {
-        Kind::Explore => survey.explore.is_ok(),
-        Kind::List => survey.list.is_ok(),
-        _ => survey.search.is_ok(),
+        Kind::Explore => model.explore.is_ok(),
+        Kind::List => model.list.is_ok(),
+        _ => model.search.is_ok(),
     };
     Some(match draft.intent {
         Intent::Broken(_) if is_offered => FuzzRequest::broken(kind, draft.tree),

@@ -55,6 +55,8 @@ pub fn scenario(find: &Find, case: &Case) -> String {
     } else if let Some(bare) = request.without_context().filter(|_| symptom.is(CONTEXT)) {
         steps.push(bare.step(true));
         step["expect"] = json!({"accepted": CONTEXT.id()});
+    } else if let Some((requirement, check)) = symptom.as_check() {
+        step["checks"] = json!([{"check": check, "requirement": requirement.id()}]);
     } else if symptom.is(OBEYS) {
         let check = json!({"check": "obeys-filter", "requirement": OBEYS.id(), "hint": OBEYS_HINT});
         step["checks"] = json!([check]);

@@ -8,7 +8,7 @@ use super::flaw::{self, Flaw};
 use crate::generate::Kind;
 use crate::generate::request::{confined, query_string};
 use crate::generate::tree::Tree;
-use crate::role::registry::call::Call;
+use crate::role::registry::call::{Call, Validity};
 use crate::role::registry::terms::COMMON;
 
 /// YAML limits the length of a key, so a longer body is written as a string.
@@ -81,7 +81,9 @@ impl FuzzRequest {
             _ => Call::search(members),
         };
         call.raw = raw;
-        call.malformed = self.flaw.is_some();
+        if self.flaw.is_some() {
+            call.validity = Validity::Malformed;
+        }
         call
     }
 

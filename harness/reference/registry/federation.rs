@@ -30,6 +30,7 @@ pub struct PeerRequest {
     pub deadline: Duration,
     /// Whether to send a `Via` header.
     pub via: bool,
+    pub bearer: Option<String>,
 }
 
 impl PeerRequest {
@@ -44,6 +45,7 @@ impl PeerRequest {
             body: json!({"query": query, "federation": "none", "pageSize": MAX_SIZE}),
             deadline: Duration::from_secs(2),
             via: false,
+            bearer: None,
         }
     }
 
@@ -77,6 +79,9 @@ impl PeerRequest {
         let mut request = client.post(url).header(CONTENT_TYPE, "application/json");
         if self.via {
             request = request.header(VIA, "1.1 reference");
+        }
+        if let Some(token) = &self.bearer {
+            request = request.bearer_auth(token);
         }
         let response = request.body(body.to_string()).send().await.ok()?;
         let mut response = response.error_for_status().ok()?;

@@ -29,6 +29,7 @@ pub struct Request {
     pub bearer: Option<String>,
     /// Whether it has a `Via` header.
     pub via: bool,
+    pub user_agent: String,
     /// How many requests came before this one.
     pub turn: usize,
     /// The entries as they stood when the request arrived.

@@ -62,7 +62,7 @@ impl Options {
     pub fn new(edition: Edition) -> Self {
         Self {
             edition,
-            entries: fixtures::entries(edition),
+            entries: fixtures::with_clusters(fixtures::PRINTED_SEED, edition),
             crawl: None,
             faults: Vec::new(),
             mutant: None,

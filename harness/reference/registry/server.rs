@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::{self, State};
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VIA};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, ETAG, IF_NONE_MATCH, USER_AGENT, VIA};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use futures_util::stream;
@@ -116,6 +116,13 @@ async fn handle(
         raw: raw.unwrap_or_default(),
         bearer: bearer(&parts),
         via: parts.headers.contains_key(VIA),
+        user_agent: String::from_utf8_lossy(
+            parts
+                .headers
+                .get(USER_AGENT)
+                .map_or(&[], HeaderValue::as_bytes),
+        )
+        .into_owned(),
         turn: server.requests.fetch_add(1, Ordering::Relaxed),
         held: server.registry.held(),
     };
@@ -162,7 +169,7 @@ fn is_known(parts: &Parts, etag: &str) -> bool {
 /// A query string as an object, so that List pages with the same code as Search.
 fn parameters(query: &str) -> Value {
     url::form_urlencoded::parse(query.as_bytes())
-        .filter(|(_, value)| !value.is_empty())
+        .filter(|(name, value)| !value.is_empty() || name == "pageSize")
         .map(|(name, value)| match value.parse::<i64>() {
             Ok(number) if name == "pageSize" => (name, Value::from(number)),
             _ => (name, Value::from(value)),

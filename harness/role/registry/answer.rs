@@ -11,6 +11,9 @@ use crate::rules::response::Endpoint;
 /// The terms that tell entries with one identifier apart (ruling A06).
 pub const DISTINGUISHING: [&str; 3] = ["version", "type", "url"];
 
+/// A walk stops after this many pages in a row with a token and no new entry.
+pub const STUCK_PAGES: usize = 3;
+
 /// What tells one result from another: its identifier, its source and the terms above.
 pub type ItemKey<'a> = [Option<&'a str>; 5];
 

@@ -8,8 +8,11 @@ use crate::record::{Breach, Stop, quote};
 use crate::runner::Trial;
 
 /// It passes unless a check writes a breach, or says that the evidence was missing.
+#[derive(Clone)]
 pub struct Assertion {
-    requirement: Req,
+    pub requirement: Req,
+    /// What holds for every breach.
+    conditions: Vec<Condition>,
     hint: Option<String>,
     /// Each with the id of the exchange that shows it.
     breaches: Vec<(String, Breach)>,
@@ -20,10 +23,31 @@ impl Assertion {
     pub fn new(requirement: Req, hint: Option<&str>) -> Self {
         Self {
             requirement,
+            conditions: Vec::new(),
             hint: hint.map(str::to_owned),
             breaches: Vec::new(),
             unproven: None,
         }
+    }
+
+    pub fn under(mut self, conditions: impl IntoIterator<Item = Condition>) -> Self {
+        self.conditions.extend(conditions);
+        self
+    }
+
+    /// Keeps as many breaches as a finding shows.
+    pub fn shortened(mut self) -> Self {
+        self.breaches.truncate(10);
+        self.breaches.shrink_to_fit();
+        self
+    }
+
+    pub fn breaches(&self) -> usize {
+        self.breaches.len()
+    }
+
+    pub fn first_message(&self) -> &str {
+        self.breaches.first().map_or("", |(_, it)| &it.message)
     }
 
     pub fn breach(&mut self, page: &Page, pointer: &str, message: impl Into<String>) {
@@ -75,7 +99,8 @@ impl Assertion {
             Some(reason) => trial.stop = Some(Stop::Inconclusive(reason.to_owned())),
             None => trial.judgement.saw(self.requirement),
         }
-        for (exchange, breach) in self.breaches {
+        for (exchange, mut breach) in self.breaches {
+            breach.conditions.extend(&self.conditions);
             trial.blame(&exchange, breach);
         }
     }

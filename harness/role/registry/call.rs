@@ -17,11 +17,18 @@ pub struct Call {
     /// Sent in place of `members`: a body, or the query string of a GET.
     pub raw: Option<Vec<u8>>,
     pub content_type: String,
-    /// Further headers of a POST.
     pub headers: Vec<Header>,
     pub caller: Caller,
-    /// Whether the registry has to refuse it.
-    pub malformed: bool,
+    pub validity: Validity,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Validity {
+    /// The registry has to answer it.
+    Valid,
+    Unknown,
+    /// The registry has to refuse it.
+    Malformed,
 }
 
 impl Call {
@@ -64,8 +71,14 @@ impl Call {
             content_type: "application/json".to_owned(),
             headers: Vec::new(),
             caller: Caller::User,
-            malformed: false,
+            validity: Validity::Unknown,
         }
+    }
+
+    /// The name under which it goes out, if that is not our own.
+    pub fn user_agent(&self) -> Option<&str> {
+        let header = self.headers.iter().find(|(name, _)| name == "user-agent");
+        header.map(|(_, value)| value.as_str())
     }
 
     pub fn with_token(&self, token: &str) -> Self {
@@ -89,7 +102,9 @@ impl Call {
                 let parts = Vec::from_iter(base.query().into_iter().chain([&*raw]));
                 url.set_query(Some(&parts.join("&")));
             }
-            return Request::get(url.as_str());
+            let mut request = Request::get(url.as_str());
+            request.headers.extend(self.headers.iter().cloned());
+            return request;
         }
         let json = || self.members.to_string().into_bytes();
         let content_type = ("content-type".to_owned(), self.content_type.clone());

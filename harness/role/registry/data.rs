@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::scenario::Scenario;
-use super::{federation, golden, seeding, wrapper};
+use super::{exchanges, federation, generated, golden, relevance, seeding, wrapper};
 use crate::catalogue::{Req, Role};
 use crate::rules::response;
 use crate::runner::Case;
@@ -21,7 +21,14 @@ impl Data {
         cases.extend(self.golden.iter().map(golden::Vector::case));
         cases.extend(seeding::cases()?);
         cases.extend(self.federation.iter().map(federation::vector::Vector::case));
+        cases.extend([
+            relevance::case(),
+            generated::merged_case(),
+            federation::credentials::case(),
+        ]);
+        cases.extend(generated::mistyped::cases());
         cases.extend(wrapper::cases());
+        cases.extend(exchanges::cases());
         cases.extend(response_cases());
         Ok(cases)
     }

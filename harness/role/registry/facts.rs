@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::answer::{Answer, Item};
 use super::call::as_text;
 use super::index::{Bucket, LONGEST_VALUE};
+use super::model::Model;
 use super::queries::{self, BROAD, fits_list_filter};
-use super::survey::Survey;
 use super::terms::TERMS;
 use crate::catalogue::{Edition, Severity};
 use crate::record::{Judgement, Stop};
@@ -59,7 +59,7 @@ const NAMES: &[&str] = &[
 
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
-    pub survey: &'a Survey,
+    pub model: &'a Model,
     /// The term that this case is about.
     pub term: Option<&'a str>,
 }
@@ -109,7 +109,7 @@ impl Facts<'_> {
         let (term, name) = name
             .split_once('.')
             .map_or((self.term, name), |(term, name)| (Some(term), name));
-        let sampled = term.and_then(|term| self.survey.terms.get(term)?.facts.get(name).cloned());
+        let sampled = term.and_then(|term| self.model.terms.get(term)?.facts.get(name).cloned());
         sampled.or_else(|| self.general(name)).ok_or_else(|| {
             let wanted = match (term, name) {
                 (Some(term), "other") => &format!("two different `{term}` values"),
@@ -127,8 +127,8 @@ impl Facts<'_> {
     }
 
     fn general(self, name: &str) -> Option<Value> {
-        let index = &self.survey.index;
-        let large = self.survey.large as usize;
+        let index = &self.model.index;
+        let large = self.model.large as usize;
         let third = |answer: &Answer| json!(answer.count().div_ceil(3).clamp(1, large));
         let listed = |term: &str| {
             let items = index.list()?.items();
@@ -149,20 +149,21 @@ impl Facts<'_> {
         let widest = || index.facets.iter().max_by_key(|(_, buckets)| buckets.len());
         Some(match name {
             "text" => {
-                let any = index.broadest().or_else(|| index.searches().next());
+                let any = self.model.main_text().or_else(|| index.searches().next());
                 json!(any.map_or(BROAD[0], |(text, _)| text))
             }
             "narrow-text" => {
                 let searches = index.searches();
                 let whole = searches.filter(|(_, it)| it.count() > 0 && index.is_whole(it));
                 let largest = whole.max_by_key(|(_, answer)| answer.count());
-                json!(largest.or_else(|| index.broadest())?.0)
+                let largest = largest.filter(|_| self.model.steady);
+                json!(largest.or_else(|| self.model.main_text())?.0)
             }
-            "made-up" => json!(self.survey.made_up),
+            "made-up" => json!(self.model.made_up),
             "long" => json!("tide ".repeat(4000)),
             "deep" => json!("[".repeat(300) + &"]".repeat(300)),
-            "large" => json!(self.survey.large),
-            "third" => third(index.broadest()?.1),
+            "large" => json!(self.model.large),
+            "third" => third(self.model.main_text()?.1),
             "list-third" => third(index.list()?),
             "own-query" => with_queries()?["representativeQueries"][0].clone(),
             "own-queries" => queries::representative(with_queries()?).take(5).collect(),

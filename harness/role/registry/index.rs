@@ -1,11 +1,12 @@
 //! Our picture of a registry's content, pieced together from its own answers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::answer::{Answer, DISTINGUISHING, Item, ItemKey, elements};
 use super::known::Known;
+use crate::catalogue::fixtures::PROBE_WORD;
 use crate::rules::response::Endpoint;
 
 /// The longest value of a registry's, in bytes, that we put into a request. Each result is compared
@@ -23,6 +24,10 @@ pub struct Index {
     entries: BTreeMap<String, Option<Value>>,
     /// The entries that the operator vouches for, which take precedence over what was seen.
     known_entries: BTreeMap<String, Value>,
+    /// Their identifiers in lower case, each with its own spelling and its place in the manifest.
+    spellings: HashMap<String, (String, usize)>,
+    /// Whether the operator vouches for any.
+    is_seeded: bool,
     /// The identifiers that stand for several entries (ruling A06).
     shared: HashSet<String>,
 }
@@ -39,13 +44,21 @@ impl Index {
         };
         let entries = known.entries.iter();
         let named = entries.filter_map(|entry| Some((entry["identifier"].as_str()?, entry)));
-        let unique = named.clone().filter(|(_, entry)| known.has(entry));
-        Self {
+        let mut index = Self {
             shared: repeated(named.map(|(identifier, _)| identifier)).collect(),
-            known_entries: unique
-                .map(|(name, entry)| (name.to_owned(), entry.clone()))
-                .collect(),
+            is_seeded: true,
             ..Self::default()
+        };
+        index.vouch_for(known.entries.iter().filter(|it| known.has(it)).cloned());
+        index
+    }
+
+    pub fn vouch_for(&mut self, entries: impl IntoIterator<Item = Value>) {
+        for entry in entries {
+            let name = entry["identifier"].as_str().unwrap_or_default().to_owned();
+            let spelling = (name.clone(), self.known_entries.len());
+            self.spellings.insert(name.to_lowercase(), spelling);
+            self.known_entries.insert(name, entry);
         }
     }
 
@@ -103,6 +116,45 @@ impl Index {
         single.and_then(fullest).unwrap_or(item.value)
     }
 
+    /// The entry as it was published, if it is known and no other has its identifier.
+    pub fn published(&self, item: Item<'_>) -> Option<&Value> {
+        let single = item.identifier().filter(|it| !self.shared.contains(*it));
+        self.known_entries.get(single?)
+    }
+
+    /// The entry, if it was there when the survey was made.
+    pub fn earlier(&self, item: Item<'_>) -> Option<&Value> {
+        let name = item.identifier()?;
+        let seen = || self.entries.get(name)?.as_ref();
+        self.known_entries.get(name).or_else(seen)
+    }
+
+    /// The known identifier that differs from this one in letter case alone.
+    pub fn respelled(&self, identifier: &str) -> Option<&str> {
+        let (own, _) = self.spellings.get(&identifier.to_lowercase())?;
+        (!self.known_entries.contains_key(identifier)).then_some(own)
+    }
+
+    /// Where a known entry stands in its manifest.
+    pub fn position(&self, entry: &Value) -> Option<usize> {
+        let spelling = self
+            .spellings
+            .get(&entry["identifier"].as_str()?.to_lowercase());
+        spelling.map(|(_, position)| *position)
+    }
+
+    /// Whether it is an ordinary entry of ours or, where none is known, any entry.
+    pub fn is_vouched_for(&self, entry: &Value) -> bool {
+        !is_probe(entry) && (!self.is_seeded || self.position(entry).is_some())
+    }
+
+    /// Whether its identifier alone names it, and it is no probe, which has a case of its own.
+    pub fn is_comparable(&self, item: Item<'_>) -> bool {
+        item.identifier()
+            .is_some_and(|it| !self.shared.contains(it))
+            && !is_probe(self.look_up(item))
+    }
+
     /// Whether a sparse result could be any of several entries.
     pub fn is_ambiguous(&self, item: Item<'_>) -> bool {
         let shared = |name| self.shared.contains(name);
@@ -146,6 +198,10 @@ impl Index {
         };
         answer.ended() && answer.count() < most.map_or(0, Answer::count)
     }
+}
+
+pub fn is_probe(entry: &Value) -> bool {
+    entry["representativeQueries"][0] == PROBE_WORD
 }
 
 fn repeated<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = String> {

@@ -1,37 +1,55 @@
-//! Judges a registry: survey it, run each family of cases, then conclude the response rules.
+//! Judges a registry: survey it, run each family of cases, then conclude the rules that
+//! hold for all its traffic.
 
 pub mod answer;
 pub mod assertion;
 pub mod call;
 pub mod check;
 mod data;
+mod exchanges;
 pub mod expect;
 pub mod facts;
+mod faithful;
+mod features;
 pub mod federation;
+mod generated;
 pub mod golden;
 mod index;
+pub mod judge;
 mod known;
 pub mod load;
+mod matches;
+pub mod model;
 mod play;
 mod queries;
+mod relevance;
+pub mod review;
 pub mod scenario;
 pub mod seeding;
 pub mod session;
+mod simpler;
 pub mod survey;
 mod target;
 pub mod terms;
+mod topics;
+pub mod traffic;
 mod wrapper;
+
+use std::cell::RefCell;
 
 use anyhow::Result;
 use url::Url;
 
 pub use self::data::Data;
 use self::data::{outside, response_cases};
+use self::features::Seen;
+use self::model::BLANK;
 use self::scenario::Scenario;
 use self::seeding::Seeding;
 use self::session::{Registry, Session};
-use self::survey::Surveyor;
+use self::survey::{Texts, survey};
 use self::target::Target;
+use self::traffic::Traffic;
 use crate::mocks::peer::Peer;
 use crate::record::{Profile, Record, Stop};
 use crate::runner::{Run, Scope};
@@ -78,7 +96,7 @@ impl Options {
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
     run.check_selection(|| options.data.cases())?;
-    run.judge_responses_by(&response_cases());
+    run.judge_responses_by(&[response_cases(), exchanges::cases()].concat());
     for name in options.data.scenarios.iter().flat_map(Scenario::headers) {
         transport.keep_header(name);
     }
@@ -91,7 +109,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         base: &options.base,
         transport,
     };
-    let mut session = Session::new(registry, "seeding", run.judgement());
+    let mut session = Session::new(registry, &BLANK, "seeding", run.judgement());
     let seeded = match seeding {
         Some(seeding) => Some(seeding::seed(seeding, &mut run, &mut session).await?),
         None => None,
@@ -99,12 +117,26 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let known = seeded.as_ref().and_then(|it| it.known.as_ref().ok());
     run.keep(session.exchanges);
     run.responses = session.responses;
-    let mut surveyor = Surveyor::new(&run, registry, options.concurrency);
-    let survey = surveyor.survey(&options.queries, known).await;
-    let (exchanges, responses) = (surveyor.exchanges, surveyor.responses);
-    run.responses = responses;
-    run.keep(exchanges);
-    for line in survey.observations() {
+    let review = &RefCell::new(session.review);
+    let (data, peer, concurrency) = (&options.data, options.peer.as_ref(), options.concurrency);
+    let has_fixtures = known.is_some_and(|known| known.has_fixtures);
+    let texts = Texts {
+        own: &options.queries,
+        of_vectors: golden::texts(&run, if has_fixtures { &data.golden } else { &[] }),
+    };
+    let asks_peer = peer_address.is_some() && run.will_run(&generated::merged_case());
+    let mut traffic = Traffic {
+        run: &mut run,
+        registry,
+        model: &BLANK,
+        review,
+        concurrency,
+    };
+    let mut model = survey(&mut traffic, texts, known).await;
+    if asks_peer && model.search.is_ok() {
+        federation::union::study(&mut traffic, &mut model, peer).await;
+    }
+    for line in model.observations() {
         run.observe(line);
     }
     for case in seeding::ingestion_cases() {
@@ -112,31 +144,46 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         run.leave_out(&case, reason);
     }
 
+    let added = &run.added().clone();
     let target = Target {
+        added,
         registry,
-        survey: &survey,
+        model: &model,
         known,
+        review,
+        has_credentials: options.has_credentials,
         edition: run.plan.edition,
-        concurrency: options.concurrency,
+        concurrency,
     };
-    let (data, peer) = (&options.data, options.peer.as_ref());
-    let scenarios = data.scenarios.iter();
-    let jobs = scenarios.map(|scenario| play::job(target, scenario, options.has_credentials));
-    run.execute(jobs, options.concurrency).await;
+    let seed = run.plan.seed;
+    let jobs = data
+        .scenarios
+        .iter()
+        .map(|scenario| play::job(target, scenario));
+    let jobs = jobs.chain(generated::mistyped::jobs(target, seed));
+    let jobs = jobs.chain([
+        relevance::job(target, seed),
+        generated::merged_job(&run, target),
+    ]);
+    run.execute(jobs, concurrency).await;
+    if exchanges::cases().iter().any(|case| run.selects(&case.id)) {
+        generated::send(&mut run, target).await;
+    }
     golden::play(&mut run, target, &data.golden).await;
     seeding::held::play(&mut run, target).await?;
     seeding::trust::play(&mut run, target, options.verifies).await;
-    let unreached = federation::play(&mut run, target, &data.federation, peer_address, peer).await;
+    let reach = federation::play(&mut run, target, &data.federation, peer_address, peer).await;
     wrapper::play(&mut run, target, adapter, &options.queries).await;
+    let failed_terms = exchanges::conclude(&mut run, target).await;
 
-    let nothing_found = survey.obstacle.is_none() && survey.index.broadest().is_none();
+    let nothing_found = model.obstacle.is_none() && model.index.broadest().is_none();
     let unseen = "no response fell under this rule".to_owned();
     let unseen = if nothing_found {
         Stop::Inconclusive(unseen)
     } else {
         Stop::Skipped(unseen)
     };
-    let unseen = survey.obstacle.as_ref().unwrap_or(&unseen);
+    let unseen = model.obstacle.as_ref().unwrap_or(&unseen);
     run.conclude_rules(&response_cases(), &run.responses.clone(), unseen);
 
     let profile = match (peer_address, &seeded) {
@@ -145,10 +192,23 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         (None, None) => Profile::BlackBox,
     };
     let nothing_found = nothing_found.then(|| NOTHING_FOUND.to_owned());
-    Ok(run.finish(Scope {
+    let seen = Seen {
+        model: &model,
+        results: run.results().filter(|it| !it.added).collect(),
+        failed_terms,
+        merged: reach.merged,
+    };
+    let (features, lacks) = (seen.features(), seen.lacks());
+    let missing_core = model.setback.or(nothing_found).or(reach.unreached);
+    // A run of chosen cases claims nothing about the rest.
+    if missing_core.is_none() && run.plan.selection.only.is_empty() {
+        lacks.iter().for_each(|gap| run.gap(gap));
+    }
+    let record = run.finish(Scope {
         target: options.base.to_string(),
         profile,
-        missing_core: survey.setback.or(nothing_found).or(unreached),
+        missing_core,
         outside: &outside,
-    }))
+    });
+    Ok(Record { features, ..record })
 }

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::answer::{Answer, elements};
 use super::assertion::Assertion;
-use super::call::{Call, as_text};
+use super::call::{Call, Validity, as_text};
 use super::check;
 use super::expect::{self, stalled};
 use super::facts::Facts;
+use super::judge::Evidence;
 use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
 use super::target::Target;
@@ -27,18 +28,18 @@ struct Player<'a, 'r> {
     facts: Facts<'a>,
     session: &'a mut Session<'r>,
     trial: &'a mut Trial,
-    /// The answers of named steps, each with the number of pages that it was allowed.
-    earlier: BTreeMap<&'a str, (Answer, usize)>,
+    /// The answers of named steps.
+    earlier: BTreeMap<&'a str, Answer>,
 }
 
-pub fn job<'a>(target: Target<'a>, scenario: &'a Scenario, has_credentials: bool) -> Job<'a> {
+pub fn job<'a>(target: Target<'a>, scenario: &'a Scenario) -> Job<'a> {
     target.job(scenario.case(), async move |session, trial| {
         let mut player = Player {
             scenario,
-            has_credentials,
+            has_credentials: target.has_credentials,
             live: target.known.is_none(),
             facts: Facts {
-                survey: target.survey,
+                model: target.model,
                 term: scenario.term.as_deref(),
             },
             session,
@@ -52,7 +53,7 @@ pub fn job<'a>(target: Target<'a>, scenario: &'a Scenario, has_credentials: bool
 impl Player<'_, '_> {
     async fn run(&mut self) -> Result<(), Stop> {
         let scenario = self.scenario;
-        self.facts.survey.reachable()?;
+        self.facts.model.reachable()?;
         for need in &scenario.needs {
             self.meets(*need)?;
         }
@@ -67,19 +68,19 @@ impl Player<'_, '_> {
             if (step.must_answer || expect.is_of_bad_input())
                 && answer.as_ref().is_ok_and(|it| it.first.is_gateway_error())
             {
-                self.confirm_alive().await?;
+                self.session.confirm_alive().await?;
                 answer = self.session.walk(call, pages).await;
             }
             if step.must_answer
                 && let Some((exchange, breach)) = self.session.exchanges.last().and_then(stalled)
             {
-                self.confirm_alive().await?;
+                self.session.confirm_alive().await?;
                 self.trial.blame(&exchange, breach);
                 return Ok(());
             }
             let answer = answer?;
             if expect::blames_input(expect, &answer.first) {
-                self.confirm_alive().await?;
+                self.session.confirm_alive().await?;
             }
             if expect::judge(expect, &answer, self.trial)? {
                 for check in &step.checks {
@@ -90,29 +91,29 @@ impl Player<'_, '_> {
                 met.for_each(|check| self.trial.judgement.saw(check.requirement));
             }
             if let Some(name) = &step.name {
-                self.earlier.insert(name, (answer, pages));
+                self.earlier.insert(name, answer);
             }
         }
         Ok(())
     }
 
     fn meets(&self, need: Need) -> Result<(), Stop> {
-        let survey = self.facts.survey;
+        let model = self.facts.model;
         let name = self.facts.term.unwrap_or_default();
-        let term = survey.terms.get(name);
+        let term = model.terms.get(name);
         let lack = match need {
-            Need::Search => return survey.search.clone(),
-            Need::Explore => return survey.explore.clone(),
-            Need::List => return survey.list.clone(),
-            Need::TermWorks => return survey.filter_works(name),
+            Need::Search => return model.search.clone(),
+            Need::Explore => return model.explore.clone(),
+            Need::List => return model.list.clone(),
+            Need::TermWorks => return model.filter_works(name),
             Need::Credentials if self.has_credentials => return Ok(()),
             Need::Credentials => {
                 let reason = "no credentials were given with --header";
                 return Err(Stop::Skipped(reason.to_owned()));
             }
-            Need::Results if survey.index.broadest().is_some() => return Ok(()),
+            Need::Results if model.index.broadest().is_some() => return Ok(()),
             Need::Results => "no search found anything",
-            Need::Pages if survey.search_pages => return Ok(()),
+            Need::Pages if model.search_pages => return Ok(()),
             Need::Pages => "no search gave a page token",
             Need::TermSometimesAbsent if term.is_some_and(|it| it.sometimes_absent) => {
                 return Ok(());
@@ -147,13 +148,15 @@ impl Player<'_, '_> {
         if step.anonymous {
             call.caller = Caller::Anonymous;
         }
-        call.malformed = matches!(step.expect, Some(Expect::Refused(_)));
+        if matches!(step.expect, Some(Expect::Refused(_))) {
+            call.validity = Validity::Malformed;
+        }
         Ok(call)
     }
 
     async fn check(&mut self, check: &Check, answer: &Answer, pages: usize) -> Result<(), Stop> {
         let names = check.kind.earlier().into_iter();
-        let mut compared = Vec::from_iter(names.filter_map(|name| self.earlier.get(name).cloned()));
+        let mut compared = Vec::from_iter(names.filter_map(|name| self.earlier.get(name)));
         let mut further = Vec::new();
         if let CheckKind::FoundBy { texts, .. } = &check.kind {
             for text in elements(&self.facts.fill(texts)?) {
@@ -165,7 +168,7 @@ impl Player<'_, '_> {
                 }
             }
         }
-        let others = Vec::from_iter(compared.iter().map(|(answer, _)| answer).chain(&further));
+        let others = Vec::from_iter(compared.iter().copied().chain(&further));
         let looking = check::Looking {
             answer,
             others: &others,
@@ -174,33 +177,18 @@ impl Player<'_, '_> {
         };
         let mut assertion = Assertion::new(check.requirement, check.hint.as_deref());
         check::judge(&check.kind, looking, &mut assertion)?;
-        if assertion.is_broken() && self.live && check.kind.spans_requests() {
-            compared.push((answer.clone(), pages));
-            self.confirm_unchanged(&compared).await?;
+        if assertion.is_broken() && check.kind.spans_requests() {
+            let surveyed = Evidence::of(answer, self.facts.model).matches;
+            let is_implied = matches!(
+                check.kind,
+                CheckKind::Finds { of: None, .. } | CheckKind::HasToken { of: None }
+            );
+            compared.extend(surveyed.filter(|_| is_implied).map(|it| &it.answer));
+            compared.push(answer);
+            self.session.confirm_unchanged(&compared).await?;
         }
         if !(check.spare && assertion.is_unproven()) {
             assertion.record(self.trial);
-        }
-        Ok(())
-    }
-
-    /// A registry that has died or locked us out answers everything so, whatever the input.
-    async fn confirm_alive(&mut self) -> Result<(), Stop> {
-        let valid = self.facts.fill(&json!({"query": {"text": "${text}"}}))?;
-        let page = self.session.send(&Call::search(valid)).await?;
-        page.unobstructed()
-    }
-
-    /// A live index may change, so ask again before blaming a difference between two answers.
-    async fn confirm_unchanged(&mut self, answers: &[(Answer, usize)]) -> Result<(), Stop> {
-        for (before, pages) in answers {
-            let after = self.session.walk(before.call.clone(), *pages).await?;
-            let after = after.unobstructed()?;
-            if after.fingerprint() != before.fingerprint() {
-                return Err(Stop::Inconclusive(
-                    "the registry's answers changed while we compared them".to_owned(),
-                ));
-            }
         }
         Ok(())
     }

@@ -135,9 +135,10 @@ pub enum CheckKind {
         #[serde(default)]
         later: bool,
     },
-    /// Every entry of step `of` that fits the filter is returned, or with `some` at least one.
+    /// Every entry that fits the filter, and that the survey or step `of` found without it, is
+    /// returned. With `some`, one is enough.
     Finds {
-        of: String,
+        of: Option<String>,
         #[serde(default)]
         some: bool,
     },
@@ -155,10 +156,13 @@ pub enum CheckKind {
         texts: Value,
         identifier: Value,
     },
-    /// There is a token, since step `of` has shown more entries than this page has.
+    /// There is a token, since the survey or step `of` has shown more entries than this page has.
     HasToken {
-        of: String,
+        of: Option<String>,
     },
+    FitsPage {},
+    FitsLimit {},
+    FitsMinCount {},
     Advances {},
     NoRepeats {},
     Ends {},
@@ -243,10 +247,10 @@ impl CheckKind {
     /// The earlier steps that it compares with.
     pub fn earlier(&self) -> Vec<&str> {
         match self {
-            Self::AtMost { of, .. } => Vec::from_iter(of.as_deref()),
-            Self::Finds { of, .. }
-            | Self::Same { of }
-            | Self::HasToken { of }
+            Self::AtMost { of, .. } | Self::Finds { of, .. } | Self::HasToken { of } => {
+                Vec::from_iter(of.as_deref())
+            }
+            Self::Same { of }
             | Self::Reversed { of }
             | Self::Covers { of, .. }
             | Self::OtherCount { of } => vec![of],
@@ -261,6 +265,9 @@ impl CheckKind {
         !matches!(
             self,
             Self::AtMost { .. }
+                | Self::FitsPage {}
+                | Self::FitsLimit {}
+                | Self::FitsMinCount {}
                 | Self::Each { .. }
                 | Self::Header { .. }
                 | Self::ObeysFilter { .. }

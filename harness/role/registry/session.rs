@@ -6,15 +6,15 @@ use std::collections::HashSet;
 
 use url::Url;
 
-use super::answer::{Answer, Item, Page};
-use super::call::Call;
+use super::answer::{Answer, Item, Page, STUCK_PAGES};
+use super::call::{Call, Validity};
+use super::model::Model;
+use super::queries::BROAD;
+use super::review::Review;
 use crate::record::{Exchange, FailureKind, Judgement, Stop};
 use crate::rules::json::MAX_DEPTH;
 use crate::rules::response::{self, Asked};
 use crate::transport::Transport;
-
-/// A walk stops after this many pages in a row with a token and no new entry.
-pub const STUCK_PAGES: usize = 3;
 
 /// The registry under test.
 #[derive(Clone, Copy)]
@@ -25,17 +25,22 @@ pub struct Registry<'a> {
 
 pub struct Session<'a> {
     registry: Registry<'a>,
+    model: &'a Model,
     name: String,
     sent: usize,
     pub exchanges: Vec<Exchange>,
     /// What the response rules made of the traffic.
     pub responses: Judgement,
+    /// What the judge made of it.
+    pub review: Review,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(registry: Registry<'a>, name: &str, responses: Judgement) -> Self {
+    pub fn new(registry: Registry<'a>, model: &'a Model, name: &str, responses: Judgement) -> Self {
         Self {
             registry,
+            model,
+            review: Review::default(),
             name: name.to_owned(),
             sent: 0,
             exchanges: Vec::new(),
@@ -52,7 +57,29 @@ impl<'a> Session<'a> {
             stuck: false,
         };
         self.follow(&mut answer, pages).await?;
+        self.review.add(&answer, self.model);
         Ok(answer)
+    }
+
+    /// A registry that has died or locked us out answers everything so, whatever the input.
+    pub async fn confirm_alive(&mut self) -> Result<(), Stop> {
+        let text = self.model.main_text().map_or(BROAD[0], |(text, _)| text);
+        let valid = Call::search(serde_json::json!({"query": {"text": text}}));
+        self.walk(valid, 1).await?.first.unobstructed()
+    }
+
+    /// The content may change, so ask again before blaming a difference between answers.
+    pub async fn confirm_unchanged(&mut self, answers: &[&Answer]) -> Result<(), Stop> {
+        for before in answers {
+            let after = self
+                .walk(before.call.clone(), before.pages().count())
+                .await?;
+            if after.unobstructed()?.fingerprint() != before.fingerprint() {
+                let reason = "the registry's answers changed while we compared them";
+                return Err(Stop::Inconclusive(reason.to_owned()));
+            }
+        }
+        Ok(())
     }
 
     /// Follows an answer's tokens until it has at most `pages` pages.
@@ -83,7 +110,7 @@ impl<'a> Session<'a> {
         self.registry.transport.forgive();
     }
 
-    pub async fn send(&mut self, call: &Call) -> Result<Page, Stop> {
+    async fn send(&mut self, call: &Call) -> Result<Page, Stop> {
         self.sent += 1;
         let id = format!("{}#{}", self.name, self.sent);
         let request = call.request(self.registry.base);
@@ -101,7 +128,7 @@ impl<'a> Session<'a> {
         let status = exchange.response.as_ref().map_or(0, |it| it.status);
         let kind = format!("{:?} {status}", call.endpoint);
         match status {
-            400..=428 => format!("{kind} in {}", self.name),
+            400..=428 if call.validity != Validity::Valid => format!("{kind} in {}", self.name),
             _ => kind,
         }
     }
@@ -131,7 +158,7 @@ fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Sto
             let asked = Asked {
                 endpoint: call.endpoint,
                 body: &call.members,
-                malformed: call.malformed,
+                malformed: call.validity == Validity::Malformed,
             };
             page.status = response.status;
             page.headers.clone_from(&response.headers);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::answer::Answer;
+use super::answer::{Answer, Item};
 use super::call::Call;
 use super::index::{Index, LONGEST_VALUE};
 use crate::rules::context::{Context, NAMESPACE};
@@ -31,12 +31,25 @@ pub struct Term {
     pub facts: BTreeMap<&'static str, Value>,
     /// Whether it was seen to let a real value through and to hold a made-up one back.
     pub works: bool,
+    /// Whether a made-up value got 200 and no result.
+    pub holds_back: bool,
+    /// Whether the registry refuses the key, as it may.
+    pub refused: bool,
+    pub key: Option<Key>,
     /// Whether an entry among the text's results has no such term.
     pub sometimes_absent: bool,
 }
 
 impl Term {
-    pub fn sample(name: &str, index: &Index, made_up: &str) -> Self {
+    /// `text` serves if no result shows a value. `is_reliable` says of a text's result whether a
+    /// filter may be expected to find it.
+    pub fn sample(
+        name: &str,
+        text: &str,
+        index: &Index,
+        made_up: &str,
+        is_reliable: &dyn Fn(&str, Item<'_>) -> bool,
+    ) -> Self {
         let mut term = Self::default();
         let Some((key, binding)) = key_of(name, index) else {
             return term;
@@ -46,8 +59,11 @@ impl Term {
             "publisher" => format!("{made_up}.example"),
             _ => made_up.to_owned(),
         };
-        term.facts
-            .extend([("key", json!(key)), ("absent", json!(absent))]);
+        term.facts.extend([
+            ("key", json!(key)),
+            ("absent", json!(absent)),
+            ("text", json!(text)),
+        ]);
         let mut context = Context::base().clone();
         if let Some((prefix, namespace)) = binding {
             context = context
@@ -63,7 +79,8 @@ impl Term {
 
         let key = Key::new(&key, &context);
         let held = index.searches().map(|(text, answer)| {
-            let values = answer.items().map(|item| key.values(index.look_up(item)));
+            let items = answer.items().filter(|item| is_reliable(text, *item));
+            let values = items.map(|item| key.values(index.look_up(item)));
             (text, values.collect::<Vec<Vec<&str>>>())
         });
         let richest = held
@@ -72,7 +89,16 @@ impl Term {
         if let Some((text, held)) = richest {
             term.choose_values(text, &held);
         }
+        term.key = Some(key);
         term
+    }
+
+    pub fn fact(&self, name: &str) -> Option<&str> {
+        self.facts.get(name)?.as_str()
+    }
+
+    pub fn has_value(&self) -> bool {
+        self.facts.contains_key("value")
     }
 
     /// `held` has the values of each result of `text`.
@@ -103,7 +129,7 @@ impl Term {
 
     /// A search for a value that exists, and one for a value that does not.
     pub fn probes(&self, size: u64) -> Vec<Call> {
-        let fact = |name| self.facts.get(name).and_then(Value::as_str);
+        let fact = |name| self.fact(name);
         let probe = |value| {
             let mut query =
                 json!({"text": fact("text")?, "filter": {fact("key")?: [fact(value)?]}});
@@ -116,6 +142,12 @@ impl Term {
     }
 
     pub fn learn(&mut self, probed: &[Answer]) {
+        self.refused = probed
+            .first()
+            .is_some_and(|it| matches!(it.first.status, 400 | 422));
+        self.holds_back = probed
+            .last()
+            .is_some_and(|it| it.first.status == 200 && it.count() == 0);
         let [real, made_up] = probed else { return };
         let filter = Filter::of(&made_up.call.members["query"]);
         self.works = real.items().next().is_some()

@@ -12,9 +12,9 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 
 use super::call::Call;
+use super::model::Model;
 use super::queries;
 use super::session::Session;
-use super::survey::Survey;
 use super::target::Target;
 use crate::catalogue::{Req, req};
 use crate::record::{Breach, Judgement, Stop, quote};
@@ -54,12 +54,12 @@ pub async fn play(
     if !run.selects_any(&cases) {
         return;
     }
-    let survey = target.survey;
+    let model = target.model;
     let wrapper = RefCell::new(WrapperAdapter::greet(adapter, run));
     let with_results = OnceCell::new();
     let [plain, filtered, rest] = cases;
     let plain = target.job(plain, async |_, trial| {
-        let calls = plain_calls(survey, own_queries);
+        let calls = plain_calls(model, own_queries);
         let found = with_results.get_or_init(|| search(&mut wrapper.borrow_mut(), calls, trial));
         if let Err(Stop::Inconclusive(reason)) = found {
             trial.gap = Some(format!(
@@ -69,29 +69,29 @@ pub async fn play(
         found.clone().map(drop)
     });
     let filtered = target.job(filtered, async |_, trial| {
-        search(&mut wrapper.borrow_mut(), filtered_calls(survey), trial).map(drop)
+        search(&mut wrapper.borrow_mut(), filtered_calls(model), trial).map(drop)
     });
     let rest = target.job(rest, async |session, trial| match with_results.get() {
-        Some(call) => over_rest(&call.clone()?, survey, session, trial).await,
+        Some(call) => over_rest(&call.clone()?, model, session, trial).await,
         None => Err(Stop::Inconclusive(NOTHING.to_owned())),
     });
     run.execute([plain.prerequisite(), filtered, rest], 1).await;
 }
 
-fn plain_calls(survey: &Survey, own_queries: &[String]) -> Vec<Call> {
+fn plain_calls(model: &Model, own_queries: &[String]) -> Vec<Call> {
     let own = own_queries.iter().map(String::as_str);
-    let broadest = survey.index.broadest().map(|(text, _)| text);
+    let broadest = model.index.broadest().map(|(text, _)| text);
     let mut seen = HashSet::new();
     let texts = own.chain(broadest).chain(queries::BROAD);
     let texts = texts.filter(|text| seen.insert(*text));
-    texts.map(|text| Call::text(text, survey.large)).collect()
+    texts.map(|text| Call::text(text, model.large)).collect()
 }
 
 /// For each filter key that works over REST, a search for a value that exists.
-fn filtered_calls(survey: &Survey) -> Vec<Call> {
-    let working = survey.terms.values().filter(|term| term.works);
+fn filtered_calls(model: &Model) -> Vec<Call> {
+    let working = model.terms.values().filter(|term| term.works);
     working
-        .filter_map(|term| term.probes(survey.large).into_iter().next())
+        .filter_map(|term| term.probes(model.large).into_iter().next())
         .collect()
 }
 
@@ -135,14 +135,14 @@ fn judge(call: &Call, results: &[Value], j: &mut Judgement) {
 
 async fn over_rest(
     call: &Call,
-    survey: &Survey,
+    model: &Model,
     session: &mut Session<'_>,
     trial: &mut Trial,
 ) -> Result<(), Stop> {
     // Missing credentials or an outage do not show that the endpoint is missing.
-    survey.reachable()?;
-    if survey.search.is_err() {
-        let page = session.send(call).await?;
+    model.reachable()?;
+    if model.search.is_err() {
+        let page = session.walk(call.clone(), 1).await?.first;
         page.unobstructed()?;
         if page.status != 200 {
             let status = page.status;

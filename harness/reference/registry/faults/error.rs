@@ -6,6 +6,10 @@
 use super::*;
 
 faults! {
+    "trailing-text-ignored" breaks "error.malformed-refused", "Whatever follows the first JSON value is ignored":
+        Before(SEARCH, |request| if let Some(Ok(body)) = serde_json::Deserializer::from_slice(&request.raw).into_iter::<Value>().next() {
+            (request.body, request.malformed) = (body, None);
+        });
     "broken-json-accepted" breaks "error.malformed-refused", "Broken JSON matches everything":
         Before(SEARCH, |request| if request.malformed.take().is_some() {
             request.body = json!({ "query": { "text": "" }, "federation": "none" });

@@ -23,6 +23,28 @@ faults! {
         });
     "explore-default-field" breaks "explore.field-required", "A facet without field is read as type":
         Before(EXPLORE, |request| asked(request, |facet| supply(facet, "field", "type".into())));
+    "explore-refuses-context" breaks "explore.query-shared" in V091, "A query with @context gets 400":
+        Refuse(EXPLORE, 400, |request| request.has("/query/@context"));
+    "explore-bad-limit-ignored" breaks "explore.member-types", "A limit that is no number is ignored":
+        Before(EXPLORE, |request| asked(request, |facet| if !facet["limit"].is_number() { take(facet, &["limit"]) }));
+    "facet-path-empty" breaks "explore.field-syntax", "A field with a dot path has no buckets":
+        After(EXPLORE, |_, body| for (field, facet) in body.get_mut("facets").and_then(Value::as_object_mut).into_iter().flatten() {
+            if field.contains('.') {
+                *facet = json!({"buckets": []});
+            }
+        });
+    "facet-empty-bucket" breaks "explore.min-count-default", "Without minCount, a facet with room has a bucket with a count of 0":
+        After(EXPLORE, |request, body| if request.body["resultType"]["facets"] == json!([{"field": "type"}]) && let Some(facet) = body.pointer_mut("/facets/type") {
+            array(facet, "buckets", |all| all.push(json!({"value": "text/plain", "count": 0})));
+        });
+    "min-count-ignored-text-needed" breaks "explore.min-count", "minCount is ignored, and a query without text gets 400":
+        Around(EXPLORE, |mut request, next| Box::pin(async move {
+            if !request.has("/query/text") {
+                return Response::error(400, "query.text is required");
+            }
+            asked(&mut request, |facet| take(facet, &["minCount"]));
+            next.run(request).await
+        }));
     "explore-result-type-object" breaks "explore.response-shape", "resultType echoes the request's object":
         After(EXPLORE, |request, body| set(body, "resultType", request.body["resultType"].clone()));
     "explore-facets-array" breaks "explore.response-shape", "facets is an array":

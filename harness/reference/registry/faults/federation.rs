@@ -70,6 +70,22 @@ faults! {
             array(&mut response.body, "results", |results| drop(results.splice(..0, theirs)));
             response
         }));
+    "peer-gets-credentials" breaks "federation.credentials-kept" needs Peer, "The caller's Authorization is sent on to the peers":
+        Around(SEARCH, |request, next| Box::pin(async move {
+            if is_auto(&request) && request.bearer.is_some() {
+                PeerRequest { bearer: request.bearer.clone(), ..PeerRequest::of(&request) }.ask(next.registry).await;
+            }
+            next.run(request).await
+        }));
+    "merged-token-is-local" breaks "federation.auto-pages-add-up" needs Peer, "Under auto, there is a token only while the registry has more of its own":
+        Around(SEARCH, |mut request, next| Box::pin(async move {
+            let mut response = next.run(request.clone()).await;
+            request.set("federation", "none");
+            if next.run(request).await.body["pageToken"].is_null() {
+                take(&mut response.body, &["pageToken"]);
+            }
+            response
+        }));
     "peer-awaited-for-ever" breaks "federation.auto-survives" needs Peer, "A peer has no deadline":
         Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |peer_request| peer_request.deadline = Duration::MAX));
     "peer-loop" breaks "federation.auto-survives" needs Peer, "The peers are asked with auto, and nothing stops a loop":

@@ -61,6 +61,31 @@ faults! {
             "capabilities" => found.iter().any(|value| clause.wanted.iter().any(|part| value.contains(part))),
             _ => clause.accepts(found),
         }));
+    "filter-wildcards" breaks "filter.exact-values" needs Seeding, "_ and % in a value are wildcards":
+        Before(SEARCH, |request| each_key(request, |clause, _, found| clause.wanted.iter().any(|wanted| {
+            let pattern = wildmatch::WildMatchPattern::<'%', '_'>::new(wanted);
+            found.iter().any(|value| pattern.matches(value))
+        })));
+    "filter-publisher-suffix" breaks "filter.exact-values" needs Seeding, "publisher matches the end of a domain":
+        Before(SEARCH, |request| each_key(request, |clause, held, found| match clause.key {
+            "publisher" => clause.wanted.iter().any(|wanted| held.publisher.ends_with(wanted)),
+            _ => clause.accepts(found),
+        }));
+    "filter-scalar-substring" breaks "filter.exact-values" needs Seeding, "A bare string matches any tag that holds it":
+        Before(SEARCH, |request| if request.body["query"]["filter"]["tags"].is_string() {
+            each_key(request, |clause, _, found| found.iter().any(|value| clause.wanted.iter().any(|part| value.contains(part))));
+        });
+    "filter-value-lower-cased" breaks "filter.finds-matches" needs Seeding, "A wanted tag is put in lower case, and a held one is not":
+        Before(SEARCH, |request| each_key(request, |clause, _, found| match clause.key {
+            "tags" => clause.wanted.iter().any(|wanted| found.contains(&wanted.to_lowercase())),
+            _ => clause.accepts(found),
+        }));
+    "filter-path-matches-nothing" breaks "filter.finds-matches", "A dot path gets 200 and no results":
+        Before(SEARCH, |request| each_key(request, |clause, _, found| clause.path.tail.is_empty() && clause.accepts(found)));
+    "filter-replaces-text" breaks "filter.only-narrows" needs Seeding, "Under a filter, the text is ignored":
+        Before(SEARCH, |request| if request.has("/query/filter") {
+            request.edit("/query/text", |text| if text.is_string() { *text = json!("") });
+        });
     "filter-publisher-from-url" breaks "filter.publisher-derived", "publisher matches the host of url":
         Before(SEARCH, |request| each_key(request, |clause, held, found| match clause.key {
             "publisher" => text(&held.entry["url"]).split('/').nth(2).is_some_and(|host| clause.wanted.contains(host)),

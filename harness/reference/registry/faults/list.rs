@@ -40,6 +40,12 @@ faults! {
         Before(LIST, |request| if !request.has("/pageSize") { request.set("pageSize", 21) });
     "list-size-unbounded" breaks "list.size-max", "A page may have more than 100 items":
         Around(LIST, |request, next| Box::pin(overfill(request, next)));
+    "list-bad-size-ignored" breaks "list.size-integer", "A page size that is not a number is ignored":
+        Before(LIST, |request| if size(request).is_err() { take(&mut request.body, &["pageSize"]) });
+    "list-empty-size-ignored" breaks "list.size-integer", "An empty page size is ignored":
+        Before(LIST, |request| if request.body["pageSize"] == "" { take(&mut request.body, &["pageSize"]) });
+    "list-bad-size-422" breaks "error.status-400", "A page size that is not a number gets 422":
+        Refuse(LIST, 422, |request| request.body["pageSize"].is_string());
     "list-pages-overlap" breaks "list.paging", "A page begins with the last item of the one before":
         Before(LIST, |request| if size(request) != Ok(1) { shift(request, -1) });
     "list-pages-skip" breaks "list.paging", "One item is lost between pages":

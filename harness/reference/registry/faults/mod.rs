@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::change::Change::{self, *};
 use super::change::{EXPLORE, LIST, Next, RETRIEVE, SEARCH, junk_token, oversize};
 use super::message::{Request, Response, Wire};
-use super::paging::{MAX_SIZE, member, offset, size, token};
+use super::paging::{MAX_SIZE, member, offset, page, size, token};
 use super::value::{array, each, elements, keys, map, rename, retain, set, take, text};
 use crate::catalogue::{Edition, Req, named};
 
@@ -116,6 +116,20 @@ async fn overfill(mut request: Request, next: Next<'_>) -> Response {
         }
     }
     first
+}
+
+/// The results of all the pages of a search.
+async fn every_result(request: &Request, next: Next<'_>) -> Vec<Value> {
+    let (mut request, mut all) = (request.clone(), Vec::new());
+    request.set("pageSize", MAX_SIZE);
+    loop {
+        request.set("pageToken", token(all.len()));
+        let body = next.run(request.clone()).await.body;
+        all.extend_from_slice(elements(&body["results"]));
+        if body["pageToken"].is_null() || body["results"][0].is_null() {
+            return all;
+        }
+    }
 }
 
 /// Removes the filter of a Search or Explore request.

@@ -15,6 +15,21 @@ faults! {
         Before(SEARCH, |request| if !request.has("/pageSize") { request.set("pageSize", 11) });
     "page-size-unbounded" breaks "paging.size-max", "A page may have more than 100 results":
         Around(SEARCH, |request, next| Box::pin(overfill(request, next)));
+    "page-size-first-page-only" breaks "paging.size-honoured", "Every page but the first has the default size":
+        Before(SEARCH, |request| if request.has("/pageToken") { take(&mut request.body, &["pageSize"]) });
+    "no-token-before-short-page" breaks "paging.token-when-more" needs Seeding, "There is no token when the next page would not be full":
+        Around(SEARCH, |request, next| Box::pin(async move {
+            let mut response = next.run(request.clone()).await;
+            let end = offset(&request).unwrap_or(0) + 2 * size(&request).unwrap_or(0).min(MAX_SIZE);
+            if request.has("/pageToken") && every_result(&request, next).await.len() < end {
+                take(&mut response.body, &["pageToken"]);
+            }
+            response
+        }));
+    "result-twice" breaks "paging.once-per-page", "Under a filter, the first result stands in the second's place too":
+        After(SEARCH, |request, body| array(body, "results", |results| if let [first, second, ..] = results.as_mut_slice() && request.has("/query/filter") {
+            *second = first.clone();
+        }));
     "token-number" breaks "paging.token-string", "The token is a number":
         After(SEARCH, |_, body| map(body, "pageToken", |_| json!(2)));
     "token-null-at-end" breaks "paging.token-string", "The last page has a null token":

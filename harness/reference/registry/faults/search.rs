@@ -43,6 +43,27 @@ faults! {
         });
     "search-refuses-context" breaks "search.context-accepted" in V091, "A query with @context gets 400":
         Refuse(SEARCH, 400, |request| request.has("/query/@context"));
+    "search-refuses-string-context" breaks "search.context-accepted" in V091, "The base context's address as @context gets 400":
+        Refuse(SEARCH, 400, |request| request.body["query"]["@context"].is_string());
+    "search-refuses-persian" breaks "search.endpoint", "A text with a zero-width non-joiner gets 400":
+        Refuse(SEARCH, 400, |request| text(&request.body["query"]["text"]).contains('\u{200c}'));
+    "search-refuses-line-break" breaks "search.endpoint", "A text with a line break gets 400":
+        Refuse(SEARCH, 400, |request| text(&request.body["query"]["text"]).contains('\n'));
+    "names-in-any-case" breaks "search.query-required", "QUERY and TEXT are read as query and text":
+        Before(SEARCH, |request| {
+            rename(&mut request.body, "QUERY", "query");
+            request.edit("/query", |query| rename(query, "TEXT", "text"));
+        });
+    "libraries-refused" breaks "search.same-for-every-client", "Any User-Agent but the suite's gets 403":
+        Refuse(SEARCH, 403, is_from_library);
+    "libraries-unfiltered" breaks "search.same-for-every-client", "For any User-Agent but the suite's, the filter is ignored":
+        Before(SEARCH, |request| if is_from_library(request) { unfilter(request) });
+    "identifiers-lower-cased" breaks "ingest.faithful" needs Seeding, "Results have their identifiers in lower case":
+        Each(SEARCH, |result| map(result, "identifier", |urn| text(urn).to_lowercase().into()));
+    "text-ignored" breaks "search.finds-own-query", "Every text finds every entry, in one order":
+        Before(SEARCH, |request| request.edit("/query/text", |text| if text.is_string() { *text = json!("") }));
+    "worst-first" breaks "search.finds-own-query" needs Seeding, "The least relevant results come first, with the best scores":
+        Around(SEARCH, |request, next| Box::pin(worst_first(request, next)));
     "search-body-array" breaks "search.response-json", "The body is the bare array of results":
         After(SEARCH, |_, body| *body = body["results"].clone());
     "search-body-truncated" breaks "search.response-json", "The body lacks its last brace":
@@ -131,4 +152,22 @@ fn supply_text(request: &mut Request) {
 
 fn rescore(result: &mut Value, with: fn(i64) -> Value) {
     map(result, "score", |score| with(score.as_i64().unwrap_or(0)));
+}
+
+fn is_from_library(request: &Request) -> bool {
+    !request.user_agent.starts_with(env!("CARGO_PKG_NAME"))
+}
+
+async fn worst_first(request: Request, next: Next<'_>) -> Response {
+    let mut response = next.run(request.clone()).await;
+    if response.status == 200 {
+        let mut all = every_result(&request, next).await;
+        let scores = Vec::from_iter(all.iter().map(|result| result["score"].clone()));
+        all.reverse();
+        all.iter_mut()
+            .zip(scores)
+            .for_each(|(result, score)| set(result, "score", score));
+        response.body = page(&request, &all, Value::clone).unwrap_or_default();
+    }
+    response
 }

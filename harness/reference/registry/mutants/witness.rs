@@ -75,6 +75,7 @@ impl Clean<'_> {
             raw: Default::default(),
             bearer: None,
             via: false,
+            user_agent: String::new(),
             turn: 0,
             held: self.registry.held(),
         }

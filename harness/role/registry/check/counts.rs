@@ -1,4 +1,4 @@
-//! Checks on totals and facet counts (ARD 0.91 §5.3.3 and §5.3.4; ruling A45).
+//! Checks on facet counts, against the answer to another step (ARD 0.91 §5.3.3; ruling A45).
 //!
 //! They add counts up, so they hold only for a facet on a term of which each entry has one value.
 
@@ -38,18 +38,6 @@ impl FacetCounts {
         self.shown
             .checked_add(self.other.or((self.buckets < 20).then_some(0))?)
     }
-}
-
-pub fn total_is_right(answer: &Answer, out: &mut Assertion) {
-    let Some(total) = whole_number(&answer.first.body["total"]) else {
-        return out.unproven("List gives no `total`");
-    };
-    let seen = answer.count() as u64;
-    if total < seen || (answer.ended() && total != seen) {
-        let message = format!("`total` is {total}, but the pages hold {seen}");
-        return out.breach(&answer.first, "/total", message);
-    }
-    out.needs(answer.ended(), "there were more pages than we follow")
 }
 
 pub fn covers(

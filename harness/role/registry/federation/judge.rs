@@ -9,8 +9,8 @@ use crate::mocks::peer::{Behaviour, Heard, MAX_ECHOES};
 use crate::record::{Breach, Exchange, FailureKind, Stop, quote};
 use crate::role::registry::answer::{Answer, Page, elements};
 use crate::role::registry::assertion::Assertion;
-use crate::role::registry::check::advances;
-use crate::role::registry::index::Index;
+use crate::role::registry::judge::{self, Evidence, Rule};
+use crate::role::registry::model::Model;
 use crate::role::request;
 use crate::runner::Trial;
 
@@ -21,7 +21,7 @@ const PAGES_FULL: &str = "other results filled the pages that we read";
 pub struct FederatedSearch<'a> {
     pub vector: &'a Vector,
     pub answer: &'a Answer,
-    pub index: &'a Index,
+    pub model: &'a Model,
     pub heard: &'a [Heard],
     /// How the control reached the peer.
     pub route: Option<&'a Heard>,
@@ -96,7 +96,7 @@ impl FederatedSearch<'_> {
                 let requirement = req!("paging.token-advances");
                 let hint = "under `auto` too, honour each token that you issue, or issue none";
                 check(requirement, hint, &|out| {
-                    advances(self.answer, self.index, out)
+                    judge::apply(Rule::Advances, &Evidence::of(self.answer, self.model), out)
                 });
             }
         }

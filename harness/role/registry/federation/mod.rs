@@ -3,10 +3,12 @@
 //! A control goes first and shows that the registry can reach the peer. Without it, a peer that
 //! gets no request would prove nothing.
 
+pub mod credentials;
 mod judge;
+pub mod union;
 pub mod vector;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -20,8 +22,9 @@ use self::vector::{Request, Vector};
 use super::answer::Answer;
 use super::call::{Call, as_text};
 use super::facts::Facts;
+use super::matches::Scope;
+use super::model::Model;
 use super::session::Session;
-use super::survey::Survey;
 use super::target::Target;
 use crate::mocks::peer::{self, Behaviour, Echo, Heard, Peer};
 use crate::record::{Header, Stop};
@@ -45,22 +48,34 @@ struct Federation<'a> {
     seed: u64,
     /// Set once the control has run: the first request of it that reached the peer, if any.
     control: OnceCell<Option<Heard>>,
+    has_merged: Cell<bool>,
 }
 
-/// Returns a gap if no request reached the peer, since the federated profile depends on that.
+/// How far the registry was seen to federate.
+#[derive(Default)]
+pub struct Reach {
+    /// The gap, if no request reached the peer.
+    pub unreached: Option<String>,
+    /// Whether an entry of the peer was in an answer. `None` if the control did not reach it.
+    pub merged: Option<bool>,
+}
+
 pub async fn play(
     run: &mut Run,
     target: Target<'_>,
     vectors: &[Vector],
     address: Option<SocketAddr>,
     peer: Option<&Peer>,
-) -> Option<String> {
+) -> Reach {
     let Some(address) = address else {
-        let cases = vectors.iter().map(Vector::case);
+        let cases = vectors
+            .iter()
+            .map(Vector::case)
+            .chain([credentials::case()]);
         for case in cases.filter(|case| case.holds_in(target.edition)) {
             run.leave_out(&case, "needs a peer of ours: pass --peer-listen");
         }
-        return None;
+        return Reach::default();
     };
     let federation = Federation {
         target,
@@ -69,15 +84,25 @@ pub async fn play(
         replay_log: run.replay_log.clone(),
         seed: run.plan.seed,
         control: OnceCell::new(),
+        has_merged: Cell::new(
+            target
+                .model
+                .matches
+                .keys()
+                .any(|it| matches!(it, Scope::Merged(_))),
+        ),
     };
     let jobs = vectors.iter().map(|vector| job(vector, &federation));
+    let jobs = jobs.chain([credentials::job(run, target, peer).in_stage(1)]);
     run.execute(jobs, target.concurrency).await;
-    let unreached = federation.control.get()?.is_none() && target.survey.obstacle.is_none();
-    unreached.then(|| {
-        format!(
+    let reached = federation.control.get().map(Option::is_some);
+    let is_unreached = reached == Some(false) && target.model.obstacle.is_none();
+    Reach {
+        unreached: is_unreached.then(|| format!(
             "no search under `auto` reached our peer; configure http://{address} as a peer of the registry"
-        )
-    })
+        )),
+        merged: (reached == Some(true)).then_some(federation.has_merged.get()),
+    }
 }
 
 fn job<'a>(vector: &'a Vector, federation: &'a Federation<'a>) -> Job<'a> {
@@ -106,18 +131,18 @@ async fn play_one(
     trial: &mut Trial,
     heard: &mut Vec<Heard>,
 ) -> Result<(), Stop> {
-    let (survey, replay_log) = (federation.target.survey, &federation.replay_log);
+    let (model, replay_log) = (federation.target.model, &federation.replay_log);
     let route = federation.control.get().and_then(Option::as_ref);
     let canary = peer::canary(federation.seed, &vector.id);
-    let text = ready(vector, survey, route.is_some())?;
+    let text = ready(vector, model, route.is_some())?;
     let vector = vector.filled(&canary, text, federation.target.edition);
     let vector = vector.map_err(|error| Stop::Error(error.to_string()))?;
     let call = match &vector.request {
         Request::Explore(body) => Call::explore(body.clone()),
         Request::Get { path, control, .. } => {
-            let facts = Facts { survey, term: None };
+            let facts = Facts { model, term: None };
             let get = |path: &str| Ok(Call::get(&as_text(&facts.fill(&path.into())?)));
-            let page = session.send(&get(control)?).await?;
+            let page = session.walk(get(control)?, 1).await?.first;
             page.unobstructed()?;
             if page.status != 200 {
                 let reason = format!("the control request got status {}", page.status);
@@ -144,6 +169,12 @@ async fn play_one(
     let listen = || part.as_ref().map(|part| part.heard()).unwrap_or_default();
     *heard = replay_log.see(&format!("heard/{}", vector.id), listen);
 
+    if answer
+        .as_ref()
+        .is_ok_and(|it| vector.held().any(|held| it.identifiers().contains(held)))
+    {
+        federation.has_merged.set(true);
+    }
     let last = session.exchanges.last();
     if vector.expect.survives && !heard.is_empty() {
         return judge::survival(&vector.peer, last, answer, heard, trial);
@@ -151,7 +182,7 @@ async fn play_one(
     let search = FederatedSearch {
         vector: &vector,
         answer: &answer?,
-        index: &survey.index,
+        model,
         heard,
         route,
         port: federation.port,
@@ -160,13 +191,13 @@ async fn play_one(
 }
 
 /// Why the vector cannot be played, or else the text that finds the registry's own entries.
-fn ready<'a>(vector: &Vector, survey: &'a Survey, reached: bool) -> Result<&'a str, Stop> {
-    survey.reachable()?;
-    survey.search.clone()?;
+fn ready<'a>(vector: &Vector, model: &'a Model, reached: bool) -> Result<&'a str, Stop> {
+    model.reachable()?;
+    model.search.clone()?;
     if let Request::Explore(_) = vector.request {
-        survey.explore.clone()?;
+        model.explore.clone()?;
     }
-    let reason = match survey.index.broadest() {
+    let reason = match model.index.broadest() {
         _ if !reached && vector.id != CONTROL => "the control did not reach our peer",
         None if vector.needs_text() => "no search returned a result; see --query",
         found => return Ok(found.map_or("", |(text, _)| text)),
@@ -193,11 +224,11 @@ async fn converse(
     let send_back = async |query: SentBack, echo: Option<Echo>| {
         let (number, body, headers) = query.clone();
         let name = format!("{}/echo-{number}", vector.id);
-        let mut session = Session::new(registry, &name, blank.fork());
+        let mut session = Session::new(registry, federation.target.model, &name, blank.fork());
         let mut call = Call::search(body);
         call.headers = headers;
         // The result is not needed: the session keeps the exchange.
-        let _ = session.send(&call).await;
+        let _ = session.walk(call, 1).await;
         forgive();
         drop(echo);
         (query, session)
@@ -226,6 +257,7 @@ async fn converse(
     }
     for (_, echoed) in done {
         session.responses.merge(echoed.responses);
+        session.review.merge(echoed.review);
         session.exchanges.splice(..0, echoed.exchanges);
     }
     answer

@@ -6,17 +6,12 @@ use super::shared::Shared;
 use super::vector::Vector;
 use crate::catalogue::fixtures::spelled;
 use crate::record::quote;
-use crate::role::registry::answer::{Answer, Item, Page, member_of};
+use crate::role::registry::answer::{Answer, Item};
 use crate::role::registry::assertion::Assertion;
-use crate::role::registry::check::{ONE_PAGE, TOO_FEW};
+use crate::role::registry::judge::{Due, Evidence, ONE_PAGE, TOO_FEW};
 
-pub fn judge(
-    shared: &Shared<'_>,
-    vector: &Vector,
-    answer: &Answer,
-    plain: &Answer,
-    out: &mut Assertion,
-) {
+pub fn judge(shared: &Shared<'_>, vector: &Vector, e: &Evidence<'_>, out: &mut Assertion) {
+    let answer = e.answer;
     let spell = |names: &[String]| -> Vec<String> {
         let names = names.iter();
         names.map(|name| spelled(name, shared.edition)).collect()
@@ -37,30 +32,16 @@ pub fn judge(
     }
     in_order(shared, answer, &spell(&expect.order), out);
 
-    let (offered, returned) = (shared.fixtures_in(plain), shared.fixtures_in(answer));
-    let due = expected.iter().map(String::as_str);
-    let (found, missing): (Vec<&str>, Vec<&str>) = due
-        .filter(|name| offered.contains(name))
-        .partition(|name| returned.contains(name));
-    if is_whole(answer, plain) {
-        let pointer = format!("/{}", member_of(answer.call.endpoint));
-        for name in &missing {
-            let (name, request) = (quote(name), quote(&plain.call.members));
-            let message = format!("{name} is missing, although it fits and {request} returns it");
-            out.breach(answer.last(), &pointer, message);
-        }
+    let is_among = |item: Item<'_>, all: &dyn Fn(&str) -> bool| item.identifier().is_some_and(all);
+    let due = Due::where_(e, |item, _| is_among(item, &|it| expected.contains(it)));
+    let mut offered = e.candidates();
+    if !expected.is_empty()
+        || !offered.any(|(item, _)| is_among(item, &|it| shared.fixtures.contains(it)))
+    {
+        due.came_back(e, out);
     }
-
-    out.needs(
-        missing.is_empty() && answer.ended(),
-        "the answer may have been cut short",
-    );
-    out.needs(
-        !offered.is_empty() && (!found.is_empty() || expected.is_empty()),
-        "without the filter, the registry returns none of the fixtures that this needs",
-    );
     out.needs(!expect.once || !answer.later.is_empty(), ONE_PAGE);
-    out.needs(expect.order.is_empty() || found.len() > 1, TOO_FEW);
+    out.needs(expect.order.is_empty() || due.found.len() > 1, TOO_FEW);
 }
 
 pub fn steady(shared: &Shared<'_>, first: &Answer, again: &Answer, out: &mut Assertion) {
@@ -71,17 +52,6 @@ pub fn steady(shared: &Shared<'_>, first: &Answer, again: &Answer, out: &mut Ass
         out.breach_at(item, &what);
     }
     out.needs(fixtures(shared, again).nth(1).is_some(), TOO_FEW);
-}
-
-/// Whether the answer holds every match, although a registry may cap its results (ruling A42). A
-/// cap on results would have limited the unfiltered answer too, and a cap on pages would have left
-/// the last page full.
-fn is_whole(answer: &Answer, plain: &Answer) -> bool {
-    let count = answer.count();
-    let length = |page: &Page| page.items(answer.call.endpoint).count() as u64;
-    let asked = answer.call.members["pageSize"].as_u64().unwrap_or(0);
-    let served = plain.pages().map(length).max().unwrap_or(0);
-    answer.ended() && count < plain.count() && length(answer.last()) < asked.min(served)
 }
 
 fn in_order(shared: &Shared<'_>, answer: &Answer, order: &[String], out: &mut Assertion) {

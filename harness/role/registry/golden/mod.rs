@@ -8,14 +8,16 @@ mod facets;
 mod shared;
 mod vector;
 
-use self::shared::{PAGES, Shared};
+use self::shared::Shared;
 use self::vector::Request;
 pub use self::vector::{SEARCH_VECTORS, Vector};
 use super::answer::Answer;
 use super::assertion::Assertion;
 use super::expect;
+use super::judge::Evidence;
 use super::scenario::Expect;
 use super::session::Session;
+use super::survey::KNOWN_PAGES;
 use super::target::Target;
 use super::terms::COMMON;
 use crate::catalogue::req;
@@ -23,6 +25,16 @@ use crate::record::{Breach, Stop};
 use crate::runner::{Run, Trial};
 
 const UNSEEDED: &str = "needs our fixtures: pass --seed, or --holds with the output of `fixtures`";
+
+/// The texts of the search vectors that will run, for the survey to try.
+pub fn texts(run: &Run, vectors: &[Vector]) -> Vec<String> {
+    let due = vectors.iter().filter(|it| run.will_run(&it.case()));
+    let requests = due.flat_map(|it| std::iter::once(&it.request).chain(&it.controls));
+    requests
+        .filter_map(Request::text)
+        .map(str::to_owned)
+        .collect()
+}
 
 pub async fn play(run: &mut Run, target: Target<'_>, vectors: &[Vector]) {
     let edition = target.edition;
@@ -52,7 +64,7 @@ async fn play_one(
     }
     let request = &vector.request;
     let answer = session
-        .walk(request.call(shared.survey.large), PAGES)
+        .walk(request.call(shared.model.large), KNOWN_PAGES)
         .await?;
     let optional_key = request.keys().any(|key| !COMMON.contains(&key));
     // Only an object is sure to be taken as a context (ruling A46).
@@ -68,23 +80,32 @@ async fn play_one(
     if answer.first.status != 200 {
         return expect::judge(&status, &answer, trial).map(drop);
     }
+    let e = Evidence::of(&answer, shared.model);
     if let Request::Explore(_) = request {
-        facets::judge(shared, vector, &answer, trial);
+        facets::judge(shared, vector, &e, trial);
         return Ok(());
     }
 
-    let plain = shared.answer_to(request.unfiltered().as_ref())?;
+    let plain = shared.unfiltered(&answer)?;
     let assertion = || Assertion::new(vector.requirement, vector.hint.as_deref());
     let mut fit = assertion();
-    entries::judge(shared, vector, &answer, plain, &mut fit);
+    entries::judge(shared, vector, &e, &mut fit);
     if optional_key && fit.is_broken() {
         unless_unsupported(vector, &answer, plain, trial)?;
     }
+    if fit.is_broken() {
+        session.confirm_unchanged(&[plain, &answer]).await?;
+    }
     fit.record(trial);
     if vector.expect.steady {
-        let again = session.walk(answer.call.clone(), PAGES).await?;
+        let again = session.walk(answer.call.clone(), KNOWN_PAGES).await?;
         let mut steady = assertion();
-        entries::steady(shared, &answer, &again.unobstructed()?, &mut steady);
+        let again = again.unobstructed()?;
+        if again.identifiers() != answer.identifiers() && again.count() != answer.count() {
+            let reason = "the registry's answers changed while we compared them";
+            return Err(Stop::Inconclusive(reason.to_owned()));
+        }
+        entries::steady(shared, &answer, &again, &mut steady);
         steady.record(trial);
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Fetches the answers that several search vectors compare with, each of them once.
+//! Fetches the answers to the controls of the search vectors, each of them once.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -7,25 +7,25 @@ use crate::catalogue::Edition;
 use crate::record::Stop;
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
+use crate::role::registry::judge::Evidence;
 use crate::role::registry::known::Known;
-use crate::role::registry::survey::{Survey, Surveyor};
+use crate::role::registry::model::Model;
+use crate::role::registry::survey::KNOWN_PAGES;
 use crate::role::registry::target::Target;
 use crate::role::registry::terms::COMMON;
 use crate::runner::Run;
 
-/// Enough for all the fixtures at five a page.
-pub const PAGES: usize = 30;
 /// Other vectors are seeded under this publisher, and may remain from an earlier run.
 const SHARED_PUBLISHER: &str = "harbour.example";
 
 /// What every vector of a run shares.
 pub struct Shared<'a> {
-    pub survey: &'a Survey,
+    pub model: &'a Model,
     pub edition: Edition,
     pub fixtures: HashSet<String>,
     /// The publishers under which the registry holds nothing but fixtures.
     pub own_publishers: HashSet<String>,
-    /// The answers to unfiltered requests and to controls, each walked once.
+    /// The answers to controls.
     answers: BTreeMap<String, Result<Answer, Stop>>,
 }
 
@@ -38,7 +38,7 @@ impl<'a> Shared<'a> {
     ) -> Self {
         let fixtures = identifiers(target.edition);
         let mut shared = Self {
-            survey: target.survey,
+            model: target.model,
             edition: target.edition,
             own_publishers: own_publishers(known, &fixtures),
             fixtures,
@@ -47,28 +47,32 @@ impl<'a> Shared<'a> {
         let mut calls = BTreeMap::new();
         let is_due = |it: &&Vector| run.will_run(&it.case()) && shared.is_ready(it).is_ok();
         for vector in vectors.iter().filter(is_due) {
-            for request in std::iter::once(&vector.request).chain(&vector.controls) {
-                calls.extend(request.unfiltered().map(|plain| shared.named(&plain)));
-            }
             calls.extend(vector.controls.iter().map(|control| shared.named(control)));
         }
         let (names, calls): (Vec<_>, _) = calls.into_iter().unzip();
-        let mut surveyor = Surveyor::new(run, target.registry, target.concurrency);
-        let answers = surveyor.ask("seeded/shared", calls, PAGES).await;
+        let answers = target
+            .traffic(run)
+            .ask("seeded/shared", calls, KNOWN_PAGES)
+            .await;
         shared.answers.extend(names.into_iter().zip(answers));
-        let (exchanges, responses) = (surveyor.exchanges, surveyor.responses);
-        run.responses = responses;
-        run.keep(exchanges);
         shared
     }
 
     fn named(&self, request: &Request) -> (String, Call) {
-        let call = request.call(self.survey.large);
+        let call = request.call(self.model.large);
         (format!("{} {}", call.path, call.members), call)
     }
 
-    pub fn answer_to(&self, request: Option<&Request>) -> Result<&Answer, Stop> {
-        let answer = request.and_then(|request| self.answers.get(&self.named(request).0));
+    /// What the survey found for the same request without its filter.
+    pub fn unfiltered<'b>(&'b self, answer: &'b Answer) -> Result<&'b Answer, Stop> {
+        let matches = Evidence::of(answer, self.model).matches;
+        let reason =
+            "without the filter, the registry returns none of the fixtures that this needs";
+        Ok(&matches.ok_or(Stop::Inconclusive(reason.to_owned()))?.answer)
+    }
+
+    fn answer_to(&self, request: &Request) -> Result<&Answer, Stop> {
+        let answer = self.answers.get(&self.named(request).0);
         let answer = answer.ok_or_else(|| Stop::Error("a request was lost".to_owned()))?;
         let answer = answer.as_ref().map_err(Stop::clone)?;
         answer.first.obstacle().map_or(Ok(answer), Err)
@@ -77,25 +81,25 @@ impl<'a> Shared<'a> {
     /// A common key that never works makes the case inconclusive: the scenarios have already
     /// warned of it (ruling A39).
     pub fn is_ready(&self, vector: &Vector) -> Result<(), Stop> {
-        let survey = self.survey;
-        survey.reachable()?;
+        let model = self.model;
+        model.reachable()?;
         match vector.request {
-            Request::Search(_) => survey.search.clone()?,
-            Request::Explore(_) => survey.explore.clone()?,
-            Request::List(_) => survey.list.clone()?,
+            Request::Search(_) => model.search.clone()?,
+            Request::Explore(_) => model.explore.clone()?,
+            Request::List(_) => model.list.clone()?,
         }
         let mut common = vector.request.keys().filter(|key| COMMON.contains(key));
-        common.try_for_each(|key| survey.filter_works(key))
+        common.try_for_each(|key| model.filter_works(key))
     }
 
     /// `Err` unless the control's filter was seen to keep some fixtures and drop others.
     pub fn narrows(&self, control: &Request) -> Result<(), Stop> {
-        let answer = self.answer_to(Some(control))?;
+        let answer = self.answer_to(control)?;
         if matches!(answer.first.status, 400 | 422) {
             let reason = "the registry refuses the optional filter that this builds on";
             return Err(Stop::Skipped(reason.to_owned()));
         }
-        let plain = self.answer_to(control.unfiltered().as_ref())?;
+        let plain = self.unfiltered(answer)?;
         let kept = self.fixtures_in(answer);
         if kept.is_empty() || self.fixtures_in(plain).is_subset(&kept) {
             let reason = "the filter that this builds on was not seen to work";

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::catalogue::{Edition, Editions, Req, fixtures};
 use crate::role::loader::{Loader, Syntax};
@@ -115,15 +115,9 @@ impl Request {
         }
     }
 
-    /// The same request without its filter, which shows the entries that the filter applies to.
-    pub fn unfiltered(&self) -> Option<Self> {
-        match self {
-            Self::Search(body) => Some(Self::Search(
-                json!({"query": {"text": body["query"]["text"]}}),
-            )),
-            Self::Explore(_) => None,
-            Self::List(_) => Some(Self::List(json!({}))),
-        }
+    pub fn text(&self) -> Option<&str> {
+        let (Self::Search(members) | Self::Explore(members) | Self::List(members)) = self;
+        members["query"]["text"].as_str()
     }
 
     /// The keys of the filter of a Search or an Explore.

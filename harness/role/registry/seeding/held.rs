@@ -4,17 +4,20 @@
 //! to its end, lacks it too. Without that, a sample stands for the entries.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::Value;
 
-use super::faithful::compare;
 use super::probes::{self, SeededProbe};
 use super::sample::EntrySample;
 use super::sentinel::{out_of_reach, search};
 use super::shown::{Shown, gather, list_further};
 use crate::catalogue::{Edition, req};
 use crate::record::{Breach, Stop, quote};
+use crate::role::registry::answer::{DISTINGUISHING, Item};
+use crate::role::registry::faithful::changed_terms;
+use crate::role::registry::index::is_probe;
 use crate::role::registry::known::Known;
 use crate::role::registry::session::Session;
 use crate::role::registry::target::Target;
@@ -79,9 +82,9 @@ pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
     let (all_wanted, seed) = (run.will_run(&faithful), run.plan.seed);
     let faithful = target.job(faithful, async |session, trial| {
         let entries = if all_wanted { plain(known) } else { Vec::new() };
-        let mut sample = EntrySample::draw(&entries, target.survey.list.is_ok(), seed);
+        let mut sample = EntrySample::draw(&entries, target.model.list.is_ok(), seed);
         let found = async {
-            let mut found = gather(target.survey, session, !probed.is_empty()).await?;
+            let mut found = gather(target.model, session, !probed.is_empty()).await?;
             sample.seek(&mut found, session).await?;
             list_further(probed.iter().copied(), &mut found, session).await?;
             Ok(found)
@@ -91,6 +94,7 @@ pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
             .map(|found| Shown::of(answers.get_or_init(|| found)));
         let shown = shown.get_or_init(|| found).as_ref().map_err(Stop::clone)?;
         all_known(shown, &entries, trial);
+        trial.gap = sample.shortfall(shown, &entries);
         if all_wanted && !shown.has_whole_list() {
             trial.observation = Some(sample.judge(shown, trial)?);
         }
@@ -119,7 +123,6 @@ const NEEDS_PROBES: &str =
 /// The known entries but for the probes, which have cases of their own, and those that share an
 /// identifier, of which a registry may keep any.
 fn plain(known: &Known) -> Vec<&Value> {
-    let is_probe = |entry: &Value| entry["representativeQueries"][0] == probes::WORD;
     let entries = known.entries.iter();
     entries
         .filter(|entry| known.has(entry) && !is_probe(entry))
@@ -132,6 +135,29 @@ fn all_known(shown: &Shown<'_>, entries: &[&Value], trial: &mut Trial) {
             [] => drop(shown.dropped(entry, req!("ingest.faithful"), trial)),
             _ => compare(entry, shown, trial),
         }
+    }
+}
+
+fn compare(entry: &Value, shown: &Shown<'_>, trial: &mut Trial) {
+    trial.judgement.saw(req!("ingest.faithful"));
+    // Beside the entry itself, the registry may hold others under its identifier (ruling A06).
+    let is_own = |item: &&Item<'_>| {
+        let agrees = |term: &&str| item.value.get(term).is_none_or(|it| *it == entry[term]);
+        DISTINGUISHING.iter().all(agrees)
+    };
+    let items = shown.get(entry);
+    let has_twins = shown.has_twins(entry) && items.iter().any(|item| is_own(&item));
+    let mut changed = BTreeMap::new();
+    for item in items.iter().filter(|item| !has_twins || is_own(item)) {
+        for (term, message) in changed_terms(entry, item.value) {
+            changed.entry(term).or_insert((*item, message));
+        }
+    }
+    for (term, (item, message)) in changed {
+        let at = child(&item.pointer(), term);
+        let breach = Breach::new(req!("ingest.faithful"), at, message);
+        let hint = "return a term as it was published, or leave it out";
+        trial.blame(&item.page.exchange, breach.hint(hint));
     }
 }
 

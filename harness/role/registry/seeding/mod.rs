@@ -1,7 +1,6 @@
 //! Gets known entries into a registry. ARD has no write API, so the operator chooses a way.
 
 mod command;
-mod faithful;
 pub mod held;
 pub mod probes;
 mod publisher;
@@ -22,7 +21,7 @@ use self::sentinel::{Deadline, Presence};
 use super::known::Known;
 use super::queries;
 use super::session::Session;
-use crate::catalogue::req;
+use crate::catalogue::{Edition, fixtures, req};
 use crate::mocks::site::Site;
 use crate::record::{Breach, Stop, quote};
 use crate::runner::{Case, Run, Trial};
@@ -71,17 +70,17 @@ pub fn ingestion_cases() -> [Case; 2] {
 pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) -> Result<Seeded> {
     let edition = run.plan.edition;
     let replay_log = &run.replay_log.clone();
+    let is_loaded = seeding.holds.is_some();
     let mut entries = match seeding.holds {
         Some(holds) => replay_log.see("seeding/holds", || holds),
-        None => probes::with_fixtures(edition)?,
+        None => probes::with_fixtures(run.plan.seed, edition)?,
     };
     if seeding.untrusted {
         trust::add_entries(&mut entries, edition);
     }
     let canaries = Canaries::new(&queries::made_up(!run.plan.seed), edition);
     if seeding.crawls {
-        let before_sentinel = entries.len().saturating_sub(1);
-        entries.insert(before_sentinel, canaries.in_manifest.clone());
+        fixtures::insert(&mut entries, [canaries.in_manifest.clone()]);
     }
     let (mut command, mut site) = (None, None);
     if let Some(publisher) = seeding.publisher {
@@ -131,8 +130,12 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
     let known = match shown {
         Ok(Presence::Shown) => {
             let name = entries.first().and_then(|it| it["displayName"].as_str());
-            let settled = sentinel::settle(name.unwrap_or(probes::WORD), session, deadline).await;
-            settled.map(|()| Known::new(entries, edition))
+            let settled =
+                sentinel::settle(name.unwrap_or(fixtures::PROBE_WORD), session, deadline).await;
+            match settled {
+                Ok(()) if is_loaded => as_loaded(entries, edition, session, run).await,
+                settled => settled.map(|()| Known::new(entries, edition)),
+            }
         }
         Ok(_) => Err(Stop::Blocked(format!(
             "the known entries, which end with {}, did not show within --seed-timeout",
@@ -148,6 +151,29 @@ pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) ->
         _site: site,
         _command: command,
     })
+}
+
+/// An operator may print the fixtures for each run, and yet have loaded them when they had no
+/// clusters. Such a registry is held to the others alone.
+async fn as_loaded(
+    mut entries: Vec<Value>,
+    edition: Edition,
+    session: &mut Session<'_>,
+    run: &mut Run,
+) -> Result<Known, Stop> {
+    let printed = fixtures::clusters(fixtures::PRINTED_SEED, edition);
+    let first = printed.first().filter(|first| entries.contains(first));
+    if let Some(text) = first.and_then(|it| it["representativeQueries"][0].as_str()) {
+        let answer = session.walk(sentinel::search(text), 1).await?;
+        if answer.first.status == 200
+            && !answer.identifiers().into_iter().any(fixtures::is_clustered)
+        {
+            entries.retain(|entry| !printed.contains(entry));
+            let line = "The registry lacks the fixtures' clusters; load the output of `fixtures` again for a closer look.";
+            run.observe(line.to_owned());
+        }
+    }
+    Ok(Known::new(entries, edition))
 }
 
 /// A source that was never fetched proves nothing: nobody may have told the registry of it.

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::catalogue::fixtures::{self, spelled};
+use crate::catalogue::fixtures::{self, PROBE_WORD, spelled};
 use crate::catalogue::{Edition, Req, Role, Severity, req};
 use crate::role::parser::{self, Expect, Vector};
 use crate::rules::{json, urn};
@@ -16,7 +16,6 @@ use crate::runner::Case;
 use crate::transport::adapter::Operation;
 use crate::transport::lock;
 
-pub const WORD: &str = "limpet";
 /// A vector that holds one of these is not seeded: a registry may follow or flatten a catalog or
 /// a registry entry, and not every store can hold a NUL.
 const UNFIT: [&str; 4] = [
@@ -43,13 +42,14 @@ fn named(name: &str, edition: Edition) -> Value {
     entry(&spelled(&identifier, edition))
 }
 
-/// The fixtures with every probe among them. The sentinel stays last.
-pub fn with_fixtures(edition: Edition) -> Result<Vec<Value>> {
-    let mut entries = fixtures::entries(edition);
-    let sentinel = entries.pop();
-    entries.push(control(edition));
-    entries.extend(all(edition)?.iter().flat_map(|probe| probe.entries.clone()));
-    entries.extend(sentinel);
+/// The fixtures with the seed's clusters and every probe among them.
+pub fn with_fixtures(seed: u64, edition: Edition) -> Result<Vec<Value>> {
+    let mut entries = fixtures::with_clusters(seed, edition);
+    let probed = all(edition)?.iter().flat_map(|probe| probe.entries.clone());
+    fixtures::insert(
+        &mut entries,
+        std::iter::once(control(edition)).chain(probed),
+    );
     Ok(entries)
 }
 
@@ -152,7 +152,7 @@ fn entry_of(vector: &Vector, edition: Edition) -> Option<(Value, String)> {
             let name = vector.id.replace('/', ".");
             let identifier = spelled(&format!("urn:air:vectors.example:{name}"), edition);
             entry = serde_json::from_str(&fingerprint.replace(&old, &identifier)).ok()?;
-            *entry.get_mut("representativeQueries")?.get_mut(0)? = json!(WORD);
+            *entry.get_mut("representativeQueries")?.get_mut(0)? = json!(PROBE_WORD);
             Some((entry, fingerprint))
         }
         _ => None,
@@ -165,6 +165,6 @@ pub fn entry(identifier: &str) -> Value {
         "displayName": "Limpet counter",
         "type": "application/a2a-agent-card+json",
         "url": "https://vectors.example/limpets.json",
-        "representativeQueries": [WORD, "count the limpets"],
+        "representativeQueries": [PROBE_WORD, "count the limpets"],
     })
 }

@@ -88,6 +88,21 @@ impl<'a> EntrySample<'a> {
         list_further(self.entries.iter().map(|one| one.entry), answers, session).await
     }
 
+    /// A seeded run says little of a registry in which many of the known entries cannot be found.
+    pub fn shortfall(&self, shown: &Shown<'_>, known: &[&Value]) -> Option<String> {
+        let (unseen, size) = match shown.has_whole_list() {
+            true => (
+                known.iter().filter(|it| shown.get(it).is_empty()).count(),
+                known.len(),
+            ),
+            false => (self.unseen(shown).len(), self.entries.len()),
+        };
+        let found = size - unseen;
+        (unseen * TOLERATED > size).then(|| format!(
+            "only {found} of {size} known entries that we looked for were found; load them all, or give --holds those that it has"
+        ))
+    }
+
     /// `Ok` holds what the user should know of the sample.
     pub fn judge(&self, shown: &Shown<'_>, trial: &mut Trial) -> Result<String, Stop> {
         let (unseen, size) = (self.unseen(shown), self.entries.len());
@@ -109,6 +124,7 @@ impl<'a> EntrySample<'a> {
         let searched = |one| Some((one, self.own_search(one)?));
         let missed = Vec::from_iter(unseen.iter().copied().filter_map(searched));
         if controls.count() * CONTROLS < size || missed.is_empty() {
+            trial.gap = None;
             return Err(Stop::Blocked(format!(
                 "only {tally}, and no List of up to {MOST_LIST_PAGES} pages settles it; \
                  give --holds entries that a representative query of their own finds"

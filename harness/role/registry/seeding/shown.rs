@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::probes;
 use super::sentinel::{LIST_PAGES, MOST_LIST_PAGES, is_too_long, search};
 use crate::catalogue::Req;
+use crate::catalogue::fixtures::PROBE_WORD;
 use crate::record::{Breach, Stop, quote};
 use crate::role::registry::answer::{Answer, Item};
 use crate::role::registry::call::Call;
+use crate::role::registry::model::Model;
 use crate::role::registry::session::Session;
-use crate::role::registry::survey::Survey;
 use crate::rules::response::Endpoint;
 use crate::runner::Trial;
 
@@ -31,14 +31,14 @@ pub struct Shown<'a> {
 }
 
 pub async fn gather(
-    survey: &Survey,
+    model: &Model,
     session: &mut Session<'_>,
     probed: bool,
 ) -> Result<Vec<Answer>, Stop> {
-    let searches = survey.index.searches();
+    let searches = model.index.searches();
     let mut answers: Vec<Answer> = searches.map(|(_, answer)| answer.clone()).collect();
-    let probe_search = probed.then(|| search(probes::WORD));
-    let list = survey.list.is_ok().then(Call::whole_list);
+    let probe_search = probed.then(|| search(PROBE_WORD));
+    let list = model.list.is_ok().then(Call::whole_list);
     for call in probe_search.into_iter().chain(list) {
         answers.push(session.walk(call, LIST_PAGES).await?);
     }
@@ -79,7 +79,7 @@ impl<'a> Shown<'a> {
             }
         }
         let lists = || answers.iter().filter(|it| is_plain_list(it));
-        let is_probing = |answer: &&Answer| answer.call.members["query"]["text"] == probes::WORD;
+        let is_probing = |answer: &&Answer| answer.call.members["query"]["text"] == PROBE_WORD;
         Self {
             items,
             twins,

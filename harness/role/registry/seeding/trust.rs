@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::probes;
 use super::shown::{Shown, gather};
-use crate::catalogue::fixtures::Trust;
+use crate::catalogue::fixtures::{self, Trust};
 use crate::catalogue::{Condition, Edition, Req, req};
 use crate::record::{Stop, quote};
 use crate::role::registry::answer::Item;
@@ -38,8 +38,7 @@ pub fn cases() -> [Case; 2] {
 /// Puts the three entries before the sentinel.
 pub fn add_entries(entries: &mut Vec<Value>, edition: Edition) {
     let trust = Trust::load(edition);
-    let at = entries.len().saturating_sub(1);
-    entries.splice(at..at, [trust.signed, trust.tampered, trust.misaligned]);
+    fixtures::insert(entries, [trust.signed, trust.tampered, trust.misaligned]);
 }
 
 /// `verifies` is whether the operator says that the registry verifies signatures.
@@ -55,7 +54,7 @@ pub async fn play(run: &mut Run, target: Target<'_>, verifies: bool) {
             if !verifies {
                 trial.judgement = trial.judgement.fork().under(Condition::NotVerifying);
             }
-            let answers = gather(target.survey, session, true).await?;
+            let answers = gather(target.model, session, true).await?;
             let what = judge(trust, &Shown::of(&answers), trial)?;
             trial.observation = Some(format!("The registry {what}."));
             Ok(())

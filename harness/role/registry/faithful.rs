@@ -4,14 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::shown::Shown;
-use crate::catalogue::req;
-use crate::record::{Breach, quote};
-use crate::role::registry::answer::{DISTINGUISHING, Item};
+use crate::record::quote;
 use crate::rules::filter::{Filter, Fit};
-use crate::rules::json::child;
 use crate::rules::timestamp;
-use crate::runner::Trial;
 
 /// A result's own members, and the one that a registry may restate.
 const NOT_COMPARED: [&str; 3] = ["score", "source", "@context"];
@@ -27,36 +22,21 @@ enum Canonical<'a> {
     Object(BTreeMap<&'a str, Self>),
 }
 
-pub fn compare(entry: &Value, shown: &Shown<'_>, trial: &mut Trial) {
-    trial.judgement.saw(req!("ingest.faithful"));
-    let Canonical::Object(published) = Canonical::of(entry) else {
-        return;
-    };
-    // Beside the entry itself, the registry may hold others under its identifier (ruling A06).
-    let is_own = |item: &&Item<'_>| {
-        let agrees = |term: &&str| item.value.get(term).is_none_or(|it| *it == entry[term]);
-        DISTINGUISHING.iter().all(agrees)
-    };
-    let items = shown.get(entry);
-    let has_twins = shown.has_twins(entry) && items.iter().any(|item| is_own(&item));
-    let mut changed = BTreeMap::new();
-    for item in items.iter().filter(|item| !has_twins || is_own(item)) {
-        for (term, returned) in item.value.as_object().into_iter().flatten() {
-            let compared = published.get(term.as_str());
-            let compared = compared.filter(|_| !NOT_COMPARED.contains(&term.as_str()));
-            if compared.is_some_and(|published| !agrees(term, published, returned)) {
-                changed.entry(term).or_insert(*item);
-            }
+/// The terms that came back with another meaning, each with a message that says so.
+pub fn changed_terms<'a>(published: &Value, returned: &'a Value) -> Vec<(&'a str, String)> {
+    let terms = returned.as_object().into_iter().flatten();
+    let changed = terms.filter_map(|(term, theirs)| {
+        let ours = published.get(term).filter(|ours| *ours != theirs)?;
+        if NOT_COMPARED.contains(&term.as_str()) || agrees(term, &Canonical::of(ours), theirs) {
+            return None;
         }
-    }
-    for (term, item) in changed {
-        let (published, returned) = (quote(&entry[term]), quote(&item.value[term]));
-        let message = format!("published as {published}, but returned as {returned}");
-        let at = child(&item.pointer(), term);
-        let breach = Breach::new(req!("ingest.faithful"), at, message);
-        let hint = "return a term as it was published, or leave it out";
-        trial.blame(&item.page.exchange, breach.hint(hint));
-    }
+        let (ours, theirs) = (quote(ours), quote(theirs));
+        Some((
+            term.as_str(),
+            format!("published as {ours}, but returned as {theirs}"),
+        ))
+    });
+    changed.collect()
 }
 
 /// Equal in meaning: sets in any order, one instant, one number, or aliases of a type (ruling A10).
@@ -67,7 +47,7 @@ fn agrees(term: &str, published: &Canonical<'_>, returned: &Value) -> bool {
             instant(a).is_some() && instant(a) == instant(b)
         }
         ("type", Canonical::Text(a), Value::String(b)) if a != b => {
-            Filter::of(&json!({"filter": {"type": a}})).fit(&json!({"type": b})) != Fit::Contradicts
+            Filter::of(&json!({"filter": {"type": a}})).fit(&json!({"type": b})) <= Fit::Alike
         }
         _ => published.is_kept_in(&Canonical::of(returned)),
     }

@@ -1,0 +1,304 @@
+//! The requests of each endpoint, with their factors covered in pairs.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::pairs::cover;
+use super::query::{
+    Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, Subject, TEXTS, Usable, VALUE_KINDS,
+    has_near_miss, own_values,
+};
+use crate::role::registry::call::{Call, Validity};
+use crate::role::registry::matches::Scope;
+use crate::role::registry::queries::fits_list_filter;
+use crate::role::registry::topics::TextKind;
+use crate::rules::context::Context;
+use crate::rules::filter::{Filter, Fit, Key};
+
+/// The default, one, a few, as many as match, some dozens, and the largest.
+const SIZES: usize = 6;
+const ORDERS: [&str; 4] = ["", "displayName", "displayName DESC", "updatedAt DESC"];
+/// The fields of a List filter, by their place in `list_clause`.
+const LIST_FIELDS: [&[usize]; 7] = [&[], &[0], &[1], &[2], &[3], &[0, 1], &[1, 3, 0]];
+
+impl<'a> Builder<'a> {
+    pub fn filtered_searches(&mut self) -> Vec<Call> {
+        let factors = [TEXTS, 3, KEY_KINDS, FORMS, VALUE_KINDS, CONTEXTS, SIZES, 2];
+        let rows = cover(factors, &mut self.rng).into_iter();
+        let calls = rows.filter_map(
+            |[text, keys, key_kind, form, value_kind, context, size, mode]| {
+                let levels = Levels {
+                    keys: keys + 1,
+                    key_kind,
+                    form,
+                    value_kind,
+                    context,
+                };
+                let subject = self.subject(text)?;
+                Some(self.search(&subject, levels, size, Some(["none", "referrals"][mode])))
+            },
+        );
+        calls.collect()
+    }
+
+    pub fn plain_searches(&mut self) -> Vec<Call> {
+        let rows = cover([TEXTS, CONTEXTS, SIZES, 2], &mut self.rng).into_iter();
+        let calls = rows.filter_map(|[text, context, size, mode]| {
+            let (subject, levels) = (
+                self.subject(text)?,
+                Levels {
+                    context,
+                    ..Levels::default()
+                },
+            );
+            Some(self.search(&subject, levels, size, Some(["none", "referrals"][mode])))
+        });
+        calls.collect()
+    }
+
+    /// Searches under `auto` and with no mode, for the text that our peer has entries for.
+    pub fn merged_searches(&mut self) -> Vec<Call> {
+        let merged = self
+            .model
+            .matches
+            .iter()
+            .find_map(|(scope, it)| match scope {
+                Scope::Merged(text) => Some(self.subject_of(text, Some(text), it)),
+                _ => None,
+            });
+        let Some(subject) = merged.or_else(|| self.subject(0)) else {
+            return Vec::new();
+        };
+        let rows = cover(
+            [4, KEY_KINDS, FORMS, VALUE_KINDS, CONTEXTS, SIZES, 2],
+            &mut self.rng,
+        );
+        let calls =
+            rows.into_iter()
+                .map(|[keys, key_kind, form, value_kind, context, size, mode]| {
+                    let levels = Levels {
+                        keys,
+                        key_kind,
+                        form,
+                        value_kind,
+                        context,
+                    };
+                    self.search(&subject, levels, size, [Some("auto"), None][mode])
+                });
+        calls.collect()
+    }
+
+    fn search(
+        &mut self,
+        subject: &Subject<'a>,
+        levels: Levels,
+        size: usize,
+        mode: Option<&str>,
+    ) -> Call {
+        let query = self.query(subject, levels);
+        let filter = Filter::of(&query);
+        let due = subject
+            .entries
+            .iter()
+            .filter(|it| filter.fit(it) == Fit::Exact);
+        let mut members = json!({ "query": query });
+        self.size(&mut members, size, due.count(), self.model.large);
+        if let Some(mode) = mode {
+            members["federation"] = mode.into();
+        }
+        valid(Call {
+            members,
+            ..Call::search(Value::Null)
+        })
+    }
+
+    fn size(&mut self, members: &mut Value, level: usize, due: usize, large: u64) {
+        let size = match level {
+            0 => return,
+            1 => 1,
+            2 => self.rng.u64(2..=5),
+            3 => due.max(1) as u64,
+            4 => self.rng.u64(11..=60),
+            _ => large,
+        };
+        members["pageSize"] = size.min(large).into();
+    }
+
+    /// Each value of each key, once. One that has a near miss is also sent bare, and to Explore.
+    pub fn every_value(&mut self, explores: bool) -> Vec<Call> {
+        let (mut calls, mut sent) = (Vec::new(), BTreeSet::new());
+        for subject in self.subjects(Some(TextKind::Word)) {
+            for Usable { key, term, .. } in self.usable() {
+                let values = subject.entries.iter().flat_map(|it| own_values(key, it));
+                for value in values.filter(|value| sent.insert((&key.text, *value))) {
+                    let query = |values: Value| {
+                        let mut query =
+                            json!({"text": subject.text, "filter": {&key.text: values}});
+                        if let Some(context) = self.context(0, [term].into_iter()) {
+                            query["@context"] = context;
+                        }
+                        query
+                    };
+                    let search = |values| {
+                        Call::search(json!({"query": query(values), "pageSize": self.model.large}))
+                    };
+                    calls.push(search(json!([value])));
+                    if has_near_miss(key, value, &subject.entries) {
+                        calls.push(search(json!(value)));
+                        let facets = json!({"facets": [{"field": "publisher", "limit": 100}]});
+                        let body = json!({"query": query(json!([value])), "resultType": facets});
+                        calls.extend(explores.then(|| Call::explore(body)));
+                    }
+                }
+            }
+        }
+        calls.into_iter().map(valid).collect()
+    }
+
+    /// One Explore for each key that works as a filter, which shows whether it works as a field.
+    pub fn field_probes(&mut self) -> Vec<(Usable<'a>, Call)> {
+        let probe = |usable: Usable<'a>| {
+            let mut query = json!({"text": usable.term.fact("text")?});
+            if let Some(context) = self.context(0, [usable.term].into_iter()) {
+                query["@context"] = context;
+            }
+            let facets = json!({"facets": [{"field": usable.key.text, "limit": 100}]});
+            Some((
+                usable,
+                Call::explore(json!({"query": query, "resultType": facets})),
+            ))
+        };
+        self.usable().into_iter().filter_map(probe).collect()
+    }
+
+    pub fn explores(&mut self, fields: &[Usable<'a>]) -> Vec<Call> {
+        let factors = [
+            TEXTS + 1,
+            4,
+            KEY_KINDS,
+            FORMS,
+            VALUE_KINDS,
+            CONTEXTS,
+            4,
+            3,
+            4,
+            4,
+        ];
+        let rows = cover(factors, &mut self.rng).into_iter();
+        let calls = rows.filter_map(|row| {
+            let [
+                text,
+                keys,
+                key_kind,
+                form,
+                value_kind,
+                context,
+                field,
+                count,
+                limit,
+                min_count,
+            ] = row;
+            let subject = self.subject(if text == TEXTS { 0 } else { text })?;
+            let mut query = self.query(
+                &subject,
+                Levels {
+                    keys,
+                    key_kind,
+                    form,
+                    value_kind,
+                    context,
+                },
+            );
+            if text == TEXTS {
+                query.as_object_mut()?.remove("text");
+            }
+            let mut fields = fields.to_vec();
+            self.rng.shuffle(&mut fields);
+            let first = ["type", "publisher", "tags", ""][field];
+            fields.sort_by_key(|it| it.name != first);
+            // A namespaced field needs its prefix, which only a filter on it has bound.
+            fields.retain(|it| {
+                it.name != "namespaced" || query["filter"].get(&it.key.text).is_some()
+            });
+            fields.truncate(count + 1);
+            let facets = fields.iter().enumerate().map(|(position, it)| {
+                let mut facet = json!({"field": it.key.text});
+                let turn = |level: usize| (level + position) % 4;
+                if let Some(limit) = [None, Some(1), Some(2), Some(100)][turn(limit)] {
+                    facet["limit"] = limit.into();
+                }
+                if let Some(least) = [None, None, Some(2), Some(self.rng.u8(1..5))][turn(min_count)]
+                {
+                    facet["minCount"] = least.into();
+                }
+                facet
+            });
+            let facets = Vec::from_iter(facets);
+            let body = json!({"query": query, "resultType": {"facets": facets}});
+            (!facets.is_empty()).then(|| valid(Call::explore(body)))
+        });
+        calls.collect()
+    }
+
+    pub fn lists(&mut self) -> Vec<Call> {
+        let Some(listed) = self.model.matches.get(&Scope::List) else {
+            return Vec::new();
+        };
+        let narrow = self
+            .subjects(Some(TextKind::Word))
+            .into_iter()
+            .flat_map(|it| it.entries);
+        let mut entries = Vec::from_iter(narrow);
+        entries.extend(
+            self.subject_of("", None, listed)
+                .entries
+                .into_iter()
+                .take(10),
+        );
+        let rows = cover([LIST_FIELDS.len(), 2, ORDERS.len(), SIZES], &mut self.rng).into_iter();
+        let calls = rows.map(|[fields, others, order, size]| {
+            self.rng.shuffle(&mut entries);
+            let clause =
+                |field: &usize| list_clause(*field, entries.iter().take(others + 1).copied());
+            let filter =
+                Vec::from_iter(LIST_FIELDS[fields].iter().filter_map(clause)).join(" AND ");
+            let mut members = json!({});
+            let texts = [("filter", filter.as_str()), ("orderBy", ORDERS[order])];
+            for (name, text) in texts.into_iter().filter(|it| !it.1.is_empty()) {
+                members[name] = text.into();
+            }
+            self.size(&mut members, size, listed.answer.count().div_ceil(4), 100);
+            valid(Call::list(members))
+        });
+        calls.collect()
+    }
+}
+
+/// A condition that the first entry meets. Where alternatives are allowed, the others add theirs.
+fn list_clause<'e>(field: usize, entries: impl Iterator<Item = &'e Value>) -> Option<String> {
+    let (name, key) = [
+        ("type", "type"),
+        ("publisherId", "publisher"),
+        ("displayName", "displayName"),
+        ("updatedAfter", "updatedAt"),
+    ][field];
+    let key = Key::new(key, Context::base());
+    let values = entries
+        .flat_map(|it| own_values(&key, it))
+        .filter(|it| fits_list_filter(it) && !it.contains(" AND "));
+    let values = Vec::from_iter(values);
+    let first = values.first()?;
+    Some(match field {
+        0 | 1 => format!("{name} = '{}'", values.join(",")),
+        2 => format!("{name} = '{first}'"),
+        _ => format!("{name} > '{}-01-01'", first.get(..4)?.parse::<u16>().ok()?),
+    })
+}
+
+fn valid(call: Call) -> Call {
+    Call {
+        validity: Validity::Valid,
+        ..call
+    }
+}
