@@ -219,7 +219,7 @@ fn invalid(code: &'static str, culprit: &(impl serde::Serialize + ?Sized)) -> Co
 }
 
 fn is_keyword(value: &str) -> bool {
-    text.starts_with('@') && KEYWORDS.contains(&value)
+    value.starts_with('@') && KEYWORDS.contains(&value)
 }
 
 fn has_keyword_form(value: &str) -> bool {
