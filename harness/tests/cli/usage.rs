@@ -1,6 +1,6 @@
 //! Wrong usage, `list` and `explain`.
 
-use crate::support::{command, printed, run};
+use crate::support::{command, printed, read_all, read_json, run};
 
 #[test]
 fn wrong_usage_gets_one_clear_line() {
@@ -51,7 +51,13 @@ fn wrong_usage_gets_one_clear_line() {
 #[test]
 fn list_shows_the_whole_catalogue() {
     let lines = |what| printed(&["list", what]).lines().count();
-    assert_eq!((lines("requirements"), lines("rulings")), (296, 60));
+    let requirements = read_all("suites/requirements", "requirements");
+    assert_eq!(lines("requirements"), requirements.len());
+    let rulings = read_json("suites/rulings.json");
+    assert_eq!(
+        lines("rulings"),
+        rulings["rulings"].as_array().unwrap().len()
+    );
 }
 
 #[test]
