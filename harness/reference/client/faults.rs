@@ -1,7 +1,10 @@
 //! Ways for the reference client to go wrong. Each rewrites what the clean client sends or reads.
 
+use std::collections::HashSet;
+
 use futures_util::FutureExt as _;
 use futures_util::future::BoxFuture;
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use crate::catalogue::{Req, req};
@@ -72,6 +75,20 @@ pub static CLIENT_FAULTS: &[ClientFault] = faults! {
                 }
             });
         });
+    "merges-case-twins" breaks "urn.kind.consumer-comparison", "It takes identifiers that differ in case for one":
+        Read(|_, page| edit(&mut page.body, |manifest| merge(manifest, str::to_lowercase)));
+    "merges-escaped-twins" breaks "urn.kind.consumer-comparison", "It decodes escapes before it compares identifiers":
+        Read(|_, page| {
+            edit(&mut page.body, |manifest| {
+                merge(manifest, |urn| percent_decode_str(urn).decode_utf8_lossy().into_owned());
+            });
+        });
+    "merges-kinds" breaks "urn.kind.consumer-comparison", "It ignores the kind when it compares identifiers":
+        Read(|_, page| {
+            edit(&mut page.body, |manifest| {
+                merge(manifest, |urn| Vec::from_iter(urn.split(':').take(4)).join(":"));
+            });
+        });
     "drops-base-segment" breaks "consumer.registry-base", "It loses the last segment of a base such as /api/v1":
         Address(|url| url.replace("/v1/search", "/search"));
     "doubles-slash" breaks "consumer.registry-base", "It puts two slashes between a base and `search`":
@@ -115,6 +132,18 @@ fn keep_html(page: &mut Response, keep: fn(&str) -> bool) {
     let is_html = (page.header("content-type")).is_some_and(|kind| kind.contains("html"));
     if is_html && !keep(&String::from_utf8_lossy(&page.body.0)) {
         page.body = Body::default();
+    }
+}
+
+/// Keeps the first of the entries whose identifiers have one `key`.
+fn merge(manifest: &mut Value, key: fn(&str) -> String) {
+    if let Some(Value::Array(entries)) = manifest.get_mut("entries") {
+        let mut seen = HashSet::new();
+        entries.retain(|it| {
+            it["identifier"]
+                .as_str()
+                .is_none_or(|urn| seen.insert(key(urn)))
+        });
     }
 }
 

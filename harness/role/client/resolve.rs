@@ -75,7 +75,11 @@ pub async fn play(
         }
         None => (
             returned.shortfall(due.entries.iter().map(String::as_str)),
-            "the right addresses were requested, so check how the answers are read",
+            if due.requirement == req!("urn.kind.consumer-comparison") {
+                "accept both identifiers, and compare them as whole strings, just as they are written"
+            } else {
+                "the right addresses were requested, so check how the answers are read"
+            },
         ),
     };
     j.saw(due.requirement);
