@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::verifier;
 use crate::catalogue::{Edition, Severity, named};
 use crate::record::{Finding, Judgement};
-use crate::rules::context::Context;
+use crate::rules::context::{BASE_URL, Context};
 use crate::rules::trust::{self, signature};
 use crate::rules::{json, manifest, urn};
 use crate::transport::adapter::{Adapter, Answer, Hello, Operation, Remark};
@@ -55,7 +55,7 @@ impl Adapter for Validator {
                 Value::Null,
                 |urn| json!({"publisher": urn.publisher, "segments": urn.segments}),
             ),
-            Operation::Term => return Ok(expand(&value())),
+            Operation::Term => return Ok(expand(&keep_base(value()))),
             Operation::Verify => return verifier::answer(input, signature::verify),
             Operation::Search | Operation::Resolve | Operation::Browse => {
                 return Ok(Answer::unsupported());
@@ -79,6 +79,22 @@ impl Adapter for Validator {
             })
         })
     }
+}
+
+/// Names the base again after each `null`, which in JSON-LD wipes it (ARD 0.91 §4.1, ruling A21).
+fn keep_base(mut question: Value) -> Value {
+    if let Some(context) = question.get_mut("@context") {
+        let parts = match context.take() {
+            Value::Array(parts) => parts,
+            part => vec![part],
+        };
+        let with_base = |part: Value| {
+            let base = part.is_null().then(|| json!(BASE_URL));
+            std::iter::once(part).chain(base)
+        };
+        *context = parts.into_iter().flat_map(with_base).collect();
+    }
+    question
 }
 
 fn expand(question: &Value) -> Answer {
@@ -114,6 +130,8 @@ named! {
         RejectAll = "reject-all",
         /// Reads other values than the input has
         Misread = "misread",
+        /// Lets a null in an entry's context wipe the base
+        NullWipesBase = "null-wipes-base",
         /// Exits where it should reject
         Crash = "crash",
         /// Never answers where it should reject
@@ -148,6 +166,9 @@ impl Adapter for Faulty {
                 return Ok(Answer::parsed(serde_json::from_str(
                     &parsed.to_string().replace("example", "test"),
                 )?));
+            }
+            (ParserFault::NullWipesBase, _) if operation == Operation::Term => {
+                return Ok(expand(&json::parse(input).unwrap_or_default()));
             }
             (ParserFault::Crash, None) => {
                 writeln!(io::stderr(), "the fault `crash` struck")?;

@@ -13,6 +13,8 @@ use crate::transport::adapter::{AdapterRole, Answer, Hello, Operation, Remark, R
 const SHOWN_CHARS: usize = 600;
 /// How much of a parser's error message the record keeps.
 const REFUSAL_CHARS: usize = 200;
+const TERM_HINT: &str =
+    "apply the base context, then the entry's own, and the base again after each null in it";
 
 /// `twin_accepted` matters only for an invalid vector.
 pub fn judge(
@@ -51,7 +53,10 @@ pub fn judge(
         ) => {
             let owed = owes_parsed(vector, hello);
             if let Some(fault) = misreading(due, answer.parsed.as_ref(), owed) {
-                let hint = "return the values as they stand in the input, under `parsed`";
+                let hint = match vector.operation {
+                    Operation::Term => TERM_HINT,
+                    _ => "return the values as they stand in the input, under `parsed`",
+                };
                 j.breach(wrong("", &fault, hint));
             }
         }

@@ -113,6 +113,14 @@ fn a_parser_that_does_not_read_its_input_fails() {
 }
 
 #[test]
+fn a_parser_that_lets_null_wipe_the_base_is_only_warned() {
+    let ran = faulty("null-wipes-base", &["--only", "json-ld"]);
+    ran.assert_code(0);
+    assert_eq!(ran.breached(&["warn"]), ["jsonld.base-survives-null"]);
+    assert_eq!(count(&ran, "warn"), 3);
+}
+
+#[test]
 fn open_vectors_alone_give_no_verdict() {
     let open = [
         "parser",
