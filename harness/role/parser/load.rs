@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
@@ -139,15 +139,23 @@ pub fn check_twins(vectors: &[Vector]) -> Result<()> {
             .get(name)
             .ok_or_else(|| anyhow!("the twin of {}, {name}, does not exist", vector.id))?;
         ensure!(
-            matches!(twin.expect, Expect::Valid { .. })
-                && twin.operation == vector.operation
-                && vector
-                    .editions
-                    .iter()
-                    .all(|edition| twin.editions.contains(edition)),
-            "the twin of {} has to be valid, with the same operation, in all of its editions",
+            matches!(twin.expect, Expect::Valid { .. }) && twin.operation == vector.operation,
+            "the twin of {} has to be valid, with the same operation",
             vector.id
         );
+        let mut editions = vector.editions.iter();
+        if let Some(edition) = editions.find(|it| !twin.editions.contains(it)) {
+            let requirement = twin.requirement;
+            let cause = match requirement.holds_in(*edition) {
+                true => String::new(),
+                false => format!(", which has no requirement {}", requirement.id()),
+            };
+            bail!(
+                "the twin of {}, {name}, does not apply to {edition}{cause}: \
+                 give the vector another twin, or leave that edition out of its `editions`",
+                vector.id
+            );
+        }
     }
     Ok(())
 }

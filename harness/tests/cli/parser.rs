@@ -121,6 +121,25 @@ fn a_parser_that_lets_null_wipe_the_base_is_only_warned() {
 }
 
 #[test]
+fn a_twin_that_ends_before_its_vector_is_named_with_the_edition() {
+    let file = json!({"format": 1, "operation": "urn", "vectors": [
+        {"id": "mine/twin", "description": "Valid.", "requirement": "urn.prefix",
+            "editions": {"from": "0.9", "until": "0.91"},
+            "input": {"text": "urn:air:mine.example:tool"}, "expect": {"verdict": "valid"}},
+        {"id": "mine/bad", "description": "Invalid.", "requirement": "urn.prefix",
+            "editions": {"from": "0.9"}, "input": {"text": "urn:x:mine.example:tool"},
+            "expect": {"verdict": "invalid", "at": "", "twin": "mine/twin"}},
+    ]});
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("mine.json"), file.to_string()).unwrap();
+    let suite = folder.path().to_str().unwrap();
+    let ran = judge(&["parser", "--suite", suite, "--", BINARY, "adapter"]);
+    ran.assert_code(2);
+    let said = "mine/bad, mine/twin, does not apply to 0.91-kind";
+    assert!(ran.stderr.contains(said), "{}", ran.stderr);
+}
+
+#[test]
 fn open_vectors_alone_give_no_verdict() {
     let open = [
         "parser",
