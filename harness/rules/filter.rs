@@ -194,9 +194,9 @@ impl Key {
     }
 }
 
-/// Whether one holds the other, or `held` fits `wanted` with its punctuation read as wildcards.
+/// Whether one holds the other, or `held` fits `wanted` when that is read as a pattern or as words.
 fn is_near(wanted: &str, held: &str) -> bool {
-    let mut parts = wanted.split(|it: char| !it.is_alphanumeric());
+    let mut parts = wanted.split(['_', '%', '*', '?', '.', '+', '-', ' ']);
     let fits_pattern = parts.try_fold(held, |rest, part| Some(rest.split_once(part)?.1));
     wanted.contains(held) || fits_pattern.is_some()
 }

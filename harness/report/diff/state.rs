@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::catalogue::Severity;
-use crate::record::{CaseResult, Finding, Outcome, Record};
+use crate::record::{CaseResult, EXCHANGE_CASES, Finding, Outcome, Record};
 use crate::report::summary;
 use crate::report::text::cut;
 
@@ -61,7 +61,11 @@ impl<'a> Side<'a> {
     }
 
     pub fn state(&self, case: &'a str, requirement: &'a str) -> State<'a> {
+        // Which requirement one of the judge's rules names depends on the requests that were drawn.
+        let is_of_judge =
+            |case: &CaseResult| case.id.starts_with(EXCHANGE_CASES) && stopped(case).is_none();
         match (self.states.get(&(case, requirement)), self.cases.get(case)) {
+            (None | Some(State::Unjudged(_)), Some(case)) if is_of_judge(case) => State::Met,
             (Some(state), _) => *state,
             (None, Some(case)) => stopped(case).unwrap_or(NOT_EXERCISED),
             (None, None) => State::Unjudged("the case was not in the run"),
@@ -73,6 +77,11 @@ impl<'a> Side<'a> {
     /// A case that stands for a rule pools every document or response of its run, and passes on
     /// whichever of them there were.
     pub fn why_not_fixed(&self, case: &str, earlier: &Finding) -> Option<&'static str> {
+        if case.starts_with(EXCHANGE_CASES) {
+            return self
+                .blocked
+                .then_some("the run has gaps, which may hide it");
+        }
         if case.split_once('/')?.1 != earlier.requirement {
             return None;
         }

@@ -26,6 +26,8 @@ pub struct Index {
     known_entries: BTreeMap<String, Value>,
     /// Their identifiers in lower case, each with its own spelling and its place in the manifest.
     spellings: HashMap<String, (String, usize)>,
+    /// The identifiers of the known entries that our peer holds, and the registry does not.
+    pub at_peer: HashSet<String>,
     /// Whether the operator vouches for any.
     is_seeded: bool,
     /// The identifiers that stand for several entries (ruling A06).
@@ -105,7 +107,9 @@ impl Index {
     pub fn entries(&self) -> impl Iterator<Item = &Value> {
         let (known, seen) = (&self.known_entries, self.entries.iter());
         let others = seen.filter(|(identifier, _)| !known.contains_key(*identifier));
-        known.values().chain(others.flat_map(|(_, entry)| entry))
+        let own = known.iter().filter(|it| !self.at_peer.contains(it.0));
+        own.map(|(_, entry)| entry)
+            .chain(others.flat_map(|(_, entry)| entry))
     }
 
     /// The fullest form of a result, which may itself be sparse.

@@ -51,7 +51,7 @@ use self::survey::{Texts, survey};
 use self::target::Target;
 use self::traffic::Traffic;
 use crate::mocks::peer::Peer;
-use crate::record::{Profile, Record, Stop};
+use crate::record::{Outcome, Profile, Record, Stop};
 use crate::runner::{Run, Scope};
 use crate::transport::Transport;
 use crate::transport::adapter::Adapter;
@@ -200,8 +200,12 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     };
     let (features, lacks) = (seen.features(), seen.lacks());
     let missing_core = model.setback.or(nothing_found).or(reach.unreached);
-    // A run of chosen cases claims nothing about the rest.
-    if missing_core.is_none() && run.plan.selection.only.is_empty() {
+    // A run of chosen cases claims nothing about the rest. After a failure, a gap would only keep a
+    // baseline from waiving it.
+    let has_failed = run
+        .results()
+        .any(|it| it.outcome == Outcome::Fail && !it.added);
+    if missing_core.is_none() && !has_failed && run.plan.selection.only.is_empty() {
         lacks.iter().for_each(|gap| run.gap(gap));
     }
     let record = run.finish(Scope {

@@ -1,6 +1,6 @@
 //! What is known of the registry under test: its entries, what it offers, and how steady it is.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde_json::Value;
@@ -40,8 +40,6 @@ pub struct Model {
     pub matches: BTreeMap<Scope, Matches>,
     /// The texts that generated requests use.
     pub topics: Vec<Topic>,
-    /// The identifiers of our peer's entries.
-    pub at_peer: HashSet<String>,
     /// Whether it lists referrals when asked to.
     pub refers: bool,
     /// A word that no entry holds.
@@ -65,7 +63,6 @@ impl Model {
             terms: BTreeMap::new(),
             matches: BTreeMap::new(),
             topics: Vec::new(),
-            at_peer: HashSet::new(),
             refers: false,
             made_up,
         }

@@ -156,7 +156,7 @@ impl Survey<'_, '_> {
             return;
         };
         let nonsense = Call {
-            raw: Some(b"nonsense".to_vec()),
+            raw: Some(br#"{"federation":"none","query":"#.to_vec()),
             validity: Validity::Malformed,
             ..Call::text(text, 1)
         };

@@ -181,7 +181,7 @@ fn sparse_versions_of_one_identifier_are_no_repeat() {
             let request = body_of(seen);
             let token = request["pageToken"].as_str().filter(|_| honours_token);
             let start: u64 = token.map_or(0, |token| token.parse().unwrap());
-            let end = 9.min(start + request["pageSize"].as_u64().unwrap());
+            let end = 9.min(start + request["pageSize"].as_u64().unwrap_or(10));
             let result = |place| json!({"identifier": format!("urn:air:a.example:n{}", place / 2)});
             let mut page = json!({"results": Vec::from_iter((start..end).map(result))});
             if end < 9 {
@@ -191,7 +191,7 @@ fn sparse_versions_of_one_identifier_are_no_repeat() {
         });
         let cases = [
             "--only",
-            "*/token-advances",
+            "search/paging/token-advances",
             "--only",
             "search/paging/pages-add-up",
         ];

@@ -300,10 +300,10 @@ fn lost_entries_show_however_long_the_list_is() {
     let shared: fn(usize) -> String = |_| "tide".to_owned();
     for (count, step, page, query, code, outcome, words) in [
         (14_000, 1, Some(100), own, 0, "pass", "50 of a sample of 50"),
-        (14_000, 2, Some(100), own, 0, "warn", "not in List"),
+        (14_000, 2, Some(100), own, 3, "warn", "not in List"),
         (1000, 1, Some(1), own, 0, "pass", "50 of a sample of 50"),
-        (1000, 2, Some(1), own, 0, "warn", "its own query"),
-        (1000, 2, None, own, 0, "warn", "its own query"),
+        (1000, 2, Some(1), own, 3, "warn", "its own query"),
+        (1000, 2, None, own, 3, "warn", "its own query"),
         (1000, 1, Some(10), shared, 0, "pass", ""),
         (1000, 2, Some(1), shared, 3, "inconclusive", "give --holds"),
     ] {

@@ -79,7 +79,7 @@ fn a_registry_that_holds_nothing_is_incomplete_even_when_narrowed() {
 }
 
 #[test]
-fn a_registry_of_one_entry_conforms() {
+fn a_registry_of_one_entry_breaks_no_rule_but_shows_too_little() {
     let (_file, reference) = holding(json!([{
         "identifier": "urn:air:harbour.example:berths",
         "displayName": "Berth finder",
@@ -87,7 +87,8 @@ fn a_registry_of_one_entry_conforms() {
         "url": "https://harbour.example/berths.json",
     }]));
     let ran = judge(&["registry", &reference.url, "--strict"]);
-    ran.assert_code(0);
+    ran.assert_code(3);
+    ran.assert_gap("no search found two entries");
     assert_eq!(
         ran.outcome("search/paging/size-default"),
         "inconclusive",

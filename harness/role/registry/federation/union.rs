@@ -24,7 +24,7 @@ pub async fn study(traffic: &mut Traffic<'_>, model: &mut Model, peer: Option<&P
         peer.hold(&word, theirs.clone());
     }
     let identifiers = theirs.iter().filter_map(|it| it["identifier"].as_str());
-    model.at_peer = identifiers.map(str::to_owned).collect();
+    model.index.at_peer = identifiers.map(str::to_owned).collect();
     model.index.vouch_for(theirs);
 
     let search = |mode| {
@@ -39,7 +39,7 @@ pub async fn study(traffic: &mut Traffic<'_>, model: &mut Model, peer: Option<&P
         if merged
             .identifiers()
             .iter()
-            .any(|it| model.at_peer.contains(*it))
+            .any(|it| model.index.at_peer.contains(*it))
         {
             let matches = model.matches_in(merged);
             model.matches.insert(Scope::Merged(word), matches);

@@ -23,33 +23,48 @@ use crate::runner::{Case, Job, Run};
 const LIBRARIES: [&str; 3] = ["python-requests/2.32.3", "Go-http-client/1.1", "node"];
 const LIBRARY_TURN: usize = 7;
 
-/// How much a run generates.
+/// How much a run generates. The numbers are of first pages; each call is followed for `pages`.
 struct Budget {
-    /// How many times the filtered searches, the Explores and the Lists are each covered in pairs.
-    rounds: [usize; 3],
-    /// The most of the plain searches, Explores, Lists, merged searches and single values.
-    most: [usize; 5],
+    /// How many times the filtered searches and the Explores are covered in pairs.
+    rounds: usize,
+    plain_searches: usize,
+    explores: usize,
+    lists: usize,
+    single_values: usize,
+    /// Searches under `referrals` with a filter, and a third as many without.
+    referring: usize,
     pages: usize,
-    /// Every so many requests, one is followed by its twin.
+    /// Every so many calls, one is followed by its twin.
     twin_turn: usize,
 }
 
 /// A live registry is spared, and gives less to compare with.
 const LIVE: Budget = Budget {
-    rounds: [1, 1, 1],
-    most: [4, 16, 8, 2, 0],
+    rounds: 1,
+    plain_searches: 3,
+    explores: 15,
+    lists: 8,
+    single_values: 0,
+    referring: 1,
     pages: 2,
     twin_turn: 9,
 };
 const KNOWN: Budget = Budget {
-    rounds: [2, 2, 1],
-    most: [40, 120, 60, 45, 170],
+    rounds: 2,
+    plain_searches: 30,
+    explores: 100,
+    lists: 50,
+    single_values: 170,
+    referring: 18,
     pages: 5,
     twin_turn: 4,
 };
+/// How many searches go out under `auto` where they may reach other people's servers.
+const TO_STRANGERS: usize = 2;
 
 pub fn merged_case() -> Case {
-    let description = "Generated searches under `auto`, and with no mode, are answered.";
+    let description =
+        "Generated searches under `auto` and `referrals`, and with no mode, are answered.";
     Case::new(
         "federation/auto/generated",
         description,
@@ -81,18 +96,23 @@ pub async fn send(run: &mut Run, target: Target<'_>) {
         });
     let fields = Vec::from_iter(fields);
 
-    let ([searches, explores, lists], most) = (budget.rounds, budget.most);
-    let mut searches = Vec::from_iter((0..searches).flat_map(|_| builder.filtered_searches()));
-    searches.extend(builder.plain_searches().into_iter().take(most[0]));
-    let explores = (0..explores).flat_map(|_| builder.explores(&fields));
-    let explores = Vec::from_iter(explores.take(most[1]));
-    let lists = Vec::from_iter((0..lists).flat_map(|_| builder.lists()).take(most[2]));
+    let rounds = || 0..budget.rounds;
+    let mut searches = Vec::from_iter(rounds().flat_map(|_| builder.filtered_searches("none")));
+    searches.extend(
+        builder
+            .plain_searches("none")
+            .into_iter()
+            .take(budget.plain_searches),
+    );
+    let explores = rounds().flat_map(|_| builder.explores(&fields));
+    let explores = Vec::from_iter(explores.take(budget.explores));
+    let lists = Vec::from_iter(builder.lists().into_iter().take(budget.lists));
     for (name, calls) in [("search", searches), ("explore", explores), ("list", lists)] {
         let groups = grouped(&calls, &budget, has_own_agent);
         send_all(&mut traffic, name, groups).await;
     }
     let mut values = builder.every_value(fields.iter().any(|it| it.name == "publisher"));
-    values.truncate(most[4]);
+    values.truncate(budget.single_values);
     values.extend(silent_keys(model));
     let groups = values.into_iter().map(|call| vec![(call, 2)]);
     send_all(&mut traffic, "values", groups.collect()).await;
@@ -103,9 +123,24 @@ pub fn merged_job<'a>(run: &Run, target: Target<'a>) -> Job<'a> {
     let (model, seed, has_own_agent) = (target.model, run.plan.seed, has_own_agent(run));
     target.job(merged_case(), async move |session, trial| {
         model.reachable()?;
-        let budget = budget(!model.at_peer.is_empty());
-        let mut calls = Builder::new(model, target.edition, seed).merged_searches();
-        calls.truncate(budget.most[3]);
+        let budget = budget(target.known.is_some() || !model.index.at_peer.is_empty());
+        let mut builder = Builder::new(model, target.edition, !seed);
+        let mut calls = builder.merged_searches();
+        if model.index.at_peer.is_empty() {
+            calls.truncate(TO_STRANGERS);
+        }
+        calls.extend(
+            builder
+                .filtered_searches("referrals")
+                .into_iter()
+                .take(budget.referring),
+        );
+        calls.extend(
+            builder
+                .plain_searches("referrals")
+                .into_iter()
+                .take(budget.referring / 3),
+        );
         for (call, pages) in grouped(&calls, &budget, has_own_agent)
             .into_iter()
             .flatten()

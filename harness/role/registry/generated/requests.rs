@@ -23,28 +23,26 @@ const ORDERS: [&str; 4] = ["", "displayName", "displayName DESC", "updatedAt DES
 const LIST_FIELDS: [&[usize]; 7] = [&[], &[0], &[1], &[2], &[3], &[0, 1], &[1, 3, 0]];
 
 impl<'a> Builder<'a> {
-    pub fn filtered_searches(&mut self) -> Vec<Call> {
-        let factors = [TEXTS, 3, KEY_KINDS, FORMS, VALUE_KINDS, CONTEXTS, SIZES, 2];
+    pub fn filtered_searches(&mut self, mode: &str) -> Vec<Call> {
+        let factors = [TEXTS, 3, KEY_KINDS, FORMS, VALUE_KINDS, CONTEXTS, SIZES];
         let rows = cover(factors, &mut self.rng).into_iter();
-        let calls = rows.filter_map(
-            |[text, keys, key_kind, form, value_kind, context, size, mode]| {
-                let levels = Levels {
-                    keys: keys + 1,
-                    key_kind,
-                    form,
-                    value_kind,
-                    context,
-                };
-                let subject = self.subject(text)?;
-                Some(self.search(&subject, levels, size, Some(["none", "referrals"][mode])))
-            },
-        );
+        let calls = rows.filter_map(|[text, keys, key_kind, form, value_kind, context, size]| {
+            let levels = Levels {
+                keys: keys + 1,
+                key_kind,
+                form,
+                value_kind,
+                context,
+            };
+            let subject = self.subject(text)?;
+            Some(self.search(&subject, levels, size, Some(mode)))
+        });
         calls.collect()
     }
 
-    pub fn plain_searches(&mut self) -> Vec<Call> {
-        let rows = cover([TEXTS, CONTEXTS, SIZES, 2], &mut self.rng).into_iter();
-        let calls = rows.filter_map(|[text, context, size, mode]| {
+    pub fn plain_searches(&mut self, mode: &str) -> Vec<Call> {
+        let rows = cover([TEXTS, CONTEXTS, SIZES], &mut self.rng).into_iter();
+        let calls = rows.filter_map(|[text, context, size]| {
             let (subject, levels) = (
                 self.subject(text)?,
                 Levels {
@@ -52,7 +50,7 @@ impl<'a> Builder<'a> {
                     ..Levels::default()
                 },
             );
-            Some(self.search(&subject, levels, size, Some(["none", "referrals"][mode])))
+            Some(self.search(&subject, levels, size, Some(mode)))
         });
         calls.collect()
     }

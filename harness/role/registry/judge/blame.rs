@@ -27,6 +27,11 @@ const NEXT_PAGE: &str =
 const MERGED_PAGES: &str = "merge all the results first, then cut them into pages";
 const LIST_FILTER: &str = "apply the filter to every page, or refuse it with 400";
 
+const EXACT: Blame = (
+    req!("filter.exact-values"),
+    "compare whole values for equality, with no wildcard, splitting or stemming",
+);
+
 type Blame = (Req, &'static str);
 
 /// An assertion under the requirement at stake. `None` where ARD allows a breach of the rule.
@@ -54,7 +59,8 @@ fn requirement(rule: Rule, e: &Evidence<'_>) -> Option<Blame> {
     let has = |member| asked.facets.iter().any(|it| it.get(member).is_some());
     Some(match (rule, asked.endpoint) {
         (Rule::Accepted, _) => return refused(e),
-        (Rule::Filter | Rule::ExactValues, Explore) => (
+        (Rule::ExactValues, Explore) => EXACT,
+        (Rule::Filter, Explore) => (
             req!("explore.filter-applies"),
             "filter the entries first, then count them",
         ),
@@ -114,10 +120,7 @@ fn requirement(rule: Rule, e: &Evidence<'_>) -> Option<Blame> {
             "compare capabilities as whole strings",
         ),
         (Rule::ExactValues, _) if unsupported(e).is_some() => return None,
-        (Rule::ExactValues, _) => (
-            req!("filter.exact-values"),
-            "compare whole values for equality, with no wildcard, splitting or stemming",
-        ),
+        (Rule::ExactValues, _) => EXACT,
         (Rule::Local, _) if asked.mode == Mode::None => (
             req!("federation.none-local"),
             "under `none`, answer from the registry's own index alone",
@@ -366,6 +369,11 @@ fn miscounted(e: &Evidence<'_>) -> Blame {
         (
             req!("explore.same-cutoff"),
             "use one relevance cut-off for Search and Explore",
+        )
+    } else if !facets.iter().any(|it| it.exceeds(&it.bounds(e))) {
+        (
+            req!("explore.whole-registry"),
+            "with neither text nor filter, count every entry",
         )
     } else {
         (

@@ -187,17 +187,26 @@ impl<'a> Facet<'a> {
                 _ => {}
             }
         }
-        for (class, count) in &counted {
-            let most = bounds.most.get(class).copied().or(bounds.unlisted);
-            if let Some((count, most)) = count.zip(most).filter(|(count, most)| count > most) {
-                let message = format!(
-                    "{} has a count of {count}, but {most} entries fit",
-                    quote(class)
-                );
-                self.breach(bounds.excess, message, out);
-            }
+        for (class, count, most) in self.excesses(bounds) {
+            let message = format!(
+                "{} has a count of {count}, but {most} entries fit",
+                quote(&class)
+            );
+            self.breach(bounds.excess, message, out);
         }
         tested
+    }
+
+    pub fn exceeds(&self, bounds: &Bounds) -> bool {
+        self.excesses(bounds).next().is_some()
+    }
+
+    /// Each class that is counted too often, with its count and its bound.
+    fn excesses(&self, bounds: &Bounds) -> impl Iterator<Item = (String, u64, u64)> {
+        self.counted().into_iter().filter_map(|(class, count)| {
+            let most = bounds.most.get(&class).copied().or(bounds.unlisted)?;
+            Some((class, count.filter(|count| *count > most)?, most))
+        })
     }
 
     /// It is unclear what `otherCount` means for a term with several values, or with `minCount`.

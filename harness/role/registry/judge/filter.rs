@@ -31,7 +31,7 @@ pub fn obeyed(e: &Evidence<'_>, wrong: &[Fit], from: usize, out: &mut Assertion)
             let message = format!("asked for {} = {wanted}, but {name} has {held}", key.text);
             let is_known = e.model.index.published(item).is_some();
             let condition = match fit {
-                Fit::Alike => Some(Condition::Tolerated),
+                Fit::Alike => Some(Condition::Alike),
                 _ if is_known => None,
                 _ if e.asked.is_merged() => Some(Condition::Merged),
                 _ => (!std::ptr::eq(entry, item.value)).then_some(Condition::LookedUp),
@@ -106,7 +106,7 @@ fn buckets_obey(e: &Evidence<'_>, wrong: &[Fit], out: &mut Assertion) {
             if bucket.count != Some(0) && wrong.contains(&fit) {
                 let (wanted, got) = (quote(&constraint.values), quote(&bucket.value));
                 let message = format!("asked for {field} = {wanted}, but there is a bucket {got}");
-                let condition = (fit == Fit::Alike).then_some(Condition::Tolerated);
+                let condition = (fit == Fit::Alike).then_some(Condition::Alike);
                 out.breach_when(condition, page, &child("/facets", field), message);
             }
         }

@@ -82,7 +82,7 @@ pub fn faithful(e: &Evidence<'_>, out: &mut Assertion) {
 
 /// A registry may have harvested what it once merged, so this cannot prove a request to the peer.
 pub fn local(e: &Evidence<'_>, out: &mut Assertion) {
-    let at_peer = &e.model.at_peer;
+    let at_peer = &e.model.index.at_peer;
     if e.asked.is_merged() || at_peer.is_empty() {
         return out.unproven("the answer may have a peer's entries");
     }

@@ -97,7 +97,7 @@ rules! {
     OnlyNarrows "only-narrows" Complete, "A filter or a page size adds no entry.":
         ["filter.only-narrows"];
     Counts "counts" Complete, "Every facet counts the known matches.":
-        ["explore.count-full-set" "explore.filter-applies" "explore.same-cutoff"
+        ["explore.count-full-set" "explore.whole-registry" "explore.filter-applies" "explore.same-cutoff"
          "explore.field-syntax" "explore.query-shared" "explore.limit" "explore.min-count"];
     OtherCount "other-count" Complete, "`otherCount` counts the entries in the buckets cut off.":
         ["explore.other-count"];
