@@ -21,18 +21,8 @@ use crate::transport::lock;
 const THREADS: usize = 4;
 /// The share of mutants that has to be reported, in percent.
 const GOAL: usize = 95;
-/// The `--only` and `--skip` of a quick run. The whole run follows only if that finds nothing.
-const QUICK: (&[&str], &[&str]) = (
-    &["exchange"],
-    &[
-        "federation/peer",
-        "seeded",
-        "search",
-        "explore",
-        "list",
-        "error",
-    ],
-);
+/// These cases wait for slow peers and come last, so they run only if the others find nothing.
+const SLOW: &str = "federation/peer";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -128,11 +118,13 @@ fn count_reported(mutants: &[(Mutant, String)], seed: u64) -> Result<usize> {
 
 /// The requirements that warn or fail in a seeded and federated run, with spaces between them.
 async fn findings(mutant: Option<&Mutant>, seed: u64) -> Result<String> {
-    let owned = |globs: &[&str]| globs.iter().map(|glob| (*glob).to_owned()).collect();
-    let (only, skip) = (owned(QUICK.0), owned(QUICK.1));
     let edition = Edition::default();
     let mut found = BTreeSet::new();
-    for selection in [Selection { only, skip }, Selection::default()] {
+    let quick = Selection {
+        only: Vec::new(),
+        skip: vec![SLOW.to_owned()],
+    };
+    for selection in [quick, Selection::default()] {
         let run = Run::new(Plan {
             edition,
             selection,

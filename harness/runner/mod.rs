@@ -232,6 +232,11 @@ impl Run {
         self.results.iter()
     }
 
+    /// How many requests have been sent so far.
+    pub fn sent(&self) -> usize {
+        self.exchanges.len()
+    }
+
     /// Takes back the traffic that was kept so far.
     pub fn take_exchanges(&mut self) -> Vec<Exchange> {
         std::mem::take(&mut self.exchanges)

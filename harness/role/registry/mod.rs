@@ -166,12 +166,12 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         generated::merged_job(&run, target),
     ]);
     run.execute(jobs, concurrency).await;
-    if exchanges::cases().iter().any(|case| run.selects(&case.id)) {
-        generated::send(&mut run, target).await;
-    }
     golden::play(&mut run, target, &data.golden).await;
     seeding::held::play(&mut run, target).await?;
     seeding::trust::play(&mut run, target, options.verifies).await;
+    if exchanges::cases().iter().any(|case| run.selects(&case.id)) {
+        generated::send(&mut run, target, peer_address.is_some()).await;
+    }
     let reach = federation::play(&mut run, target, &data.federation, peer_address, peer).await;
     wrapper::play(&mut run, target, adapter, &options.queries).await;
     let failed_terms = exchanges::conclude(&mut run, target).await;

@@ -30,13 +30,15 @@ pub struct Topic {
     pub kind: TextKind,
 }
 
-/// Each has the number of the word that it takes. That cluster has the text's other words too, for
-/// the sake of a registry that wants every word to match.
-const TEXTS: [(usize, TextKind, &str); 4] = [
-    (0, TextKind::Sentence, "Anything on {}, please?"),
+/// Each has the number of the word that `{}` stands for. That cluster has the text's other words too,
+/// for the sake of a registry that wants every word to match. `{other}` is another cluster's word,
+/// which shows a registry that reads only a part of the text.
+const TEXTS: [(usize, TextKind, &str); 5] = [
+    (0, TextKind::Sentence, "{other}, anything on {}, please?"),
     (0, TextKind::Sentence, "{}\nplease"),
     (1, TextKind::OtherScript, "{} می\u{200c}خواهم"),
-    (2, TextKind::OtherScript, "{} 海岸 берег"),
+    (2, TextKind::OtherScript, "{other} 海岸 берег {}"),
+    (1, TextKind::UpperCase, "{other} {}"),
 ];
 
 pub fn of(index: &Index) -> Vec<Topic> {
@@ -47,13 +49,18 @@ pub fn of(index: &Index) -> Vec<Topic> {
         kind,
     };
     let plain = words.iter().map(|it| topic(it, TextKind::Word, it.clone()));
-    let worded = TEXTS.iter().filter_map(|(number, kind, text)| {
-        let word = words.get(*number).or(words.first())?;
-        Some(topic(word, *kind, text.replace("{}", word)))
+    let nth = |number: usize| words.get(number % words.len().max(1));
+    let worded = TEXTS.iter().filter_map(|&(number, kind, text)| {
+        let (word, other) = nth(number).zip(nth(number + 1))?;
+        let text = text.replace("{other}", other).replace("{}", word);
+        let is_upper = kind == TextKind::UpperCase;
+        Some(topic(
+            word,
+            kind,
+            if is_upper { text.to_uppercase() } else { text },
+        ))
     });
-    let last = words.last();
-    let upper = last.map(|it| topic(it, TextKind::UpperCase, it.to_uppercase()));
-    plain.chain(worded).chain(upper).collect()
+    plain.chain(worded).collect()
 }
 
 /// The words with the most entries below the limit, no two of which share an entry.

@@ -7,11 +7,12 @@ mod query;
 mod requests;
 mod twins;
 
-use self::query::Builder;
+use std::collections::VecDeque;
+
+use self::query::{Builder, Usable};
 use super::answer::Answer;
 use super::call::Call;
 use super::index::buckets;
-use super::judge::Asked;
 use super::model::Model;
 use super::target::Target;
 use super::traffic::Traffic;
@@ -22,45 +23,41 @@ use crate::runner::{Case, Job, Run};
 /// Every so many requests, one goes out under the next of these.
 const LIBRARIES: [&str; 3] = ["python-requests/2.32.3", "Go-http-client/1.1", "node"];
 const LIBRARY_TURN: usize = 7;
+/// How many searches go out under `auto` where they may reach other people's servers.
+const TO_STRANGERS: usize = 2;
+/// The requests that are kept back for the cases that come later: without our peer, and with it.
+const RESERVE: [usize; 2] = [8, 60];
 
-/// How much a run generates. The numbers are of first pages; each call is followed for `pages`.
+/// A request with its number of pages, and then its twins.
+type Group = Vec<(Call, usize)>;
+
+#[derive(Clone, Copy)]
 struct Budget {
-    /// How many times the filtered searches and the Explores are covered in pairs.
-    rounds: usize,
-    plain_searches: usize,
-    explores: usize,
-    lists: usize,
-    single_values: usize,
+    /// The requests of the whole run.
+    requests: usize,
+    /// Generated ones take what the others leave, within these bounds.
+    generated: (usize, usize),
+    pages: usize,
+    twins: usize,
     /// Searches under `referrals` with a filter, and a third as many without.
     referring: usize,
-    pages: usize,
-    /// Every so many calls, one is followed by its twin.
-    twin_turn: usize,
 }
 
 /// A live registry is spared, and gives less to compare with.
 const LIVE: Budget = Budget {
-    rounds: 1,
-    plain_searches: 3,
-    explores: 15,
-    lists: 8,
-    single_values: 0,
-    referring: 1,
+    requests: 400,
+    generated: (60, 120),
     pages: 2,
-    twin_turn: 9,
+    twins: 1,
+    referring: 1,
 };
 const KNOWN: Budget = Budget {
-    rounds: 2,
-    plain_searches: 30,
-    explores: 100,
-    lists: 50,
-    single_values: 170,
-    referring: 18,
-    pages: 5,
-    twin_turn: 4,
+    requests: 1500,
+    generated: (400, 850),
+    pages: 4,
+    twins: 3,
+    referring: 15,
 };
-/// How many searches go out under `auto` where they may reach other people's servers.
-const TO_STRANGERS: usize = 2;
 
 pub fn merged_case() -> Case {
     let description =
@@ -73,49 +70,60 @@ pub fn merged_case() -> Case {
 }
 
 /// Sends all that stays within the registry.
-pub async fn send(run: &mut Run, target: Target<'_>) {
-    let (model, budget) = (target.model, budget(target.known.is_some()));
+pub async fn send(run: &mut Run, target: Target<'_>, has_peer: bool) {
+    let (model, is_known) = (target.model, target.known.is_some());
     if model.index.broadest().is_none() {
         return;
     }
+    let budget = if is_known { KNOWN } else { LIVE };
+    let left = (budget.requests - RESERVE[usize::from(has_peer)]).saturating_sub(run.sent());
+    let limit = run.sent() + left.clamp(budget.generated.0, budget.generated.1);
     let has_own_agent = has_own_agent(run);
     let mut builder = Builder::new(model, target.edition, run.plan.seed);
     let mut traffic = target.traffic(run);
-    let probes = builder
-        .field_probes()
-        .into_iter()
-        .filter(|_| model.explore.is_ok());
-    let (fields, probes): (Vec<_>, Vec<_>) = probes.unzip();
-    let answers = traffic.ask("generated/fields", probes, 1).await;
-    let fields = fields
-        .into_iter()
-        .zip(answers)
-        .filter_map(|(field, answer)| {
-            let facets = &answer.ok()?.first.body["facets"];
-            (!buckets(&facets[&field.key.text]).is_empty()).then_some(field)
-        });
-    let fields = Vec::from_iter(fields);
+    let fields = working_fields(&mut builder, &mut traffic).await;
 
-    let rounds = || 0..budget.rounds;
-    let mut searches = Vec::from_iter(rounds().flat_map(|_| builder.filtered_searches("none")));
-    searches.extend(
-        builder
-            .plain_searches("none")
-            .into_iter()
-            .take(budget.plain_searches),
+    let mut twice = |draw: &dyn Fn(&mut Builder<'_>) -> Vec<Call>, budget| {
+        let calls = [draw(&mut builder), draw(&mut builder)].concat();
+        grouped(&calls, budget, has_own_agent)
+    };
+    let fewer_twins = Budget {
+        twins: budget.twins.div_ceil(2),
+        ..budget
+    };
+    let searches = twice(&|it| it.filtered_searches("none"), budget);
+    let plain = twice(
+        &|it| it.plain_searches("none"),
+        Budget { twins: 1, ..budget },
     );
-    let explores = rounds().flat_map(|_| builder.explores(&fields));
-    let explores = Vec::from_iter(explores.take(budget.explores));
-    let lists = Vec::from_iter(builder.lists().into_iter().take(budget.lists));
-    for (name, calls) in [("search", searches), ("explore", explores), ("list", lists)] {
-        let groups = grouped(&calls, &budget, has_own_agent);
-        send_all(&mut traffic, name, groups).await;
+    let lists = twice(&|it| it.lists(), fewer_twins);
+    let explores = [builder.explores(&fields), builder.explores(&fields)].concat();
+    let explores = grouped(&explores, budget, has_own_agent);
+    let mut values = Vec::from_iter(silent_keys(model));
+    if is_known {
+        values.extend(builder.every_value(fields.iter().any(|it| it.name == "publisher")));
     }
-    let mut values = builder.every_value(fields.iter().any(|it| it.name == "publisher"));
-    values.truncate(budget.single_values);
-    values.extend(silent_keys(model));
-    let groups = values.into_iter().map(|call| vec![(call, 2)]);
-    send_all(&mut traffic, "values", groups.collect()).await;
+    let values = Vec::from_iter(values.into_iter().map(|call| vec![(call, 1)]));
+    let mut queue = in_turns([
+        (values, 15),
+        (searches, 4),
+        (explores, 4),
+        (lists, 3),
+        (plain, 2),
+    ]);
+
+    // Each wave takes what surely fits. Most walks end early, which leaves room for the next.
+    for wave in 1.. {
+        let mut room = limit.saturating_sub(traffic.run.sent());
+        let mut fits = |group: &mut Group| {
+            let rest = room.checked_sub(group.iter().map(|(_, pages)| pages).sum());
+            rest.inspect(|rest| room = *rest).is_some()
+        };
+        let groups = Vec::from_iter(std::iter::from_fn(|| queue.pop_front_if(&mut fits)));
+        if groups.is_empty() || !send_all(&mut traffic, wave, groups).await {
+            break;
+        }
+    }
 }
 
 /// The searches that may reach a registry's peers are a case, so that `--skip federation` has them.
@@ -123,28 +131,25 @@ pub fn merged_job<'a>(run: &Run, target: Target<'a>) -> Job<'a> {
     let (model, seed, has_own_agent) = (target.model, run.plan.seed, has_own_agent(run));
     target.job(merged_case(), async move |session, trial| {
         model.reachable()?;
-        let budget = budget(target.known.is_some() || !model.index.at_peer.is_empty());
+        let budget = Budget {
+            twins: usize::from(target.known.is_some()),
+            ..if target.known.is_some() { KNOWN } else { LIVE }
+        };
         let mut builder = Builder::new(model, target.edition, !seed);
         let mut calls = builder.merged_searches();
-        if model.index.at_peer.is_empty() {
-            calls.truncate(TO_STRANGERS);
-        }
+        calls.truncate(match (model.index.at_peer.is_empty(), target.known) {
+            (true, _) => TO_STRANGERS,
+            (false, None) => 12,
+            (false, Some(_)) => 36,
+        });
+        let filtered = builder.filtered_searches("referrals").into_iter();
+        let plain = builder.plain_searches("referrals").into_iter();
         calls.extend(
-            builder
-                .filtered_searches("referrals")
-                .into_iter()
-                .take(budget.referring),
+            filtered
+                .take(budget.referring)
+                .chain(plain.take(budget.referring / 3)),
         );
-        calls.extend(
-            builder
-                .plain_searches("referrals")
-                .into_iter()
-                .take(budget.referring / 3),
-        );
-        for (call, pages) in grouped(&calls, &budget, has_own_agent)
-            .into_iter()
-            .flatten()
-        {
+        for (call, pages) in grouped(&calls, budget, has_own_agent).into_iter().flatten() {
             if session.walk(call, pages).await?.first.status == 200 {
                 trial.judgement.saw(req!("federation.modes-accepted"));
             }
@@ -153,8 +158,22 @@ pub fn merged_job<'a>(run: &Run, target: Target<'a>) -> Job<'a> {
     })
 }
 
-fn budget(is_known: bool) -> Budget {
-    if is_known { KNOWN } else { LIVE }
+async fn working_fields<'a>(
+    builder: &mut Builder<'a>,
+    traffic: &mut Traffic<'_>,
+) -> Vec<Usable<'a>> {
+    let probes = builder.field_probes().into_iter();
+    let (fields, probes): (Vec<_>, Vec<_>) =
+        probes.filter(|_| builder.model.explore.is_ok()).unzip();
+    let answers = traffic.ask("generated/fields", probes, 1).await;
+    let working = fields
+        .into_iter()
+        .zip(answers)
+        .filter_map(|(field, answer)| {
+            let facets = &answer.ok()?.first.body["facets"];
+            (!buckets(&facets[&field.key.text]).is_empty()).then_some(field)
+        });
+    working.collect()
 }
 
 /// The user's own `User-Agent` would replace a library's.
@@ -163,28 +182,33 @@ fn has_own_agent(run: &Run) -> bool {
     headers.is_some_and(|names| names.iter().any(|name| name == "user-agent"))
 }
 
-/// Gives each call its number of pages, some a library's name, and some a twin.
-fn grouped(calls: &[Call], budget: &Budget, has_own_agent: bool) -> Vec<Vec<(Call, usize)>> {
+/// Gives each call its number of pages and its twins, and some a library's name.
+fn grouped(calls: &[Call], budget: Budget, has_own_agent: bool) -> Vec<Group> {
     let group = |(turn, call): (usize, &Call)| {
         let mut call = call.clone();
+        let mut twins = twins::of(&call, calls[turn..].iter().chain(calls));
+        let start = turn * budget.twins % twins.len().max(1);
+        twins.rotate_left(start);
         if turn % LIBRARY_TURN == 1 && !has_own_agent {
             let library = LIBRARIES[turn / LIBRARY_TURN % LIBRARIES.len()];
             call.headers
                 .push(("user-agent".to_owned(), library.to_owned()));
         }
-        let is_bound = Asked::of(&call)
-            .keys()
-            .iter()
-            .any(|it| it.key.text.contains(':'));
-        let twin = match turn % budget.twin_turn {
-            0 => twins::of(&call, calls, turn / budget.twin_turn),
-            2 if is_bound => twins::of(&call, calls, 2),
-            _ => None,
-        };
-        let twin = twin.map(|twin| (twin, 1));
-        std::iter::once((call, budget.pages)).chain(twin).collect()
+        let twins = twins.into_iter().take(budget.twins).map(|twin| (twin, 1));
+        std::iter::once((call, budget.pages)).chain(twins).collect()
     };
     calls.iter().enumerate().map(group).collect()
+}
+
+/// Takes so many groups of each family in turn, so that a budget that runs out cuts them all alike.
+fn in_turns<const N: usize>(families: [(Vec<Group>, usize); N]) -> VecDeque<Group> {
+    let numbered = families.into_iter().flat_map(|(groups, share)| {
+        let groups = groups.into_iter().enumerate();
+        groups.map(move |(number, group)| (number / share, group))
+    });
+    let mut all = Vec::from_iter(numbered);
+    all.sort_by_key(|(turn, _)| *turn);
+    all.into_iter().map(|(_, group)| group).collect()
 }
 
 /// The survey's search for a real value of each key that it saw neither work nor be refused.
@@ -193,22 +217,17 @@ fn silent_keys(model: &Model) -> impl Iterator<Item = Call> {
     silent.filter_map(|it| it.probes(model.large).into_iter().next())
 }
 
-async fn send_all(traffic: &mut Traffic<'_>, name: &str, groups: Vec<Vec<(Call, usize)>>) {
+/// Says whether the registry answered them all.
+async fn send_all(traffic: &mut Traffic<'_>, wave: usize, groups: Vec<Group>) -> bool {
     // A firewall may refuse an odd value or a library, which says nothing of the other requests.
     let obstacle = |answer: Result<Answer, Stop>| match answer {
-        Ok(answer) => answer
-            .first
-            .obstacle()
-            .filter(|_| answer.first.status != 403 && answer.call.user_agent().is_none()),
+        Ok(answer) if answer.first.status == 403 || answer.call.user_agent().is_some() => None,
+        Ok(answer) => answer.first.obstacle(),
         Err(stop) => Some(stop),
     };
-    let name = format!("generated/{name}");
-    for stop in traffic
-        .ask_in_turn(&name, groups, obstacle)
-        .await
-        .into_iter()
-        .flatten()
-    {
-        traffic.run.gap(stop.reason());
-    }
+    let name = format!("generated/{wave}");
+    let stops = traffic.ask_in_turn(&name, groups, obstacle).await;
+    let stop = stops.into_iter().flatten().next();
+    stop.inspect(|stop| traffic.run.gap(stop.reason()))
+        .is_none()
 }

@@ -17,8 +17,10 @@ pub const TEXTS: usize = 5;
 pub const KEY_KINDS: usize = KINDS.len() + 1;
 /// A bare string, or an array of one, two or three values.
 pub const FORMS: usize = 4;
-/// Any value; one with capitals, another script or punctuation; one that has a near miss.
-pub const VALUE_KINDS: usize = 5;
+/// Any value; one with capitals, another script or punctuation; one that has a near miss; one that
+/// no entry has.
+pub const VALUE_KINDS: usize = 6;
+pub const ABSENT: usize = 5;
 /// None, an object, a string or an array.
 pub const CONTEXTS: usize = 4;
 
@@ -169,10 +171,18 @@ impl<'a> Builder<'a> {
             let mut own = own_values(usable.key, entry);
             self.rng.shuffle(&mut own);
             let own = own.into_iter().max_by_key(|it| is_special(usable.key, it));
-            let form = if position == 0 || self.rng.bool() {
+            let absent = usable
+                .term
+                .fact("absent")
+                .filter(|_| usable.term.holds_back);
+            let is_last = position + 1 == keys.len();
+            let own = absent
+                .filter(|_| is_last && levels.value_kind == ABSENT)
+                .or(own);
+            let form = if position == 0 {
                 levels.form
             } else {
-                1
+                self.rng.usize(..FORMS)
             };
             let is_prefixed = self.has_contexts && position == 0 && levels.key_kind == KINDS.len();
             let key = match usable.name {
@@ -243,11 +253,14 @@ pub fn has_near_miss(key: &Key, value: &str, entries: &[&Value]) -> bool {
     held.any(|held| key.compare(value, held) == Fit::Near)
 }
 
-fn is_of_kind(kind: usize, key: &Key, value: &str, entries: &[&Value]) -> bool {
+pub fn is_of_kind(kind: usize, key: &Key, value: &str, entries: &[&Value]) -> bool {
     match kind {
         1 => value.contains(char::is_uppercase),
         2 => !value.is_ascii(),
-        3 => value.contains(|it: char| it.is_ascii_punctuation() || it == ' '),
+        3 => {
+            !key.is_single()
+                && value.contains(|it: char| it.is_ascii_punctuation() && !".-".contains(it))
+        }
         4 => has_near_miss(key, value, entries),
         _ => false,
     }

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::pairs::cover;
 use super::query::{
-    Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, Subject, TEXTS, Usable, VALUE_KINDS,
-    has_near_miss, own_values,
+    ABSENT, Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, Subject, TEXTS, Usable, VALUE_KINDS,
+    has_near_miss, is_of_kind, own_values,
 };
 use crate::role::registry::call::{Call, Validity};
 use crate::role::registry::matches::Scope;
@@ -20,7 +20,7 @@ use crate::rules::filter::{Filter, Fit, Key};
 const SIZES: usize = 6;
 const ORDERS: [&str; 4] = ["", "displayName", "displayName DESC", "updatedAt DESC"];
 /// The fields of a List filter, by their place in `list_clause`.
-const LIST_FIELDS: [&[usize]; 7] = [&[], &[0], &[1], &[2], &[3], &[0, 1], &[1, 3, 0]];
+const LIST_FIELDS: [&[usize]; 7] = [&[], &[0], &[1], &[2], &[2, 3], &[0, 2], &[1, 3, 0]];
 
 impl<'a> Builder<'a> {
     pub fn filtered_searches(&mut self, mode: &str) -> Vec<Call> {
@@ -254,13 +254,33 @@ impl<'a> Builder<'a> {
                 .into_iter()
                 .take(10),
         );
-        let rows = cover([LIST_FIELDS.len(), 2, ORDERS.len(), SIZES], &mut self.rng).into_iter();
-        let calls = rows.map(|[fields, others, order, size]| {
+        let name = Key::new("displayName", Context::base());
+        let factors = [LIST_FIELDS.len(), 3, VALUE_KINDS, ORDERS.len(), SIZES];
+        let rows = cover(factors, &mut self.rng).into_iter();
+        let calls = rows.map(|[fields, others, value_kind, order, size]| {
             self.rng.shuffle(&mut entries);
-            let clause =
-                |field: &usize| list_clause(*field, entries.iter().take(others + 1).copied());
-            let filter =
-                Vec::from_iter(LIST_FIELDS[fields].iter().filter_map(clause)).join(" AND ");
+            // A name that several entries have gives several pages.
+            let names = Vec::from_iter(entries.iter().map(|it| it["displayName"].as_str()));
+            let fitness = |it: &&'a Value| {
+                let own = it["displayName"].as_str();
+                let is_shared = names.iter().filter(|it| **it == own).count() > 1;
+                value_kind > 0
+                    && is_shared
+                    && is_of_kind(value_kind, &name, own.unwrap_or_default(), &[])
+            };
+            let first = entries.iter().copied().max_by_key(fitness);
+            let absent = json!({"displayName": self.model.made_up});
+            let clause = |field: &usize| match (field, value_kind) {
+                (2, ABSENT) => list_clause(2, [&absent].into_iter()),
+                _ => list_clause(
+                    *field,
+                    first
+                        .into_iter()
+                        .chain(entries.iter().take(others).copied()),
+                ),
+            };
+            let clauses = LIST_FIELDS[fields].iter().filter_map(clause);
+            let filter = Vec::from_iter(clauses).join(" AND ");
             let mut members = json!({});
             let texts = [("filter", filter.as_str()), ("orderBy", ORDERS[order])];
             for (name, text) in texts.into_iter().filter(|it| !it.1.is_empty()) {

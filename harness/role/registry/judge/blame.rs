@@ -208,7 +208,10 @@ fn refused(e: &Evidence<'_>) -> Option<Blame> {
         }
         Explore if has_context => (req!("explore.query-shared"), takes_context),
         Explore if asked.has_scalar => (req!("explore.query-shared"), SCALAR),
-        Explore if !crashed && asked.conditions() > 0 => return None,
+        Explore if !crashed && asked.conditions() > 0 => (
+            req!("explore.query-shared"),
+            "take the filters that Search takes",
+        ),
         Explore if !crashed && asked.text.is_none() => (req!("explore.query-optional"), valid),
         Explore => (req!("explore.absent-501"), valid),
         Search if asked.mode == Mode::Default => (req!("search.minimal-request"), valid),
