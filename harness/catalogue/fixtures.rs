@@ -140,3 +140,33 @@ impl Trust {
 fn respell(entry: &mut Value, edition: Edition) {
     entry["identifier"] = spelled(entry["identifier"].as_str().unwrap_or_default(), edition).into();
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::validate;
+
+    #[test]
+    fn the_clusters_are_valid_in_every_edition_and_new_for_each_seed() {
+        for edition in Edition::all() {
+            let entries = with_clusters(7, edition);
+            let report = validate::manifest(manifest(&entries).as_bytes(), edition);
+            let grave = report
+                .findings
+                .iter()
+                .filter(|it| it.severity >= crate::catalogue::Severity::Warn);
+            let grave = Vec::from_iter(grave.map(|it| &it.message));
+            assert!(
+                grave.is_empty() || edition == Edition::Launch && report.is_valid(),
+                "{grave:?}"
+            );
+        }
+        let [one, other] = [1, 2].map(|seed| clusters(seed, Edition::default()));
+        assert_eq!(one.len(), 42);
+        assert!(
+            one.iter()
+                .zip(&other)
+                .all(|(a, b)| a["identifier"] != b["identifier"])
+        );
+    }
+}

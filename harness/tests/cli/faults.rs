@@ -150,7 +150,7 @@ fn random_combinations_of_variations_pass() {
 #[test]
 #[ignore = "long: ci/scheduled.sh runs it"]
 fn many_combinations_of_variations_pass() {
-    assert_combinations_pass(8);
+    assert_combinations_pass(200);
 }
 
 #[test]

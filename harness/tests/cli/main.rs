@@ -10,6 +10,7 @@ mod config;
 mod coverage;
 mod diff;
 mod docs;
+mod earned;
 mod faults;
 mod features;
 mod federation;
