@@ -8,7 +8,7 @@ use super::{Edition, data};
 /// The publisher of the entries that show a crawl.
 pub const CANARY: &str = "canary.example";
 /// The identifiers of the clusters, and of our peer's entries, have one of these in them.
-const CLUSTER_MARKS: [&str; 2] = [":ard-cluster:", ":ard-peer:"];
+const CLUSTER_MARKS: [&str; 2] = [":ard-cluster-", ":ard-peer-"];
 /// The first query of each entry that is seeded to see whether it comes back unchanged.
 pub const PROBE_WORD: &str = "limpet";
 /// The seed of the clusters that `fixtures` prints and that the reference holds.
@@ -42,7 +42,14 @@ pub fn with_clusters(seed: u64, edition: Edition) -> Vec<Value> {
 
 /// Three small groups of entries, each with words and publishers that are drawn from the seed.
 pub fn clusters(seed: u64, edition: Edition) -> Vec<Value> {
-    filled("entries", edition, |name| word(seed, name))
+    let cyrillic =
+        |letter: char| char::from_u32(u32::from(letter) - u32::from('a') + u32::from('а'));
+    filled("entries", edition, |name| {
+        match name.ends_with("-cyrillic") {
+            true => word(seed, name).chars().filter_map(cyrillic).collect(),
+            false => word(seed, name),
+        }
+    })
 }
 
 /// The results that our peer holds for `topic`.

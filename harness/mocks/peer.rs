@@ -60,6 +60,9 @@ type Held = Arc<OnceLock<(String, Vec<Value>)>>;
 pub enum Behaviour {
     /// Its entries, with the filter and paging applied.
     Honest,
+    /// Honest, but with one result on a page.
+    #[serde(skip)]
+    ShortPages,
     Empty,
     /// Breaks the connection.
     Dead,
@@ -197,6 +200,13 @@ impl PeerCase {
     async fn answer(&self, request: &Heard, round: Option<usize>, headers: &HeaderMap) -> Response {
         match &self.behaviour {
             Behaviour::Honest => {}
+            Behaviour::ShortPages => {
+                let mut request = request.clone();
+                if let Some(members) = request.body.as_object_mut() {
+                    members.insert("pageSize".to_owned(), json!(1));
+                }
+                return page(&self.entries, &request);
+            }
             Behaviour::Empty => return page(&[], request),
             Behaviour::Dead => {
                 let broken = stream::iter([Err::<String, _>("dead")]);

@@ -233,6 +233,19 @@ scenarios:
             hint: expand both the filter key and the entry's terms, and compare the IRIs
     editions: {from: "0.91"}
 
+  - id: search/filter/iri/whole-iri
+    description: A key that is written as a whole IRI is refused, or matches the same entries.
+    terms: [namespaced]
+    needs: [term-works]
+    steps:
+      - *own-prefix
+      - search: { query: { text: "${text}", filter: { "${namespace}${local}": ["${value}"] } }, pageSize: "${large}" }
+        checks:
+          - check: same
+            of: own-prefix
+            requirement: filter.full-iri
+            hint: the dots of an IRI do not begin a path
+
   - id: search/filter/iri/core-tags
     description: The key `ard:tags` acts like `tags`.
     terms: [tags]

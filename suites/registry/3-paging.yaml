@@ -104,7 +104,9 @@ scenarios:
     steps:
       - search: { query: { text: "${text}" }, pageToken: "!${made-up}" }
         expect: { survives: paging.bad-token }
-      # Base64 of `null` and of `-1`, since many tokens are encoded JSON or offsets.
+      # Base64 of plain words, of `null` and of `-1`, since many tokens are encoded JSON or offsets.
+      - search: { query: { text: "${text}" }, pageToken: bm90IGEgdG9rZW4h }
+        expect: { survives: paging.bad-token }
       - search: { query: { text: "${text}" }, pageToken: bnVsbA== }
         expect: { survives: paging.bad-token }
       - search: { query: { text: "${text}" }, pageToken: LTE= }

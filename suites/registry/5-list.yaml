@@ -170,6 +170,7 @@ scenarios:
     steps:
       - { list: { pageSize: -1 }, expect: *survives }
       - { list: { pageToken: "!${made-up}" }, expect: *survives }
+      - { list: { pageToken: bm90IGEgdG9rZW4h }, expect: *survives }
       - { list: { orderBy: "${made-up} SIDEWAYS" }, expect: *survives }
 
   - id: list/paging/size-not-a-number

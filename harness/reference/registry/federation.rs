@@ -30,6 +30,7 @@ pub struct PeerRequest {
     pub deadline: Duration,
     /// Whether to send a `Via` header.
     pub via: bool,
+    pub pages: usize,
     pub bearer: Option<String>,
 }
 
@@ -45,6 +46,7 @@ impl PeerRequest {
             body: json!({"query": query, "federation": "none", "pageSize": MAX_SIZE}),
             deadline: Duration::from_secs(2),
             via: false,
+            pages: MAX_PAGES,
             bearer: None,
         }
     }
@@ -64,7 +66,7 @@ impl PeerRequest {
     async fn walk(&self, client: &Client, peer: &str) -> Option<Vec<Value>> {
         let url = format!("{}/{}", peer.trim_end_matches('/'), self.endpoint);
         let (mut body, mut results) = (self.body.clone(), Vec::new());
-        for _ in 0..MAX_PAGES {
+        for _ in 0..self.pages {
             let page = self.fetch(client, &url, &body).await?;
             results.extend_from_slice(elements(&page["results"]));
             match text(&page["pageToken"]) {

@@ -93,7 +93,9 @@ impl Call {
         let mut url = base.clone();
         let parent = base.path().trim_end_matches('/');
         url.set_path(&format!("{parent}/{}", self.path));
-        if matches!(self.endpoint, Endpoint::List | Endpoint::Other) {
+        if self.endpoint == Endpoint::List
+            || (self.endpoint == Endpoint::Other && self.members.is_null())
+        {
             for (name, value) in self.members.as_object().into_iter().flatten() {
                 url.query_pairs_mut().append_pair(name, &as_text(value));
             }

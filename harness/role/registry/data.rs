@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::scenario::Scenario;
-use super::{exchanges, federation, generated, golden, relevance, seeding, wrapper};
+use super::{connection, exchanges, federation, generated, golden, relevance, seeding, wrapper};
 use crate::catalogue::{Req, Role};
 use crate::rules::response;
 use crate::runner::Case;
@@ -24,9 +24,10 @@ impl Data {
         cases.extend([
             relevance::case(),
             generated::merged_case(),
-            federation::credentials::case(),
+            connection::case(),
         ]);
         cases.extend(generated::mistyped::cases());
+        cases.extend(federation::own_cases());
         cases.extend(wrapper::cases());
         cases.extend(exchanges::cases());
         cases.extend(response_cases());

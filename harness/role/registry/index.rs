@@ -112,6 +112,13 @@ impl Index {
             .chain(others.flat_map(|(_, entry)| entry))
     }
 
+    pub fn of_peer(&self) -> impl Iterator<Item = &Value> {
+        let known = self.known_entries.iter();
+        known
+            .filter(|it| self.at_peer.contains(it.0))
+            .map(|it| it.1)
+    }
+
     /// The fullest form of a result, which may itself be sparse.
     pub fn look_up<'a>(&'a self, item: Item<'a>) -> &'a Value {
         let seen = |name| self.entries.get(name)?.as_ref();

@@ -5,6 +5,7 @@ pub mod answer;
 pub mod assertion;
 pub mod call;
 pub mod check;
+mod connection;
 mod data;
 mod exchanges;
 pub mod expect;
@@ -124,7 +125,10 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         own: &options.queries,
         of_vectors: golden::texts(&run, if has_fixtures { &data.golden } else { &[] }),
     };
-    let asks_peer = peer_address.is_some() && run.will_run(&generated::merged_case());
+    let asks_peer = peer_address.is_some()
+        && [generated::merged_case(), federation::union::whole_case()]
+            .iter()
+            .any(|it| run.will_run(it));
     let mut traffic = Traffic {
         run: &mut run,
         registry,
@@ -175,6 +179,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let reach = federation::play(&mut run, target, &data.federation, peer_address, peer).await;
     wrapper::play(&mut run, target, adapter, &options.queries).await;
     let failed_terms = exchanges::conclude(&mut run, target).await;
+    run.execute([connection::job(target)], 1).await;
 
     let nothing_found = model.obstacle.is_none() && model.index.broadest().is_none();
     let unseen = "no response fell under this rule".to_owned();

@@ -3,10 +3,13 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use super::call::Call;
 use super::queries::representative;
 use super::session::Session;
 use super::target::Target;
+use crate::catalogue::fixtures::is_clustered;
 use crate::catalogue::{Req, req};
 use crate::record::{Breach, Stop, quote};
 use crate::runner::{Case, Job, Trial};
@@ -26,24 +29,57 @@ pub fn job(target: Target<'_>, seed: u64) -> Job<'_> {
     target.job(case(), async move |session, trial| {
         target.model.reachable()?;
         target.model.search.clone()?;
-        let mut sample = own_queries(target);
-        fastrand::Rng::with_seed(seed).shuffle(&mut sample);
-        sample.truncate(if target.known.is_some() { 16 } else { 6 });
-        match sample.len() {
-            FEWEST.. => near_the_top(&sample, session, trial).await,
-            _ => text_matters(target, session, trial).await,
+        let mut own = own_queries(target);
+        fastrand::Rng::with_seed(seed).shuffle(&mut own);
+        // The words of a cluster's entry are its own, so only its query can lead to it.
+        own.sort_by_key(|it| !(it.kind != Kind::Plain && is_clustered(it.identifier)));
+        let of_kind =
+            |kind, most| Vec::from_iter(own.iter().filter(|it| it.kind == kind).take(most));
+        let plain = of_kind(Kind::Plain, if target.known.is_some() { 12 } else { 6 });
+        if plain.len() < FEWEST {
+            return text_matters(target, session, trial).await;
         }
+        let hint = "rank by relevance to the text, best first, and index `representativeQueries`";
+        let is_found = near_the_top(&plain, hint, session, trial).await?;
+        for (kind, hint) in [
+            (
+                Kind::Late,
+                "index all of an entry's `representativeQueries`",
+            ),
+            (Kind::OtherScript, "split a text into words in every script"),
+        ] {
+            let sample = of_kind(kind, FEWEST);
+            if is_found && target.known.is_some() && sample.len() == FEWEST {
+                near_the_top(&sample, hint, session, trial).await?;
+            }
+        }
+        Ok(())
     })
 }
 
-/// For each entry that has one: its identifier, and a query or a name that no other entry has.
-fn own_queries<'a>(target: Target<'a>) -> Vec<(&'a str, &'a str)> {
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Plain,
+    /// The fourth of its entry's queries, or a later one.
+    Late,
+    OtherScript,
+}
+
+/// A query or a name that one entry has and no other.
+struct OwnQuery<'a> {
+    identifier: &'a str,
+    text: &'a str,
+    kind: Kind,
+}
+
+/// For each entry, one of each kind that it has.
+fn own_queries<'a>(target: Target<'a>) -> Vec<OwnQuery<'a>> {
     let index = &target.model.index;
-    let texts = |entry: &'a serde_json::Value| {
-        let name = entry["displayName"]
-            .as_str()
-            .filter(|_| entry["representativeQueries"].is_null() && target.known.is_none());
+    let texts = |entry: &'a Value| {
+        let lacks_queries = entry["representativeQueries"].is_null() && target.known.is_none();
+        let name = entry["displayName"].as_str().filter(|_| lacks_queries);
         representative(entry)
+            .take(5)
             .chain(name)
             .filter(|it| (1..200).contains(&it.trim().len()))
     };
@@ -51,19 +87,42 @@ fn own_queries<'a>(target: Target<'a>) -> Vec<(&'a str, &'a str)> {
     for text in index.entries().flat_map(texts) {
         *users.entry(text).or_default() += 1;
     }
-    let held = index.entries().filter(|it| index.is_vouched_for(it));
-    let own = |entry| texts(entry).find(|text| users.get(text) == Some(&1));
-    held.filter_map(|it| Some((it["identifier"].as_str()?, own(it)?)))
-        .collect()
+    let mut all = Vec::new();
+    for entry in index.entries().filter(|it| index.is_vouched_for(it)) {
+        let identifier = entry["identifier"].as_str().unwrap_or_default();
+        let own = texts(entry)
+            .enumerate()
+            .filter(|(_, text)| users.get(text) == Some(&1));
+        let mut own = Vec::from_iter(own.map(|(position, text)| {
+            let kind = match position {
+                _ if !text.contains(|it: char| it.is_ascii_alphanumeric()) => Kind::OtherScript,
+                3.. => Kind::Late,
+                _ => Kind::Plain,
+            };
+            OwnQuery {
+                identifier,
+                text,
+                kind,
+            }
+        }));
+        own.dedup_by_key(|it| it.kind);
+        all.extend(own);
+    }
+    all
 }
 
+/// Says whether most were found.
 async fn near_the_top(
-    sample: &[(&str, &str)],
+    sample: &[&OwnQuery<'_>],
+    hint: &'static str,
     session: &mut Session<'_>,
     trial: &mut Trial,
-) -> Result<(), Stop> {
+) -> Result<bool, Stop> {
     let mut missed = Vec::new();
-    for (identifier, text) in sample {
+    for OwnQuery {
+        identifier, text, ..
+    } in sample
+    {
         let answer = session
             .walk(Call::text(text, TOP), 1)
             .await?
@@ -80,13 +139,12 @@ async fn near_the_top(
         let message = format!(
             "{name} is not among the first {TOP} results of its own query, like {count} of {size} entries"
         );
-        let hint = "rank by relevance to the text, best first, and index `representativeQueries`";
         trial.blame(
             exchange,
             Breach::new(OWN_QUERY, "/results", message).hint(hint),
         );
     }
-    Ok(())
+    Ok(missed.len() * 2 < sample.len())
 }
 
 /// Without a sample, the least that can be asked is that nonsense is answered otherwise.

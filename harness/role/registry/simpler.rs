@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::answer::elements;
 use super::call::Call;
-use super::judge::{Asked, Mode};
+use super::judge::{Asked, Mode, clauses};
 use super::model::Model;
 use crate::rules::response::Endpoint;
 
@@ -35,7 +35,7 @@ pub fn steps(call: &Call, model: &Model) -> Vec<Call> {
         steps.set("", "federation", json!("auto"));
     }
     steps.remove("", "orderBy");
-    steps.of_list_filter();
+    steps.of_list_filter(&model.made_up);
     steps.of_filter();
     let is_bound = |key: &str| key.contains(':') && !key.starts_with("ard:");
     if !asked.keys().iter().any(|it| is_bound(&it.key.text)) {
@@ -132,11 +132,14 @@ impl Steps<'_> {
         }
     }
 
-    fn of_list_filter(&mut self) {
+    fn of_list_filter(&mut self, made_up: &str) {
         let filter = self.call.members["filter"].as_str().unwrap_or_default();
         self.remove("", "filter");
-        for clause in filter.split(" AND ").filter(|it| !it.is_empty()) {
+        for clause in clauses(filter) {
             self.set("", "filter", json!(clause));
+        }
+        if filter.starts_with("displayName") {
+            self.set("", "filter", json!(format!("displayName = '{made_up}'")));
         }
     }
 

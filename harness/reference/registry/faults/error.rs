@@ -3,7 +3,10 @@
 //! A registry that works never shows a 401, 429 or 500, so the faults for their codes also make
 //! one optional endpoint answer with that status.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::*;
+use crate::reference::registry::message::Route;
 
 faults! {
     "trailing-text-ignored" breaks "error.malformed-refused", "Whatever follows the first JSON value is ignored":
@@ -16,6 +19,14 @@ faults! {
         });
     "broken-json-500" breaks "error.malformed-refused", "Broken JSON gets 500":
         Refuse(SEARCH, 500, |request| request.malformed.is_some());
+    "refusal-spoils-next-request" breaks "error.connection-usable", "The search after a POST to an unknown path gets 400":
+        Reply(&[Route::Search, Route::Unknown], |request, response| {
+            static SPOILED: AtomicBool = AtomicBool::new(false);
+            let spoils = request.route == Route::Unknown && !request.raw.is_empty();
+            if SPOILED.swap(spoils, Ordering::Relaxed) {
+                *response = Response::error(400, "bad request line");
+            }
+        });
     "bad-request-422" breaks "error.status-400", "A bad request gets 422":
         Status(400, |response| response.status = 422);
     "framework-422" breaks "error.envelope", "A bad request gets 422 with one member, detail":

@@ -86,6 +86,18 @@ faults! {
             }
             response
         }));
+    "peer-source-replaced" breaks "federation.source-kept" needs Peer, "Every result names this registry as its source":
+        Each(SEARCH, |result| set(result, "source", "https://registry.example/"));
+    "peer-first-page-only" breaks "federation.auto-follows-tokens" needs Peer, "A peer's token is not followed":
+        Around(SEARCH, |request, next| Box::pin(async move {
+            let first = PeerRequest { pages: 1, ..PeerRequest::of(&request) };
+            let first = if is_auto(&request) { first.ask(next.registry).await } else { Vec::new() };
+            let mut response = next.run(request).await;
+            array(&mut response.body, "results", |results| results.retain(|result| {
+                result["source"] == next.registry.url.as_str() || first.iter().any(|it| it["identifier"] == result["identifier"])
+            }));
+            response
+        }));
     "peer-awaited-for-ever" breaks "federation.auto-survives" needs Peer, "A peer has no deadline":
         Around(SEARCH, |request, next| also_ask(is_auto(&request), request, next, |peer_request| peer_request.deadline = Duration::MAX));
     "peer-loop" breaks "federation.auto-survives" needs Peer, "The peers are asked with auto, and nothing stops a loop":

@@ -113,6 +113,8 @@ faults! {
         Before(SEARCH, |request| each_key(request, |clause, held, found| {
             clause.accepts(found) || clause.accepts(&leaves(&held.entry[clause.key], &[]))
         }));
+    "filter-iri-never-matches" breaks "filter.full-iri" in V091, "A key that is a whole IRI matches nothing":
+        Before(SEARCH, |request| each_key(request, |clause, _, found| !clause.key.contains("://") && clause.accepts(found)));
     "filter-ard-prefix-never-matches" breaks "filter.core-by-iri" in V091, "ard:tags and ard:mediaType match nothing":
         Before(SEARCH, |request| each_key(request, |clause, _, found| {
             !clause.key.starts_with("ard:") && clause.accepts(found)

@@ -60,6 +60,12 @@ faults! {
         Before(SEARCH, |request| if is_from_library(request) { unfilter(request) });
     "identifiers-lower-cased" breaks "ingest.faithful" needs Seeding, "Results have their identifiers in lower case":
         Each(SEARCH, |result| map(result, "identifier", |urn| text(urn).to_lowercase().into()));
+    "late-queries-unindexed" breaks "search.finds-own-query" needs Seeding, "An entry is not found by its fourth or fifth query":
+        After(SEARCH, |request, body| array(body, "results", |results| {
+            results.retain(|result| !elements(&result["representativeQueries"]).iter().skip(3).any(|it| *it == request.body["query"]["text"]));
+        }));
+    "ascii-words-only" breaks "search.finds-own-query" needs Seeding, "A text without an ASCII letter finds nothing":
+        After(SEARCH, |request, body| if !text(&request.body["query"]["text"]).contains(|it: char| it.is_ascii()) { *body = json!({"results": []}) });
     "text-ignored" breaks "search.finds-own-query", "Every text finds every entry, in one order":
         Before(SEARCH, |request| request.edit("/query/text", |text| if text.is_string() { *text = json!("") }));
     "worst-first" breaks "search.finds-own-query" needs Seeding, "The least relevant results come first, with the best scores":

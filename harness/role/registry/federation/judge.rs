@@ -199,7 +199,7 @@ impl FederatedSearch<'_> {
     }
 }
 
-/// ARD has no rule for partial failure, so any answer will do, even an error (ruling A51).
+/// ARD has no rule for partial failure, so any answer but a crash will do (ruling A51).
 pub fn survival(
     peer: &Behaviour,
     last: Option<&Exchange>,
@@ -219,6 +219,10 @@ pub fn survival(
         Some(failure) if matches!(failure.kind, FailureKind::Timeout | FailureKind::Dropped) => {
             let hint = "give each peer a short deadline, and answer without one that fails";
             Breach::new(requirement, "", &failure.message).hint(hint)
+        }
+        _ if answer.as_ref().is_ok_and(|it| it.first.status == 500) => {
+            let hint = "answer without a peer that fails, and look for an uncaught exception";
+            Breach::new(requirement, "", "the search got 500").hint(hint)
         }
         _ => return answer.map(|_| trial.judgement.saw(requirement)),
     };

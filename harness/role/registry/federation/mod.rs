@@ -3,7 +3,7 @@
 //! A control goes first and shows that the registry can reach the peer. Without it, a peer that
 //! gets no request would prove nothing.
 
-pub mod credentials;
+mod credentials;
 mod judge;
 pub mod union;
 pub mod vector;
@@ -28,7 +28,7 @@ use super::session::Session;
 use super::target::Target;
 use crate::mocks::peer::{self, Behaviour, Echo, Heard, Peer};
 use crate::record::{Header, Stop};
-use crate::runner::{Job, Run, Trial};
+use crate::runner::{Case, Job, Run, Trial};
 use crate::transport::ReplayLog;
 
 const CONTROL: &str = "federation/peer/auto/control";
@@ -60,6 +60,15 @@ pub struct Reach {
     pub merged: Option<bool>,
 }
 
+/// The cases that are no vectors.
+pub fn own_cases() -> [Case; 3] {
+    [
+        credentials::case(),
+        union::whole_case(),
+        union::paged_case(),
+    ]
+}
+
 pub async fn play(
     run: &mut Run,
     target: Target<'_>,
@@ -68,10 +77,7 @@ pub async fn play(
     peer: Option<&Peer>,
 ) -> Reach {
     let Some(address) = address else {
-        let cases = vectors
-            .iter()
-            .map(Vector::case)
-            .chain([credentials::case()]);
+        let cases = vectors.iter().map(Vector::case).chain(own_cases());
         for case in cases.filter(|case| case.holds_in(target.edition)) {
             run.leave_out(&case, "needs a peer of ours: pass --peer-listen");
         }
@@ -93,7 +99,12 @@ pub async fn play(
         ),
     };
     let jobs = vectors.iter().map(|vector| job(vector, &federation));
-    let jobs = jobs.chain([credentials::job(run, target, peer).in_stage(1)]);
+    let own = [
+        credentials::job(run, target, peer),
+        union::whole_job(target),
+        union::paged_job(run, target, peer),
+    ];
+    let jobs = jobs.chain(own.map(|job| job.in_stage(1)));
     run.execute(jobs, target.concurrency).await;
     let reached = federation.control.get().map(Option::is_some);
     let is_unreached = reached == Some(false) && target.model.obstacle.is_none();
@@ -118,7 +129,7 @@ fn job<'a>(vector: &'a Vector, federation: &'a Federation<'a>) -> Job<'a> {
     // A registry that one case has hung could spoil the next, so the worst peers come last.
     match vector.peer {
         _ if is_control => job.prerequisite(),
-        Behaviour::Honest | Behaviour::Empty => job.in_stage(1),
+        Behaviour::Honest | Behaviour::ShortPages | Behaviour::Empty => job.in_stage(1),
         Behaviour::Dead | Behaviour::Malformed { .. } => job.in_stage(2),
         Behaviour::Circular | Behaviour::Slow | Behaviour::Dripping => job.in_stage(3),
     }

@@ -26,7 +26,7 @@ const LIBRARY_TURN: usize = 7;
 /// How many searches go out under `auto` where they may reach other people's servers.
 const TO_STRANGERS: usize = 2;
 /// The requests that are kept back for the cases that come later: without our peer, and with it.
-const RESERVE: [usize; 2] = [8, 60];
+const RESERVE: [usize; 2] = [8, 66];
 
 /// A request with its number of pages, and then its twins.
 type Group = Vec<(Call, usize)>;
@@ -99,7 +99,7 @@ pub async fn send(run: &mut Run, target: Target<'_>, has_peer: bool) {
     let lists = twice(&|it| it.lists(), fewer_twins);
     let explores = [builder.explores(&fields), builder.explores(&fields)].concat();
     let explores = grouped(&explores, budget, has_own_agent);
-    let mut values = Vec::from_iter(silent_keys(model));
+    let mut values = Vec::from_iter(silent_keys(model).chain(builder.facets_of_other_types()));
     if is_known {
         values.extend(builder.every_value(fields.iter().any(|it| it.name == "publisher")));
     }

@@ -190,6 +190,11 @@ impl<'a> Builder<'a> {
                 "tags" if is_prefixed => "ard:tags".to_owned(),
                 _ => usable.key.text.clone(),
             };
+            // Two spellings of one term are two keys, and both have to hold.
+            if is_prefixed && levels.keys > 1 && key != usable.key.text {
+                let values = self.values(*usable, own.unwrap_or_default(), FORMS - 1, &entries);
+                filter.insert(usable.key.text.clone(), values);
+            }
             filter.insert(
                 key,
                 self.values(*usable, own.unwrap_or_default(), form, &entries),
@@ -232,7 +237,7 @@ impl<'a> Builder<'a> {
         let spare = || json!({"spare": "https://spare.example/ns#"});
         match (level, bound) {
             _ if !self.has_contexts => None,
-            (3, bound) => Some(json!([BASE_URL, bound.unwrap_or_else(spare)])),
+            (3, bound) => Some(json!([BASE_URL, spare(), bound.unwrap_or(json!({}))])),
             (_, Some(bound)) => Some(bound),
             (1, None) => Some(spare()),
             (2, None) => Some(json!(BASE_URL)),

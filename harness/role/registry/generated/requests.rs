@@ -3,12 +3,17 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use time::format_description::well_known::Rfc3339;
+use time::{Duration, UtcOffset};
+
+use crate::rules::timestamp;
 
 use super::pairs::cover;
 use super::query::{
     ABSENT, Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, Subject, TEXTS, Usable, VALUE_KINDS,
     has_near_miss, is_of_kind, own_values,
 };
+use crate::record::cut;
 use crate::role::registry::call::{Call, Validity};
 use crate::role::registry::matches::Scope;
 use crate::role::registry::queries::fits_list_filter;
@@ -18,9 +23,15 @@ use crate::rules::filter::{Filter, Fit, Key};
 
 /// The default, one, a few, as many as match, some dozens, and the largest.
 const SIZES: usize = 6;
-const ORDERS: [&str; 4] = ["", "displayName", "displayName DESC", "updatedAt DESC"];
+const ORDERS: [&str; 5] = [
+    "",
+    "displayName",
+    "displayName DESC",
+    "updatedAt DESC",
+    "displayName, updatedAt DESC",
+];
 /// The fields of a List filter, by their place in `list_clause`.
-const LIST_FIELDS: [&[usize]; 7] = [&[], &[0], &[1], &[2], &[2, 3], &[0, 2], &[1, 3, 0]];
+const LIST_FIELDS: [&[usize]; 7] = [&[], &[0], &[1], &[2], &[3], &[0, 2], &[1, 3, 0]];
 
 impl<'a> Builder<'a> {
     pub fn filtered_searches(&mut self, mode: &str) -> Vec<Call> {
@@ -170,6 +181,28 @@ impl<'a> Builder<'a> {
         self.usable().into_iter().filter_map(probe).collect()
     }
 
+    /// Facets on members of `metadata` that hold a number or a boolean. They may be refused.
+    pub fn facets_of_other_types(&self) -> Vec<Call> {
+        let entries = self.model.index.entries();
+        let members = Vec::from_iter(
+            entries
+                .filter_map(|it| it["metadata"].as_object())
+                .flatten()
+                .take(100),
+        );
+        let names =
+            [Value::is_number, Value::is_boolean].map(|test| members.iter().find(|it| test(it.1)));
+        let explore = |(name, _): &(&String, &Value)| {
+            let facets = json!([{"field": format!("metadata.{}", cut(name, 100))}]);
+            Call::explore(json!({"resultType": {"facets": facets}}))
+        };
+        let names = names
+            .into_iter()
+            .flatten()
+            .filter(|_| self.model.explore.is_ok());
+        names.map(explore).collect()
+    }
+
     pub fn explores(&mut self, fields: &[Usable<'a>]) -> Vec<Call> {
         let factors = [
             TEXTS + 1,
@@ -269,11 +302,13 @@ impl<'a> Builder<'a> {
                     && is_of_kind(value_kind, &name, own.unwrap_or_default(), &[])
             };
             let first = entries.iter().copied().max_by_key(fitness);
+            let is_recast = self.rng.bool();
             let absent = json!({"displayName": self.model.made_up});
             let clause = |field: &usize| match (field, value_kind) {
-                (2, ABSENT) => list_clause(2, [&absent].into_iter()),
+                (2, ABSENT) => list_clause(2, false, [&absent].into_iter()),
                 _ => list_clause(
                     *field,
+                    is_recast,
                     first
                         .into_iter()
                         .chain(entries.iter().take(others).copied()),
@@ -294,7 +329,12 @@ impl<'a> Builder<'a> {
 }
 
 /// A condition that the first entry meets. Where alternatives are allowed, the others add theirs.
-fn list_clause<'e>(field: usize, entries: impl Iterator<Item = &'e Value>) -> Option<String> {
+/// `is_recast` writes a name in lower case, and a time in another zone.
+fn list_clause<'e>(
+    field: usize,
+    is_recast: bool,
+    entries: impl Iterator<Item = &'e Value>,
+) -> Option<String> {
     let (name, key) = [
         ("type", "type"),
         ("publisherId", "publisher"),
@@ -302,14 +342,19 @@ fn list_clause<'e>(field: usize, entries: impl Iterator<Item = &'e Value>) -> Op
         ("updatedAfter", "updatedAt"),
     ][field];
     let key = Key::new(key, Context::base());
-    let values = entries
-        .flat_map(|it| own_values(&key, it))
-        .filter(|it| fits_list_filter(it) && !it.contains(" AND "));
-    let values = Vec::from_iter(values);
+    let values = entries.flat_map(|it| own_values(&key, it));
+    let values = Vec::from_iter(values.filter(|it| fits_list_filter(it)));
     let first = values.first()?;
     Some(match field {
         0 | 1 => format!("{name} = '{}'", values.join(",")),
+        2 if is_recast => format!("{name} = '{}'", first.to_lowercase()),
         2 => format!("{name} = '{first}'"),
+        // An hour before the entry's time, which a clock in that zone shows as later.
+        _ if is_recast => {
+            let time = timestamp::parse(first)?.checked_sub(Duration::HOUR)?;
+            let time = time.checked_to_offset(UtcOffset::from_hms(5, 0, 0).ok()?)?;
+            format!("{name} > '{}'", time.format(&Rfc3339).ok()?)
+        }
         _ => format!("{name} > '{}-01-01'", first.get(..4)?.parse::<u16>().ok()?),
     })
 }

@@ -1,7 +1,7 @@
 //! A request, read for what it obliges the answer to.
 
 use serde_json::{Map, Value, json};
-use time::OffsetDateTime;
+use time::{Duration, OffsetDateTime};
 
 use crate::role::registry::answer::elements;
 use crate::role::registry::call::Call;
@@ -20,7 +20,8 @@ pub struct Asked<'a> {
     pub filter: Filter,
     /// Whether a filter value is a bare string.
     pub has_scalar: bool,
-    pub updated_after: Option<OffsetDateTime>,
+    /// With the margin within which either answer is right, since a date has no time zone.
+    pub updated_after: Option<(OffsetDateTime, Duration)>,
     pub order: Option<&'a str>,
     pub size: Option<u64>,
     pub mode: Mode,
@@ -67,7 +68,7 @@ impl<'a> Asked<'a> {
     /// Only the form of the OpenAPI file's one example has a meaning (ruling A48).
     fn read_list_filter(&mut self, text: &str) -> Option<()> {
         let mut filter = Map::new();
-        for clause in text.split(" AND ") {
+        for clause in clauses(text) {
             let (head, value) = clause.strip_suffix('\'')?.split_once(" '")?;
             let value = Some(value).filter(|it| !it.contains('\'') && !it.is_empty())?;
             let (key, values) = match head {
@@ -75,7 +76,14 @@ impl<'a> Asked<'a> {
                 "publisherId =" => ("publisher", value.split(',').collect()),
                 "displayName =" => ("displayName", json!(value)),
                 "updatedAfter >" => {
-                    self.updated_after = Some(timestamp::parse(&format!("{value}T00:00:00Z"))?);
+                    let exact = timestamp::parse(value).map(|it| (it, Duration::MINUTE));
+                    let date = || {
+                        Some((
+                            timestamp::parse(&format!("{value}T00:00:00Z"))?,
+                            Duration::DAY * 2,
+                        ))
+                    };
+                    self.updated_after = Some(exact.or_else(date)?);
                     continue;
                 }
                 _ => return None,
@@ -143,4 +151,10 @@ fn is_well_formed(call: &Call) -> bool {
         Endpoint::List => is_first && is(members, "filter", &is_word),
         Endpoint::Other => false,
     }
+}
+
+/// The conditions of a List filter.
+pub fn clauses(filter: &str) -> impl Iterator<Item = &str> {
+    let clauses = filter.split_inclusive("' AND ");
+    clauses.map(|it| it.strip_suffix(" AND ").unwrap_or(it))
 }

@@ -10,7 +10,7 @@ use super::rule::Rule;
 use crate::catalogue::{Condition, Req, req};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::terms::COMMON;
-use crate::rules::filter::Key;
+use crate::rules::filter::{Constraint, Key};
 use crate::rules::response::Endpoint::{Explore, List, Search};
 
 pub const EVERY_CLIENT: Req = req!("search.same-for-every-client");
@@ -43,6 +43,10 @@ pub fn assertion(rule: Rule, e: &Evidence<'_>) -> Option<Assertion> {
     let conditions = [
         (context.is_string(), Condition::StringContext),
         (context.is_array(), Condition::ArrayContext),
+        (
+            context.is_array() && rule == Rule::FindsAll,
+            Condition::Inferred,
+        ),
         (unsupported(e).is_some(), Condition::Unsupported),
         (rule == Rule::Ranked && asked.is_merged(), Condition::Merged),
         (
@@ -129,6 +133,10 @@ fn requirement(rule: Rule, e: &Evidence<'_>) -> Option<Blame> {
             req!("federation.referrals-returned"),
             "under `referrals`, give the registry's own results, and list its peers beside them",
         ),
+        (Rule::Source, _) => (
+            req!("federation.source-kept"),
+            "`source` names the registry that indexed the entry, so pass it on as it is",
+        ),
         (Rule::Advances, _) => (
             req!("paging.token-advances"),
             "read `pageToken` from the root of the request, and go on from where it points",
@@ -199,6 +207,8 @@ fn refused(e: &Evidence<'_>) -> Option<Blame> {
     let valid = "the request is valid, so it has to be answered with 200";
     let has_context = !context.is_null()
         && (!context.is_object() || key(e, |it| it.text.contains(':')).is_none());
+    let is_odd_name =
+        |it: &Constraint| it.key.text == "displayName" && !it.values.contains(&e.model.made_up);
     let takes_context =
         "take `@context` as an object, as the base context's address, or as an array of these";
     Some(match asked.endpoint {
@@ -206,6 +216,10 @@ fn refused(e: &Evidence<'_>) -> Option<Blame> {
         List if crashed || asked.conditions() == 0 && asked.order.is_none() => {
             (req!("list.items"), valid)
         }
+        List if asked.keys().iter().any(is_odd_name) => (
+            req!("list.filter-display-name"),
+            "take any name between the quotes",
+        ),
         Explore if has_context => (req!("explore.query-shared"), takes_context),
         Explore if asked.has_scalar => (req!("explore.query-shared"), SCALAR),
         Explore if !crashed && asked.conditions() > 0 => (

@@ -90,8 +90,7 @@ pub fn fits(e: &Evidence<'_>, item: Item<'_>, entry: &Value) -> bool {
     let is_name = |key: &str| e.asked.endpoint == Endpoint::List && key == "displayName";
     e.asked.keys().iter().all(|it| match it.fit(entry) {
         Fit::Exact => matches!(it.fit(item.value), Fit::Exact | Fit::Unknown),
-        // List ignores the case of names, but few databases know the cases of every script.
-        Fit::Alike => is_name(&it.key.text) && it.values.iter().all(|it| it.is_ascii()),
+        Fit::Alike => is_name(&it.key.text),
         _ => false,
     }) && (e.asked.updated_after.is_none() || is_recent(e, entry) == Some(true))
 }

@@ -1,7 +1,6 @@
 //! Rules on entries that a filter should have held back (ARD 0.91 §5.3.1; rulings A39, A40, A43).
 
 use serde_json::Value;
-use time::Duration;
 
 use super::evidence::Evidence;
 use crate::catalogue::Condition;
@@ -72,11 +71,11 @@ fn fit<'a>(e: &Evidence<'a>, constraint: &Constraint, item: Item<'a>) -> (Fit, &
     }
 }
 
-/// Whether the entry was updated after the filter's date. A day either way is left open, since
-/// the date has no time zone.
+/// Whether the entry was updated after the filter's time, if that is clear.
 pub fn is_recent(e: &Evidence<'_>, entry: &Value) -> Option<bool> {
-    let since = timestamp::parse(entry["updatedAt"].as_str()?)? - e.asked.updated_after?;
-    (since.abs() > Duration::days(2)).then_some(since.is_positive())
+    let (bound, margin) = e.asked.updated_after?;
+    let since = timestamp::parse(entry["updatedAt"].as_str()?)? - bound;
+    (since.abs() > margin).then_some(since.is_positive())
 }
 
 /// Only a published entry is known to lack a term, since a result may leave any out.

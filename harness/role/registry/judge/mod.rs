@@ -10,7 +10,7 @@ mod page;
 mod rule;
 mod walk;
 
-pub use self::asked::{Asked, Mode};
+pub use self::asked::{Asked, Mode, clauses};
 pub use self::blame::{EVERY_CLIENT, EVERY_CLIENT_HINT};
 pub use self::complete::{CUT_SHORT, Due};
 pub use self::evidence::Evidence;
@@ -68,6 +68,7 @@ impl<'a> Shared<'a> {
             Rule::OncePerPage => page::once(e, out),
             Rule::Faithful => page::faithful(e, out),
             Rule::Local => page::local(e, out),
+            Rule::Source => page::source(e, out),
             Rule::Referrals => page::referrals(e, out),
             Rule::Filter => obeyed(e, &[Fit::Contradicts], 0, out),
             Rule::ExactValues => obeyed(e, &[Fit::Near, Fit::Alike], 0, out),

@@ -99,6 +99,26 @@ pub fn local(e: &Evidence<'_>, out: &mut Assertion) {
     }
 }
 
+pub fn source(e: &Evidence<'_>, out: &mut Assertion) {
+    let (index, mut tested) = (&e.model.index, false);
+    for item in e.answer.items() {
+        let given = index.published(item).map(|it| &it["source"]);
+        let is_theirs = item
+            .identifier()
+            .is_some_and(|it| index.at_peer.contains(it));
+        if let Some((given, kept)) = given.zip(item.value.get("source")).filter(|_| is_theirs) {
+            tested = true;
+            if given != kept {
+                out.breach_at(
+                    item,
+                    &format!("came from our peer with the source {}", quote(given)),
+                );
+            }
+        }
+    }
+    out.needs(tested, "the answer has no entry of our peer");
+}
+
 pub fn referrals(e: &Evidence<'_>, out: &mut Assertion) {
     let page = &e.answer.first;
     if e.asked.mode != Mode::Referrals || !e.model.refers {

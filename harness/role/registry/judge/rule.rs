@@ -47,7 +47,7 @@ rules! {
          "search.same-for-every-client" "filter.scalar" "filter.or-within-key"
          "filter.and-across-keys" "filter.common-terms" "filter.iri-match" "filter.core-by-iri"
          "paging.size-range-accepted" "federation.modes-accepted" "explore.absent-501"
-         "explore.query-optional" "explore.query-shared" "list.items"];
+         "explore.query-optional" "explore.query-shared" "list.items" "list.filter-display-name"];
     PageSize "page-size" Sound, "No page has more entries than were asked for.":
         ["paging.size-honoured" "paging.size-default" "paging.size-max" "list.size-honoured"
          "list.size-default" "list.size-max" "federation.auto-obeys-query"];
@@ -66,6 +66,8 @@ rules! {
         ["ingest.faithful"];
     Local "stays-local" Sound, "Our peer's entries come back only under `auto`.":
         ["federation.none-local" "federation.referrals-returned"];
+    Source "source" Sound, "Our peer's entries keep their `source`.":
+        ["federation.source-kept"];
     Limit "facet-limit" Sound, "No facet has more buckets than its limit.":
         ["explore.limit" "explore.limit-default"];
     MinCount "min-count" Sound, "No bucket falls below `minCount`.":

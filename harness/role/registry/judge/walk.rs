@@ -112,7 +112,11 @@ pub fn total(e: &Evidence<'_>, due: usize, out: &mut Assertion) {
 
 /// Names are compared only where every collation agrees: by a first word of plain letters.
 pub fn order(e: &Evidence<'_>, out: &mut Assertion) {
-    let order = e.asked.order.unwrap_or_default();
+    let order = e
+        .asked
+        .order
+        .and_then(|it| it.split(',').next())
+        .unwrap_or_default();
     let (field, direction) = order.split_once(' ').unwrap_or((order, "ASC"));
     let key = |item: Item<'_>| match field {
         "displayName" => {
