@@ -3,7 +3,7 @@
 //! The breaches are held back from the trial, since a caller may have to confirm them first.
 
 use super::answer::{Item, Page};
-use crate::catalogue::{Condition, Req};
+use crate::catalogue::{Condition, Edition, Req, Severity};
 use crate::record::{Breach, Stop, quote};
 use crate::runner::Trial;
 
@@ -37,9 +37,25 @@ impl Assertion {
 
     /// Keeps as many breaches as a finding shows.
     pub fn shortened(mut self) -> Self {
+        // A breach under a condition is the milder one.
+        self.breaches
+            .sort_by_key(|(_, it)| !it.conditions.is_empty());
         self.breaches.truncate(10);
         self.breaches.shrink_to_fit();
         self
+    }
+
+    /// That of its gravest breach.
+    pub fn severity(&self, edition: Edition) -> Severity {
+        let grade = |(_, breach): &(String, Breach)| {
+            let conditions = [&breach.conditions[..], &self.conditions].concat();
+            self.requirement.severity(edition, &conditions)
+        };
+        self.breaches
+            .iter()
+            .map(grade)
+            .max()
+            .unwrap_or(Severity::None)
     }
 
     pub fn breaches(&self) -> usize {

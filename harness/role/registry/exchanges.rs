@@ -15,7 +15,7 @@ use super::review::{Review, Suspect};
 use super::session::Session;
 use super::simpler;
 use super::target::Target;
-use crate::catalogue::Condition;
+use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Breach, Stop};
 use crate::rules::response::Endpoint;
 use crate::runner::{Case, Run, Trial};
@@ -82,7 +82,9 @@ impl Inquiry<'_, '_> {
         let suspects = review.suspects.iter().filter(|it| it.rule == self.rule);
         let mut suspects =
             Vec::from_iter(suspects.map(|it| (simpler::traits(&it.call, model), it)));
-        suspects.sort_by_key(|(traits, it)| (traits.len(), it.pages, &it.exchange));
+        let edition = self.trial.judgement.edition();
+        let is_note = |it: &Suspect| it.assertion.severity(edition) < Severity::Warn;
+        suspects.sort_by_key(|(traits, it)| (is_note(it), traits.len(), it.pages, &it.exchange));
         let (mut causes, mut left) = (Vec::<BTreeSet<String>>::new(), SUSPECTS);
         for (traits, suspect) in suspects {
             if left > 0 && !causes.iter().any(|cause| cause.is_subset(&traits)) {
@@ -91,7 +93,7 @@ impl Inquiry<'_, '_> {
                 causes.extend(cause.map(|call| simpler::traits(&call, model)));
             }
         }
-        if left == 0 && causes.is_empty() {
+        if left == 0 && causes.is_empty() && self.rule.kind() != Kind::Sound {
             let reason = "answers broke this rule, but not when they were asked for again";
             return Err(Stop::Inconclusive(reason.to_owned()));
         }
@@ -106,12 +108,22 @@ impl Inquiry<'_, '_> {
 
     /// Returns the plainest request that breaks the rule, if the breach was confirmed.
     async fn look_into(&mut self, suspect: &Suspect) -> Result<Option<Call>, Stop> {
-        let pages = suspect.pages + 2;
+        let (pages, edition) = (suspect.pages + 2, self.trial.judgement.edition());
+        // A note is not worth further requests.
+        if self.rule.kind() == Kind::Sound && suspect.assertion.severity(edition) < Severity::Warn {
+            self.record(&suspect.call, &suspect.exchange, suspect.assertion.clone());
+            return Ok(None);
+        }
         let Some(mut broken) = self.ask(suspect.call.clone(), pages).await? else {
             if self.rule.kind() != Kind::Sound {
                 return Ok(None);
             }
-            self.record(&suspect.call, &suspect.exchange, suspect.assertion.clone());
+            // It did not show again, so nothing says that the User-Agent had a part in it.
+            let call = Call {
+                headers: Vec::new(),
+                ..suspect.call.clone()
+            };
+            self.record(&call, &suspect.exchange, suspect.assertion.clone());
             return Ok(Some(suspect.call.clone()));
         };
         let mut tried = vec![(suspect.call.members.clone(), suspect.call.headers.clone())];
@@ -171,7 +183,8 @@ impl Inquiry<'_, '_> {
         let (is_sound, endpoint) = (self.rule.kind() == Kind::Sound, call.endpoint);
         let is_refusal = self.rule == Rule::Accepted;
         self.trial.judgement.set_subject(&format!("{endpoint:?}"));
-        if let Some(agent) = call.user_agent().filter(|_| !is_refusal) {
+        let is_grave = assertion.severity(self.trial.judgement.edition()) >= Severity::Warn;
+        if let Some(agent) = call.user_agent().filter(|_| is_grave && !is_refusal) {
             let message = format!("as {agent}, {}", assertion.first_message());
             let breach = Breach::new(EVERY_CLIENT, "", message).hint(EVERY_CLIENT_HINT);
             self.trial.blame(exchange, breach);
@@ -183,6 +196,7 @@ impl Inquiry<'_, '_> {
         let requirement = assertion.requirement.id();
         if endpoint == Endpoint::Search
             && requirement.starts_with("filter.")
+            && assertion.requirement != req!("filter.core-by-iri")
             && self.rule != Rule::ExactValues
         {
             let asked = Asked::of(call);

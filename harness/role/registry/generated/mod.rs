@@ -26,7 +26,8 @@ const LIBRARY_TURN: usize = 7;
 /// How many searches go out under `auto` where they may reach other people's servers.
 const TO_STRANGERS: usize = 2;
 /// The requests that are kept back for the cases that come later: without our peer, and with it.
-const RESERVE: [usize; 2] = [8, 66];
+/// Looking into what the judge suspects takes more.
+const RESERVE: [usize; 2] = [6, 66];
 
 /// A request with its number of pages, and then its twins.
 type Group = Vec<(Call, usize)>;
@@ -46,7 +47,7 @@ struct Budget {
 /// A live registry is spared, and gives less to compare with.
 const LIVE: Budget = Budget {
     requests: 400,
-    generated: (60, 120),
+    generated: (40, 120),
     pages: 2,
     twins: 1,
     referring: 1,
@@ -76,8 +77,7 @@ pub async fn send(run: &mut Run, target: Target<'_>, has_peer: bool) {
         return;
     }
     let budget = if is_known { KNOWN } else { LIVE };
-    let left = (budget.requests - RESERVE[usize::from(has_peer)]).saturating_sub(run.sent());
-    let limit = run.sent() + left.clamp(budget.generated.0, budget.generated.1);
+    let (start, (least, most)) = (run.sent(), budget.generated);
     let has_own_agent = has_own_agent(run);
     let mut builder = Builder::new(model, target.edition, run.plan.seed);
     let mut traffic = target.traffic(run);
@@ -101,6 +101,7 @@ pub async fn send(run: &mut Run, target: Target<'_>, has_peer: bool) {
     let explores = grouped(&explores, budget, has_own_agent);
     let mut values = Vec::from_iter(silent_keys(model).chain(builder.facets_of_other_types()));
     if is_known {
+        values.extend(builder.every_shared_name());
         values.extend(builder.every_value(fields.iter().any(|it| it.name == "publisher")));
     }
     let values = Vec::from_iter(values.into_iter().map(|call| vec![(call, 1)]));
@@ -114,7 +115,10 @@ pub async fn send(run: &mut Run, target: Target<'_>, has_peer: bool) {
 
     // Each wave takes what surely fits. Most walks end early, which leaves room for the next.
     for wave in 1.. {
-        let mut room = limit.saturating_sub(traffic.run.sent());
+        let suspects = target.review.borrow().suspects.len().min(60);
+        let reserve = RESERVE[usize::from(has_peer)] + suspects;
+        let left = budget.requests.saturating_sub(start + reserve);
+        let mut room = (start + left.clamp(least, most)).saturating_sub(traffic.run.sent());
         let mut fits = |group: &mut Group| {
             let rest = room.checked_sub(group.iter().map(|(_, pages)| pages).sum());
             rest.inspect(|rest| room = *rest).is_some()

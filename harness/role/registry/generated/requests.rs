@@ -165,6 +165,20 @@ impl<'a> Builder<'a> {
         calls.into_iter().map(valid).collect()
     }
 
+    /// A List for each name that several narrow entries have: as it is, and in lower case.
+    pub fn every_shared_name(&self) -> Vec<Call> {
+        let (subjects, mut seen) = (self.subjects(Some(TextKind::Word)), BTreeSet::new());
+        let entries = subjects.iter().flat_map(|it| &it.entries);
+        let shared = entries
+            .filter(|it| self.model.list.is_ok() && !seen.insert(it["displayName"].as_str()));
+        let filters = shared.flat_map(|it| {
+            [false, true].map(|is_recast| list_clause(2, is_recast, [*it].into_iter()))
+        });
+        let filters = BTreeSet::from_iter(filters.flatten()).into_iter();
+        let list = |filter| valid(Call::list(json!({"filter": filter, "pageSize": 100})));
+        filters.map(list).collect()
+    }
+
     /// One Explore for each key that works as a filter, which shows whether it works as a field.
     pub fn field_probes(&mut self) -> Vec<(Usable<'a>, Call)> {
         let probe = |usable: Usable<'a>| {
