@@ -6,7 +6,9 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::catalogue::data;
-use crate::record::{CaseResult, Finding, Outcome, Profile, Record, Waiver, Waivers};
+use crate::record::{
+    CaseResult, EXCHANGE_CASES, Finding, Outcome, Profile, Record, Waiver, Waivers,
+};
 use crate::rules::json;
 
 /// Format 1 had no `count` and no `subjects`, so each of its entries covers its whole requirement.
@@ -173,7 +175,7 @@ fn was_seen(waiver: &Waiver, record: &Record, outcomes: &HashMap<&str, Outcome>)
         // A fuzzer may simply not have drawn the input again.
         None => !record.partial && !record.is_fuzzing(),
         // Nor need another seed draw the request again.
-        Some(_) if waiver.case.starts_with(crate::record::EXCHANGE_CASES) => false,
+        Some(_) if waiver.case.starts_with(EXCHANGE_CASES) => false,
         Some(outcome) => *outcome != Outcome::Inconclusive && !record.is_blocked(),
     }
 }

@@ -10,8 +10,8 @@ def accepted:
     else "fault: search.member-types" end
   elif .operation == "POST /explore" then
     if .message | test("violates `required`|properties/field") then "fault: explore.field-required"
-    else "fault: Explore accepts a wrongly typed member (no requirement of ours)" end
-  else "fault: List accepts a pageSize that is no number (no requirement of ours)" end;
+    else "fault: explore.member-types" end
+  else "fault: list.size-integer" end;
 
 def cause:
   if .status == 500 then empty # The tracebacks count these.

@@ -9,6 +9,7 @@ use crate::generate::Kind;
 use crate::generate::request::{confined, query_string};
 use crate::generate::tree::Tree;
 use crate::role::registry::call::{Call, Validity};
+use crate::role::registry::judge::Asked;
 use crate::role::registry::terms::COMMON;
 
 /// YAML limits the length of a key, so a longer body is written as a string.
@@ -117,21 +118,15 @@ impl FuzzRequest {
         }
     }
 
-    /// Whether ARD fixes what its filter means: a valid first page, filtered on common keys.
+    /// Whether ARD fixes what its filter means: a clear search, filtered on common keys.
     pub fn is_comparable(&self) -> bool {
-        let (members, _) = self.parts();
-        let is_word = |value: &Value| value.as_str().is_some_and(|text| !text.trim().is_empty());
-        let is_firm = |(key, value): (&String, &Value)| {
-            let values = value.as_array().map(Vec::as_slice);
-            let values = values.unwrap_or(std::slice::from_ref(value));
-            COMMON.contains(&key.as_str()) && !values.is_empty() && values.iter().all(is_word)
-        };
-        let filter = members["query"]["filter"].as_object();
-        self.valid
-            && self.kind == Kind::Search
-            && members["pageToken"].is_null()
-            && is_word(&members["query"]["text"])
-            && filter.is_some_and(|filter| !filter.is_empty() && filter.iter().all(is_firm))
+        let call = self.call();
+        let asked = Asked::of(&call);
+        let mut keys = asked.keys().iter().map(|it| it.key.text.as_str());
+        self.kind == Kind::Search
+            && asked.is_clear
+            && asked.conditions() > 0
+            && keys.all(|key| COMMON.contains(&key))
     }
 
     /// The same search without its context, if it is valid and no filter key needs one.
@@ -158,7 +153,7 @@ impl FuzzRequest {
                 *value = Tree::Array(vec![value.clone()]);
             }
         }
-        (tree != self.tree).then(|| self.with(tree))
+        (self.valid && tree != self.tree).then(|| self.with(tree))
     }
 }
 

@@ -102,8 +102,9 @@ fn a_filter_that_finds_nothing_is_not_shown() {
 fn sparse_results_do_not_hide_an_ignored_tag() {
     let sparse = ["--variation=sparse-results", "--fault=filter-only-type"];
     let reference = Reference::start(&[&SEARCH_ALONE[..], &sparse].concat());
-    let ran = quick(&reference.url, &[]);
-    assert_eq!(ran.outcome("search/filter/tags/narrows"), "fail");
+    let ran = judge(&["registry", &reference.url]);
+    assert_eq!(ran.breached(&["fail"]), ["filter.and-with-text"]);
+    assert_eq!(state(&ran, "filter-tags"), "failed");
 }
 
 #[test]

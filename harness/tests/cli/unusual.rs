@@ -1,11 +1,11 @@
 //! Legal registries and sites on which a hasty check would fail, or pass without evidence.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::stub::{Stub, body_of, dead_url, in_front_of, response};
+use crate::stub::{Seen, Stub, body_of, dead_url, in_front_of, response};
 use crate::support::{Ran, Reference, judge, printed, temp_file};
 
 fn entry(name: &str, kind: &str, version: usize) -> Value {
@@ -192,4 +192,82 @@ fn every_entry_of_a_long_graph_has_its_context() {
     });
     let ran = judge(&["publisher", &site.url]);
     assert_eq!(ran.outcome("manifest/jsonld.prefix-declared"), "pass");
+}
+
+/// Stands in for a vector index: it takes the best `pool(pageSize)` of the reference's results for
+/// the text, and only then filters and pages them. `wobbles` changes which, from search to search.
+fn top_k(reference: &Reference, pool: fn(usize) -> usize, wobbles: bool) -> Stub {
+    let (url, searches) = (reference.url.clone(), AtomicUsize::new(0));
+    Stub::answering(move |seen| {
+        let (asked, plain) = (body_of(seen), seen.forward(&url));
+        if seen.path() != "/search"
+            || !plain.starts_with(b"HTTP/1.1 200") && asked["pageToken"].is_null()
+        {
+            return plain;
+        }
+        let all = |query: Value| {
+            let (mut found, mut body) = (Vec::new(), json!({"query": query, "pageSize": 100}));
+            loop {
+                let page = post(&url, seen, &body);
+                found.extend(page["results"].as_array().cloned().unwrap_or_default());
+                match page.get("pageToken") {
+                    Some(token) => body["pageToken"] = token.clone(),
+                    None => return found,
+                }
+            }
+        };
+        let token = asked["pageToken"]
+            .as_str()
+            .and_then(|it| it.split_once(' '));
+        let token = token.and_then(|(turn, from)| turn.parse().ok().zip(from.parse().ok()));
+        let (turn, from) = token.unwrap_or((searches.fetch_add(1, Ordering::SeqCst), 0));
+        let size = asked["pageSize"].as_u64().unwrap_or(10).clamp(1, 100) as usize;
+        let mut best = all(json!({"text": asked["query"]["text"]}));
+        let mut rng = fastrand::Rng::with_seed(turn as u64);
+        best.sort_by_cached_key(|it| {
+            (
+                100 - it["score"].as_u64().unwrap(),
+                wobbles.then(|| rng.u32(..)),
+            )
+        });
+        best.truncate(pool(size));
+        let fitting = all(asked["query"].clone());
+        best.retain(|it| {
+            fitting
+                .iter()
+                .any(|fit| fit["identifier"] == it["identifier"])
+        });
+        let mut page = json!({"results": Vec::from_iter(best.iter().skip(from).take(size))});
+        if from + size < best.len() {
+            page["pageToken"] = format!("{turn} {}", from + size).into();
+        }
+        response(200, "content-type: application/json\r\n", page.to_string())
+    })
+}
+
+fn post(url: &str, like: &Seen, body: &Value) -> Value {
+    let mut request = like.clone();
+    request.body = body.to_string().into_bytes();
+    let length = request.body.len();
+    request.head = format!("POST /search HTTP/1.1\r\nhost: a\r\ncontent-length: {length}\r\n\r\n");
+    let answer = String::from_utf8(request.forward(url)).unwrap();
+    serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+#[test]
+fn a_cap_may_come_before_the_filter_and_vary() {
+    let held = printed(&["fixtures"]);
+    let growing = |reference: &Reference| top_k(reference, |size| size.max(50), false);
+    let wobbling = |reference: &Reference| top_k(reference, |_| 50, true);
+    for front in [growing as fn(&Reference) -> Stub, wobbling] {
+        let cases = [
+            "--only=search/paging",
+            "--only=search/filter/tags",
+            "--only=seeded/search/paging",
+        ];
+        let ran = seeded(&held, &[], front, &cases);
+        ran.assert_code(0);
+        assert_eq!(ran.outcome("search/filter/tags/any-element"), "pass");
+        assert_eq!(ran.outcome("search/paging/token-advances"), "pass");
+    }
 }

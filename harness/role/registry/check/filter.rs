@@ -8,6 +8,8 @@ use crate::record::quote;
 use crate::role::registry::answer::{Answer, Item, member_of};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::judge::{CUT_SHORT, Evidence};
+use crate::role::registry::topics::NARROW;
+use crate::rules::response::Endpoint;
 
 /// Where the ranking varies, only the entries that the text surely finds are compared.
 pub fn same(e: &Evidence<'_>, other: &Answer, out: &mut Assertion) {
@@ -21,6 +23,15 @@ pub fn same(e: &Evidence<'_>, other: &Answer, out: &mut Assertion) {
         )
     });
     let in_other = format!("in the answer to {}", quote(&other.call.members));
+    // A cap on results may grow with the page size, and then one answer is the start of the other.
+    let sizes = [answer, other].map(|it| &it.call.members["pageSize"]);
+    let is_broad =
+        e.asked.endpoint == Endpoint::Search && answer.count().min(other.count()) > NARROW;
+    let mut pairs = answer.items().zip(other.items());
+    if is_broad && sizes[0] != sizes[1] && ours != theirs && pairs.all(|(a, b)| a.key() == b.key())
+    {
+        return out.unproven(CUT_SHORT);
+    }
     if index.is_whole(answer) && !theirs.is_subset(&ours) {
         let pointer = format!("/{}", member_of(answer.call.endpoint));
         for [identifier, ..] in theirs.difference(&ours) {

@@ -1,10 +1,12 @@
 //! Requests that are drawn from the run's seed and from what the registry holds. They assert
 //! nothing themselves: the judge holds each answer to its request.
 
+mod explore;
+mod list;
 pub mod mistyped;
 mod pairs;
 mod query;
-mod requests;
+mod search;
 mod twins;
 
 use std::collections::VecDeque;

@@ -33,7 +33,7 @@ pub fn judge(shared: &Shared<'_>, vector: &Vector, e: &Evidence<'_>, out: &mut A
     in_order(shared, answer, &spell(&expect.order), out);
 
     let is_among = |item: Item<'_>, all: &dyn Fn(&str) -> bool| item.identifier().is_some_and(all);
-    let due = Due::where_(e, |item, _| is_among(item, &|it| expected.contains(it)));
+    let due = Due::among(e, |item, _| is_among(item, &|it| expected.contains(it)));
     let mut offered = e.candidates();
     if !expected.is_empty()
         || !offered.any(|(item, _)| is_among(item, &|it| shared.fixtures.contains(it)))

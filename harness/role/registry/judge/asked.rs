@@ -6,7 +6,7 @@ use time::{Duration, OffsetDateTime};
 use crate::role::registry::answer::elements;
 use crate::role::registry::call::Call;
 use crate::role::registry::index::LONGEST_VALUE;
-use crate::rules::filter::{Constraint, Filter};
+use crate::rules::filter::{Constraint, Filter, context_of};
 use crate::rules::response::Endpoint;
 use crate::rules::timestamp;
 
@@ -134,9 +134,7 @@ fn is_well_formed(call: &Call) -> bool {
     let is_query = is(members, "query", &Value::is_object)
         && is(query, "text", &is_word)
         && is(query, "filter", &is_filter)
-        && is(query, "@context", &|_| {
-            crate::rules::filter::context_of(query).is_some()
-        });
+        && is(query, "@context", &|_| context_of(query).is_some());
     let is_facet = |it: &Value| {
         is_word(&it["field"]) && is(it, "limit", &is_count) && is(it, "minCount", &is_count)
     };

@@ -9,7 +9,7 @@ use super::filter::is_recent;
 use crate::record::quote;
 use crate::role::registry::answer::{Item, member_of};
 use crate::role::registry::assertion::Assertion;
-use crate::role::registry::matches::{Matches, Place};
+use crate::role::registry::matches::Matches;
 use crate::role::registry::topics::has_word;
 use crate::rules::filter::Fit;
 use crate::rules::response::Endpoint;
@@ -26,10 +26,10 @@ pub struct Due<'a> {
 impl<'a> Due<'a> {
     /// Those that fit the filter, both as published and as the registry shows them.
     pub fn of(e: &Evidence<'a>) -> Self {
-        Self::where_(e, |item, entry| fits(e, item, entry))
+        Self::among(e, |item, entry| fits(e, item, entry))
     }
 
-    pub fn where_(e: &Evidence<'a>, is_due: impl Fn(Item<'_>, &Value) -> bool) -> Self {
+    pub fn among(e: &Evidence<'a>, is_due: impl Fn(Item<'_>, &Value) -> bool) -> Self {
         let returned = e.answer.identifiers();
         let due = e.candidates().filter(|(item, entry)| is_due(*item, entry));
         let due = BTreeSet::from_iter(due.filter_map(|(item, _)| item.identifier()));
@@ -42,9 +42,13 @@ impl<'a> Due<'a> {
         let Some(matches) = e.matches.filter(|_| !self.missing.is_empty()) else {
             return out.needs(!self.found.is_empty(), NONE_DUE);
         };
+        let (reached, is_whole) = (rank_reached(e, matches), is_under_cap(e, matches));
         let is_lost = |name: &&&str| match e.answer.ended() {
-            true => is_under_cap(e, matches),
-            false => was_passed(e, matches, name),
+            true => is_whole,
+            false => matches
+                .place(name)
+                .zip(reached)
+                .is_some_and(|(own, it)| own.rank < it),
         };
         let lost = Vec::from_iter(self.missing.iter().filter(is_lost).take(10));
         if lost.is_empty() || self.stops_early(e, matches) {
@@ -73,7 +77,8 @@ impl<'a> Due<'a> {
         out.needs(tested && !e.answer.later.is_empty(), super::walk::ONE_PAGE);
     }
 
-    /// Whether it lacks only its end, as under a cap on pages or on a broad query (ruling A42).
+    /// Whether it lacks only its end, as under a cap on pages or on a broad query (ruling A42). Such
+    /// a cap may be lower for a smaller page, and may come before the filter.
     fn stops_early(&self, e: &Evidence<'_>, matches: &Matches) -> bool {
         let position = |name: &&str| matches.place(name).map(|it| it.position);
         let last_found = self.found.iter().filter_map(position).max();
@@ -81,7 +86,7 @@ impl<'a> Due<'a> {
         let is_full = e.count_on(e.answer.last()) == e.asked.page_limit();
         let is_broad = e.asked.endpoint == Endpoint::Search && !matches.is_narrow();
         e.answer.ended()
-            && last_found.is_some()
+            && (last_found.is_some() || is_broad && e.asked.page_limit() < e.model.large)
             && (is_end && (is_full || is_broad) || is_full && !e.model.steady)
     }
 }
@@ -100,20 +105,18 @@ fn is_under_cap(e: &Evidence<'_>, matches: &Matches) -> bool {
     e.answer.count() < matches.answer.count() || e.model.index.is_whole(e.answer)
 }
 
-/// Whether a walk that we did not follow to its end has gone past the entry's place.
-fn was_passed(e: &Evidence<'_>, matches: &Matches, name: &str) -> bool {
-    let places = e.answer.items().map(|it| matches.place(it.identifier()?));
-    let places: Vec<Place> = places.flatten().collect();
-    let keeps_order = places.is_sorted_by(|a, b| a.rank <= b.rank);
-    let is_before = |(own, last): (Place, &Place)| own.rank < last.rank;
-    (e.model.steady || e.asked.endpoint == Endpoint::List)
+/// How far down the ranking a walk has come that we did not follow to its end, if that is clear.
+fn rank_reached(e: &Evidence<'_>, matches: &Matches) -> Option<f64> {
+    let places = e
+        .answer
+        .items()
+        .filter_map(|it| matches.place(it.identifier()?));
+    let ranks = Vec::from_iter(places.map(|it| it.rank));
+    let is_clear = (e.model.steady || e.asked.endpoint == Endpoint::List)
         && e.answer.last().status == 200
         && e.asked.order.is_none()
-        && keeps_order
-        && matches
-            .place(name)
-            .zip(places.last())
-            .is_some_and(is_before)
+        && ranks.is_sorted();
+    ranks.last().copied().filter(|_| is_clear)
 }
 
 /// A cut-off may be relative to the best match, so this holds only beside an entry that is due.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::asked::Asked;
-use crate::role::registry::answer::{Answer, Item};
+use crate::role::registry::answer::{Answer, Item, Page};
 use crate::role::registry::matches::{Matches, Scope};
 use crate::role::registry::model::Model;
 use crate::rules::response::Endpoint;
@@ -59,7 +59,7 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    pub fn count_on(&self, page: &'a crate::role::registry::answer::Page) -> u64 {
+    pub fn count_on(&self, page: &Page) -> u64 {
         page.items(self.asked.endpoint).count() as u64
     }
 }

@@ -2,6 +2,7 @@
 
 mod asked;
 mod blame;
+mod cause;
 mod complete;
 mod evidence;
 mod facets;
@@ -11,7 +12,7 @@ mod rule;
 mod walk;
 
 pub use self::asked::{Asked, Mode, clauses};
-pub use self::blame::{EVERY_CLIENT, EVERY_CLIENT_HINT};
+pub use self::cause::{EVERY_CLIENT, EVERY_CLIENT_HINT};
 pub use self::complete::{CUT_SHORT, Due};
 pub use self::evidence::Evidence;
 pub use self::facets::{Bounds, Facet};

@@ -1,6 +1,7 @@
 //! The judge's rules, each with its kind and the requirements that it can name.
 
 use crate::catalogue::{Req, req};
+use crate::record::EXCHANGE_CASES;
 use crate::runner::Case;
 
 /// When a breach of a rule can be believed.
@@ -31,7 +32,7 @@ macro_rules! rules {
                     $(Self::$rule => ($name, $description, &[$(req!($id)),+])),+
                 };
                 Case {
-                    id: format!("{}{name}", crate::record::EXCHANGE_CASES),
+                    id: format!("{}{name}", EXCHANGE_CASES),
                     description: description.to_owned(),
                     requirements: requirements.to_vec(),
                     editions: None,

@@ -14,6 +14,8 @@ use crate::transport::ReplayLog;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// A ranking that varies never gives one answer twice, so this many of one length are enough.
+const CALM_ROUNDS: usize = 5;
 /// How far List is followed in search of an entry.
 pub const LIST_PAGES: usize = 60;
 /// How far it is followed when nothing else has found the entry.
@@ -116,10 +118,16 @@ pub async fn settle(
     deadline: Deadline<'_>,
 ) -> Result<(), Stop> {
     let mut before = when_up(text, session, deadline).await?;
+    let mut calm = 0;
     while !deadline.has_passed() {
         deadline.replay_log.pause(FIRST_PAUSE * 3).await;
         let after = when_up(text, session, deadline).await?;
-        if after.fingerprint() == before.fingerprint() {
+        calm = if after.count() == before.count() {
+            calm + 1
+        } else {
+            0
+        };
+        if after.fingerprint() == before.fingerprint() || calm == CALM_ROUNDS {
             break;
         }
         before = after;
