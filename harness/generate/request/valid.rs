@@ -130,7 +130,7 @@ fn word(u: &mut Unstructured<'_>, known: &[String]) -> Result<String> {
 /// Any string is a valid filter value. An odd one keeps a word that no entry holds, and has no
 /// comma, so that it matches nothing however a registry compares (ruling A40).
 fn value(u: &mut Unstructured<'_>, term: &Term) -> Result<String> {
-    if u.int_in_range(0..=3)? < 3 {
+    if u.int_in_range(0..=2)? < 2 {
         return word(u, &term.values);
     }
     let odd = mark(u)?;
@@ -140,10 +140,10 @@ fn value(u: &mut Unstructured<'_>, term: &Term) -> Result<String> {
 
 /// One character that is no ASCII letter or digit.
 pub fn mark(u: &mut Unstructured<'_>) -> Result<char> {
-    Ok(match u.int_in_range(0..=7)? {
-        0 => *u.choose(&['\'', '"', '\\'])?,
-        1 => *u.choose(&['(', ')', '[', ']', '{', '}'])?,
-        2..=3 => char::from(*u.choose(hostile::PUNCTUATION)?),
+    Ok(match u.int_in_range(0..=9)? {
+        0..=2 => *u.choose(&['\'', '"', '\\'])?,
+        3 => *u.choose(&['(', ')', '[', ']', '{', '}'])?,
+        4..=5 => char::from(*u.choose(hostile::PUNCTUATION)?),
         _ => hostile::character(u)?,
     })
 }

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::stub::{Seen, Stub, body_of, in_front_of, response};
+use crate::stub::{Seen, body_of, in_front_of, response};
 use crate::support::{Ran, Reference, judge, printed, temp_file};
 
 const SEARCH_ALONE: [&str; 2] = ["--variation=no-list", "--variation=no-explore"];

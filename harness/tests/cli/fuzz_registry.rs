@@ -52,7 +52,14 @@ fn replay(finds: &TempDir, faults: &[&str]) -> BTreeSet<(String, String)> {
     let reference = serve("--fault", faults);
     let mut args = vec!["registry", &reference.url, "--suite", path(finds)];
     // Choosing the response rules by --only would run every case.
-    let built_in = ["search", "explore", "list", "error", "federation"];
+    let built_in = [
+        "search",
+        "explore",
+        "list",
+        "error",
+        "federation",
+        "exchange",
+    ];
     args.extend(built_in.iter().flat_map(|family| ["--skip", family]));
     if faults == [HANG] {
         args.extend(["--timeout", "1"]);
