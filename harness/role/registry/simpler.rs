@@ -8,6 +8,7 @@ use super::answer::elements;
 use super::call::Call;
 use super::judge::{Asked, Mode, clauses};
 use super::model::Model;
+use super::terms::unprefixed;
 use crate::rules::response::Endpoint;
 
 /// Every request that lacks one of this one's traits.
@@ -123,7 +124,7 @@ impl Steps<'_> {
             for value in elements(values).take(3) {
                 self.set(at, key, json!([value]));
             }
-            if let Some(term) = key.strip_prefix("ard:") {
+            if let Some(term) = unprefixed(key) {
                 self.edit(at, |filter| {
                     filter.remove(key);
                     filter.insert(term.replace("mediaType", "type"), values.clone());

@@ -25,6 +25,15 @@ pub const TERMS: [&str; 8] = [
 /// The keys that every registry should support (ruling A39).
 pub const COMMON: &[&str] = TERMS.split_at(5).0;
 
+/// The prefixes under which we ask for a core term: that of the base context, and one that we bind.
+pub const CORE_PREFIXES: [&str; 2] = ["ard", "core"];
+
+/// The core term that a key with one of those prefixes stands for.
+pub fn unprefixed(key: &str) -> Option<&str> {
+    let (prefix, term) = key.split_once(':')?;
+    CORE_PREFIXES.contains(&prefix).then_some(term)
+}
+
 #[derive(Default)]
 pub struct Term {
     /// What a scenario can name as `${…}`. The survey leaves out what it could not find.

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::pairs::cover;
-use super::query::{Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, TEXTS, Usable, VALUE_KINDS};
+use super::query::{
+    Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, TEXTS, Usable, VALUE_KINDS, bindings,
+};
 use super::search::valid;
 use crate::record::cut;
 use crate::role::registry::call::Call;
@@ -13,7 +15,7 @@ impl<'a> Builder<'a> {
     pub fn field_probes(&mut self) -> Vec<(Usable<'a>, Call)> {
         let probe = |usable: Usable<'a>| {
             let mut query = json!({"text": usable.term.fact("text")?});
-            if let Some(context) = self.context(0, [usable.term].into_iter()) {
+            if let Some(context) = self.context(0, bindings([usable.term])) {
                 query["@context"] = context;
             }
             let facets = json!({"facets": [{"field": usable.key.text, "limit": 100}]});

@@ -200,7 +200,13 @@ fn grouped(calls: &[Call], budget: Budget, has_own_agent: bool) -> Vec<Group> {
             call.headers
                 .push(("user-agent".to_owned(), library.to_owned()));
         }
-        let twins = twins.into_iter().take(budget.twins).map(|twin| (twin, 1));
+        // Later pages have cache keys of their own.
+        let is_paged = call.members["pageSize"] == 1 && turn % 2 == 0;
+        let pages = if is_paged { budget.pages - 1 } else { 1 };
+        let twins = twins
+            .into_iter()
+            .take(budget.twins)
+            .map(|twin| (twin, pages));
         std::iter::once((call, budget.pages)).chain(twins).collect()
     };
     calls.iter().enumerate().map(group).collect()

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use crate::catalogue::Edition;
 use crate::role::registry::matches::Matches;
 use crate::role::registry::model::Model;
-use crate::role::registry::terms::Term;
+use crate::role::registry::terms::{CORE_PREFIXES, Term};
 use crate::role::registry::topics::{TextKind, has_word};
-use crate::rules::context::BASE_URL;
+use crate::rules::context::{BASE_URL, NAMESPACE};
 use crate::rules::filter::{Fit, Key};
 
 /// The number of levels of each factor.
@@ -24,7 +24,7 @@ pub const ABSENT: usize = 5;
 /// None, an object, a string or an array.
 pub const CONTEXTS: usize = 4;
 
-/// The terms by kind of key. One more kind is a core term under the prefix `ard`.
+/// The terms by kind of key. One more kind is a core term under a prefix.
 const KINDS: [&[&str]; 5] = [
     &["type", "version"],
     &["tags", "tags", "capabilities"],
@@ -166,6 +166,8 @@ impl<'a> Builder<'a> {
         }
         keys.truncate(levels.keys);
 
+        let is_prefixed = self.has_contexts && levels.key_kind == KINDS.len();
+        let prefix = CORE_PREFIXES[usize::from(self.rng.u8(..3) > 0)];
         let mut filter = Map::new();
         for (position, usable) in keys.iter().enumerate() {
             let mut own = own_values(usable.key, entry);
@@ -184,10 +186,10 @@ impl<'a> Builder<'a> {
             } else {
                 self.rng.usize(..FORMS)
             };
-            let is_prefixed = self.has_contexts && position == 0 && levels.key_kind == KINDS.len();
+            let is_prefixed = is_prefixed && position == 0;
             let key = match usable.name {
-                "type" if is_prefixed => "ard:mediaType".to_owned(),
-                "tags" if is_prefixed => "ard:tags".to_owned(),
+                "type" if is_prefixed => format!("{prefix}:mediaType"),
+                "tags" if is_prefixed => format!("{prefix}:tags"),
                 _ => usable.key.text.clone(),
             };
             // Two spellings of one term are two keys, and both have to hold.
@@ -200,11 +202,14 @@ impl<'a> Builder<'a> {
                 self.values(*usable, own.unwrap_or_default(), form, &entries),
             );
         }
+        let binds_core = filter.keys().any(|key| key.starts_with("core:"));
         let mut query = json!({"text": subject.text});
         if !filter.is_empty() {
             query["filter"] = filter.into();
         }
-        if let Some(context) = self.context(levels.context, keys.iter().map(|it| it.term)) {
+        let mut bound = bindings(keys.iter().map(|it| it.term));
+        bound.extend(binds_core.then(|| (CORE_PREFIXES[1].to_owned(), NAMESPACE.into())));
+        if let Some(context) = self.context(levels.context, bound) {
             query["@context"] = context;
         }
         query
@@ -227,13 +232,9 @@ impl<'a> Builder<'a> {
         if form == 0 { json!(own) } else { json!(values) }
     }
 
-    /// The context of this level that binds what the terms need.
-    pub fn context<'t>(
-        &self,
-        level: usize,
-        mut terms: impl Iterator<Item = &'t Term>,
-    ) -> Option<Value> {
-        let bound = terms.find_map(|it| Some(json!({it.fact("prefix")?: it.fact("namespace")?})));
+    /// The context of this level that has these bindings.
+    pub fn context(&self, level: usize, bound: Map<String, Value>) -> Option<Value> {
+        let bound = (!bound.is_empty()).then_some(Value::Object(bound));
         let spare = || json!({"spare": "https://spare.example/ns#"});
         match (level, bound) {
             _ if !self.has_contexts => None,
@@ -244,6 +245,12 @@ impl<'a> Builder<'a> {
             _ => None,
         }
     }
+}
+
+/// The prefixes that the terms need.
+pub fn bindings<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Map<String, Value> {
+    let binding = |it: &Term| Some((it.fact("prefix")?.to_owned(), it.fact("namespace")?.into()));
+    terms.into_iter().filter_map(binding).collect()
 }
 
 /// The entry's values that are fit to be sent.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::pairs::cover;
 use super::query::{
-    Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, Subject, TEXTS, Usable, VALUE_KINDS,
+    Builder, CONTEXTS, FORMS, KEY_KINDS, Levels, Subject, TEXTS, Usable, VALUE_KINDS, bindings,
     has_near_miss, own_values,
 };
 use crate::role::registry::call::{Call, Validity};
@@ -127,7 +127,7 @@ impl<'a> Builder<'a> {
                     let query = |values: Value| {
                         let mut query =
                             json!({"text": subject.text, "filter": {&key.text: values}});
-                        if let Some(context) = self.context(0, [term].into_iter()) {
+                        if let Some(context) = self.context(0, bindings([term])) {
                             query["@context"] = context;
                         }
                         query

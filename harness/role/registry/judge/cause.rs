@@ -10,7 +10,7 @@ use super::filter::obeyed;
 use super::rule::Rule;
 use crate::catalogue::{Req, req};
 use crate::role::registry::assertion::Assertion;
-use crate::role::registry::terms::COMMON;
+use crate::role::registry::terms::{COMMON, unprefixed};
 use crate::rules::filter::{Constraint, Fit, Key};
 use crate::rules::response::Endpoint::{Explore, List, Search};
 
@@ -19,7 +19,7 @@ pub const EVERY_CLIENT_HINT: &str =
     "ARD clients are programs; let common HTTP libraries reach the same registry as any other";
 const BY_IRI: &str = "expand both the filter key and the entry's terms, and compare the IRIs";
 const CORE_BY_IRI: &str =
-    "resolve a filter key through the base context, which binds the prefix `ard`";
+    "resolve a filter key through the base context, which binds `ard`, and the query's own";
 const SCALAR: &str = "wrap a bare string in an array before matching";
 const AND: &str = "join the keys of a filter with AND";
 const OR: &str = "join the values of one key with OR";
@@ -56,7 +56,7 @@ pub fn unsupported<'a>(e: &'a Evidence<'_>) -> Option<&'a Key> {
 /// The requirement for the way in which the filter is written, if that is anything but plain.
 fn form_of_filter(e: &Evidence<'_>) -> Option<Blame> {
     let keys = e.asked.keys();
-    Some(if key(e, |it| it.text.starts_with("ard:")).is_some() {
+    Some(if key(e, |it| unprefixed(&it.text).is_some()).is_some() {
         (req!("filter.core-by-iri"), CORE_BY_IRI)
     } else if e.asked.has_scalar {
         (req!("filter.scalar"), SCALAR)
