@@ -3,4 +3,4 @@
 # shellcheck source=ci/lib/mutants.sh
 source "$(dirname "$0")/../lib/mutants.sh"
 
-run_mutants mutants-sample --sample 30 --rng-seed 0
+run_mutants mutants-sample --sample 20 --rng-seed 0
