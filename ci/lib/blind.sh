@@ -5,7 +5,7 @@ need curl
 need jq
 cargo build --locked --quiet
 
-# blind_findings [BUG]: judges the registry in ci/blind, and prints what warns or fails.
+# blind_findings BUG: judges the registry in ci/blind with that bug, or with none for "", and prints what warns or fails.
 blind_findings() {
   local peer url server code=0 record=$WORK/blind.json
   peer=127.0.0.1:$(free_port)

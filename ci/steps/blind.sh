@@ -3,6 +3,6 @@
 # shellcheck source=ci/lib/blind.sh
 source "$(dirname "$0")/../lib/blind.sh"
 
-found=$(blind_findings)
+found=$(blind_findings "")
 [[ -z $found ]] || die "The registry without a bug is blamed for: $found"
 echo "The registry in ci/blind passes a seeded and federated run."

@@ -212,8 +212,8 @@ impl<'a> Facet<'a> {
     /// It is unclear what `otherCount` means for a term with several values, or with `minCount`.
     pub fn other_count(&self, bounds: &Bounds, out: &mut Assertion) -> bool {
         let is_clear = self.key.is_single() && self.min_count() == 1 && !self.buckets.is_empty();
-        let counts = self.buckets.iter().map(|it| it.count);
-        let shown = counts.fold(Some(0_u64), |sum, count| sum?.checked_add(count?));
+        let mut counts = self.buckets.iter().map(|it| it.count);
+        let shown = counts.try_fold(0_u64, |sum, count| sum.checked_add(count?));
         let Some((other, shown)) = self.other().zip(shown).filter(|_| is_clear) else {
             return false;
         };
