@@ -27,9 +27,12 @@ use crate::rules::filter::Fit;
 /// What each rule that the answer put to the test made of it.
 pub fn judge(answer: &Answer, model: &Model) -> Vec<(Rule, Assertion)> {
     let e = Evidence::of(answer, model);
+    if !e.asked.is_clear {
+        return Vec::new();
+    }
     let is_answered = answer.first.status == 200 && !answer.first.absent;
     let shared = Shared::of(&e);
-    let applies = |rule: &Rule| e.asked.is_clear && (is_answered || *rule == Rule::Accepted);
+    let applies = |rule: &Rule| is_answered || *rule == Rule::Accepted;
     let judged = Rule::ALL
         .iter()
         .copied()
