@@ -33,8 +33,11 @@ pub fn job(target: Target<'_>) -> Job<'_> {
         let responses = session.responses.clone();
         let next = session.walk(search.clone(), 1).await?.unobstructed()?.first;
         session.responses = responses;
-        trial.judgement.saw(USABLE);
-        if next.status != 200 && session.walk(search, 1).await?.first.status == 200 {
+        if next.status != 200 {
+            if session.walk(search, 1).await?.first.status != 200 {
+                let reason = "the search is not answered on any connection";
+                return Err(Stop::Inconclusive(reason.to_owned()));
+            }
             let message = format!(
                 "this search got {}, and 200 when it was sent again",
                 next.status
@@ -42,6 +45,7 @@ pub fn job(target: Target<'_>) -> Job<'_> {
             let hint = "read the body of a request that you refuse, or close its connection";
             trial.blame(&next.exchange, Breach::new(USABLE, "", message).hint(hint));
         }
+        trial.judgement.saw(USABLE);
         Ok(())
     })
 }

@@ -87,11 +87,19 @@ impl Inquiry<'_, '_> {
         suspects.sort_by_key(|(traits, it)| (is_note(it), traits.len(), it.pages, &it.exchange));
         let (mut causes, mut left) = (Vec::<BTreeSet<String>>::new(), SUSPECTS);
         for (traits, suspect) in suspects {
-            if left > 0 && !causes.iter().any(|cause| cause.is_subset(&traits)) {
-                left -= 1;
-                let cause = self.look_into(suspect).await?;
-                causes.extend(cause.map(|call| simpler::traits(&call, model)));
+            if causes.iter().any(|cause| cause.is_subset(&traits)) {
+                continue;
             }
+            if left == 0 {
+                if self.trial.judgement.findings().is_empty() {
+                    let reason = "more answers seemed to break this rule than we look into";
+                    return Err(Stop::Inconclusive(reason.to_owned()));
+                }
+                break;
+            }
+            left -= 1;
+            let cause = self.look_into(suspect).await?;
+            causes.extend(cause.map(|call| simpler::traits(&call, model)));
         }
         if left == 0 && causes.is_empty() && self.rule.kind() != Kind::Sound {
             let reason = "answers broke this rule, but not when they were asked for again";
@@ -114,7 +122,12 @@ impl Inquiry<'_, '_> {
             self.record(&suspect.call, &suspect.exchange, suspect.assertion.clone());
             return Ok(None);
         }
-        let Some(mut broken) = self.ask(suspect.call.clone(), pages).await? else {
+        let again = match self.ask(suspect.call.clone(), pages).await {
+            // One answer is enough to show a sound breach.
+            Err(_) if self.rule.kind() == Kind::Sound => None,
+            again => again?,
+        };
+        let Some(mut broken) = again else {
             if self.rule.kind() != Kind::Sound {
                 return Ok(None);
             }
@@ -134,7 +147,10 @@ impl Inquiry<'_, '_> {
                 break;
             };
             tried.push(key(&call));
-            broken = self.ask(call, pages).await?.unwrap_or(broken);
+            let Ok(plainer) = self.ask(call, pages).await else {
+                break;
+            };
+            broken = plainer.unwrap_or(broken);
         }
         let Broken {
             answer,
@@ -155,6 +171,10 @@ impl Inquiry<'_, '_> {
     /// `None` unless the answer breaks our rule, or one that accounts for it.
     async fn ask(&mut self, call: Call, pages: usize) -> Result<Option<Broken>, Stop> {
         let answer = self.session.walk(call, pages).await?;
+        // An outage clears no suspect. A firewall's refusal may be the very breach.
+        if !matches!(answer.first.status, 401 | 403) {
+            answer.first.unobstructed()?;
+        }
         let mut broken = judge::judge(&answer, self.model);
         broken.retain(|(rule, it)| it.is_broken() && self.rule.follows_from(*rule));
         let deepest = broken

@@ -41,7 +41,7 @@ pub fn steps(call: &Call, model: &Model) -> Vec<Call> {
     let is_bound = |key: &str| key.contains(':') && !key.starts_with("ard:");
     if !asked.keys().iter().any(|it| is_bound(&it.key.text)) {
         steps.remove("/query", "@context");
-    } else if let Some(own) = elements(asked.context).find(|it| it.is_object()) {
+    } else if let Some(own) = elements(asked.context).rfind(|it| it.is_object()) {
         steps.set("/query", "@context", own.clone());
     }
     if let Some(topic) = model.topics.iter().find(|it| Some(&*it.text) == asked.text) {

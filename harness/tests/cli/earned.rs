@@ -219,3 +219,11 @@ fn a_breach_is_cut_down_to_its_cause() {
     assert_eq!(sent["query"]["filter"]["tags"].as_array().unwrap().len(), 1);
     assert_eq!(sent["pageSize"], 100);
 }
+
+#[test]
+fn a_search_that_never_works_shows_nothing_of_the_connection() {
+    let reference = Reference::start(&["--fault=page-size-1-refused"]);
+    let case = "error/status/next-request";
+    let ran = judge(&["registry", &reference.url, "--only", case]);
+    assert_eq!(ran.outcome(case), "inconclusive");
+}

@@ -11,6 +11,7 @@ use crate::role::registry::answer::{DISTINGUISHING, member_of};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::call::Validity;
 use crate::role::registry::faithful::changed_terms;
+use crate::role::registry::matches::Scope;
 use crate::rules::json::child;
 
 pub fn accepted(e: &Evidence<'_>, out: &mut Assertion) {
@@ -97,6 +98,12 @@ pub fn local(e: &Evidence<'_>, out: &mut Assertion) {
             );
         }
     }
+    let scope = e.asked.text.map(|text| Scope::Merged(text.to_owned()));
+    let tested = scope.is_some_and(|it| e.model.matches.contains_key(&it));
+    out.needs(
+        tested,
+        "our peer has nothing for this text that was seen to be merged",
+    );
 }
 
 pub fn source(e: &Evidence<'_>, out: &mut Assertion) {
