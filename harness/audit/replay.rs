@@ -92,6 +92,8 @@ fn suite(record: &Record, run: &Run) -> Result<Suite> {
 async fn registry(record: &Record, mut run: Run, transport: &dyn Transport) -> Result<Record> {
     let suite = suite(record, &run)?;
     run.mark_added(suite.added_registry_cases()?);
+    let domain = record.setting(Setting::Domain).first();
+    let domain = domain.map(|name| name.parse()).transpose()?;
     // The replay log says whether the run had credentials, a peer or a wrapper.
     let options = registry::Options {
         queries: record.setting(Setting::Query).to_vec(),
@@ -100,6 +102,7 @@ async fn registry(record: &Record, mut run: Run, transport: &dyn Transport) -> R
         seeding: record.has(Setting::SeedTimeout).then(|| Seeding {
             holds: record.has(Setting::Holds).then(Vec::new),
             crawls: record.has(Setting::PublishUrl),
+            domain: domain,
             untrusted: record.has(Setting::Untrusted),
             ..Seeding::default()
         }),

@@ -1,6 +1,6 @@
 //! The entries that we ask a registry to hold. `vectors/fixtures/README.md` describes them.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Edition, data};
@@ -58,6 +58,11 @@ pub fn of_peer(topic: &str, seed: u64, edition: Edition) -> Vec<Value> {
         "a" => topic.to_owned(),
         _ => word(seed, name),
     })
+}
+
+/// Whether the identifier is that of a canary, under whatever domain.
+pub fn is_canary(identifier: &str) -> bool {
+    identifier.contains(":canary.") && identifier.contains(":ard-canary-")
 }
 
 /// Whether the identifier is that of an entry in a cluster, or at our peer.
@@ -118,7 +123,7 @@ pub fn spelled(identifier: &str, edition: Edition) -> String {
 }
 
 /// Three entries that a verifying registry tells apart, and the key that it needs for that.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trust {
     pub signed: Value,

@@ -3,6 +3,8 @@
 pub mod data;
 #[cfg(feature = "suite")]
 pub mod digest;
+#[cfg(feature = "suite")]
+mod domain;
 mod edition;
 pub mod fixtures;
 mod grade;
@@ -16,6 +18,8 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/names.rs"));
 }
 
+#[cfg(feature = "suite")]
+pub use domain::Domain;
 pub use edition::{Edition, Grammar};
 pub(crate) use generated::req;
 pub use generated::{Condition, REQUIREMENT_IDS};

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use crate::catalogue::{Edition, fixtures};
+use crate::catalogue::fixtures::{self, Trust};
+use crate::catalogue::{Domain, Edition};
 use crate::role::registry::seeding::{probes, trust};
 use crate::transport::console::print;
 
@@ -15,18 +16,22 @@ pub struct Args {
     #[arg(long)]
     vectors: bool,
     /// Add a signed, a tampered and a misaligned entry. The last makes the manifest invalid
-    #[arg(long, requires = "vectors")]
+    #[arg(long, requires = "vectors", conflicts_with = "domain")]
     untrusted: bool,
+    /// Put every publisher under this domain, for a registry that takes only verified ones
+    #[arg(long, value_name = "NAME")]
+    domain: Option<Domain>,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
+    let domain = &args.domain.clone().unwrap_or_default();
     let mut entries = if args.vectors {
-        probes::with_fixtures(fixtures::PRINTED_SEED, args.spec)?
+        probes::with_fixtures(fixtures::PRINTED_SEED, args.spec, domain)?
     } else {
-        fixtures::with_clusters(fixtures::PRINTED_SEED, args.spec)
+        domain.values(&fixtures::with_clusters(fixtures::PRINTED_SEED, args.spec))
     };
     if args.untrusted {
-        trust::add_entries(&mut entries, args.spec);
+        trust::add_entries(&mut entries, &Trust::load(args.spec));
     }
     print(&fixtures::manifest(&entries))?;
     Ok(0)

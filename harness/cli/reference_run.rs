@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::catalogue::Domain;
+use crate::catalogue::fixtures::Trust;
 use crate::mocks::peer::Peer;
 use crate::record::Record;
 use crate::reference::parser::Validator;
@@ -30,6 +32,8 @@ pub async fn judge_reference(
     let seeding = |holds, publisher: Option<FixturePublisher>| Seeding {
         holds,
         command: None,
+        cleanup: None,
+        domain: Some(Domain::default()),
         crawls: publisher.is_some(),
         untrusted: publisher.is_some(),
         publisher,
@@ -44,8 +48,8 @@ pub async fn judge_reference(
         });
         Some(seeding(None, Some(publisher)))
     } else if brings.contains(&Needs::Seeding) {
-        served.entries = probes::with_fixtures(run.plan.seed, served.edition)?;
-        trust::add_entries(&mut served.entries, served.edition);
+        served.entries = probes::with_fixtures(run.plan.seed, served.edition, &Domain::default())?;
+        trust::add_entries(&mut served.entries, &Trust::load(served.edition));
         Some(seeding(Some(served.entries.clone()), None))
     } else {
         None

@@ -12,6 +12,7 @@ use super::judging::Settings;
 use super::network::http_url;
 use super::wait::seconds;
 use super::write::write_file;
+use crate::catalogue::Domain;
 use crate::record::{REDACTED, Setting};
 use crate::role::registry::seeding::{FixturePublisher, Seeding};
 use crate::rules::json;
@@ -19,6 +20,7 @@ use crate::transport::console;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Known content", group(clap::ArgGroup::new("loading").args(["seed", "publish_listen"]).multiple(true)))]
+#[command(group(clap::ArgGroup::new("known").args(["holds", "seed", "publish_listen"]).multiple(true)))]
 pub struct SeedingArgs {
     /// The registry holds this manifest, perhaps among other entries
     #[arg(long, value_name = "FILE")]
@@ -26,6 +28,12 @@ pub struct SeedingArgs {
     /// Load the fixtures with this shell command. It gets ARD_FIXTURE_PATH and ARD_FIXTURE_URL
     #[arg(long, value_name = "CMD")]
     seed: Option<String>,
+    /// Take them out again with this shell command when the run ends, also on Ctrl-C
+    #[arg(long, value_name = "CMD", requires = "loading")]
+    unseed: Option<String>,
+    /// Put every publisher of the fixtures under this domain, whose entries the registry takes
+    #[arg(long, value_name = "NAME", requires = "known")]
+    domain: Option<Domain>,
     /// Publish the fixtures here, for the registry to crawl
     #[arg(long, value_name = "ADDR")]
     publish_listen: Option<SocketAddr>,
@@ -41,7 +49,7 @@ pub struct SeedingArgs {
     /// It is a verifying registry, so serving the misaligned entry fails. With --seed or --publish-listen, it implies --untrusted
     #[arg(long)]
     pub verifies: bool,
-    /// Wait this long for the --seed command, and then for the entries to show
+    /// Wait this long for the --seed command, then for the entries to show steadily, and for --unseed
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     seed_timeout: Duration,
 }
@@ -73,6 +81,8 @@ impl SeedingArgs {
         settings.add_path(Setting::Holds, &self.holds);
         // The command itself may hold a secret.
         settings.add(Setting::Seed, self.seed.iter().map(|_| REDACTED));
+        settings.add("unseed", self.unseed.iter().map(|_| REDACTED));
+        settings.add(Setting::Domain, &self.domain);
         settings.add(Setting::PublishUrl, crawled.map(|publisher| &publisher.url));
         settings.add(Setting::Verifies, self.verifies.then_some(""));
         let untrusted = self.untrusted || (self.verifies && self.holds.is_none());
@@ -81,6 +91,8 @@ impl SeedingArgs {
         Ok(Some(Seeding {
             holds,
             command: self.seed.clone(),
+            cleanup: self.unseed.clone(),
+            domain: self.domain.clone(),
             crawls: crawled.is_some(),
             untrusted,
             publisher,

@@ -72,7 +72,7 @@ pub type Logged = BTreeMap<String, Vec<String>>;
 
 named! {
     /// The settings that a replay or a report reads back. A run records others too.
-    Setting { CheckUrls = "check-urls", Document = "document", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
+    Setting { CheckUrls = "check-urls", Document = "document", Domain = "domain", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
 }
 
 named! {

@@ -96,6 +96,12 @@ impl Process {
         Ok(receive(&self.exited, timeout)?.unwrap_or(false))
     }
 
+    /// Whether it ends well and in time. Ctrl-C does not cut the wait short.
+    pub fn finish(&mut self, timeout: Duration) -> bool {
+        self.input = None;
+        self.exited.recv_timeout(timeout).unwrap_or(false)
+    }
+
     /// Like `wait`, for a child that is expected to be ending already.
     pub fn wait_briefly(&mut self) -> io::Result<ExitStatus> {
         self.wait(GRACE)

@@ -78,6 +78,8 @@ pub async fn run(
     let registry = Registry {
         base: &options.base,
         transport,
+        replay_log: &run.replay_log.clone(),
+        turns: &Default::default(),
     };
     let mut traffic = Traffic {
         run: &mut run,

@@ -17,6 +17,7 @@ pub const EXPLORE: Scope = &[Route::Explore];
 pub const LIST: Scope = &[Route::List];
 pub const RETRIEVE: Scope = &[Route::Retrieve];
 pub const QUERIES: Scope = &[Route::Search, Route::Explore];
+pub const EVERY: Scope = &[Route::Search, Route::Explore, Route::List];
 pub const PAGED: Scope = &[Route::Search, Route::List];
 
 pub enum Change {

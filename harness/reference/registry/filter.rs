@@ -71,6 +71,13 @@ impl<'a> Query<'a> {
         Ok(query)
     }
 
+    pub fn text_alone(&self) -> Self {
+        Self {
+            text: self.text,
+            ..Self::default()
+        }
+    }
+
     pub fn path(&self, key: &str) -> Path {
         // A full IRI has dots of its own (ruling A41).
         let mut segments = key.splitn(if key.contains("://") { 1 } else { usize::MAX }, '.');

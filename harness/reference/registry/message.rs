@@ -32,6 +32,8 @@ pub struct Request {
     pub user_agent: String,
     /// How many requests came before this one.
     pub turn: usize,
+    /// Under a ranking that varies, the draw of scores that it pages through.
+    pub snapshot: Option<usize>,
     /// The entries as they stood when the request arrived.
     pub held: Arc<Index>,
 }

@@ -19,6 +19,7 @@ mod retrieve;
 mod search;
 mod server;
 mod state;
+mod unsteady;
 mod value;
 mod variations;
 mod wrapper;

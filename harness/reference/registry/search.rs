@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ptr;
 
 use serde_json::{Value, json};
 
@@ -9,7 +10,7 @@ use super::filter::Query;
 use super::message::Request;
 use super::state::Registry;
 use super::value::{OrRefusal, set, string, text};
-use super::{federation, paging};
+use super::{federation, paging, unsteady};
 use crate::catalogue::Edition;
 use crate::catalogue::fixtures::spelled;
 
@@ -23,6 +24,14 @@ pub async fn answer(registry: &Registry, request: &Request) -> OrRefusal<Value> 
     }
 
     let mut matches = query.matches(&request.held, &registry.policy)?;
+    if let Some(snapshot) = request.snapshot {
+        let unfiltered = query
+            .text_alone()
+            .matches(&request.held, &registry.policy)?;
+        let kept: HashSet<_> = matches.iter().map(|it| ptr::from_ref(it.0)).collect();
+        matches = unsteady::top_k(unfiltered.into_iter(), snapshot);
+        matches.retain(|it| kept.contains(&ptr::from_ref(it.0)));
+    }
     if registry.policy.reverse_ties {
         matches.reverse();
     }

@@ -57,6 +57,7 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
         match &variation.way {
             _ if !variation.is_legal_in(options.edition) => {}
             Way::Wrap(change) => changes.push(change),
+            Way::Outside(change) => changes.insert(0, change),
             Way::Choose(choose) => choose(&mut policy),
         }
     }
@@ -124,6 +125,7 @@ async fn handle(
         )
         .into_owned(),
         turn: server.requests.fetch_add(1, Ordering::Relaxed),
+        snapshot: None,
         held: server.registry.held(),
     };
     let next = Next {

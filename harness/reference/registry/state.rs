@@ -1,6 +1,7 @@
 //! What a registry holds, and how it is set up.
 
 use std::sync::{Arc, PoisonError, RwLock};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -14,7 +15,15 @@ pub struct Registry {
     pub token: Option<String>,
     pub peers: Vec<String>,
     pub policy: Policy,
-    pub index: RwLock<Arc<Index>>,
+    pub index: RwLock<Holdings>,
+}
+
+#[derive(Default)]
+pub struct Holdings {
+    /// `None` until it first takes entries in.
+    now: Option<Arc<Index>>,
+    /// What it held before it last took some in, and when that was.
+    before: Option<(Arc<Index>, Instant)>,
 }
 
 /// Choices that ARD leaves to a registry and that cannot be made by rewriting a request or response.
@@ -43,10 +52,28 @@ impl Registry {
     /// Replaces the held entries. A request under way keeps those that it began with.
     pub fn hold(&self, entries: Vec<Value>) {
         let index = Arc::new(Index::new(entries, self.edition));
-        *self.index.write().unwrap_or_else(PoisonError::into_inner) = index;
+        let mut holdings = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        let replaced = holdings.now.replace(index);
+        holdings.before = replaced.map(|index| (index, Instant::now()));
+    }
+
+    pub fn add(&self, entry: Value) {
+        let mut holdings = self.index.write().unwrap_or_else(PoisonError::into_inner);
+        let held = holdings.now.iter().flat_map(|index| &index.entries);
+        let entries = held.map(|held| held.entry.clone()).chain([entry]).collect();
+        holdings.now = Some(Arc::new(Index::new(entries, self.edition)));
     }
 
     pub fn held(&self) -> Arc<Index> {
-        Arc::clone(&self.index.read().unwrap_or_else(PoisonError::into_inner))
+        self.held_before(Duration::ZERO)
+    }
+
+    /// What a replica holds that is this far behind.
+    pub fn held_before(&self, lag: Duration) -> Arc<Index> {
+        let holdings = self.index.read().unwrap_or_else(PoisonError::into_inner);
+        match &holdings.before {
+            Some((index, replaced)) if replaced.elapsed() < lag => Arc::clone(index),
+            _ => holdings.now.clone().unwrap_or_default(),
+        }
     }
 }

@@ -5,11 +5,11 @@
 use serde_json::{Value, json};
 
 use super::change::Change::{self, After, Around, Before, Each, Facet, Refuse, Reply};
-use super::change::{EXPLORE, LIST, PAGED, QUERIES, SEARCH, junk_token, oversize};
+use super::change::{EVERY, EXPLORE, LIST, PAGED, QUERIES, SEARCH, junk_token, oversize};
 use super::message::Request;
 use super::state::Policy;
 use super::value::{array, elements, keys, map, retain, set, take, text};
-use super::{paging, search};
+use super::{paging, search, unsteady};
 use crate::catalogue::{Edition, req};
 
 pub struct Variation {
@@ -22,6 +22,8 @@ pub struct Variation {
 
 pub(super) enum Way {
     Wrap(Change),
+    /// Wraps the faults too, as a gateway does.
+    Outside(Change),
     Choose(fn(&mut Policy)),
 }
 
@@ -83,7 +85,17 @@ static VARIATIONS: &[Variation] = variations! {
     "slow-indexing", "New entries show a quarter at a time, over most of a second":
         Choose(|policy| policy.slow_indexing = true);
     "unrelated-entries", "It holds 60 entries of other publishers too, on the fixtures' topic":
-        Wrap(Change::Intake(add_unrelated));
+        Wrap(Change::Intake(|entries| drop(entries.splice(..0, (0..60).map(unsteady::stranger)))));
+    "top-k", "Search takes the best 50 by a score that wobbles, filters them, and pages through that snapshot":
+        Outside(Around(SEARCH, unsteady::snapshots));
+    "lagging-replica", "One request in three goes to a replica that sees new entries 1.5 s late":
+        Outside(Around(EVERY, unsteady::lagging_replica));
+    "growing", "Every 40 requests, it takes in another publisher's entry on the fixtures' topic":
+        Outside(Around(EVERY, unsteady::growing));
+    "expiring-tokens", "A page token lasts under a second, and one request in 400 is told to wait for one":
+        Outside(Around(PAGED, unsteady::expiring_tokens));
+    "flaky-gateway", "One request in 40 gets a 502, 503 or 504, or a broken connection":
+        Outside(Around(EVERY, unsteady::flaky_gateway));
     "decimal-scores", "Scores are written like 80.0":
         Wrap(Each(SEARCH, |result| map(result, "score", |score| json!(score.as_f64()))));
     "foreign-source", "Results name another origin as their source":
@@ -170,18 +182,4 @@ fn has_unknown_member(request: &Request) -> bool {
         &request.body,
         &["query", "federation", "pageSize", "pageToken", "resultType"],
     ) || beyond(&request.body["query"], &["@context", "text", "filter"])
-}
-
-fn add_unrelated(entries: &mut Vec<Value>) {
-    let unrelated = (0..60).map(|number| {
-        json!({
-            "identifier": format!("urn:air:elsewhere-{}.example:almanac-{number}", number % 3),
-            "displayName": format!("Tide almanac {number}"),
-            "type": (["application/mcp-server-card+json", "application/agent-card+json"][number % 2]),
-            "url": format!("https://elsewhere.example/almanac-{number}.json"),
-            "representativeQueries": ["tide almanac", "fog and cargo news"],
-            "tags": ["beaches", "almanacs"],
-        })
-    });
-    entries.splice(..0, unrelated);
 }

@@ -1,6 +1,7 @@
 //! What a registry answered: one page, or all the pages of a walk.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -20,6 +21,7 @@ pub type ItemKey<'a> = [Option<&'a str>; 5];
 #[derive(Clone, Default)]
 pub struct Page {
     pub exchange: String,
+    pub received: Option<Instant>,
     /// Zero when the connection broke instead.
     pub status: u16,
     pub headers: Vec<Header>,

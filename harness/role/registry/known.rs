@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::catalogue::{Edition, fixtures};
+use crate::catalogue::{Domain, Edition, fixtures};
 
 pub struct Known {
     pub entries: Vec<Value>,
+    /// The domain of the fixtures among them.
+    pub domain: Domain,
     /// Whether every entry of our fixture manifest is among them.
     pub has_fixtures: bool,
     /// `None` for an identifier that stands there more than once.
@@ -25,14 +27,20 @@ impl Known {
             }
         }
         let mut known = Self {
+            domain: Domain::of(&entries),
             entries,
             has_fixtures: false,
             positions,
         };
         known.has_fixtures = fixtures::entries(edition)
             .iter()
-            .all(|entry| known.has(entry));
+            .all(|entry| known.has(&known.domain.value(entry)));
         known
+    }
+
+    pub fn has_identifier_of(&self, entry: &Value) -> bool {
+        let identifier = entry["identifier"].as_str();
+        identifier.is_some_and(|it| self.positions.contains_key(it))
     }
 
     /// Whether this very entry is known.

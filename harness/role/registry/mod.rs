@@ -47,7 +47,7 @@ use self::features::Seen;
 use self::model::BLANK;
 use self::scenario::Scenario;
 use self::seeding::Seeding;
-use self::session::{Registry, Session};
+use self::session::Registry;
 use self::survey::{Texts, survey};
 use self::target::Target;
 use self::traffic::Traffic;
@@ -109,26 +109,11 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let registry = Registry {
         base: &options.base,
         transport,
+        replay_log: &replay_log,
+        turns: &Default::default(),
     };
-    let mut session = Session::new(registry, &BLANK, "seeding", run.judgement());
-    let seeded = match seeding {
-        Some(seeding) => Some(seeding::seed(seeding, &mut run, &mut session).await?),
-        None => None,
-    };
-    let known = seeded.as_ref().and_then(|it| it.known.as_ref().ok());
-    run.keep(session.exchanges);
-    run.responses = session.responses;
-    let review = &RefCell::new(session.review);
+    let review = &RefCell::default();
     let (data, peer, concurrency) = (&options.data, options.peer.as_ref(), options.concurrency);
-    let has_fixtures = known.is_some_and(|known| known.has_fixtures);
-    let texts = Texts {
-        own: &options.queries,
-        of_vectors: golden::texts(&run, if has_fixtures { &data.golden } else { &[] }),
-    };
-    let asks_peer = peer_address.is_some()
-        && [generated::merged_case(), federation::union::whole_case()]
-            .iter()
-            .any(|it| run.will_run(it));
     let mut traffic = Traffic {
         run: &mut run,
         registry,
@@ -136,6 +121,20 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         review,
         concurrency,
     };
+    let seeded = match seeding {
+        Some(seeding) => Some(seeding::seed(seeding, &mut traffic).await?),
+        None => None,
+    };
+    let known = seeded.as_ref().and_then(|it| it.known.as_ref().ok());
+    let has_fixtures = known.is_some_and(|known| known.has_fixtures);
+    let texts = Texts {
+        own: &options.queries,
+        of_vectors: golden::texts(traffic.run, if has_fixtures { &data.golden } else { &[] }),
+    };
+    let asks_peer = peer_address.is_some()
+        && [generated::merged_case(), federation::union::whole_case()]
+            .iter()
+            .any(|it| traffic.run.will_run(it));
     let mut model = survey(&mut traffic, texts, known).await;
     if asks_peer && model.search.is_ok() {
         federation::union::study(&mut traffic, &mut model, peer).await;
@@ -143,7 +142,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     for line in model.observations() {
         run.observe(line);
     }
-    for case in seeding::ingestion_cases() {
+    for case in seeding::ingestion::cases() {
         let reason = "needs a crawl of our publisher: see --publish-listen";
         run.leave_out(&case, reason);
     }

@@ -3,7 +3,9 @@
 //! `pageSize` is only a ceiling, so a short page does not end a walk; a missing token does.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
+use tokio::sync::RwLock;
 use url::Url;
 
 use super::answer::{Answer, Item, Page, STUCK_PAGES};
@@ -14,13 +16,32 @@ use super::review::Review;
 use crate::record::{Exchange, FailureKind, Judgement, Stop};
 use crate::rules::json::MAX_DEPTH;
 use crate::rules::response::{self, Asked};
-use crate::transport::Transport;
+use crate::transport::{ReplayLog, Transport};
+
+/// A token that is older than this when it fails may have expired.
+const OLD_TOKEN: Duration = Duration::from_millis(250);
+/// A token that fails after we held it back for this long proves nothing.
+const LONG_WAIT: Duration = Duration::from_secs(1);
+/// How often a walk starts again.
+const RESTARTS: usize = 2;
 
 /// The registry under test.
 #[derive(Clone, Copy)]
 pub struct Registry<'a> {
     pub base: &'a Url,
     pub transport: &'a dyn Transport,
+    pub replay_log: &'a ReplayLog,
+    /// Each request shares this. A walk that starts again takes it alone, so that its tokens do not
+    /// queue behind other requests once more.
+    pub turns: &'a RwLock<()>,
+}
+
+/// Whether time can explain that a token did not work.
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+enum TokenAge {
+    Fresh,
+    Old,
+    HeldBack,
 }
 
 pub struct Session<'a> {
@@ -28,6 +49,7 @@ pub struct Session<'a> {
     model: &'a Model,
     name: String,
     sent: usize,
+    is_alone: bool,
     pub exchanges: Vec<Exchange>,
     /// What the response rules made of the traffic.
     pub responses: Judgement,
@@ -43,6 +65,7 @@ impl<'a> Session<'a> {
             review: Review::default(),
             name: name.to_owned(),
             sent: 0,
+            is_alone: false,
             exchanges: Vec::new(),
             responses,
         }
@@ -50,12 +73,7 @@ impl<'a> Session<'a> {
 
     /// Sends a call, and follows its tokens for at most `pages` pages.
     pub async fn walk(&mut self, call: Call, pages: usize) -> Result<Answer, Stop> {
-        let mut answer = Answer {
-            first: self.send(&call).await?,
-            call,
-            later: Vec::new(),
-            stuck: false,
-        };
+        let mut answer = self.begin(call).await?;
         self.follow(&mut answer, pages).await?;
         self.review.add(&answer, self.model);
         Ok(answer)
@@ -82,8 +100,47 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Follows an answer's tokens until it has at most `pages` pages.
+    /// Follows an answer's tokens until it has at most `pages` pages. A token may expire while we
+    /// wait, and the walk then starts again.
     pub async fn follow(&mut self, answer: &mut Answer, pages: usize) -> Result<(), Stop> {
+        if self.turn_pages(answer, pages, true).await? == TokenAge::Fresh {
+            return Ok(());
+        }
+        let _alone = self.registry.turns.write().await;
+        self.is_alone = true;
+        let walked = self.walk_again(answer, pages).await;
+        self.is_alone = false;
+        walked
+    }
+
+    async fn walk_again(&mut self, answer: &mut Answer, pages: usize) -> Result<(), Stop> {
+        for restart in 1..=RESTARTS {
+            *answer = self.begin(answer.call.clone()).await?.unobstructed()?;
+            if self.turn_pages(answer, pages, restart < RESTARTS).await? == TokenAge::Fresh {
+                return Ok(());
+            }
+        }
+        let reason = "a page token stopped working each time that we had to wait before using it";
+        Err(Stop::Inconclusive(reason.to_owned()))
+    }
+
+    async fn begin(&mut self, call: Call) -> Result<Answer, Stop> {
+        Ok(Answer {
+            first: self.send(&call).await?,
+            call,
+            later: Vec::new(),
+            stuck: false,
+        })
+    }
+
+    /// Stops at a token that may have expired, and gives its age. Only a wait of ours excuses one
+    /// on the last try, since a registry that is slow can have broken tokens too.
+    async fn turn_pages(
+        &mut self,
+        answer: &mut Answer,
+        pages: usize,
+        may_restart: bool,
+    ) -> Result<TokenAge, Stop> {
         let key = |item: Item<'_>| {
             let key = item.key().map(|term| term.map(str::to_owned));
             item.identifier().map(|_| key)
@@ -98,11 +155,34 @@ impl<'a> Session<'a> {
             page.unobstructed()?;
             let before = seen.len();
             seen.extend(page.items(answer.call.endpoint).filter_map(key));
+            // An expired token is refused, or it leads to the first page or to an empty one.
+            if seen.len() == before {
+                match self.age_of_token(answer.last()) {
+                    TokenAge::Fresh => {}
+                    TokenAge::Old if !may_restart => {}
+                    age => return Ok(age),
+                }
+            }
             stuck = if seen.len() == before { stuck + 1 } else { 0 };
             answer.stuck = stuck >= STUCK_PAGES && page.token().is_some();
             answer.later.push(page);
         }
-        Ok(())
+        Ok(TokenAge::Fresh)
+    }
+
+    /// The age that this page's token had in the request that was just answered.
+    fn age_of_token(&self, page: &Page) -> TokenAge {
+        let look = || {
+            let age = page.received.map(|at| at.elapsed()).unwrap_or_default();
+            let answering = self.exchanges.last().map_or(0, |it| it.millis);
+            match age.saturating_sub(Duration::from_millis(answering)) {
+                waited if waited >= LONG_WAIT => TokenAge::HeldBack,
+                _ if age >= OLD_TOKEN => TokenAge::Old,
+                _ => TokenAge::Fresh,
+            }
+        };
+        let name = format!("token-age/{}", self.name);
+        self.registry.replay_log.see(&name, look)
     }
 
     /// Keeps the requests that have just failed from counting towards giving up on the registry.
@@ -114,6 +194,10 @@ impl<'a> Session<'a> {
         self.sent += 1;
         let id = format!("{}#{}", self.name, self.sent);
         let request = call.request(self.registry.base);
+        let _turn = match self.is_alone {
+            true => None,
+            false => Some(self.registry.turns.read().await),
+        };
         let attempts = self.registry.transport.send(id, request, call.caller).await;
         for exchange in attempts.earlier {
             // Only the last attempt is the answer, but a 429 on the way has rules of its own.
@@ -149,6 +233,7 @@ impl<'a> Session<'a> {
 fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Stop> {
     let mut page = Page {
         exchange: exchange.id.clone(),
+        received: Some(Instant::now()),
         ..Page::default()
     };
     match exchange.answer() {

@@ -18,9 +18,20 @@ pub struct Traffic<'a> {
     pub concurrency: usize,
 }
 
-impl Traffic<'_> {
+impl<'a> Traffic<'a> {
     pub fn seed(&self) -> u64 {
         self.run.plan.seed
+    }
+
+    /// For requests that depend on each other's answers. Hand it to `keep` afterwards.
+    pub fn session(&self, name: &str) -> Session<'a> {
+        Session::new(self.registry, self.model, name, self.run.responses.fork())
+    }
+
+    pub fn keep(&mut self, session: Session<'_>) {
+        self.run.keep(session.exchanges);
+        self.run.responses.merge(session.responses);
+        self.review.borrow_mut().merge(session.review);
     }
 
     /// The exchanges are named `<name>/<number>`.
@@ -45,9 +56,7 @@ impl Traffic<'_> {
     ) -> Vec<T> {
         let keep = &keep;
         let jobs = groups.into_iter().enumerate().map(|(number, group)| {
-            let name = format!("{name}/{}", number + 1);
-            let responses = self.run.responses.fork();
-            let mut session = Session::new(self.registry, self.model, &name, responses);
+            let mut session = self.session(&format!("{name}/{}", number + 1));
             async move {
                 let mut kept = Vec::new();
                 for (call, pages) in group {
@@ -58,9 +67,7 @@ impl Traffic<'_> {
         });
         let mut all = Vec::new();
         for ((kept, session), _) in self.run.schedule(jobs, self.concurrency).await {
-            self.run.keep(session.exchanges);
-            self.run.responses.merge(session.responses);
-            self.review.borrow_mut().merge(session.review);
+            self.keep(session);
             all.extend(kept);
         }
         all

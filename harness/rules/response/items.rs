@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::elements;
-use crate::catalogue::fixtures::{CANARY, is_clustered};
+use crate::catalogue::fixtures::{CANARY, is_canary, is_clustered};
 use crate::catalogue::{Condition, Req, Severity};
 use crate::record::{Breach, Finding, Judgement};
 use crate::rules::{entry, urn};
@@ -71,7 +71,7 @@ pub fn each(
     for (pointer, item) in elements(body, member).filter(|(_, item)| item.is_object()) {
         let name = entry::name(item);
         // These are named after the run's seed.
-        let is_fresh = urn::publisher(name) == Some(CANARY) || is_clustered(name);
+        let is_fresh = is_canary(name) || is_clustered(name);
         found.set_subject(if is_fresh { CANARY } else { name });
         judge(item, &pointer, &mut found);
         count += 1;

@@ -29,6 +29,7 @@ mod mutants;
 mod network;
 mod ordinary;
 mod parser;
+mod production;
 mod publisher;
 mod publisher_flags;
 mod record;

@@ -77,6 +77,7 @@ impl Clean<'_> {
             via: false,
             user_agent: String::new(),
             turn: 0,
+            snapshot: None,
             held: self.registry.held(),
         }
     }

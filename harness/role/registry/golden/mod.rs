@@ -43,6 +43,7 @@ pub async fn play(run: &mut Run, target: Target<'_>, vectors: &[Vector]) {
         let held = cases.filter(|case| case.holds_in(edition));
         return held.for_each(|case| run.leave_out(&case, UNSEEDED));
     };
+    let vectors = &Vec::from_iter(vectors.iter().map(|it| it.under(&known.domain)));
     let shared = &Shared::fetch(run, target, known, vectors).await;
     let jobs = vectors.iter().map(|vector| {
         target.job(vector.case(), async move |session, trial| {

@@ -36,7 +36,8 @@ impl<'a> Shared<'a> {
         known: &Known,
         vectors: &[Vector],
     ) -> Self {
-        let fixtures = identifiers(target.edition);
+        let fixtures = identifiers(target.edition).into_iter();
+        let fixtures = fixtures.map(|name| known.domain.text(&name)).collect();
         let mut shared = Self {
             model: target.model,
             edition: target.edition,
@@ -123,6 +124,7 @@ fn own_publishers(known: &Known, fixtures: &HashSet<String>) -> HashSet<String> 
     let all = fixtures.iter().filter_map(|name| publisher(name));
     let mut own: HashSet<String> = all.collect();
     // A filter may take in subdomains (ruling A40).
-    own.retain(|own| own != SHARED_PUBLISHER && !others.iter().any(|other| other.contains(own)));
+    let shared = known.domain.text(SHARED_PUBLISHER);
+    own.retain(|own| *own != shared && !others.iter().any(|other| other.contains(own)));
     own
 }

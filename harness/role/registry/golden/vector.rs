@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::catalogue::{Edition, Editions, Req, fixtures};
+use crate::catalogue::{Domain, Edition, Editions, Req, fixtures};
 use crate::role::loader::{Loader, Syntax};
 use crate::role::registry::call::Call;
 use crate::rules::json;
@@ -89,6 +89,28 @@ pub fn identifiers(edition: Edition) -> HashSet<String> {
 }
 
 impl Vector {
+    /// The vector for fixtures that were published under this domain.
+    pub fn under(&self, domain: &Domain) -> Self {
+        let mut moved = self.clone();
+        for request in std::iter::once(&mut moved.request).chain(&mut moved.controls) {
+            let (Request::Search(members) | Request::Explore(members) | Request::List(members)) =
+                request;
+            *members = domain.value(members);
+        }
+        let expect = &mut moved.expect;
+        let names = expect.entries.iter_mut().flatten();
+        for name in names.chain(&mut expect.either).chain(&mut expect.order) {
+            *name = domain.text(name);
+        }
+        let facets = std::mem::take(&mut expect.facets).into_iter();
+        expect.facets.extend(facets.map(|(field, counts)| {
+            let counts = counts.into_iter();
+            let counts = counts.map(|(value, count)| (domain.text(&value), count));
+            (domain.text(&field), counts.collect())
+        }));
+        moved
+    }
+
     pub fn case(&self) -> Case {
         Case {
             id: self.id.clone(),

@@ -1,5 +1,7 @@
-//! `--seed CMD`: the operator's own way of loading the fixtures.
+//! `--seed CMD` and `--unseed CMD`: the operator's own way of loading the fixtures and taking them
+//! out again.
 
+use std::ffi::OsString;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -11,40 +13,51 @@ use crate::catalogue::{Edition, fixtures};
 use crate::transport::console;
 use crate::transport::process::Process;
 
-/// A command with its files. The files stay until this is dropped, since a registry may reread them.
-pub struct SeedCommand {
-    command: Command,
-    folder: tempfile::TempDir,
-    /// Kept, so that a server that the command left running lives as long as the run.
+/// The files that the commands read. They stay until this is dropped, since a registry may reread
+/// them. Dropping it runs `--unseed`, so that no way out of a run leaves the fixtures behind.
+pub struct Commands {
+    variables: Vec<(&'static str, OsString)>,
+    cleanup: Option<String>,
+    timeout: Duration,
+    /// Kept, so that a server that `--seed` left running lives as long as the run.
     process: Option<Process>,
+    _folder: tempfile::TempDir,
 }
 
-impl SeedCommand {
-    pub fn new(line: &str, publisher: &FixturePublisher, edition: Edition) -> Result<Self> {
+impl Commands {
+    pub fn new(
+        entries: &[Value],
+        publisher: &FixturePublisher,
+        edition: Edition,
+        cleanup: Option<String>,
+        timeout: Duration,
+    ) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let mut command = Command::new("sh");
-        command.args(["-c", line]);
-        command.env("ARD_FIXTURE_PATH", folder.path().join("ard.json"));
+        let path = folder.path().join("ard.json");
+        std::fs::write(&path, fixtures::manifest(entries))?;
         let manifest = publisher.url.join(&edition.traits().well_known_path)?;
-        command.env("ARD_FIXTURE_URL", manifest.as_str());
-        command.env("ARD_PUBLISHER_URL", publisher.url.as_str());
+        let mut variables = vec![
+            ("ARD_FIXTURE_PATH", path.into()),
+            ("ARD_FIXTURE_URL", manifest.as_str().into()),
+            ("ARD_PUBLISHER_URL", publisher.url.as_str().into()),
+        ];
         if let Some(authority) = &publisher.authority {
-            std::fs::write(folder.path().join("ca.pem"), authority.pem())?;
-            command.env("ARD_CA_FILE", folder.path().join("ca.pem"));
+            let path = folder.path().join("ca.pem");
+            std::fs::write(&path, authority.pem())?;
+            variables.push(("ARD_CA_FILE", path.into()));
         }
         Ok(Self {
-            command,
-            folder,
+            variables,
+            cleanup,
+            timeout,
             process: None,
+            _folder: folder,
         })
     }
 
-    pub fn run(&mut self, entries: &[Value], timeout: Duration) -> Result<()> {
-        let path = self.folder.path().join("ard.json");
-        std::fs::write(path, fixtures::manifest(entries))?;
-        let process = Process::start(&mut self.command, Stdio::null())?;
-        let process = self.process.insert(process);
-        let error = match tokio::task::block_in_place(|| process.wait_alone(timeout)) {
+    pub fn seed(&mut self, line: &str) -> Result<()> {
+        let process = self.process.insert(self.start(line)?);
+        let error = match tokio::task::block_in_place(|| process.wait_alone(self.timeout)) {
             Ok(true) => return Ok(()),
             Ok(false) => std::io::Error::other("it did not exit with 0"),
             Err(error) => error,
@@ -52,5 +65,30 @@ impl SeedCommand {
         // Its output could hold the operator's secrets, so it goes to them and not to a report.
         console::warn(&format!("--seed: {}", process.explain(&error)));
         bail!("the --seed command failed, or did not end within --seed-timeout")
+    }
+
+    fn unseed(&self, line: &str) -> std::io::Result<()> {
+        let mut process = self.start(line)?;
+        if tokio::task::block_in_place(|| process.finish(self.timeout)) {
+            return Ok(());
+        }
+        let error = std::io::Error::other("it failed, or did not end within --seed-timeout");
+        Err(process.explain(&error))
+    }
+
+    fn start(&self, line: &str) -> std::io::Result<Process> {
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).envs(self.variables.clone());
+        Process::start(&mut command, Stdio::null())
+    }
+}
+
+impl Drop for Commands {
+    fn drop(&mut self) {
+        if let Some(Err(error)) = self.cleanup.as_ref().map(|line| self.unseed(line)) {
+            console::warn(&format!(
+                "The registry may still hold the fixtures. --unseed: {error}"
+            ));
+        }
     }
 }

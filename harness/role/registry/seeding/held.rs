@@ -60,7 +60,9 @@ fn own_cases() -> [Case; 2] {
 
 pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
     let [faithful, twins] = own_cases();
-    let probes = probes::all(target.edition)?;
+    let domain = &target.known.map(|it| it.domain.clone()).unwrap_or_default();
+    let probes = &probes::under(target.edition, domain)?;
+    let control = &probes::control(target.edition, domain);
     let Some(known) = target.known else {
         for case in [&faithful, &twins] {
             run.leave_out(case, "needs known content: see --holds and --seed");
@@ -102,6 +104,9 @@ pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
     });
     let shown = &shown;
     let jobs = probes.iter().map(|probe| {
+        if probe.entries.is_empty() {
+            return Job::left_out(probe.case.clone(), "its entry does not fit under --domain");
+        }
         if !is_held(probe) {
             return Job::left_out(probe.case.clone(), NEEDS_PROBES);
         }
@@ -109,7 +114,7 @@ pub async fn play(run: &mut Run, target: Target<'_>) -> Result<()> {
             let shown = shown
                 .get()
                 .ok_or_else(|| Stop::Error("a request was lost".to_owned()))?;
-            one_probe(shown.as_ref().map_err(Stop::clone)?, probe, trial)
+            one_probe(shown.as_ref().map_err(Stop::clone)?, probe, control, trial)
         });
         job.in_stage(1)
     });
@@ -161,9 +166,13 @@ fn compare(entry: &Value, shown: &Shown<'_>, trial: &mut Trial) {
     }
 }
 
-fn one_probe(shown: &Shown<'_>, probe: &SeededProbe, trial: &mut Trial) -> Result<(), Stop> {
-    let control = probes::control(trial.judgement.edition());
-    let has_control = !shown.get(&control).is_empty();
+fn one_probe(
+    shown: &Shown<'_>,
+    probe: &SeededProbe,
+    control: &Value,
+    trial: &mut Trial,
+) -> Result<(), Stop> {
+    let has_control = !shown.get(control).is_empty();
     for entry in &probe.entries {
         let identifier = entry["identifier"].as_str().unwrap_or_default();
         match (shown.get(entry), shown.respelled(identifier)) {

@@ -2,11 +2,13 @@
 
 mod command;
 pub mod held;
+pub mod ingestion;
 pub mod probes;
 mod publisher;
 mod sample;
 mod sentinel;
 mod shown;
+mod signed;
 pub mod trust;
 
 use std::time::{Duration, Instant};
@@ -14,23 +16,29 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::Value;
 
-use self::command::SeedCommand;
+use self::command::Commands;
+use self::ingestion::{OTHER_DOMAIN, Source};
 pub use self::publisher::FixturePublisher;
 use self::publisher::{Canaries, PAGE};
 use self::sentinel::{Deadline, Presence};
 use super::known::Known;
 use super::queries;
 use super::session::Session;
-use crate::catalogue::{Edition, fixtures, req};
+use super::traffic::Traffic;
+use crate::catalogue::{Domain, Edition, fixtures};
 use crate::mocks::site::Site;
-use crate::record::{Breach, Stop, quote};
-use crate::runner::{Case, Run, Trial};
+use crate::record::{Stop, quote};
+use crate::runner::{Case, Run};
 
 #[derive(Default)]
 pub struct Seeding {
     /// The entries that the operator says the registry holds. `None` seeds our fixtures and probes.
     pub holds: Option<Vec<Value>>,
     pub command: Option<String>,
+    /// The command that takes the entries out again.
+    pub cleanup: Option<String>,
+    /// A domain whose entries the registry takes, if the operator named one.
+    pub domain: Option<Domain>,
     pub publisher: Option<FixturePublisher>,
     /// Whether the registry itself was pointed at our publisher. Only that can prove ingestion.
     pub crawls: bool,
@@ -45,112 +53,154 @@ pub struct Seeded {
     /// `Err` when the known entries were not seen.
     pub known: Result<Known, Stop>,
     _site: Option<Site>,
-    _command: Option<SeedCommand>,
+    _commands: Option<Commands>,
 }
 
 pub fn cases() -> Result<Vec<Case>> {
-    Ok([&ingestion_cases()[..], &held::cases()?, &trust::cases()].concat())
+    Ok([&ingestion::cases()[..], &held::cases()?, &trust::cases()].concat())
 }
 
-pub fn ingestion_cases() -> [Case; 2] {
-    [
-        Case::new(
-            "ingest/well-known",
-            "Pointed at a publisher, it serves the entries of the well-known file.",
-            req!("ingest.manifests"),
-        ),
-        Case::new(
-            "ingest/in-page",
-            "Pointed at a page, it serves the entry embedded there.",
-            req!("ingest.in-page"),
-        ),
-    ]
-}
-
-pub async fn seed(seeding: Seeding, run: &mut Run, session: &mut Session<'_>) -> Result<Seeded> {
-    let edition = run.plan.edition;
-    let replay_log = &run.replay_log.clone();
-    let is_loaded = seeding.holds.is_some();
-    let mut entries = match seeding.holds {
-        Some(holds) => replay_log.see("seeding/holds", || holds),
-        None => probes::with_fixtures(run.plan.seed, edition)?,
-    };
+pub async fn seed(seeding: Seeding, traffic: &mut Traffic<'_>) -> Result<Seeded> {
+    let (edition, seed) = (traffic.run.plan.edition, traffic.seed());
+    let replay_log = traffic.registry.replay_log;
+    let holds = seeding.holds;
+    let holds = holds.map(|holds| replay_log.see("seeding/holds", || holds));
+    let is_loaded = holds.is_some();
+    let of_holds = holds
+        .as_deref()
+        .map(Domain::of)
+        .filter(|it| !it.is_default());
+    let named = seeding.domain.or(of_holds);
+    let domain = &named.clone().unwrap_or_default();
+    let mut entries = holds.map_or_else(|| probes::with_fixtures(seed, edition, domain), Ok)?;
+    let mut trust = signed::under(edition, domain)?;
     if seeding.untrusted {
-        trust::add_entries(&mut entries, edition);
+        trust = replay_log.see("seeding/trust", || trust);
+        trust::add_entries(&mut entries, &trust);
     }
-    let canaries = Canaries::new(&queries::made_up(!run.plan.seed), edition);
-    if seeding.crawls {
-        fixtures::insert(&mut entries, [canaries.in_manifest.clone()]);
-    }
-    let (mut command, mut site) = (None, None);
+    // The sentinel may be left from an earlier run, so only a canary shows that this load is in.
+    let canaries = Canaries::new(&queries::made_up(!seed), edition, domain);
+    let canary = (seeding.crawls || !is_loaded).then_some(&canaries.in_manifest);
+    fixtures::insert(&mut entries, canary.cloned());
+
+    let (mut commands, mut site) = (None, None);
     if let Some(publisher) = seeding.publisher {
-        let prepare = |line: String| SeedCommand::new(&line, &publisher, edition);
-        command = seeding.command.map(prepare).transpose()?;
-        site = Some(publisher.publish(&entries, &canaries.in_page, edition)?);
+        let (cleanup, timeout) = (seeding.cleanup, seeding.timeout);
+        commands = Some(Commands::new(
+            &entries, &publisher, edition, cleanup, timeout,
+        )?);
+        site = Some(publisher.publish(&entries, &canaries.in_page, &trust, edition)?);
     }
     let failure = replay_log.see("seeding/failure", || {
-        let ended = command.as_mut()?.run(&entries, seeding.timeout);
+        let ended = commands.as_mut()?.seed(seeding.command.as_ref()?);
         ended.err().map(|error| error.to_string())
     });
+    let was_fetched = |path: &str| {
+        let look = || site.as_ref().is_some_and(|site| site.was_fetched(path));
+        replay_log.see(&format!("seeding/fetched{path}"), look)
+    };
     let deadline = Deadline {
         at: Instant::now() + seeding.timeout,
-        may_restart: site.is_some(),
+        is_loading: replay_log.see("seeding/loading", || site.is_some()),
         replay_log,
     };
-    let canary = match failure {
-        Some(failure) => Err(Stop::Blocked(failure)),
-        None if seeding.crawls => {
-            sentinel::wait_for(&canaries.in_manifest, session, deadline).await
-        }
-        None => Ok(Presence::Shown),
-    };
-    let shown = match (&canary, entries.last()) {
-        (Ok(Presence::Shown), Some(last)) => sentinel::wait_for(last, session, deadline).await,
-        _ => canary.clone().map(|_| Presence::NotFound),
-    };
+    let advice = || advice(edition, named.is_some(), was_fetched);
 
-    if seeding.crawls {
-        let was_fetched = |path: &str| {
-            let look = || site.as_ref().is_some_and(|site| site.was_fetched(path));
-            replay_log.see(&format!("seeding/fetched{path}"), look)
-        };
-        let [manifest_case, page_case] = ingestion_cases();
-        let path = edition.traits().well_known_path.as_str();
-        let source = (path, &canaries.in_manifest);
-        conclude(run, &manifest_case, was_fetched(path), source, canary);
-        if page_case.holds_in(edition) {
-            let fetched = was_fetched(PAGE);
-            let in_page = match fetched {
-                true => sentinel::wait_for(&canaries.in_page, session, deadline).await,
-                false => Ok(Presence::NotFound),
-            };
-            conclude(run, &page_case, fetched, (PAGE, &canaries.in_page), in_page);
-        }
-    }
-    let known = match shown {
+    let mut session = traffic.session("seeding");
+    let canary_shown = match (failure, canary) {
+        (Some(failure), _) => Err(Stop::Blocked(format!("{failure}{}", advice()))),
+        (None, Some(canary)) => sentinel::wait_for(canary, &mut session, deadline).await,
+        (None, None) => Ok(Presence::Shown),
+    };
+    let shown = match (&canary_shown, entries.last()) {
+        (Ok(Presence::Shown), Some(last)) => sentinel::wait_for(last, &mut session, deadline).await,
+        _ => canary_shown.clone().map(|_| Presence::NotFound),
+    };
+    let settled = match shown {
         Ok(Presence::Shown) => {
+            let marks = canary.into_iter().chain(entries.last());
+            let marks = Vec::from_iter(marks.filter(|it| has_own_query(it, &entries)));
             let name = entries.first().and_then(|it| it["displayName"].as_str());
-            let settled =
-                sentinel::settle(name.unwrap_or(fixtures::PROBE_WORD), session, deadline).await;
-            match settled {
-                Ok(()) if is_loaded => as_loaded(entries, edition, session, run).await,
-                settled => settled.map(|()| Known::new(entries, edition)),
+            let name = name.unwrap_or(fixtures::PROBE_WORD);
+            match sentinel::until_steady(&marks, traffic, deadline).await {
+                Ok(()) => sentinel::settle(name, &mut session, deadline).await,
+                unsteady => unsteady,
             }
         }
         Ok(_) => Err(Stop::Blocked(format!(
-            "the known entries, which end with {}, did not show within --seed-timeout",
-            quote(&entries.last().map(|entry| &entry["identifier"]))
+            "the known entries, which end with {}, did not show within --seed-timeout{}",
+            quote(&entries.last().map(|entry| &entry["identifier"])),
+            if deadline.is_loading {
+                advice()
+            } else {
+                String::new()
+            },
         ))),
         Err(stop) => Err(stop),
     };
+
+    if seeding.crawls {
+        let path = edition.traits().well_known_path.as_str();
+        let mut sources = vec![Source {
+            path,
+            entry: &canaries.in_manifest,
+            fetched: was_fetched(path),
+            shown: canary_shown,
+        }];
+        let cases = ingestion::cases();
+        if cases[1].holds_in(edition) {
+            let (entry, fetched) = (&canaries.in_page, was_fetched(PAGE));
+            let shown = match fetched {
+                true => sentinel::wait_for(entry, &mut session, deadline).await,
+                false => Ok(Presence::NotFound),
+            };
+            sources.push(Source {
+                path: PAGE,
+                entry,
+                fetched,
+                shown,
+            });
+        }
+        let is_shown = |source: &Source<'_>| matches!(source.shown, Ok(Presence::Shown));
+        let takes_names = named.is_some() || sources.iter().any(is_shown);
+        for (case, source) in cases.iter().zip(sources) {
+            ingestion::conclude(traffic.run, case, source, takes_names);
+        }
+    }
+    let known = match settled {
+        Ok(()) if is_loaded => as_loaded(entries, edition, &mut session, traffic.run).await,
+        settled => settled.map(|()| Known::new(entries, edition)),
+    };
+    traffic.keep(session);
     if let Err(stop) = &known {
-        run.gap(stop.reason());
+        traffic.run.gap(stop.reason());
     }
     Ok(Seeded {
         known,
         _site: site,
-        _command: command,
+        _commands: commands,
     })
+}
+
+/// An entry that shares its query with others may be in one top-k and not in the next.
+fn has_own_query(entry: &Value, entries: &[Value]) -> bool {
+    let query = |entry: &'_ Value| entry["representativeQueries"][0].clone();
+    let own = query(entry);
+    own.is_null() || entries.iter().filter(|it| query(it) == own).count() == 1
+}
+
+/// What may have kept a registry from taking the entries, as the end of a sentence.
+fn advice(edition: Edition, has_domain: bool, was_fetched: impl Fn(&str) -> bool) -> String {
+    let path = |edition: Edition| edition.traits().well_known_path.as_str();
+    let other = Edition::all().filter(|it| path(*it) != path(edition));
+    match other.filter(|it| was_fetched(path(*it))).last() {
+        Some(other) if !was_fetched(path(edition)) => format!(
+            "; it asked for {} alone, so try --spec {other}",
+            path(other)
+        ),
+        _ if has_domain => "; if the registry follows another edition, pass --spec".to_owned(),
+        _ => format!("; {OTHER_DOMAIN}, and if it follows another edition, pass --spec"),
+    }
 }
 
 /// An operator may print the fixtures for each run, and yet have loaded them when they had no
@@ -161,7 +211,7 @@ async fn as_loaded(
     session: &mut Session<'_>,
     run: &mut Run,
 ) -> Result<Known, Stop> {
-    let printed = fixtures::clusters(fixtures::PRINTED_SEED, edition);
+    let printed = Domain::of(&entries).values(&fixtures::clusters(fixtures::PRINTED_SEED, edition));
     let first = printed.first().filter(|first| entries.contains(first));
     if let Some(text) = first.and_then(|it| it["representativeQueries"][0].as_str()) {
         let answer = session.walk(sentinel::search(text), 1).await?;
@@ -174,40 +224,4 @@ async fn as_loaded(
         }
     }
     Ok(Known::new(entries, edition))
-}
-
-/// A source that was never fetched proves nothing: nobody may have told the registry of it.
-fn conclude(
-    run: &mut Run,
-    case: &Case,
-    fetched: bool,
-    (path, entry): (&str, &Value),
-    shown: Result<Presence, Stop>,
-) {
-    let mut trial = Trial::new(run.judgement());
-    trial.stop = match shown {
-        Err(stop) => Some(stop),
-        Ok(_) if !fetched => Some(Stop::Inconclusive(format!(
-            "nothing fetched {path} from our publisher; point the registry at it"
-        ))),
-        Ok(Presence::NotFound) => Some(Stop::Inconclusive(format!(
-            "{path} was fetched and no search found its entry, but only List can show that it is absent"
-        ))),
-        Ok(Presence::OutOfReach) => Some(sentinel::out_of_reach(entry)),
-        Ok(presence) => {
-            let name = quote(&entry["identifier"]);
-            let message = format!("{path} was fetched, but {name} did not show in time");
-            let hint = "index what you crawl; if that is slow, raise --seed-timeout";
-            for &requirement in &case.requirements {
-                trial.judgement.saw(requirement);
-                if presence == Presence::Absent {
-                    trial
-                        .judgement
-                        .breach(Breach::new(requirement, "", &message).hint(hint));
-                }
-            }
-            None
-        }
-    };
-    run.conclude(case, trial, Duration::ZERO);
 }

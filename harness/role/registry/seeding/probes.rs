@@ -9,12 +9,13 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::catalogue::fixtures::{self, PROBE_WORD, spelled};
-use crate::catalogue::{Edition, Req, Role, Severity, req};
+use crate::catalogue::{Domain, Edition, Req, Role, Severity, req};
 use crate::role::parser::{self, Expect, Vector};
 use crate::rules::{json, urn};
 use crate::runner::Case;
 use crate::transport::adapter::Operation;
 use crate::transport::lock;
+use crate::validate;
 
 /// A vector that holds one of these is not seeded: a registry may follow or flatten a catalog or
 /// a registry entry, and not every store can hold a NUL.
@@ -25,6 +26,7 @@ const UNFIT: [&str; 4] = [
     "\\u0000",
 ];
 
+#[derive(Clone)]
 pub struct SeededProbe {
     pub case: Case,
     /// The requirement that a registry breaks by dropping one of the entries.
@@ -33,8 +35,8 @@ pub struct SeededProbe {
 }
 
 /// The plainest entry. Where it is missing too, a dropped probe says nothing about its form.
-pub fn control(edition: Edition) -> Value {
-    named("plain", edition)
+pub fn control(edition: Edition, domain: &Domain) -> Value {
+    domain.value(&named("plain", edition))
 }
 
 fn named(name: &str, edition: Edition) -> Value {
@@ -43,14 +45,31 @@ fn named(name: &str, edition: Edition) -> Value {
 }
 
 /// The fixtures with the seed's clusters and every probe among them.
-pub fn with_fixtures(seed: u64, edition: Edition) -> Result<Vec<Value>> {
-    let mut entries = fixtures::with_clusters(seed, edition);
-    let probed = all(edition)?.iter().flat_map(|probe| probe.entries.clone());
-    fixtures::insert(
-        &mut entries,
-        std::iter::once(control(edition)).chain(probed),
-    );
+pub fn with_fixtures(seed: u64, edition: Edition, domain: &Domain) -> Result<Vec<Value>> {
+    let mut entries = domain.values(&fixtures::with_clusters(seed, edition));
+    let probed = under(edition, domain)?
+        .into_iter()
+        .flat_map(|it| it.entries);
+    let control = std::iter::once(control(edition, domain));
+    fixtures::insert(&mut entries, control.chain(probed));
     Ok(entries)
+}
+
+/// The probes with their entries under this domain. One whose point is its publisher's length
+/// does not fit there, and has no entries.
+pub fn under(edition: Edition, domain: &Domain) -> Result<Vec<SeededProbe>> {
+    let is_valid = |entry: &Value| {
+        let report = validate::entry(entry.to_string().as_bytes(), edition);
+        let mut findings = report.findings.iter();
+        findings.all(|finding| finding.severity < Severity::Warn)
+    };
+    let mut probes = all(edition)?.to_vec();
+    for probe in probes.iter_mut().filter(|_| !domain.is_default()) {
+        let moved = domain.values(&probe.entries);
+        let fits = moved.iter().all(is_valid) || !probe.entries.iter().all(is_valid);
+        probe.entries = if fits { moved } else { Vec::new() };
+    }
+    Ok(probes)
 }
 
 /// The probes of an edition. They are made once, when they are first asked for.

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::probes;
 use crate::catalogue::fixtures::Trust;
-use crate::catalogue::{Edition, fixtures};
+use crate::catalogue::{Domain, Edition, fixtures};
 use crate::mocks::authority::Authority;
 use crate::mocks::site::{Resource, Site};
 use crate::rules::context::BASE_URL;
@@ -32,11 +32,12 @@ pub struct Canaries {
 }
 
 impl Canaries {
-    pub fn new(word: &str, edition: Edition) -> Self {
-        let mut in_page = canary(&format!("{word}p"), edition);
+    pub fn new(word: &str, edition: Edition, domain: &Domain) -> Self {
+        let canary = |suffix| domain.value(&canary(&format!("{word}{suffix}"), edition));
+        let mut in_page = canary("p");
         in_page["@context"] = json!(BASE_URL);
         Self {
-            in_manifest: canary(&format!("{word}m"), edition),
+            in_manifest: canary("m"),
             in_page,
         }
     }
@@ -61,7 +62,13 @@ impl FixturePublisher {
     }
 
     /// Serves `entries` as the manifest, and `in_page` in the page.
-    pub fn publish(self, entries: &[Value], in_page: &Value, edition: Edition) -> Result<Site> {
+    pub fn publish(
+        self,
+        entries: &[Value],
+        in_page: &Value,
+        trust: &Trust,
+        edition: Edition,
+    ) -> Result<Site> {
         let html = format!(
             "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<title>ARD fixtures</title>\n\
              <script type=\"application/ld+json\">{in_page}</script>\n</head>\n<body></body>\n</html>\n"
@@ -73,10 +80,7 @@ impl FixturePublisher {
             ),
             (
                 Trust::DID_PATH.to_owned(),
-                Resource::new(
-                    "application/json",
-                    Trust::load(edition).did_document.to_string(),
-                ),
+                Resource::new("application/json", trust.did_document.to_string()),
             ),
             (
                 PAGE.to_owned(),
@@ -99,7 +103,7 @@ impl FixturePublisher {
 
 fn canary(word: &str, edition: Edition) -> Value {
     let mut entry = probes::entry(&fixtures::spelled(
-        &format!("urn:air:canary.example:{word}"),
+        &format!("urn:air:{}:ard-canary-{word}", fixtures::CANARY),
         edition,
     ));
     entry["displayName"] = json!(format!("Canary {word}"));

@@ -10,12 +10,18 @@ use crate::record::{Stop, quote};
 use crate::role::registry::answer::Answer;
 use crate::role::registry::call::Call;
 use crate::role::registry::session::Session;
+use crate::role::registry::traffic::Traffic;
 use crate::transport::ReplayLog;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// A ranking that varies never gives one answer twice, so this many of one length are enough.
 const CALM_ROUNDS: usize = 5;
+/// How many answers in a row have to show an entry. One replica in five that lacks it goes unseen
+/// in one run of 7,000.
+const STEADY_ANSWERS: usize = 40;
+/// How many of them are asked for at a time, so that each of our connections is tried.
+const BURST: usize = 8;
 /// How far List is followed in search of an entry.
 pub const LIST_PAGES: usize = 60;
 /// How far it is followed when nothing else has found the entry.
@@ -27,7 +33,7 @@ pub const MOST_LIST_PAGES: usize = 300;
 pub struct Deadline<'a> {
     pub at: Instant,
     /// Whether the entries are being loaded, which may take the registry off its port.
-    pub may_restart: bool,
+    pub is_loading: bool,
     pub replay_log: &'a ReplayLog,
 }
 
@@ -40,8 +46,7 @@ impl Deadline<'_> {
     /// Whether the last request failed as it may while the registry takes the entries in.
     fn tolerates_outage(self, session: &Session<'_>) -> bool {
         let last = session.exchanges.last().filter(|last| last.is_outage());
-        let may_restart = || self.replay_log.see("seeding/restart", || self.may_restart);
-        let tolerated = last.is_some_and(|last| last.response.is_some() || may_restart());
+        let tolerated = last.is_some_and(|last| last.response.is_some() || self.is_loading);
         if tolerated {
             session.forgive();
         }
@@ -73,15 +78,13 @@ pub async fn wait_for(
     session: &mut Session<'_>,
     deadline: Deadline<'_>,
 ) -> Result<Presence, Stop> {
-    let name = &entry["identifier"];
     let mut pause = FIRST_PAUSE;
     loop {
         let last = deadline.has_passed();
-        let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
-        let texts = texts.into_iter().filter_map(Value::as_str);
-        let mut calls: Vec<(Call, usize)> = texts.map(|text| (search(text), 1)).collect();
+        let mut calls = Vec::from_iter(searches(entry).map(|call| (call, 1)));
         // Search need not find an entry at all (ruling A42), so only List can show that it is absent.
-        if last || pause == FIRST_PAUSE {
+        // A search index often fills after the store behind List, so a load gets all its time first.
+        if last || pause == FIRST_PAUSE && !deadline.is_loading {
             let pages = if last { MOST_LIST_PAGES } else { LIST_PAGES };
             calls.push((Call::whole_list(), pages));
         }
@@ -95,7 +98,7 @@ pub async fn wait_for(
             if let Some(obstacle) = answer.first.obstacle().filter(|_| pages == 1) {
                 return Err(obstacle);
             }
-            if answer.items().any(|it| it.value["identifier"] == *name) {
+            if has(&answer, entry) {
                 return Ok(Presence::Shown);
             }
             if pages > 1 && answer.ended() {
@@ -109,6 +112,52 @@ pub async fn wait_for(
         }
         deadline.back_off(&mut pause).await;
     }
+}
+
+/// Replicas may lag, so waits until every answer has these entries, which have shown once.
+///
+/// A search that never finds its entry is no sign of lag (ruling A42), and is left out.
+pub async fn until_steady(
+    marks: &[&Value],
+    traffic: &mut Traffic<'_>,
+    deadline: Deadline<'_>,
+) -> Result<(), Stop> {
+    let own_search = |entry| Some((entry, searches(entry).next()?));
+    let marks = Vec::from_iter(marks.iter().copied().filter_map(own_search));
+    let mut has_shown = vec![false; marks.len()];
+    let (mut calm, mut pause) = (0, FIRST_PAUSE);
+    for round in 1.. {
+        let burst = || marks.iter().enumerate().cycle().take(BURST);
+        let calls = burst().map(|(_, (_, call))| call.clone()).collect();
+        let answers = traffic
+            .ask(&format!("seeding/steady/{round}"), calls, 1)
+            .await;
+        let mut missed = Vec::new();
+        for ((number, (entry, _)), answer) in burst().zip(answers) {
+            match answer.and_then(Answer::unobstructed) {
+                Ok(answer) if has(&answer, entry) => has_shown[number] = true,
+                Ok(_) => missed.push(number),
+                // What keeps the registry from answering is the survey's business.
+                Err(_) => {}
+            }
+        }
+        let Some(&lagging) = missed.iter().find(|number| has_shown[**number]) else {
+            calm += BURST;
+            if calm >= STEADY_ANSWERS {
+                break;
+            }
+            continue;
+        };
+        if deadline.has_passed() {
+            return Err(Stop::Blocked(format!(
+                "one search finds {} only some of the time; if a replica lags, raise --seed-timeout",
+                quote(&marks[lagging].0["identifier"])
+            )));
+        }
+        calm = 0;
+        deadline.back_off(&mut pause).await;
+    }
+    Ok(())
 }
 
 /// An index need not fill in order, so wait until one text gives the same answer twice.
@@ -148,6 +197,16 @@ async fn when_up(
         }
         deadline.back_off(&mut pause).await;
     }
+}
+
+fn searches(entry: &Value) -> impl Iterator<Item = Call> {
+    let texts = [&entry["representativeQueries"][0], &entry["displayName"]];
+    texts.into_iter().filter_map(Value::as_str).map(search)
+}
+
+fn has(answer: &Answer, entry: &Value) -> bool {
+    let mut items = answer.items();
+    items.any(|it| it.value["identifier"] == entry["identifier"])
 }
 
 pub fn search(text: &str) -> Call {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::probes;
 use super::shown::{Shown, gather};
+use super::{probes, signed};
 use crate::catalogue::fixtures::{self, Trust};
-use crate::catalogue::{Condition, Edition, Req, req};
+use crate::catalogue::{Condition, Domain, Req, req};
 use crate::record::{Stop, quote};
 use crate::role::registry::answer::Item;
 use crate::role::registry::assertion::Assertion;
@@ -18,7 +18,7 @@ use crate::runner::{Case, Job, Run, Trial};
 const MISALIGNED: Req = req!("trust.reject-misaligned");
 const VERIFIES: Req = req!("trust.registry-verifies");
 
-type Judge = fn(&Trust, &Shown<'_>, &mut Trial) -> Result<String, Stop>;
+type Judge = fn(&Trust, &Domain, &Shown<'_>, &mut Trial) -> Result<String, Stop>;
 
 pub fn cases() -> [Case; 2] {
     [
@@ -36,15 +36,18 @@ pub fn cases() -> [Case; 2] {
 }
 
 /// Puts the three entries before the sentinel.
-pub fn add_entries(entries: &mut Vec<Value>, edition: Edition) {
-    let trust = Trust::load(edition);
+pub fn add_entries(entries: &mut Vec<Value>, trust: &Trust) {
+    let trust = trust.clone();
     fixtures::insert(entries, [trust.signed, trust.tampered, trust.misaligned]);
 }
 
 /// `verifies` is whether the operator says that the registry verifies signatures.
 pub async fn play(run: &mut Run, target: Target<'_>, verifies: bool) {
-    let trust = &Trust::load(target.edition);
-    let is_seeded = |known: &Known| known.has(&trust.misaligned) && known.has(&trust.tampered);
+    let domain = &target.known.map(|it| it.domain.clone()).unwrap_or_default();
+    let trust = &signed::moved(target.edition, domain);
+    let is_seeded = |known: &Known| {
+        known.has_identifier_of(&trust.misaligned) && known.has_identifier_of(&trust.tampered)
+    };
     let job = |(case, judge): (Case, Judge)| {
         if !target.known.is_some_and(is_seeded) {
             let reason = "needs a misaligned and a tampered entry to be seeded: see --untrusted";
@@ -55,7 +58,7 @@ pub async fn play(run: &mut Run, target: Target<'_>, verifies: bool) {
                 trial.judgement = trial.judgement.fork().under(Condition::NotVerifying);
             }
             let answers = gather(target.model, session, true).await?;
-            let what = judge(trust, &Shown::of(&answers), trial)?;
+            let what = judge(trust, domain, &Shown::of(&answers), trial)?;
             trial.observation = Some(format!("The registry {what}."));
             Ok(())
         })
@@ -65,9 +68,14 @@ pub async fn play(run: &mut Run, target: Target<'_>, verifies: bool) {
         .await;
 }
 
-fn misaligned(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<String, Stop> {
+fn misaligned(
+    trust: &Trust,
+    domain: &Domain,
+    shown: &Shown<'_>,
+    trial: &mut Trial,
+) -> Result<String, Stop> {
     let Some(item) = shown.get(&trust.misaligned).first() else {
-        shown.proves_absence_beside(&probes::control(trial.judgement.edition()))?;
+        shown.proves_absence_beside(&probes::control(trial.judgement.edition(), domain))?;
         trial.judgement.saw(MISALIGNED);
         return Ok("dropped the misaligned entry".to_owned());
     };
@@ -78,12 +86,17 @@ fn misaligned(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<Str
     Ok("serves the misaligned entry".to_owned())
 }
 
-fn tampered(trust: &Trust, shown: &Shown<'_>, trial: &mut Trial) -> Result<String, Stop> {
+fn tampered(
+    trust: &Trust,
+    domain: &Domain,
+    shown: &Shown<'_>,
+    trial: &mut Trial,
+) -> Result<String, Stop> {
     let (good, bad) = (shown.get(&trust.signed), shown.get(&trust.tampered));
     if good.is_empty() {
         let reason = format!(
             "the well-signed entry is not served; can the registry fetch {}?",
-            Trust::DID_URL
+            domain.text(Trust::DID_URL)
         );
         return Err(Stop::Inconclusive(reason));
     }
