@@ -19,6 +19,16 @@ need() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${2:-$1}" >/dev/null
 }
 
+# Debian's package starts a public server on port 80, unless policy-rc.d forbids it with 101.
+need_nginx() {
+  local policy=0
+  export PATH=$PATH:/usr/sbin
+  command -v nginx >/dev/null && return
+  policy-rc.d nginx start 2>/dev/null || policy=$?
+  ((policy == 101)) || die "Install nginx and run this again: installing it here would start its service."
+  need nginx nginx-light
+}
+
 # Prints the path of a Python 3.13, which the other implementations need.
 python313() {
   local found

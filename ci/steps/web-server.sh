@@ -4,14 +4,8 @@
 source "$(dirname "$0")/../lib/tools.sh"
 
 ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
-export PATH=$PATH:/usr/sbin no_proxy='*'
-# Debian's package starts a public server on port 80, unless policy-rc.d forbids it with 101.
-if ! command -v nginx >/dev/null; then
-  policy=0
-  policy-rc.d nginx start 2>/dev/null || policy=$?
-  ((policy == 101)) || die "Install nginx and run this again: installing it here would start its service."
-fi
-need nginx nginx-light
+export no_proxy='*'
+need_nginx
 need curl
 need jq
 cargo build --locked --quiet
