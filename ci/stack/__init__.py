@@ -1,0 +1,1 @@
+"""An ARD registry on a production stack. See README.md."""
