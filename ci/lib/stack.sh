@@ -21,7 +21,7 @@ done
 started=()
 stop_started() {
   kill "${started[@]}" 2>/dev/null || true
-  wait "${started[@]}" || true
+  wait "${started[@]}" 2>/dev/null || true
 }
 
 # start_stack FOLDER [FLAG...]: sets folder, url and admin. Call it in a subshell, with which the stack ends.

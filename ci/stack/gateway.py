@@ -84,7 +84,7 @@ def configure(settings: Settings, port: int, replicas: list[int]) -> None:
         "tls": "" if settings.plain else TLS,
         "temp": " ".join(f"{name}_temp_path temp;" for name in temporary),
         "rate": settings.rate or 1,
-        "limit": "limit_req zone=clients burst=20 nodelay;" if settings.rate else "",
+        "limit": "limit_req zone=clients burst=10 nodelay;" if settings.rate else "",
         "mishaps": " ".join(
             f"{settings.flaky / 4:.2f}% {status};" for status in statuses
         ),
