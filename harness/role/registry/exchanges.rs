@@ -191,12 +191,19 @@ impl Inquiry<'_, '_> {
 
     /// Whether the registry still holds what the answer was judged against.
     async fn is_unchanged(&mut self, answer: &Answer, pages: usize) -> Result<bool, Stop> {
-        let Some(matches) = Evidence::of(answer, self.model).matches else {
+        // Any entry that arrives changes a total, and a whole walk is judged against itself.
+        let is_total = self.rule == Rule::Total;
+        let matches = Evidence::of(answer, self.model).matches;
+        let Some(matches) = matches.filter(|_| !(is_total && answer.ended())) else {
             let again = self.session.walk(answer.call.clone(), pages).await?;
             return Ok(again.fingerprint() == answer.fingerprint());
         };
         let (call, pages) = (matches.answer.call.clone(), matches.answer.pages().count());
-        Ok(matches.still_hold(&self.session.walk(call, pages).await?, answer))
+        let again = self.session.walk(call, pages).await?;
+        Ok(match is_total {
+            true => again.fingerprint() == matches.answer.fingerprint(),
+            false => matches.still_hold(&again, answer),
+        })
     }
 
     fn record(&mut self, call: &Call, exchange: &str, assertion: Assertion) {

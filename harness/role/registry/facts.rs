@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::ensure;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use super::answer::{Answer, Item};
@@ -137,9 +139,16 @@ impl Facts<'_> {
                 fits_list_filter(text) && text.is_ascii() && text.len() <= LONGEST_VALUE
             })
         };
+        // A query that many entries share may find the others first, in a top-k that is full.
         let with_queries = || {
-            let has_queries = |entry: &&Value| entry["representativeQueries"][0].is_string();
-            index.entries().find(has_queries)
+            let mut users: HashMap<&str, usize> = HashMap::new();
+            for query in index.entries().flat_map(queries::representative) {
+                *users.entry(query).or_default() += 1;
+            }
+            let sharers = |entry| Some(users[queries::representative(entry).next()?]);
+            let entries = index.entries().filter_map(|it| Some((it, sharers(it)?)));
+            let rarest = entries.min_by_key(|(it, sharers)| (!index.is_vouched_for(it), *sharers));
+            rarest.map(|(entry, _)| entry)
         };
         // What a search returned, since a registry may rightly have dropped a seeded entry.
         let found = || {

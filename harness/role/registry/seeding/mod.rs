@@ -116,6 +116,8 @@ pub async fn seed(seeding: Seeding, traffic: &mut Traffic<'_>) -> Result<Seeded>
         (Ok(Presence::Shown), Some(last)) => sentinel::wait_for(last, &mut session, deadline).await,
         _ => canary_shown.clone().map(|_| Presence::NotFound),
     };
+    traffic.keep(session);
+    let mut session = traffic.session("seeding/settling");
     let settled = match shown {
         Ok(Presence::Shown) => {
             let marks = canary.into_iter().chain(entries.last());

@@ -45,3 +45,28 @@ pub fn under(edition: Edition, domain: &Domain) -> Result<Trust> {
     }
     Ok(trust)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+    use crate::record::TrustStatus;
+    use crate::rules::trust::signature::{Scheme, Sources, verify};
+
+    #[test]
+    fn the_twins_are_signed_for_the_domain() {
+        let trust = under(Edition::default(), &"acme.test".parse().unwrap()).unwrap();
+        let url = "https://vectors.acme.test/.well-known/did.json".to_owned();
+        let key = trust.did_document.to_string().into_bytes();
+        let sources = Sources {
+            now: time::OffsetDateTime::now_utc(),
+            documents: &HashMap::from([(url, key.into())]),
+            svid: None,
+            bundle: None,
+        };
+        let statuses = [trust.signed, trust.tampered]
+            .map(|entry| verify(&entry.to_string(), Scheme::ManifestSubject, &sources).status);
+        assert_eq!(statuses, [TrustStatus::Verified, TrustStatus::Invalid]);
+    }
+}
