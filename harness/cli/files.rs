@@ -123,7 +123,7 @@ fn paths(given: &ArgMatches, id: &str) -> Vec<PathBuf> {
             let named = texts.map(|text| if text == "-" { "/dev/stdin" } else { text });
             named.map(PathBuf::from).collect()
         }
-        "command" | "wrapper" | "seed" => {
+        "command" | "header_command" | "wrapper" | "seed" => {
             let ends_word = |it: char| it.is_whitespace() || "'\"=@;|&()<>".contains(it);
             let words = texts.flat_map(|text| text.split(['\'', '"']).chain(text.split(ends_word)));
             words.flat_map(files_meant_by).collect()

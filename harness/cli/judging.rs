@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher as _, RandomState};
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
 use super::output::Output;
+use super::progress;
 use super::write::{all_of, check_path, write_json};
 use crate::audit::baseline::Baseline;
 use crate::catalogue::{Edition, data};
@@ -82,7 +81,7 @@ impl Judging {
             seed: self.rng_seed.unwrap_or_else(random_seed),
             started_at: OffsetDateTime::now_utc(),
             settings: settings.0,
-            progress: progress()?,
+            progress: progress::bar()?,
         }))
     }
 
@@ -138,14 +137,4 @@ impl Settings {
     pub fn add_path(&mut self, flag: impl ToString, path: &Option<PathBuf>) {
         self.add(flag, path.iter().map(|path| path.display()));
     }
-}
-
-/// Drawn on standard error, and only when that is a terminal.
-fn progress() -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{spinner} {pos}/{len} {elapsed}")?;
-    let bar = ProgressBar::new(0).with_style(style);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
-    }
-    Ok(bar)
 }

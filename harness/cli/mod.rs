@@ -18,6 +18,7 @@ mod mutants;
 mod network;
 mod output;
 mod parser;
+mod progress;
 mod publisher;
 mod reference;
 mod reference_run;
@@ -143,6 +144,11 @@ fn run(line: &mut Vec<OsString>) -> Result<u8> {
     }
     note_commands(given);
     files::note_arguments(given)?;
+    let serves = matches!(
+        cli.command,
+        Command::Reference(_) | Command::Site(_) | Command::Adapter(_)
+    );
+    let _progress = (!serves).then(progress::log);
     // Each thread that allocates reserves address space, and two keep up with any target.
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.worker_threads(2).enable_all().build()?;
@@ -155,7 +161,11 @@ fn note_commands(given: &ArgMatches) {
     if let Some(command) = words("command") {
         secrets::known().add_command(command.map(String::as_str));
     }
-    for line in ["wrapper", "seed"].into_iter().filter_map(words).flatten() {
+    for line in ["header_command", "wrapper", "seed"]
+        .into_iter()
+        .filter_map(words)
+        .flatten()
+    {
         secrets::known().add_shell_line(line);
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use reqwest::Certificate;
 use url::Url;
 
 use super::judging::Settings;
@@ -13,8 +12,11 @@ use super::wait::seconds;
 use super::write::read_file;
 use crate::record::{Request, Setting};
 use crate::runner::Run;
-use crate::transport::{Credentials, HttpOptions, MAX_REDIRECTS, Quota};
-use crate::transport::{console, interrupt, startup};
+use crate::transport::tls::{self, Certificate};
+use crate::transport::{
+    Credentials, HeaderCommand, HttpOptions, MAX_REDIRECTS, Proxies, Quota, Rate,
+};
+use crate::transport::{console, header_lines, interrupt, startup};
 
 /// Holds headers, one a line, so that a secret need not stand on a command line.
 const HEADERS_VARIABLE: &str = "ARD_HEADERS";
@@ -32,13 +34,30 @@ pub struct Network {
     /// Read headers from a file, one a line
     #[arg(long, value_name = "FILE")]
     header_file: Vec<PathBuf>,
-    /// Also trust the certificate authorities in this PEM file
+    /// Send the headers that this prints, one a line. It is run by sh, and again after a 401 or 403
+    #[arg(long, value_name = "COMMAND", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    header_command: Option<String>,
+    /// Also trust the certificate authorities, or the self-signed certificate, in this PEM file
     #[arg(long, value_name = "FILE")]
     ca_cert: Vec<PathBuf>,
+    /// Offer the client certificate in this PEM file to the target's origin. The file may hold its
+    /// chain and its key
+    #[arg(long, value_name = "FILE")]
+    client_cert: Option<PathBuf>,
+    /// The PEM private key of --client-cert
+    #[arg(long, value_name = "FILE", requires = "client_cert")]
+    client_key: Option<PathBuf>,
+    /// Go through this proxy, or through none if it is empty [default: https_proxy, http_proxy or
+    /// ALL_PROXY, except for loopback]
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
+    /// Start at most this many requests a second, such as 10 or 0.5
+    #[arg(long, value_name = "N", value_parser = rate)]
+    pub rate: Option<f64>,
     /// Give up on a request after this long
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
-    /// Sit out a Retry-After of at most this long
+    /// Let a request wait out a rate limit for this long
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     max_wait: Duration,
     /// Follow at most this many redirects of one request
@@ -80,6 +99,20 @@ impl Network {
         for url in targets {
             credentials.name_target(url)?;
         }
+        let command = |line| Arc::new(HeaderCommand::new(line, self.timeout));
+        credentials.command = self.header_command.clone().map(command);
+        if let Some(path) = &self.client_cert {
+            let key = self.client_key.as_deref().map(read_file).transpose()?;
+            let identity = tls::identity(&read_file(path)?, key.as_deref())?;
+            credentials.identity = Some(Arc::new(identity));
+        }
+        let proxies = Proxies::new(self.proxy.as_deref(), |name| std::env::var(name).ok());
+        let proxies = proxies.map_err(anyhow::Error::msg)?;
+        // The record says only that there was a command, since it may hold a secret.
+        settings.add("header-command", self.header_command.iter().map(|_| ""));
+        settings.add_path("client-cert", &self.client_cert);
+        settings.add("proxy", proxies.explicit());
+        settings.add("rate", self.rate);
         settings.add(Setting::Header, credentials.names());
         settings.add("ca-cert", self.ca_cert.iter().map(|path| path.display()));
         settings.add("timeout", [self.timeout.as_secs_f64()]);
@@ -95,16 +128,28 @@ impl Network {
             credentials,
             authorities: read_authorities(&self.ca_cert)?,
             resolve: Vec::new(),
+            proxies,
             timeout: self.timeout,
             max_wait: self.max_wait,
             max_body: bytes(max_mebibytes),
             max_redirects: self.max_redirects,
             quota: Arc::new(Quota::new(bytes(memory), self.max_time)),
+            rate: Arc::new(self.rate.map(Rate::per_second).unwrap_or_default()),
         })
     }
 
-    /// The run goes ahead even if the server never comes up, so that its record shows the failure.
+    /// Waits for the server, and then for the header command.
     pub async fn until_up(&self, run: &mut Run, http: &HttpOptions, probes: &[Request]) {
+        self.wait_for_server(run, http, probes).await;
+        if self.header_command.is_some() && !probes.is_empty() {
+            http.credentials.prepare().await;
+            let names = Some(http.credentials.names()).filter(|names| !names.is_empty());
+            (run.plan.settings).extend(names.map(|names| (Setting::Header.to_string(), names)));
+        }
+    }
+
+    /// The run goes ahead even if the server never comes up, so that its record shows the failure.
+    async fn wait_for_server(&self, run: &mut Run, http: &HttpOptions, probes: &[Request]) {
         let Some(limit) = self.wait.filter(|limit| !limit.is_zero()) else {
             return;
         };
@@ -121,7 +166,7 @@ impl Network {
 pub fn read_authorities(paths: &[PathBuf]) -> Result<Vec<Certificate>> {
     let mut authorities = Vec::new();
     for path in paths {
-        let found = Certificate::from_pem_bundle(&read_file(path)?).unwrap_or_default();
+        let found = tls::certificates(&read_file(path)?);
         let name = path.display();
         ensure!(!found.is_empty(), "{name} holds no PEM certificate");
         authorities.extend(found);
@@ -130,14 +175,21 @@ pub fn read_authorities(paths: &[PathBuf]) -> Result<Vec<Certificate>> {
 }
 
 fn add_lines(credentials: &mut Credentials, text: &str, source: &str) -> Result<()> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let lines = text.split(['\r', '\n']).map(str::trim).zip(1..);
-    for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
+    for (line, number) in header_lines(text) {
         credentials
             .add_header(line)
             .with_context(|| format!("{source}, line {number}"))?;
     }
     Ok(())
+}
+
+fn rate(text: &str) -> Result<f64> {
+    let rate: f64 = text.parse()?;
+    ensure!(
+        rate.is_finite() && rate >= 0.0001,
+        "give a number of requests a second, from 0.0001 up"
+    );
+    Ok(rate)
 }
 
 /// The error never repeats the text, since a URL may hold a secret.

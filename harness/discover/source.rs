@@ -170,7 +170,9 @@ impl Outcome {
             Ok(200 | 203) => Self::Read,
             // Neither 202, which a bot filter gives to its challenge, nor 206 is the whole document.
             Ok(status) if is_blocked(status) || matches!(status, 202 | 206) => {
-                Self::Blocked(format!("status {status}"))
+                // A 403 is often a bot filter's, or a bucket's word for a missing file.
+                let advice = if status == 403 { "" } else { exchange.advice() };
+                Self::Blocked(format!("status {status}{advice}"))
             }
             Ok(status @ (204 | 404 | 410)) => Self::Absent(format!("status {status}")),
             Ok(status) => Self::Unclear(format!("status {status}")),

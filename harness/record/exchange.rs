@@ -80,6 +80,12 @@ impl Exchange {
         }
     }
 
+    /// What helps against the answer's status, in words that follow it.
+    pub fn advice(&self) -> &'static str {
+        let status = self.response.as_ref().map_or(0, |it| it.status);
+        Response::advice(status, self.request.has_credentials())
+    }
+
     /// Whether nothing was there to answer, as while a server starts. A port forwarder then
     /// accepts and drops, and a gateway answers in the server's place.
     pub fn is_outage(&self) -> bool {
@@ -100,6 +106,11 @@ impl Exchange {
 }
 
 impl Request {
+    /// Whether it carried a header of the user's that could let it in.
+    pub fn has_credentials(&self) -> bool {
+        self.headers.iter().any(|(_, value)| value == REDACTED)
+    }
+
     pub fn get(url: &str) -> Self {
         Self {
             method: "GET".to_owned(),
@@ -129,6 +140,19 @@ impl Response {
     pub const DENIALS: [u16; 3] = [401, 403, 407];
     /// The statuses with which a gateway answers for a server that it cannot reach.
     pub const UNAVAILABLE: [u16; 3] = [502, 503, 504];
+
+    /// What helps against a status that keeps us out, in words that follow it.
+    pub fn advice(status: u16, has_credentials: bool) -> &'static str {
+        match status {
+            401 | 403 if has_credentials => {
+                ": the credentials were refused or have expired; --header-command can renew them"
+            }
+            401 | 403 => ": pass credentials with --header",
+            407 => ": a proxy wants a login; name it with --proxy",
+            429 => ": throttled; slow down with --rate, or raise --max-wait",
+            _ => "",
+        }
+    }
 
     pub fn header(&self, name: &str) -> Option<&str> {
         debug_assert!(Self::HEADERS.contains(&name), "{name} is never kept");

@@ -189,7 +189,7 @@ async fn fetch(
     let mut attempts = transport
         .send(id, Request::get(url.as_str()), Caller::User)
         .await;
-    let fetched = attempts.last.document();
+    let fetched = (attempts.last.document()).map_err(|why| why + attempts.last.advice());
     attempts.earlier.push(attempts.last);
     run.keep(attempts.earlier);
     fetched

@@ -1,9 +1,9 @@
 //! Admits public addresses only, so that a public site cannot send us inside.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use url::Url;
+use url::{Host, Url};
 
 use crate::rules::address::{is_public, names_private_address};
 
@@ -38,6 +38,38 @@ impl Resolve for PublicOnly {
             }
             Ok(Box::new(public.into_iter()) as Addrs)
         })
+    }
+}
+
+/// Admits a host that a proxy is to resolve. The proxy may take any of its addresses.
+pub(super) async fn vouch(url: &Url) -> Result<(), String> {
+    let (host, found) = (url.host_str().unwrap_or_default(), addresses(url).await);
+    if found.is_empty() {
+        return Err(format!(
+            "{host} does not resolve here, so through the proxy it could be a private address"
+        ));
+    }
+    match found.into_iter().all(is_public) {
+        true => Ok(()),
+        false => Err(format!("{host} has a private address")),
+    }
+}
+
+/// The same doubt the other way: a host that only the proxy can resolve may be anyone's.
+pub(super) async fn may_be_public(url: &Url) -> bool {
+    let found = addresses(url).await;
+    found.is_empty() || found.into_iter().any(is_public)
+}
+
+async fn addresses(url: &Url) -> Vec<IpAddr> {
+    match url.host() {
+        Some(Host::Ipv4(address)) => vec![address.into()],
+        Some(Host::Ipv6(address)) => vec![address.into()],
+        Some(Host::Domain(name)) => {
+            let found = tokio::net::lookup_host((name, 0)).await;
+            found.into_iter().flatten().map(|it| it.ip()).collect()
+        }
+        None => Vec::new(),
     }
 }
 

@@ -1,18 +1,26 @@
-//! The user's headers, and where they may go.
+//! The user's headers and client certificate, and where they may go.
+
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use rustls::sign::CertifiedKey;
 use url::Url;
 
+use super::header_command::HeaderCommand;
 use super::secrets;
 use crate::record::{Header, REDACTED};
 
 #[derive(Clone, Default)]
 pub struct Credentials {
     headers: HeaderMap,
+    /// What it prints replaces any other header of that name.
+    pub command: Option<Arc<HeaderCommand>>,
+    /// It goes with every caller's requests, since without it none would reach the registry.
+    pub identity: Option<Arc<CertifiedKey>>,
     /// What the user named, each with the login that its URL held.
     targets: Vec<(Url, Option<HeaderValue>)>,
 }
@@ -59,11 +67,30 @@ impl Credentials {
     /// Whether any header could be what lets us in.
     pub fn may_authenticate(&self) -> bool {
         self.headers.keys().any(|name| !is_plain(name.as_str()))
+            || self.command.is_some()
             || self.targets.iter().any(|(_, login)| login.is_some())
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &HeaderName> {
-        self.headers.keys()
+    pub fn names(&self) -> Vec<String> {
+        let mut headers = self.headers.clone();
+        headers.extend(self.printed());
+        headers.keys().map(ToString::to_string).collect()
+    }
+
+    /// Runs the header command for the first time. A failure shows in the requests that need it.
+    pub async fn prepare(&self) {
+        if let Some(command) = &self.command {
+            command.prepare(false).await;
+        }
+    }
+
+    fn printed(&self) -> HeaderMap {
+        (self.command.as_ref().map(|it| it.headers())).unwrap_or_default()
+    }
+
+    /// Whether the user named this URL's origin.
+    pub(super) fn is_for(&self, url: &Url) -> bool {
+        (self.targets.iter()).any(|(it, _)| it.origin() == url.origin())
     }
 
     /// The headers for a request to `url`: none, unless the user named its origin.
@@ -76,13 +103,16 @@ impl Credentials {
         };
         let mut headers = self.headers.clone();
         headers.extend(login.clone().map(|login| (AUTHORIZATION, login)));
+        headers.extend(self.printed());
         headers
     }
 
     /// The same headers as a record shows them.
     pub(super) fn shown_for(&self, url: &Url) -> Vec<Header> {
+        let printed = self.printed();
         let show = |(name, value): (&HeaderName, &HeaderValue)| {
-            let plain = value.to_str().ok().filter(|_| is_plain(name.as_str()));
+            let is_shown = is_plain(name.as_str()) && !printed.contains_key(name);
+            let plain = value.to_str().ok().filter(|_| is_shown);
             (name.to_string(), plain.unwrap_or(REDACTED).to_owned())
         };
         self.headers_for(url).iter().map(show).collect()

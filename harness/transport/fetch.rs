@@ -25,7 +25,7 @@ struct Once(Http);
 impl Transport for Once {
     fn send(&self, id: String, request: Request, caller: Caller) -> BoxFuture<'_, Attempts> {
         async move {
-            let last = self.0.attempt(&id, &request, caller).await;
+            let last = self.0.once(&id, &request, caller).await;
             let earlier = Vec::new();
             Attempts { earlier, last }
         }

@@ -1,15 +1,19 @@
 //! Reaches the thing under test.
 
+pub mod activity;
 pub mod adapter;
 mod address;
 mod coding;
 pub mod console;
 mod credentials;
 mod fetch;
+mod header_command;
 mod http;
 pub mod interrupt;
+mod pace;
 mod playback;
 pub mod process;
+mod proxy;
 mod quota;
 mod replay_log;
 mod retain;
@@ -24,8 +28,11 @@ use futures_util::future::BoxFuture;
 
 pub use credentials::Credentials;
 pub use fetch::Fetcher;
+pub use header_command::{HeaderCommand, header_lines};
 pub use http::{Http, HttpOptions, MAX_REDIRECTS};
+pub use pace::Rate;
 pub use playback::Playback;
+pub use proxy::Proxies;
 pub use quota::Quota;
 pub use replay_log::ReplayLog;
 
@@ -51,7 +58,7 @@ pub enum Caller {
     Anonymous,
 }
 
-/// A request is sent again after a `Retry-After`, a dropped connection, or a 502, 503 or 504.
+/// A request is sent again after a rate limit, an outage, or a refusal of headers that can be renewed.
 pub struct Attempts {
     pub earlier: Vec<Exchange>,
     pub last: Exchange,

@@ -7,7 +7,7 @@ use futures_util::FutureExt as _;
 use futures_util::future::{BoxFuture, ready};
 
 use super::{Attempts, Caller, Transport, lock};
-use crate::record::{Exchange, Failure, FailureKind, Header, Request};
+use crate::record::{Exchange, Failure, FailureKind, Header, REDACTED, Request};
 
 pub struct Playback {
     /// The names of the user's headers, which the record has and the role code knows nothing of.
@@ -41,8 +41,13 @@ impl Playback {
     }
 
     fn is_same(&self, ours: &Request, recorded: &Request, caller: Caller) -> bool {
+        // A header command may print other names than it did when the settings were noted.
+        let is_hidden = |name| (recorded.headers.iter()).any(|it| it.0 == name && it.1 == REDACTED);
         let is_ours = |(name, _): &&Header| {
-            caller == Caller::Anonymous || !(name == "authorization" || self.users.contains(name))
+            caller == Caller::Anonymous
+                || !(name == "authorization"
+                    || self.users.contains(name)
+                    || is_hidden(name.clone()))
         };
         let headers = ours.headers.iter().filter(is_ours);
         (&ours.method, &ours.url, &ours.body) == (&recorded.method, &recorded.url, &recorded.body)

@@ -106,11 +106,16 @@ impl Process {
         lock(&self.stderr).clear();
     }
 
-    /// Ends it, and adds the end of its standard error to what went wrong.
-    pub fn explain(&mut self, error: &io::Error) -> io::Error {
+    /// Ends it, and gives the end of its standard error.
+    pub fn last_words(&mut self) -> Vec<u8> {
         let _ = self.end();
         let _ = self.stderr_closed.recv_timeout(GRACE);
-        let tail = lock(&self.stderr);
+        lock(&self.stderr).clone()
+    }
+
+    /// Ends it, and adds the end of its standard error to what went wrong.
+    pub fn explain(&mut self, error: &io::Error) -> io::Error {
+        let tail = self.last_words();
         let message = match String::from_utf8_lossy(uncut(&tail)).trim() {
             "" if tail.len() > STDERR_BYTES => {
                 format!("{error}; its standard error ends in a word of over {STDERR_BYTES} bytes")

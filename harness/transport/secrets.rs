@@ -102,6 +102,21 @@ impl Secrets {
         }
     }
 
+    /// Notes a header that a command printed, which is secret whatever its name.
+    pub fn add_printed_header(&mut self, name: &str, value: &str) {
+        self.add_header(name, value);
+        if value.len() >= SHORTEST && !name.ends_with("authorization") {
+            self.add(CREDENTIAL, value);
+        }
+    }
+
+    /// Notes the rest of what such a command printed. We never show it, but a target might.
+    pub fn add_output(&mut self, text: &str) {
+        for word in text.split(|it: char| it.is_whitespace() || "'\",:;=".contains(it)) {
+            self.add("", word);
+        }
+    }
+
     /// Notes the login, query and fragment of a URL as it was typed, with or without its scheme.
     pub fn add_url(&mut self, url: &str) {
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy();

@@ -25,12 +25,12 @@ pub async fn wait(
         quota: Arc::new(Quota::unlimited()),
         ..options.clone()
     };
-    let http = Http::confined(options, Duration::ZERO);
+    let http = Http::confined(options);
     let mut cause = "no answer".to_owned();
     let polling = async {
         for probe in probes {
             let mut pause = FIRST_PAUSE;
-            while let Some(sign) = still_starting(http.attempt("", probe, Caller::User).await) {
+            while let Some(sign) = still_starting(http.once("", probe, Caller::User).await) {
                 cause = sign;
                 tokio::time::sleep(pause).await;
                 pause = LONGEST_PAUSE.min(pause * 2);

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use reqwest::Certificate;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,7 +15,7 @@ use crate::role::trust::{TrustInputs, Verifier};
 use crate::rules::context::BASE_URL;
 use crate::rules::trust::signature::Scheme;
 use crate::runner::Run;
-use crate::transport::{Http, HttpOptions};
+use crate::transport::{Http, HttpOptions, tls};
 
 const HOST: &str = "site.test";
 
@@ -52,7 +51,7 @@ pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
     let authority = Authority::new()?;
     let staged = sites::stage(&site, HOST, &authority).await?;
     let http = Http::new(HttpOptions {
-        authorities: vec![Certificate::from_pem(authority.pem().as_bytes())?],
+        authorities: tls::certificates(authority.pem().as_bytes()),
         resolve: vec![(HOST.to_owned(), staged.address)],
         ..HttpOptions::default()
     });

@@ -1,7 +1,5 @@
 //! `fuzz registry URL`
 
-use std::time::Duration;
-
 use anyhow::{Result, ensure};
 use url::Url;
 
@@ -16,32 +14,31 @@ use crate::report::curl;
 use crate::transport::{Http, secrets};
 
 /// Requests a second, off loopback.
-const REMOTE_RATE: u32 = 5;
+const REMOTE_RATE: f64 = 5.0;
 /// --max-memory and --max-time hold for each so many requests, since old answers are let go.
 const RENEWAL: usize = 128;
 
 #[derive(clap::Args)]
 // Every hang costs the whole timeout, and shrinking one takes several.
 #[command(mut_arg("timeout", |timeout| timeout.default_value("10")))]
+#[command(mut_arg("rate", |rate| rate
+    .help("Start at most this many requests a second [default: 5, or no limit on loopback]")))]
 pub struct Args {
     #[command(flatten)]
     target: Target,
     /// Fuzz a registry that is not on loopback. It has to be yours: fuzzing can bring it down
     #[arg(long)]
     allow_remote: bool,
-    /// Start at most this many requests a second [default: 5, or no limit on loopback]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    rate: Option<u32>,
     #[command(flatten)]
     campaign: Campaign,
     #[command(flatten)]
     network: Network,
 }
 
-pub async fn run(args: Args) -> Result<u8> {
-    let rate = admit(&http_url(&args.target.url)?, args.allow_remote, args.rate)?;
-    let (base, mut http, mut settings) = args.target.read(&args.network)?;
-    settings.add("rate", rate);
+pub async fn run(mut args: Args) -> Result<u8> {
+    let url = http_url(&args.target.url)?;
+    args.network.rate = admit(&url, args.allow_remote, args.network.rate)?;
+    let (base, mut http, settings) = args.target.read(&args.network)?;
     http.quota = http.quota.renewed(RENEWAL).into();
     let (mut run, budget) = args.campaign.start(settings)?;
     let probes = [wait::search(&base)];
@@ -53,15 +50,16 @@ pub async fn run(args: Args) -> Result<u8> {
         budget,
         secrets: secrets::known().redactor(),
     };
-    let gap = rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
-    let (mut record, scripts) = registry::run(run, &options, &Http::confined(http, gap)).await;
+    let (mut record, scripts) = registry::run(run, &options, &Http::confined(http)).await;
+    // A header command may have printed more secrets by now.
+    let secrets = secrets::known().redactor();
     let finds = &args.campaign.finds;
     let mut saved = Ok(());
     for script in &scripts {
         let name = script.id.trim_start_matches("fuzz/").replace('/', "-");
         let line = curl_line(&record, &script.id).map(|line| format!("# {line}\n"));
         let mut text = line.unwrap_or_default() + &script.text;
-        options.secrets.text(&mut text);
+        secrets.text(&mut text);
         let path = finds.join(format!("{name}.yaml"));
         saved =
             saved.and(files::note_output(&path).and_then(|()| write_file(&path, text.as_bytes())));
@@ -76,7 +74,7 @@ pub async fn run(args: Args) -> Result<u8> {
 }
 
 /// The rate at which this registry may be fuzzed, if it needs a limit.
-fn admit(base: &Url, allow_remote: bool, rate: Option<u32>) -> Result<Option<u32>> {
+fn admit(base: &Url, allow_remote: bool, rate: Option<f64>) -> Result<Option<f64>> {
     let is_loopback = crate::rules::address::is_loopback(base);
     ensure!(
         is_loopback || allow_remote,
@@ -100,7 +98,7 @@ mod tests {
         let url = |host: &str| Url::parse(&format!("http://{host}/")).unwrap();
         for host in ["127.0.0.1", "127.8.0.1:9", "[::1]", "LocalHost"] {
             assert_eq!(admit(&url(host), false, None).unwrap(), None, "{host}");
-            assert_eq!(admit(&url(host), false, Some(2)).unwrap(), Some(2));
+            assert_eq!(admit(&url(host), false, Some(0.5)).unwrap(), Some(0.5));
         }
         for host in [
             "registry.example",
@@ -110,9 +108,9 @@ mod tests {
             "192.0.2.1",
             "[2001:db8::1]",
         ] {
-            assert!(admit(&url(host), false, Some(1)).is_err(), "{host}");
-            assert_eq!(admit(&url(host), true, None).unwrap(), Some(5), "{host}");
-            assert_eq!(admit(&url(host), true, Some(50)).unwrap(), Some(50));
+            assert!(admit(&url(host), false, Some(1.0)).is_err(), "{host}");
+            assert_eq!(admit(&url(host), true, None).unwrap(), Some(5.0), "{host}");
+            assert_eq!(admit(&url(host), true, Some(50.0)).unwrap(), Some(50.0));
         }
     }
 }

@@ -262,11 +262,11 @@ impl<'a> RegistryTester<'a> {
 /// How many requests these are. One that was sent again after a broken connection counts once:
 /// a server that closes the connection after a 500 never sees the next request on it.
 pub fn requests(exchanges: &[Exchange]) -> usize {
-    let is_repeated = |pair: &&[Exchange]| {
-        matches!(pair, [lost, next] if lost.id.starts_with(&format!("{}~", next.id))
-            && lost.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Dropped))
+    let is_repeated = |lost: &&Exchange| {
+        lost.id.contains('~')
+            && (lost.failure.as_ref()).is_some_and(|it| it.kind == FailureKind::Dropped)
     };
-    exchanges.len() - exchanges.windows(2).filter(is_repeated).count()
+    exchanges.len() - exchanges.iter().filter(is_repeated).count()
 }
 
 /// Records a 5xx, a broken connection or a hang.

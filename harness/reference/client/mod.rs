@@ -6,7 +6,6 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, anyhow};
-use reqwest::Certificate;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
@@ -20,7 +19,7 @@ use crate::discover;
 use crate::record::{Body, Request};
 use crate::rules::json;
 use crate::transport::adapter::{Adapter, Answer, Hello, Operation};
-use crate::transport::{Caller, Http, HttpOptions, Transport};
+use crate::transport::{Caller, Http, HttpOptions, Transport, tls};
 
 const OPERATIONS: [Operation; 2] = [Operation::Resolve, Operation::Browse];
 
@@ -58,8 +57,7 @@ impl Client {
     fn transport(&self) -> io::Result<FaultyTransport> {
         let mut options = HttpOptions::default();
         if let Some(path) = &self.authority {
-            let authorities = Certificate::from_pem_bundle(&std::fs::read(path)?);
-            options.authorities = authorities.map_err(io::Error::other)?;
+            options.authorities = tls::certificates(&std::fs::read(path)?);
         }
         Ok(FaultyTransport(Http::new(options), self.fault))
     }

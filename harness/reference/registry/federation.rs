@@ -20,7 +20,7 @@ use crate::transport::tls;
 const MAX_PAGES: usize = 5;
 const MAX_BODY: usize = 16 << 20;
 
-static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| tls::client(&[], |plain| plain).ok());
+static CLIENT: LazyLock<Option<Client>> = LazyLock::new(|| tls::client().ok());
 
 /// The request that is sent to each peer.
 pub struct PeerRequest {

@@ -22,6 +22,7 @@ pub struct Page {
     pub exchange: String,
     /// Zero when the connection broke instead.
     pub status: u16,
+    pub had_credentials: bool,
     pub headers: Vec<Header>,
     /// `Null` when it is not JSON.
     pub body: Value,
@@ -89,8 +90,10 @@ impl Page {
     pub fn obstacle(&self) -> Option<Stop> {
         let reason = match self.status {
             0 => self.dropped.as_ref()?.message.clone(),
-            401 | 403 | 407 => format!("status {}: pass credentials with --header", self.status),
-            429 => "status 429: throttled; lower --concurrency or raise --max-wait".to_owned(),
+            status @ (401 | 403 | 407 | 429) => {
+                let advice = Response::advice(status, self.had_credentials);
+                format!("status {status}{advice}")
+            }
             502..=504 => format!("status {}: the registry is not available", self.status),
             _ => return None,
         };

@@ -149,6 +149,7 @@ impl<'a> Session<'a> {
 fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Stop> {
     let mut page = Page {
         exchange: exchange.id.clone(),
+        had_credentials: exchange.request.has_credentials(),
         ..Page::default()
     };
     match exchange.answer() {

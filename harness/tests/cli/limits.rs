@@ -334,8 +334,8 @@ fn a_registry_that_breaks_every_connection_is_left_alone() {
     let ran = judge_capped(&["registry", &stub.url, "--concurrency", "1"]);
     assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
     assert_names(&ran, "in a row ended with: the connection broke");
-    // Each of 40 requests is tried twice.
-    assert_eq!(stub.seen().len(), 60 + 2 * 40);
+    // Of 40 requests, the first two are tried eight times, and the others three times.
+    assert_eq!(stub.seen().len(), 60 + 2 * 8 + 38 * 3);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn an_outage_during_the_survey_is_a_gap() {
     let filtered = AtomicUsize::new(0);
     let stub = in_front_of(&reference, move |_, seen| {
         let by_tags = body_of(seen)["query"]["filter"]["tags"].is_array();
-        (by_tags && filtered.fetch_add(1, Ordering::SeqCst) < 6).then(|| response(504, "", ""))
+        (by_tags && filtered.fetch_add(1, Ordering::SeqCst) < 16).then(|| response(504, "", ""))
     });
     let ran = judge(&["registry", &stub.url, "--only", "search/filter/tags"]);
     ran.assert_code(3);
@@ -64,7 +64,7 @@ fn a_gateways_passing_error_is_blamed_on_no_request() {
     let reference = Reference::start(&[]);
     for status in [502, 503, 504] {
         // The second outage outlasts the attempts of one request.
-        for (outage, only) in [(1, "*"), (3, "error/malformed/not-json")] {
+        for (outage, only) in [(1, "*"), (8, "error/malformed/not-json")] {
             let sent = AtomicUsize::new(0);
             let stub = in_front_of(&reference, move |_, seen| {
                 let hit = seen.body.starts_with(b"federation=none");

@@ -26,7 +26,7 @@ fn headers_come_from_a_flag_a_file_and_the_environment() {
     let ran = judge_with(&args, b"", |command| {
         command
             .env("ARD_HEADERS", "X-Env: three\nUser-Agent: ours")
-            .env("HTTP_PROXY", dead_url());
+            .env("http_proxy", dead_url());
     });
     ran.assert_code(0);
     let seen = &stub.seen()[0];
@@ -132,7 +132,7 @@ fn throttling_past_the_bound_is_incomplete_and_stops_the_traffic() {
     });
     let ran = judge_capped(&["registry", &stub.url]);
     assert_eq!((ran.code, ran.breached(&["fail", "warn"])), (3, vec![]));
-    assert!(ran.stdout.contains("throttled"));
+    assert!(ran.stdout.contains("throttled; slow down with --rate"));
     assert!(stub.seen().len() < 90, "{} requests", stub.seen().len());
 }
 

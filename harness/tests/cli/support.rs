@@ -11,14 +11,27 @@ use tempfile::NamedTempFile;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ard-conformance");
 pub const EDITIONS: [&str; 4] = ["0.9-launch", "0.9", "0.91", "0.91-kind"];
+/// An empty variable counts as unset.
+#[rustfmt::skip]
+const NO_PROXIES: [(&str, &str); 7] = [
+    ("http_proxy", ""), ("https_proxy", ""), ("HTTPS_PROXY", ""), ("all_proxy", ""), ("ALL_PROXY", ""),
+    ("no_proxy", ""), ("NO_PROXY", ""),
+];
 
 pub fn command(args: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
     command
         .args(args)
         .env_remove("ARD_HEADERS")
-        .env_remove("CLICOLOR_FORCE");
+        .env_remove("CLICOLOR_FORCE")
+        .envs(NO_PROXIES);
     command
+}
+
+/// A slow machine adds lines of progress to any run.
+fn without_progress(stderr: &str) -> String {
+    let lines = stderr.split_inclusive('\n');
+    lines.filter(|it| !it.starts_with("progress: ")).collect()
 }
 
 /// Hides the system's root certificates.
@@ -46,7 +59,7 @@ pub fn run(command: &mut Command, stdin: &[u8]) -> Ran {
     Ran {
         code: output.status.code().unwrap(),
         stdout: String::from_utf8(output.stdout).unwrap(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
+        stderr: without_progress(&String::from_utf8(output.stderr).unwrap()),
         record: Value::Null,
     }
 }
@@ -140,6 +153,7 @@ pub fn judge_capped(args: &[&str]) -> Ran {
         .args(&args[1..])
         .env_remove("ARD_HEADERS")
         .env_remove("CLICOLOR_FORCE")
+        .envs(NO_PROXIES)
         .stdout(std::fs::File::create(&stdout).unwrap())
         .stderr(std::fs::File::create(&stderr).unwrap())
         .spawn()
@@ -167,7 +181,7 @@ pub fn judge_capped(args: &[&str]) -> Ran {
     Ran {
         code,
         stdout,
-        stderr,
+        stderr: without_progress(&stderr),
         record,
     }
 }
