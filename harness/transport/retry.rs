@@ -50,8 +50,8 @@ struct State {
     drops: usize,
     cause: String,
     has_answered: bool,
-    /// Whether a retry has ever got past an outage, and how many requests' retries have not.
-    is_flaky: bool,
+    /// How many requests' retries have got past an outage, and how many have not.
+    rescued: usize,
     in_vain: usize,
     /// A request has waited in vain, and none was answered since.
     is_shut_out: bool,
@@ -205,10 +205,10 @@ impl State {
         Ok(self.resume.max(paced))
     }
 
-    /// Retries are wasted on a server that is down, or that fails only for a reason.
+    /// Retries are wasted on a server that is down, or that mostly fails for a reason.
     fn retries(&self) -> usize {
         let is_down = self.drops + self.dead_ends >= IN_VAIN;
-        match is_down || self.in_vain >= IN_VAIN && !self.is_flaky {
+        match is_down || self.in_vain >= IN_VAIN + self.rescued {
             true => FEW_RETRIES,
             false => PAUSES.len(),
         }
@@ -217,7 +217,7 @@ impl State {
     fn note_answer(&mut self, tries: &Tries<'_>) {
         (self.dead_ends, self.drops) = (0, 0);
         (self.has_answered, self.is_shut_out) = (true, false);
-        self.is_flaky |= tries.outages > 0;
+        self.rescued += usize::from(tries.outages > 0);
         self.pace.answered();
         if let Some(start) = self.last_start.filter(|_| tries.was_limited) {
             self.pace.recovered(start);

@@ -94,7 +94,9 @@ impl Page {
                 let advice = Response::advice(status, self.had_credentials);
                 format!("status {status}{advice}")
             }
-            502..=504 => format!("status {}: the registry is not available", self.status),
+            503 => "status 503: the registry is not available; if that is a rate limit, use --rate"
+                .to_owned(),
+            502 | 504 => format!("status {}: the registry is not available", self.status),
             _ => return None,
         };
         Some(Stop::Blocked(reason))

@@ -59,10 +59,14 @@ fn tokens_that_expire_carry_a_run_that_can_be_replayed() {
     assert!(!record.contains("kfLw") && record.contains("~1"));
     let (runs, sent) = (count(&runs), locked.seen().len());
     assert!(runs > 3 && runs <= sent / 50 + 3, "{runs} runs for {sent}");
-    let verify = ["verify", "record.json", "--key=public.pem"];
+    let verify = [
+        "verify",
+        "record.json",
+        "--key=public.pem",
+        "--require-replay",
+    ];
     let verified = run(command(&verify).current_dir(auditor.path()), b"");
     verified.assert_code(0);
-    verified.assert_says("replay");
 }
 
 #[test]

@@ -92,8 +92,9 @@ fn the_guard_holds_through_a_proxy() {
             true => response(200, "", EMPTY),
             false => response(302, &location, ""),
         });
-        // The stub answers for this public address itself.
-        let ran = judge(&["manifest", "http://11.0.0.1/", "--proxy", &proxy.url]);
+        // It could be anyone's, since its label is too long even to be looked up.
+        let outside = format!("http://{}.test/", "a".repeat(64));
+        let ran = judge(&["manifest", &outside, "--proxy", &proxy.url]);
         assert_eq!((ran.code, proxy.seen().len()), (3, 1));
         ran.assert_gap("private");
         judge(&["manifest", &inside, "--proxy", &proxy.url]).assert_code(0);

@@ -83,6 +83,10 @@ pub fn of_error(error: reqwest::Error, url: &Url, route: &Route) -> Cause {
         let why = match tls {
             _ if says("proxy authorization required") => return needs_login(proxy),
             Some(tls) => return Cause::unreachable(format!("{proxy}: {}", of_tls(tls))),
+            // hyper does not pass the status on, and tinyproxy answers a wrong login with 401.
+            _ if says("unsuccessful") && proxy.has_login() => {
+                format!("refused the login or a tunnel to {host}, or cannot reach it")
+            }
             _ if says("unsuccessful") => format!("refused a tunnel to {host}, or cannot reach it"),
             _ => format!("does not answer: {root}"),
         };
