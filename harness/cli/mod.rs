@@ -66,7 +66,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Judge manifests from files, URLs or standard input
-    Manifest(manifest::Args),
+    Manifest(Box<manifest::Args>),
     /// Judge a site: resolve it as a consumer would, and judge all that it leads to
     Publisher(Box<publisher::Args>),
     /// Judge a running registry
@@ -172,7 +172,7 @@ fn note_commands(given: &ArgMatches) {
 
 async fn dispatch(command: Command, given: &ArgMatches) -> Result<u8> {
     match command {
-        Command::Manifest(args) => manifest::run(args).await,
+        Command::Manifest(args) => manifest::run(*args).await,
         Command::Publisher(args) => publisher::run(*args).await,
         Command::Registry(args) => registry::run(*args).await,
         Command::Fuzz(args) => fuzz::run(*args).await,

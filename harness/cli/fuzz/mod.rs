@@ -29,9 +29,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Target {
     /// Find crashes, hangs and wrong answers in a running registry
-    Registry(registry::Args),
+    Registry(Box<registry::Args>),
     /// Find crashes, hangs and wrong answers in a parser or validator
-    Parser(parser::Args),
+    Parser(Box<parser::Args>),
 }
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ struct Campaign {
 
 pub async fn run(args: Args) -> Result<u8> {
     match args.target {
-        Target::Registry(args) => registry::run(args).await,
+        Target::Registry(args) => registry::run(*args).await,
         Target::Parser(args) => parser::run(&args),
     }
 }
