@@ -47,15 +47,17 @@ fn a_request_that_always_fails_is_found_behind_a_flaky_gateway() {
 #[test]
 fn a_limit_that_names_no_wait_is_sat_out() {
     let reference = Reference::start(&[]);
-    // A fixed window, and nginx's limit without a burst, with either of its statuses.
-    for (status, allowed, millis) in [(429, 60, 3000), (429, 1, 20), (503, 1, 20)] {
-        let window = Mutex::new((Instant::now(), 0));
+    // A long window, and nginx's limit without a burst, with either of its statuses.
+    for (status, allowed, millis) in [(429, 25, 1500), (429, 5, 40), (503, 5, 40)] {
+        // The window opens a while after its first refusal, so a slow machine meets it too.
+        let window = Mutex::new((None::<Instant>, 0));
         let limited = in_front_of(&reference, move |_, _| {
             let mut window = window.lock().unwrap();
-            if window.0.elapsed() > Duration::from_millis(millis) {
-                *window = (Instant::now(), 0);
+            if (window.0).is_some_and(|shut| shut.elapsed() > Duration::from_millis(millis)) {
+                *window = (None, 0);
             }
             window.1 += 1;
+            window.0 = window.0.or((window.1 > allowed).then(Instant::now));
             let body = r#"{"errorCode":"RATE_LIMIT_EXCEEDED","message":"later"}"#;
             (window.1 > allowed).then(|| response(status, "", body))
         });
