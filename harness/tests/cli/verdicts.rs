@@ -43,7 +43,8 @@ fn a_dead_port_is_incomplete() {
             .iter()
             .all(|case| case["outcome"] == "inconclusive")
     );
-    assert_eq!(ran.record["exchanges"].as_array().unwrap().len(), 1);
+    // One request, with its three retries.
+    assert_eq!(ran.record["exchanges"].as_array().unwrap().len(), 4);
 }
 
 #[test]
