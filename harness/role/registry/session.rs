@@ -234,6 +234,7 @@ fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Sto
     let mut page = Page {
         exchange: exchange.id.clone(),
         received: Some(Instant::now()),
+        had_credentials: exchange.request.has_credentials(),
         ..Page::default()
     };
     match exchange.answer() {
