@@ -1,4 +1,4 @@
-//! Fuzzes a registry: survey it, send generated requests, and shrink what goes wrong.
+//! Fuzzes a registry: survey it, send the sweep and then random requests, and shrink what goes wrong.
 //!
 //! The record keeps the exchanges of the finds and no others, however long the campaign.
 
@@ -25,7 +25,7 @@ use self::request::FuzzRequest;
 use self::triage::{Find, Halt, Triage};
 use crate::catalogue::Req;
 use crate::fuzzing::{Budget, entropy};
-use crate::generate::request::{Vocabulary, draft};
+use crate::generate::request::{Vocabulary, draft, sweep};
 use crate::generate::{Intent, Kind};
 use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
 use crate::role::registry::NOTHING_FOUND;
@@ -124,7 +124,13 @@ async fn campaign(
     let control = json!({"query": {"text": words.texts.first()}, "pageSize": 1});
     let mut triage = Triage::new(tester, FuzzRequest::new(Kind::Search, control.into(), true));
     let mut tally = Tally::default();
-    let halt = fuzz(run, tester, &words, options, &mut triage, &mut tally).await;
+    let mut sweep = sweep(&words);
+    sweep.retain(|(kind, _)| is_offered(model, *kind));
+    let generate = |index: u64| match sweep.get(index as usize) {
+        Some((kind, tree)) => Some(FuzzRequest::new(*kind, tree.clone(), false)),
+        None => random(run, model, &words, index - sweep.len() as u64),
+    };
+    let halt = fuzz(run, tester, generate, options, &mut triage, &mut tally).await;
 
     let (cases, sent, accepted) = (tally.cases, tester.sent.get(), tally.accepted);
     for line in model.observations() {
@@ -132,6 +138,10 @@ async fn campaign(
     }
     run.observe(format!(
         "Cases: {cases}, of which {accepted} got 200. Requests, with the survey and shrinking: {sent}."
+    ));
+    let (swept, all) = (cases.min(sweep.len()), sweep.len());
+    run.observe(format!(
+        "Sweep: {swept} of its {all} requests were sent, before any random one."
     ));
     if let Err(halt) = halt {
         halted(run, &mut triage, halt, &tally);
@@ -164,7 +174,7 @@ async fn campaign(
 async fn fuzz(
     run: &Run,
     tester: &RegistryTester<'_>,
-    words: &Vocabulary,
+    generate: impl Fn(u64) -> Option<FuzzRequest>,
     options: &Options,
     triage: &mut Triage<'_>,
     tally: &mut Tally,
@@ -172,7 +182,6 @@ async fn fuzz(
     let progress = &run.plan.progress;
     progress.set_position(0);
     progress.set_length(options.budget.cases.unwrap_or(0));
-    let generate = |index| generate(run, tester.model, words, index);
     let mut generated = options.budget.indexes().filter_map(generate).fuse();
     loop {
         // After a request without an answer, no more are sent until the registry is seen to be up.
@@ -212,7 +221,15 @@ async fn fuzz(
     }
 }
 
-fn generate(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
+fn is_offered(model: &Model, kind: Kind) -> bool {
+    match kind {
+        Kind::Explore => model.explore.is_ok(),
+        Kind::List => model.list.is_ok(),
+        _ => model.search.is_ok(),
+    }
+}
+
+fn random(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
     let bytes = entropy(run.plan.seed, index);
     let u = &mut Unstructured::new(&bytes);
     // An endpoint that is not offered still gets a few requests, since it has to say so properly.
@@ -223,13 +240,8 @@ fn generate(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<
         _ => Kind::Search,
     };
     let draft = draft(u, kind, run.plan.edition, words).ok()?;
-    let is_offered = match kind {
-        Kind::Explore => model.explore.is_ok(),
-        Kind::List => model.list.is_ok(),
-        _ => model.search.is_ok(),
-    };
     Some(match draft.intent {
-        Intent::Broken(_) if is_offered => FuzzRequest::broken(kind, draft.tree),
+        Intent::Broken(_) if is_offered(model, kind) => FuzzRequest::broken(kind, draft.tree),
         intent => FuzzRequest::new(kind, draft.tree, intent == Intent::Valid),
     })
 }

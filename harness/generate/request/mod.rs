@@ -3,12 +3,15 @@
 //! Every search names `federation` once, as `none` or `referrals`. A lenient registry reads
 //! anything else as the default, `auto`, and would pass the request on to other people's servers.
 
+mod edges;
 mod odd;
+mod sweep;
 mod valid;
 
 use arbitrary::{Result, Unstructured};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
+pub use self::sweep::sweep;
 use super::tree::Tree;
 use super::{Draft, Intent, Kind};
 use crate::catalogue::{Edition, req};

@@ -24,17 +24,18 @@ pub fn make_hostile(
     for _ in 0..*u.choose(&[1, 1, 1, 2, 2, 3])? {
         let mut changed = tree.clone();
         change(u, kind, words, &mut changed)?;
-        let fits = match kind {
-            Kind::List => {
-                matches!(changed, Tree::Object(_)) && query_string(&changed).len() <= QUERY_BYTES
-            }
-            _ => changed.bytes().len() <= BODY_BYTES,
-        };
-        if fits {
+        if fits(kind, &changed) {
             *tree = changed;
         }
     }
     Ok(())
+}
+
+pub fn fits(kind: Kind, tree: &Tree) -> bool {
+    match kind {
+        Kind::List => matches!(tree, Tree::Object(_)) && query_string(tree).len() <= QUERY_BYTES,
+        _ => tree.bytes().len() <= BODY_BYTES,
+    }
 }
 
 fn change(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary, tree: &mut Tree) -> Result<()> {
@@ -209,14 +210,8 @@ fn token(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary, tree: &mut Tr
         6 => hostile::value(u)?,
         7 => renumbered(u, "1")?.into(),
         _ => {
-            let bare = issued.trim_end_matches('=').replace('+', "-");
-            let inside = URL_SAFE_NO_PAD.decode(bare.replace('/', "_")).ok();
-            match inside.and_then(|bytes| String::from_utf8(bytes).ok()) {
-                Some(inside) if issued.ends_with('=') => STANDARD.encode(renumbered(u, &inside)?),
-                Some(inside) => URL_SAFE_NO_PAD.encode(renumbered(u, &inside)?),
-                None => renumbered(u, &issued)?,
-            }
-            .into()
+            let (inside, encode) = opened(&issued);
+            encode(renumbered(u, &inside)?).into()
         }
     };
     // A registry that ties its tokens to a query looks inside them only if that query comes along.
@@ -225,6 +220,17 @@ fn token(u: &mut Unstructured<'_>, kind: Kind, words: &Vocabulary, tree: &mut Tr
     }
     tree.set("pageToken", token);
     Ok(())
+}
+
+/// What a token holds, and how to make a token of such text again.
+pub fn opened(token: &str) -> (String, fn(String) -> String) {
+    let bare = token.trim_end_matches('=').replace('+', "-");
+    let inside = URL_SAFE_NO_PAD.decode(bare.replace('/', "_")).ok();
+    match inside.and_then(|bytes| String::from_utf8(bytes).ok()) {
+        Some(inside) if token.ends_with('=') => (inside, |it| STANDARD.encode(it)),
+        Some(inside) => (inside, |it| URL_SAFE_NO_PAD.encode(it)),
+        None => (token.to_owned(), |it| it),
+    }
 }
 
 /// The text with something else in place of one of its numbers.
