@@ -14,10 +14,11 @@ use crate::role::registry::seeding::{FixturePublisher, Seeding, probes, trust};
 use crate::role::registry::{self, Options};
 use crate::runner::Run;
 use crate::transport::adapter::Adapter;
-use crate::transport::{Http, HttpOptions};
+use crate::transport::{Credentials, Http, HttpOptions};
 
 /// Ample for a server in this process, and short enough to sit out where a fault never answers.
 const TIMEOUT: Duration = Duration::from_secs(6);
+const TOKEN: &str = "q7Zk2wXv9RtM4pLs";
 
 /// Judges the reference as `served` describes it, bringing what `brings` lists.
 pub async fn judge_reference(
@@ -61,16 +62,25 @@ pub async fn judge_reference(
         true => Suite::proposals()?,
         false => Suite::default(),
     };
+    served.token = (brings.contains(&Needs::Credentials)).then(|| TOKEN.to_owned());
+    let mut credentials = Credentials::default();
+    if let Some(token) = &served.token {
+        credentials.add_header(&format!("Authorization: Bearer {token}"))?;
+    }
     let server = reference::start(free_port, served).await?;
+    let mut base = server.url().parse()?;
+    credentials.name_target(&mut base)?;
     let options = Options {
         verifies: true,
+        has_credentials: credentials.may_authenticate(),
         seeding,
         peer,
         wrapper: brings.contains(&Needs::Wrapper).then(wrapper),
-        ..Options::new(server.url().parse()?, suite.registry()?)
+        ..Options::new(base, suite.registry()?)
     };
     let http = Http::new(HttpOptions {
         timeout: TIMEOUT,
+        credentials,
         ..HttpOptions::default()
     });
     registry::run(run, options, &http).await

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
-use super::secrets;
+use super::{Caller, impostor, secrets};
 use crate::record::{Header, REDACTED};
 
 #[derive(Clone, Default)]
@@ -79,11 +79,26 @@ impl Credentials {
         headers
     }
 
+    /// The same headers as this caller sends them.
+    pub(super) fn sent_by(&self, caller: Caller, url: &Url) -> HeaderMap {
+        let mut headers = self.headers_for(url);
+        let secret = headers.iter_mut().filter(|it| !is_plain(it.0.as_str()));
+        for (name, value) in secret.filter(|_| caller == Caller::Impostor) {
+            let wrong = HeaderValue::try_from(impostor::value(name.as_str(), value.as_bytes()));
+            *value = wrong.unwrap_or(HeaderValue::from_static("made-up"));
+        }
+        headers
+    }
+
     /// The same headers as a record shows them.
-    pub(super) fn shown_for(&self, url: &Url) -> Vec<Header> {
+    pub(super) fn shown_for(&self, caller: Caller, url: &Url) -> Vec<Header> {
         let show = |(name, value): (&HeaderName, &HeaderValue)| {
             let plain = value.to_str().ok().filter(|_| is_plain(name.as_str()));
-            (name.to_string(), plain.unwrap_or(REDACTED).to_owned())
+            let hidden = match caller {
+                Caller::Impostor => impostor::shown(value.as_bytes()),
+                _ => REDACTED.to_owned(),
+            };
+            (name.to_string(), plain.map_or(hidden, str::to_owned))
         };
         self.headers_for(url).iter().map(show).collect()
     }

@@ -181,8 +181,8 @@ impl Http {
         quota.waited_since(queued);
         let answer = answer.unwrap_or_else(|| Err(not_sent(interrupt::MESSAGE)));
         let mut request = request.clone();
-        if let (Caller::User, Ok(url)) = (caller, Url::parse(&request.url)) {
-            let theirs = self.options.credentials.shown_for(&url);
+        if let (Caller::User | Caller::Impostor, Ok(url)) = (caller, Url::parse(&request.url)) {
+            let theirs = self.options.credentials.shown_for(caller, &url);
             let replaced = |name: &String| theirs.iter().any(|(their, _)| their == name);
             request.headers.retain(|(name, _)| !replaced(name));
             request.headers.extend(theirs);
@@ -218,8 +218,8 @@ impl Http {
             for (name, value) in &request.headers {
                 builder = builder.header(name, value);
             }
-            if caller == Caller::User && url.origin() == first_origin {
-                builder = builder.headers(self.options.credentials.headers_for(&url));
+            if caller != Caller::Anonymous && url.origin() == first_origin {
+                builder = builder.headers(self.options.credentials.sent_by(caller, &url));
             }
             if let Some(body) = body {
                 builder = builder.body(body.0.clone());

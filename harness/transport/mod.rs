@@ -7,6 +7,7 @@ pub mod console;
 mod credentials;
 mod fetch;
 mod http;
+mod impostor;
 pub mod interrupt;
 mod playback;
 pub mod process;
@@ -49,6 +50,8 @@ pub enum Caller {
     #[default]
     User,
     Anonymous,
+    /// Carries them with made-up values in place of the secret ones.
+    Impostor,
 }
 
 /// A request is sent again after a `Retry-After`, a dropped connection, or a 502, 503 or 504.

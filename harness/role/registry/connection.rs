@@ -1,7 +1,7 @@
 //! Whether a refusal spoils its connection. A server that leaves the refused body unread takes it
 //! for the start of the next request.
 //!
-//! The case runs last and alone, so that its two requests share a connection, and no other does.
+//! The case runs late and alone, so that its two requests share a connection, and no other does.
 
 use serde_json::json;
 

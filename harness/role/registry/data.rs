@@ -3,7 +3,9 @@
 use anyhow::Result;
 
 use super::scenario::Scenario;
-use super::{connection, exchanges, federation, generated, golden, relevance, seeding, wrapper};
+use super::{
+    access, connection, exchanges, federation, generated, golden, relevance, seeding, wrapper,
+};
 use crate::catalogue::{Req, Role};
 use crate::rules::response;
 use crate::runner::Case;
@@ -26,6 +28,7 @@ impl Data {
             generated::merged_case(),
             connection::case(),
         ]);
+        cases.extend(access::cases());
         cases.extend(generated::mistyped::cases());
         cases.extend(federation::own_cases());
         cases.extend(wrapper::cases());

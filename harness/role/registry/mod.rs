@@ -1,6 +1,7 @@
 //! Judges a registry: survey it, run each family of cases, then conclude the rules that
 //! hold for all its traffic.
 
+mod access;
 pub mod answer;
 pub mod assertion;
 pub mod call;
@@ -180,6 +181,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     wrapper::play(&mut run, target, adapter, &options.queries).await;
     let failed_terms = exchanges::conclude(&mut run, target).await;
     run.execute([connection::job(target)], 1).await;
+    access::play(&mut run, target).await;
 
     let nothing_found = model.obstacle.is_none() && model.index.broadest().is_none();
     let unseen = "no response fell under this rule".to_owned();

@@ -14,7 +14,12 @@ const UNWRITTEN: [&str; 4] = [
     "retrieve.use-source",
 ];
 /// Warnings that the demo's open and healthy registry gives no cause for. `faults` plants each.
-const REFUSALS: [&str; 3] = ["error.code-401", "error.code-429", "error.code-500"];
+const REFUSALS: [&str; 4] = [
+    "error.code-401",
+    "error.code-429",
+    "error.code-500",
+    "auth.",
+];
 /// A warning that takes a second registry run, through `publisher --registries`.
 const ADVERTISED: &str = "discovery.registry-entry-base";
 /// Signed vectors cannot be respelled with `urn:ai:`, so only later editions exercise these.

@@ -53,6 +53,19 @@ faults! {
         Status(400, |response| set(&mut response.body, "errorCode", "BAD_REQUEST"));
     "wrong-code-401" breaks "error.code-401", "List answers 401 with UNAUTHORIZED":
         Reply(LIST, |_, response| *response = miscoded(401, "UNAUTHORIZED"));
+    "any-token-accepted" breaks "auth.wrong-credentials-refused" needs Credentials, "With --token, any bearer token will do":
+        Around(SEARCH, |request, next| match request.bearer {
+            Some(_) => next.run(admitted(request, next)),
+            None => next.run(request),
+        });
+    "wrong-token-500" breaks "auth.wrong-credentials-refused" needs Credentials, "With --token, a wrong bearer token gets 500":
+        Reply(SEARCH, |request, response| if response.status == 401 && request.bearer.is_some() {
+            *response = Response::error(500, "the token cannot be read");
+        });
+    "list-unlocked" breaks "auth.endpoints-locked" needs Credentials, "With --token, List needs none":
+        Around(LIST, |request, next| next.run(admitted(request, next)));
+    "explore-unlocked" breaks "auth.endpoints-locked" needs Credentials, "With --token, Explore needs none":
+        Around(EXPLORE, |request, next| next.run(admitted(request, next)));
     "wrong-code-404" breaks "error.code-404", "404 carries NO_ROUTE":
         Status(404, |response| set(&mut response.body, "errorCode", "NO_ROUTE"));
     "wrong-code-429" breaks "error.code-429", "Explore answers 429 with SLOW_DOWN":
@@ -69,6 +82,12 @@ faults! {
         Refuse(SEARCH, 504, |request| trips_on(request, "1e999"));
     "huge-number-drops-connection" breaks "error.no-5xx-on-bad-input", "A number such as 1e999 drops the connection":
         Reply(SEARCH, |request, response| if trips_on(request, "1e999") { response.wire = Wire::Cut });
+}
+
+/// The request with the right token.
+fn admitted(mut request: Request, next: Next<'_>) -> Request {
+    request.bearer.clone_from(&next.registry.token);
+    request
 }
 
 fn miscoded(status: u16, code: &str) -> Response {

@@ -50,7 +50,7 @@ pub struct Fault {
 
 named! {
     /// What a run has to bring for a fault to show.
-    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated", Wrapper = "wrapped", Fuzzing = "fuzzed" }
+    Needs { Nothing = "black-box", Seeding = "seeded", Crawl = "crawled", Peer = "federated", Wrapper = "wrapped", Credentials = "authenticated", Fuzzing = "fuzzed" }
 }
 
 /// Every fault, in the order of the spec, then those for proposals and for the fuzzer.
