@@ -81,10 +81,12 @@ impl Baseline {
         let new: Vec<Waiver> = (found.iter())
             .filter_map(|failure| beyond(failure, listed.get(&failure.key()).copied()))
             .collect();
-        let failed = new.iter().any(|failure| {
-            let outcome = outcomes.get(failure.case.as_str());
-            outcome.is_some_and(|outcome| record.is_failure(*outcome))
-        });
+        let failing_cases = record
+            .results
+            .iter()
+            .filter(|it| record.case_fails_gate(it));
+        let failing_cases: HashSet<_> = failing_cases.map(|case| &case.id).collect();
+        let failed = new.iter().any(|it| failing_cases.contains(&it.case));
         let exit_code = if failed || !stale.is_empty() {
             1
         } else if record.is_blocked() || !new.is_empty() {
@@ -119,7 +121,7 @@ fn beyond(failure: &Waiver, listed: Option<&Waiver>) -> Option<Waiver> {
     (rest.count.is_some() || !rest.subjects.is_empty()).then_some(rest)
 }
 
-/// Each requirement that a case failed, or on which the adapter broke.
+/// Each requirement on which a case fails the gate, or on which the adapter broke.
 fn failures(record: &Record) -> impl Iterator<Item = Waiver> {
     // How often a running target shows a fault depends on how much we happen to ask it.
     let is_counted = matches!(
@@ -153,7 +155,7 @@ fn by_requirement<'a>(
     case: &'a CaseResult,
 ) -> BTreeMap<&'a String, Vec<&'a Finding>> {
     let mut failed = BTreeMap::from_iter(case.broken_on().iter().map(|id| (id, Vec::new())));
-    for finding in case.findings.iter().filter(|it| record.fails(it)) {
+    for finding in case.findings.iter().filter(|it| record.fails_gate(it)) {
         let own = failed.entry(&finding.requirement).or_default();
         own.push(finding);
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::baseline::Baseline;
 use crate::catalogue::{Severity, catalogue, digest};
-use crate::record::{CaseResult, DEMO_TARGET, Outcome, Profile, Record};
+use crate::record::{CaseResult, DEMO_TARGET, Outcome, Profile, Record, Traffic};
 use crate::role::registry::load;
 
 pub fn contradictions(record: &Record) -> Result<Vec<String>> {
@@ -34,6 +34,10 @@ pub fn contradictions(record: &Record) -> Result<Vec<String>> {
         && Baseline::behind(waivers).waivers(record) != *waivers
     {
         found.push("baseline: its lists or its exit code do not follow from the cases".to_owned());
+    }
+    if record.traffic.is_some() && record.traffic != Traffic::of(record) {
+        found
+            .push("traffic: its latency or its counts do not follow from the exchanges".to_owned());
     }
     found.extend(profile(record)?);
     Ok(found)

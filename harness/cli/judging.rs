@@ -10,11 +10,12 @@ use anyhow::{Context as _, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use time::OffsetDateTime;
 
+use super::gate;
 use super::output::Output;
 use super::write::{all_of, check_path, write_json};
 use crate::audit::baseline::Baseline;
 use crate::catalogue::{Edition, data};
-use crate::record::{Record, Setting};
+use crate::record::{Record, Setting, Traffic};
 use crate::runner::{Plan, Run, Selection};
 use crate::transport::console::print;
 use crate::transport::{interrupt, secrets};
@@ -34,6 +35,9 @@ pub struct Judging {
     /// Make warnings fail
     #[arg(long)]
     strict: bool,
+    /// Exit 1 on a warning of a requirement whose id matches. The verdict stays
+    #[arg(long, value_name = "GLOB", value_parser = gate::requirements)]
+    deny: Vec<String>,
     /// Repeat the random choices of an earlier run, whose record gives its seed
     #[arg(long, value_name = "N")]
     rng_seed: Option<u64>,
@@ -71,6 +75,7 @@ impl Judging {
         settings.add_path("baseline", &self.baseline);
         settings.add(Setting::Only, &self.only);
         settings.add(Setting::Skip, &self.skip);
+        settings.add(Setting::Deny, &self.deny);
         let random_seed = || RandomState::new().hash_one(());
         Ok(Run::new(Plan {
             edition: self.spec,
@@ -96,6 +101,7 @@ impl Judging {
         let redactor = secrets::known().redactor();
         let redacted = redactor.record(&mut record);
         redacted.context("a secret is too like the record's own words to be taken out of it")?;
+        record.traffic = Traffic::of(&record);
         if let Some(baseline) = to_apply {
             baseline.apply(&mut record);
         }

@@ -11,6 +11,7 @@ mod faults;
 mod files;
 mod fixtures;
 mod fuzz;
+mod gate;
 mod judging;
 mod list;
 mod manifest;

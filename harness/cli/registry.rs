@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use anyhow::{Context as _, Result};
 use url::Url;
 
+use super::gate::Required;
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
 use super::seeding::SeedingArgs;
@@ -33,6 +34,8 @@ pub struct Args {
     seeding: SeedingArgs,
     #[command(flatten)]
     judging: Judging,
+    #[command(flatten)]
+    required: Required,
     #[command(flatten)]
     network: Network,
 }
@@ -68,6 +71,7 @@ pub async fn run(args: Args) -> Result<u8> {
     let (base, http, mut settings) = args.target.read(&args.network)?;
     // The record says only that a wrapper was given, since its command may hold a secret.
     settings.add(Setting::Wrapper, args.wrapper.iter().map(|_| ""));
+    settings.add(Setting::Require, args.required.features());
     settings.add(Setting::PeerListen, args.peer_listen);
     let mut peer = None;
     if let Some(at) = args.peer_listen {

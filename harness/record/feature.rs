@@ -25,6 +25,26 @@ named! {
     }
 }
 
+impl FeatureName {
+    pub const ALL: [Self; 15] = [
+        Self::Search,
+        Self::Paging,
+        Self::FilterType,
+        Self::FilterTags,
+        Self::FilterCapabilities,
+        Self::FilterVersion,
+        Self::FilterPublisher,
+        Self::FilterAttestation,
+        Self::FilterMetadata,
+        Self::FilterNamespaced,
+        Self::Explore,
+        Self::List,
+        Self::Ingestion,
+        Self::Federation,
+        Self::Wrapper,
+    ];
+}
+
 named! {
     FeatureState {
         /// It was seen to work.

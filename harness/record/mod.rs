@@ -6,11 +6,13 @@ mod discovery;
 mod exchange;
 mod feature;
 mod finding;
+mod gate;
 mod judgement;
 mod load;
 mod redact;
 mod run;
 mod text;
+mod traffic;
 mod trust;
 mod waiver;
 
@@ -27,5 +29,6 @@ pub use run::{
     Verdict,
 };
 pub use text::cut;
+pub use traffic::{Latency, Setback, Traffic};
 pub use trust::{Chain, Link, LinkState, TRUST_COUNTS, TrustStatus};
 pub use waiver::{Waiver, Waivers};

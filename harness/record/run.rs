@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Waivers};
+use super::{
+    CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Traffic, Waivers,
+};
 use crate::catalogue::{Basis, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
@@ -45,6 +47,9 @@ pub struct Record {
     pub features: Vec<Feature>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Waivers>,
+    /// Figures that follow from `exchanges`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traffic: Option<Traffic>,
     /// The entries whose trust data was looked at. A run keeps a bounded number, gravest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trust: Vec<Chain>,
@@ -72,7 +77,7 @@ pub type Logged = BTreeMap<String, Vec<String>>;
 
 named! {
     /// The settings that a replay or a report reads back. A run records others too.
-    Setting { CheckUrls = "check-urls", Document = "document", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
+    Setting { CheckUrls = "check-urls", Deny = "deny", Document = "document", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Require = "require", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
 }
 
 named! {
@@ -113,18 +118,6 @@ pub struct RequirementInfo {
 }
 
 impl Record {
-    pub fn exit_code(&self) -> u8 {
-        if let Some(baseline) = &self.baseline {
-            return baseline.exit_code;
-        }
-        match self.verdict {
-            Verdict::Conformant => 0,
-            Verdict::NotConformant => 1,
-            Verdict::Incomplete if self.passed_added_cases_only() => 0,
-            Verdict::Incomplete => 3,
-        }
-    }
-
     /// The verdict that the cases and the gaps give.
     pub fn due_verdict(&self) -> Verdict {
         if self.results.iter().any(|it| self.is_failure(it.outcome)) {
@@ -164,7 +157,7 @@ impl Record {
             || (outcome == Outcome::Error && self.profile == Profile::FuzzParser)
     }
 
-    /// Whether the finding fails this run, a baseline aside.
+    /// Whether the finding makes the verdict `not-conformant`.
     pub fn fails(&self, finding: &Finding) -> bool {
         self.severity(finding) == Severity::Fail
     }
@@ -204,7 +197,7 @@ impl Record {
     pub fn drop_needless_subjects(&mut self) {
         let mut results = std::mem::take(&mut self.results);
         for finding in results.iter_mut().flat_map(|case| &mut case.findings) {
-            if !self.fails(finding) || finding.subjects.len() > Finding::MAX_SUBJECTS {
+            if !self.fails_gate(finding) || finding.subjects.len() > Finding::MAX_SUBJECTS {
                 finding.subjects.clear();
             }
         }

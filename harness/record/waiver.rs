@@ -28,6 +28,7 @@ pub struct Waivers {
     pub new: Vec<Waiver>,
     /// Listed, but no longer failing.
     pub stale: Vec<Waiver>,
+    /// What the run exits with, unless a required feature was not shown.
     pub exit_code: u8,
 }
 

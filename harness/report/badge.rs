@@ -1,6 +1,6 @@
 //! The SVG badge. It holds only our own words and numbers, so nothing in it needs escaping.
 
-use super::{features, summary};
+use super::{features, gate, summary};
 use crate::record::{Record, Verdict};
 
 const GREY: &str = "#3f4856";
@@ -43,7 +43,8 @@ fn message(record: &Record) -> (String, &'static str) {
     if record.partial {
         message.insert_str(0, "partial run: ");
     }
-    let waived = record.baseline.as_ref().map_or(0, |it| it.waived.len());
+    let waived = record.baseline.as_ref();
+    let waived = waived.map_or(0, |it| gate::of_failures(record, &it.waived).len());
     if waived > 0 {
         message.push_str(&format!(", {waived} waived"));
     }

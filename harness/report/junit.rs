@@ -1,7 +1,8 @@
 //! The JUnit report: a suite for each first segment of a case id.
 //!
 //! JUnit has no word for a warning, an inconclusive case or an incomplete run. A warning passes
-//! with its text as output, an inconclusive case is skipped, and an incomplete run adds an error.
+//! with its text as output unless it is denied, an inconclusive case is skipped, and an incomplete
+//! run adds an error. Each required feature is a test.
 
 use anyhow::Context as _;
 use askama::Template;
@@ -9,8 +10,8 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::text::visible;
-use super::{account, summary};
-use crate::record::{CaseResult, Outcome, Record};
+use super::{account, gate, summary, traffic};
+use crate::record::{CaseResult, FeatureName, Outcome, Record};
 
 #[derive(Template)]
 #[template(path = "junit.xml")]
@@ -47,7 +48,9 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
     OffsetDateTime::parse(&record.started_at, &Rfc3339)
         .context("the record's startedAt is not an RFC 3339 time")?;
     let verdict = verdict_case(record);
-    let cases = record.results.iter().chain(&verdict);
+    let required = record.required().into_iter();
+    let required = Vec::from_iter(required.map(|name| feature_case(record, name)));
+    let cases = record.results.iter().chain(&required).chain(&verdict);
     let cases = cases.map(|case| (case.id.split('/').next().unwrap_or_default(), case));
     let suite = |(name, cases): (&str, Vec<&CaseResult>)| Suite {
         name: visible(name),
@@ -68,7 +71,8 @@ fn properties(record: &Record) -> Vec<(String, String)> {
     let features = features.map(|it| (format!("feature.{}", it.name), it.state.to_string()));
     let added = record.added_cases().count();
     let added = (added > 0).then(|| ("added-cases".to_owned(), added.to_string()));
-    features.chain(added).collect()
+    let traffic = traffic::properties(record);
+    features.chain(added).chain(traffic).collect()
 }
 
 impl Suite {
@@ -90,44 +94,59 @@ fn seconds(millis: u64) -> String {
 
 /// A case that keeps a viewer from showing green when the exit code is not 0.
 fn verdict_case(record: &Record) -> Option<CaseResult> {
-    let failed = |case: &CaseResult| {
-        record.is_failure(case.outcome) && summary::waived(record, case).is_none()
-    };
-    let outcome = match record.exit_code() {
+    let failed =
+        |case: &CaseResult| record.case_fails_gate(case) && summary::waived(record, case).is_none();
+    let outcome = match record.exit_code_of_cases() {
         3 => Outcome::Error,
         1 if !record.results.iter().any(failed) => Outcome::Fail,
         _ => return None,
     };
     let verdict = record.verdict;
     let gaps = [record.gaps.clone(), summary::baseline(record)].concat();
-    Some(CaseResult {
-        id: "run/verdict".into(),
-        description: "The run saw enough to call the target conformant.".into(),
+    let description = "The run saw enough to call the target conformant.";
+    let reason = format!("The verdict is {verdict}. {}", gaps.join("; "));
+    Some(run_case("verdict", description, outcome, Some(reason)))
+}
+
+fn feature_case(record: &Record, name: FeatureName) -> CaseResult {
+    let unmet = record.unmet([name]).pop();
+    let outcome = unmet.map_or(Outcome::Pass, |_| Outcome::Fail);
+    let reason = unmet.map(|it| gate::why_unmet(record, it));
+    let description = "The run showed this feature, as --require asks.";
+    run_case(&format!("require/{name}"), description, outcome, reason)
+}
+
+/// A case about the run as a whole.
+fn run_case(name: &str, description: &str, outcome: Outcome, reason: Option<String>) -> CaseResult {
+    CaseResult {
+        id: format!("run/{name}"),
+        description: description.to_owned(),
         outcome,
         added: false,
-        reason: Some(format!("The verdict is {verdict}. {}", gaps.join("; "))),
+        reason,
         answer: None,
         requirements: Vec::new(),
         unexercised: Vec::new(),
         findings: Vec::new(),
         exchanges: Vec::new(),
         millis: 0,
-    })
+    }
 }
 
 fn test(record: &Record, case: &CaseResult) -> Test {
     let findings = case.findings.iter().rev();
-    let worst = findings.max_by_key(|it| record.severity(it));
-    let (kind, message) = match worst.filter(|_| case.outcome == Outcome::Fail) {
+    let worst = findings.max_by_key(|it| record.fails_gate(it));
+    let fails = record.case_fails_gate(case);
+    let (kind, message) = match worst.filter(|it| record.fails_gate(it)) {
         Some(it) => (visible(&it.requirement), account::place(&it.place)),
         None => (case.outcome.to_string(), visible(summary::reason(case))),
     };
     let text = details(record, case);
-    let has_remarks = case.outcome > Outcome::Error && !case.findings.is_empty();
+    let has_remarks = !fails && case.outcome > Outcome::Error && !case.findings.is_empty();
     let output = has_remarks.then(|| text.clone());
     let ending = match (summary::waived(record, case), case.outcome) {
         (Some(reason), _) => Some(("skipped", visible(&reason), text)),
-        (_, outcome) if record.is_failure(outcome) => Some(("failure", message, text)),
+        _ if fails => Some(("failure", message, text)),
         (_, Outcome::Error) => Some(("error", message, text)),
         (_, Outcome::Inconclusive | Outcome::Skipped) => Some(("skipped", message, String::new())),
         _ => None,
@@ -149,7 +168,11 @@ fn details(record: &Record, case: &CaseResult) -> String {
     let mut lines = vec![visible(&case.description)];
     lines.extend(case.reason.as_deref().map(visible));
     for finding in &case.findings {
-        lines.push(format!("\n{}", record.severity(finding)).to_uppercase());
+        let severity = record.severity(finding).to_string().to_uppercase();
+        lines.push(match record.denies(finding) {
+            true => format!("\n{severity}, which --deny names"),
+            false => format!("\n{severity}"),
+        });
         let told = account::lines(record, finding).into_iter();
         lines.extend(told.map(|(label, text)| format!("  {label:<7} {text}")));
     }

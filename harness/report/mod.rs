@@ -7,6 +7,7 @@ pub mod comparison;
 pub mod curl;
 pub mod diff;
 pub mod features;
+mod gate;
 pub mod html;
 pub mod junit;
 pub mod markdown;
@@ -17,6 +18,7 @@ pub mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod traffic;
 
 use crate::record::Record;
 

@@ -13,7 +13,7 @@ use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use super::text::{cut, visible};
-use super::{account, summary};
+use super::{account, gate, summary};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Place, Record, Source, Verdict, Waivers};
 
@@ -31,7 +31,7 @@ const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
 
 pub fn render(record: &Record) -> Value {
     let mut findings: Vec<_> = summary::findings(record).collect();
-    findings.sort_by_key(|(_, finding)| Reverse(finding.severity));
+    findings.sort_by_key(|(_, finding)| Reverse((record.fails_gate(finding), finding.severity)));
     let mut places = findings.iter().flat_map(|&(case, finding)| {
         let places = finding.places();
         places.map(move |place| (case, finding, place))
@@ -94,7 +94,7 @@ impl<'a> Log<'a> {
         let fingerprint = self.fingerprint(case, finding, place, &uri);
         let region = place.source.as_ref().map(region);
         let waived = self.waived.get(&(case.id.as_str(), id));
-        let waived = waived.filter(|_| record.fails(finding));
+        let waived = waived.filter(|_| record.fails_gate(finding));
         let mut result = json!({
             "ruleId": visible(id),
             "ruleIndex": index,
@@ -151,7 +151,7 @@ fn rule(record: &Record, finding: &Finding) -> Value {
 
 fn level(record: &Record, finding: &Finding) -> &'static str {
     match record.severity(finding) {
-        Severity::Fail => "error",
+        _ if record.fails_gate(finding) => "error",
         Severity::Warn => "warning",
         _ => "note",
     }
@@ -212,7 +212,8 @@ fn invocation(record: &Record, left_out: usize) -> Value {
     let cases = record.results.iter();
     let broken = cases.filter(|it| summary::lacks_finding(it));
     let broken = broken.map(|case| format!("{}: {}", case.id, summary::reason(case)));
-    let errors = record.gaps.iter().cloned().chain(broken).take(RESULTS);
+    let errors = gate::unmet(record).into_iter().chain(record.gaps.clone());
+    let errors = errors.chain(broken).take(RESULTS);
     let cut_short = (left_out > 0).then(|| format!("{left_out} more results were left out"));
     let notes = errors.map(|text| ("error", text));
     let notes = notes.chain(cut_short.map(|text| ("warning", text)));

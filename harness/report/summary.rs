@@ -48,8 +48,11 @@ pub fn baseline(record: &Record) -> Vec<String> {
         return Vec::new();
     };
     let [waived, new, stale] = [&baseline.waived, &baseline.new, &baseline.stale].map(Vec::len);
-    let code = baseline.exit_code;
-    let counts = format!("{waived} known, {new} new, {stale} stale, so the exit code is {code}");
+    let mut counts = format!("{waived} known, {new} new, {stale} stale");
+    // The line on the gate gives it otherwise.
+    if !record.has_gate() {
+        counts += &format!(", so the exit code is {}", record.exit_code());
+    }
     let mut lines = vec![counts];
     for new in &baseline.new {
         let shown = new.subjects.iter().take(NEW_SUBJECTS).cloned();

@@ -11,7 +11,7 @@ use anstyle::{AnsiColor, Style};
 pub use self::several::{compare, diff};
 use super::account::{self, Line};
 use super::text::{BOLD, DIM, counted, cut, duration, visible};
-use super::{features, snippet, summary};
+use super::{features, gate, snippet, summary, traffic};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 
@@ -111,7 +111,7 @@ impl Screen<'_> {
                 self.line(format!("{tag} {rule}: {place}"));
                 continue;
             }
-            if self.is_known(case) && self.record.fails(finding) {
+            if self.is_known(case) && self.record.fails_gate(finding) {
                 continue;
             }
             self.block(&tag, case, &account::lines(self.record, finding));
@@ -238,7 +238,7 @@ impl Screen<'_> {
     }
 }
 
-/// The verdict, with the gaps, the features, the counts of cases and the baseline below it.
+/// The verdict, with the gaps, the features, the counts, the baseline and the gate below it.
 fn verdict(record: &Record) -> String {
     let style = style(match record.verdict {
         Verdict::Conformant => Outcome::Pass,
@@ -262,8 +262,15 @@ fn verdict(record: &Record) -> String {
     if let Some(added) = summary::added(record) {
         add("added", &added);
     }
-    for (index, line) in summary::baseline(record).iter().enumerate() {
-        add(if index == 0 { "baseline" } else { "" }, line);
+    for (label, block) in [
+        ("latency", traffic::latency(record)),
+        ("retries", Vec::from_iter(traffic::repeated(record))),
+        ("baseline", summary::baseline(record)),
+        ("gate", gate::lines(record)),
+    ] {
+        for (index, line) in block.iter().enumerate() {
+            add(if index == 0 { label } else { "" }, line);
+        }
     }
     lines.join("\n")
 }

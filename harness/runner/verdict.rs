@@ -69,6 +69,7 @@ impl Run {
             observations: self.observations,
             features: Vec::new(),
             baseline: None,
+            traffic: None,
             trust: Vec::new(),
             sources: Vec::new(),
             changes: Vec::new(),

@@ -14,7 +14,7 @@ use base64::engine::general_purpose::STANDARD;
 use ring::digest::{SHA256, digest};
 
 use super::text::visible;
-use super::{account, features, snippet, summary, text};
+use super::{account, features, gate, snippet, summary, text, traffic};
 use crate::record::{Outcome, Record, Verdict};
 use evidence::Card;
 use rows::{Area, CaseRow, Row};

@@ -7,9 +7,9 @@ use super::rows::Row;
 use super::status::Status;
 use crate::catalogue::{Basis, Level};
 use crate::record::{FeatureState, Profile, Record, Verdict, Waiver};
-use crate::report::features;
 use crate::report::summary::by_reason;
 use crate::report::text::counted;
+use crate::report::{features, gate};
 
 const FAILURES: usize = 5;
 const WAIVERS: usize = 5;
@@ -97,7 +97,8 @@ impl<'a> Statement<'a> {
 
     /// By requirement.
     pub fn waivers(&self) -> Brief<(&'a str, Vec<&'a Waiver>)> {
-        let waived = self.record.baseline.iter().flat_map(|it| &it.waived);
+        let waived = self.record.baseline.iter();
+        let waived = waived.flat_map(|it| gate::of_failures(self.record, &it.waived));
         let groups = by_reason(waived.map(|it| (it.requirement.as_str(), it)));
         brief(groups, WAIVERS, |(_, waivers)| waivers.len())
     }

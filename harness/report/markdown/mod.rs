@@ -8,13 +8,16 @@ use std::collections::HashSet;
 use self::page::{Markdown, block, code, item};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration};
-use super::{account, features, summary};
+use super::{account, features, gate, summary, traffic};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
 
 pub fn render(record: &Record) -> String {
     let mut page = Markdown::default();
     overview(&mut page, record);
+    let gate = gate::lines(record);
+    let failing = gate.get(1..).unwrap_or_default();
+    page.section("What fails the gate", failing, |line| item(&[line]));
     page.section("Gaps in the evidence", &record.gaps, |gap| item(&[gap]));
 
     let sufficient = record.baseline.iter().flat_map(Waivers::sufficient);
@@ -127,10 +130,21 @@ fn overview(page: &mut Markdown, record: &Record) {
         let items = states.map(|(state, names)| format!("- Features {state}: {names}\n"));
         page.add(&String::from_iter(items));
     }
-    page.add(&match summary::baseline(record).first() {
-        Some(counts) => format!("Baseline: {counts}."),
-        None => format!("The exit code is {}.", record.exit_code()),
-    });
+    if let Some(counts) = summary::baseline(record).first() {
+        page.add(&format!("Baseline: {counts}."));
+    }
+    match gate::lines(record).first() {
+        Some(counts) => page.add(&format!("Gate: {counts}.")),
+        None if record.baseline.is_some() => {}
+        None => page.add(&format!("The exit code is {}.", record.exit_code())),
+    }
+    let latency = traffic::latency(record).into_iter();
+    let lines = latency.map(|it| format!("Latency of {it}"));
+    let lines = lines.chain(traffic::repeated(record));
+    let list = String::from_iter(lines.map(|line| format!("- {line}\n")));
+    if !list.is_empty() {
+        page.add(&list);
+    }
 }
 
 fn again(page: &mut Markdown, record: &Record) {

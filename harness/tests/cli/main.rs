@@ -1,5 +1,6 @@
 //! Tests that go through the real binary and real sockets.
 
+mod access;
 mod added;
 mod audit;
 mod auditor;
@@ -20,6 +21,8 @@ mod formats;
 mod fuzz_limits;
 mod fuzz_parser;
 mod fuzz_registry;
+mod fuzz_sweep;
+mod gate;
 mod golden;
 mod layers;
 mod limits;
@@ -43,6 +46,7 @@ mod spec;
 mod statement;
 mod stub;
 mod support;
+mod traffic;
 mod trust;
 mod unusual;
 mod usage;
