@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::text::counted;
 use super::{features, summary};
-use crate::record::{FeatureName, FeatureState, Record, Setting, Waiver, Waivers};
+use crate::record::{FeatureName, FeatureState, Finding, Record, Setting, Waiver, Waivers};
 
 /// One sentence, then each thing that fails the gate. Empty for a run without those flags.
 pub fn lines(record: &Record) -> Vec<String> {
@@ -56,8 +56,8 @@ fn denied(record: &Record) -> Vec<String> {
 /// Those of a baseline's entries that bear on the verdict. The badge and the statement count no
 /// other, since a denied warning is the user's own affair.
 pub fn of_failures<'a>(record: &Record, waivers: &'a [Waiver]) -> Vec<&'a Waiver> {
-    let keys = |keep: &dyn Fn(_) -> bool| -> HashSet<(&str, &str)> {
-        let kept = summary::findings(record).filter(|(_, it)| keep(*it));
+    let keys = |keep: &dyn Fn(&Finding) -> bool| -> HashSet<(&str, &str)> {
+        let kept = summary::findings(record).filter(|(_, it)| keep(it));
         kept.map(|(case, it)| (&*case.id, &*it.requirement))
             .collect()
     };

@@ -25,7 +25,7 @@ use self::request::FuzzRequest;
 use self::triage::{Find, Halt, Triage};
 use crate::catalogue::Req;
 use crate::fuzzing::{Budget, entropy};
-use crate::generate::request::{Vocabulary, draft, sweep};
+use crate::generate::request::{Vocabulary, draft, refusable, sweep};
 use crate::generate::{Intent, Kind};
 use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
 use crate::role::registry::NOTHING_FOUND;
@@ -124,10 +124,9 @@ async fn campaign(
     let control = json!({"query": {"text": words.texts.first()}, "pageSize": 1});
     let mut triage = Triage::new(tester, FuzzRequest::new(Kind::Search, control.into(), true));
     let mut tally = Tally::default();
-    let mut sweep = sweep(&words);
-    sweep.retain(|(kind, _)| is_offered(model, *kind));
+    let sweep = fixed(model, &words);
     let generate = |index: u64| match sweep.get(index as usize) {
-        Some((kind, tree)) => Some(FuzzRequest::new(*kind, tree.clone(), false)),
+        Some(request) => Some(request.clone()),
         None => random(run, model, &words, index - sweep.len() as u64),
     };
     let halt = fuzz(run, tester, generate, options, &mut triage, &mut tally).await;
@@ -203,6 +202,11 @@ async fn fuzz(
         if batch.is_empty() {
             return triage.try_variants().await;
         }
+        // If the registry is gone, an earlier case that is sent again must not get the blame.
+        let mut halt = match batch.iter().find(|case| case.obstacle.is_some()) {
+            Some(first) => triage.when_alive(first.clone()).await.err(),
+            None => None,
+        };
         for case in batch {
             tally.cases += 1;
             tally.accepted += usize::from(case.status == 200);
@@ -211,7 +215,10 @@ async fn fuzz(
             if obstacle.is_none() {
                 tally.answered = case.exchanges.first().cloned();
             }
-            if !triage.take(case).await? {
+            if let Some(halt) = halt.take_if(|_| obstacle.is_some()) {
+                return Err(halt);
+            }
+            if halt.is_none() && !triage.take(case).await? {
                 tally.lost += 1;
                 tally.loss = tally.loss.take().or(obstacle);
             }
@@ -219,6 +226,19 @@ async fn fuzz(
             progress.set_length(options.budget.cases.unwrap_or(progress.position()));
         }
     }
+}
+
+/// The cases that come first under every seed.
+fn fixed(model: &Model, words: &Vocabulary) -> Vec<FuzzRequest> {
+    let offered = |(kind, _): &(Kind, _)| is_offered(model, *kind);
+    let broken = refusable(words).into_iter().filter(offered);
+    let broken = broken.map(|(kind, tree)| FuzzRequest::broken(kind, tree));
+    let odd = sweep(words).into_iter().filter(offered);
+    let odd = odd.map(|(kind, tree)| FuzzRequest::new(kind, tree, false));
+    // It gets a 200, so that even the smallest budget shows that the registry can be fuzzed.
+    let plain = json!({"query": {"text": words.texts.first()}});
+    let plain = FuzzRequest::new(Kind::Search, plain.into(), true);
+    [plain].into_iter().chain(broken).chain(odd).collect()
 }
 
 fn is_offered(model: &Model, kind: Kind) -> bool {

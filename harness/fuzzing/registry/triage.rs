@@ -222,7 +222,7 @@ impl<'a> Triage<'a> {
 
     /// Gives the case back once the registry answers a plain search. That is tried a few times, since
     /// it may be restarting.
-    async fn when_alive(&self, case: Examined) -> Result<Examined, Halt> {
+    pub async fn when_alive(&self, case: Examined) -> Result<Examined, Halt> {
         let mut attempt = 1;
         loop {
             let control = self.tester.examine(self.control.clone()).await;

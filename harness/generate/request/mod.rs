@@ -11,7 +11,7 @@ mod valid;
 use arbitrary::{Result, Unstructured};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 
-pub use self::sweep::sweep;
+pub use self::sweep::{refusable, sweep};
 use super::tree::Tree;
 use super::{Draft, Intent, Kind};
 use crate::catalogue::{Edition, req};

@@ -16,7 +16,7 @@ struct Sweep(Vec<(usize, Kind, Tree)>);
 
 /// Every member gets its likeliest values before any gets the rest, for a budget that ends early.
 pub fn sweep(words: &Vocabulary) -> Vec<(Kind, Tree)> {
-    let text = words.texts.first().map_or("a", String::as_str);
+    let text = text(words);
     let mut sweep = Sweep::default();
     sweep.search(text, words);
     sweep.explore(text, words);
@@ -34,6 +34,32 @@ pub fn sweep(words: &Vocabulary) -> Vec<(Kind, Tree)> {
     requests
 }
 
+/// A request for each member that is missing or plainly mistyped, which a registry has to refuse.
+pub fn refusable(words: &Vocabulary) -> Vec<(Kind, Tree)> {
+    let plain = one("query", one("text", text(words)));
+    let mut searches = vec![Tree::object([]), one("query", Tree::object([]))];
+    for path in [
+        &["query"][..],
+        &["query", "text"],
+        &["query", "filter"],
+        &["query", "filter", "type"],
+        &["pageSize"],
+        &["pageToken"],
+    ] {
+        let wrong = [Tree::Bool(true), array(Tree::raw(1))];
+        searches.extend(wrong.map(|it| with(&plain, path, it)));
+    }
+    let no_field = one("facets", array(one("limit", Tree::raw(5))));
+    let others = [
+        (Kind::Explore, Tree::object([])),
+        (Kind::Explore, one("resultType", Tree::object([]))),
+        (Kind::Explore, one("resultType", no_field)),
+        (Kind::List, one("filter", "((type === '")),
+    ];
+    let searches = searches.into_iter().map(|tree| (Kind::Search, tree));
+    searches.chain(others).collect()
+}
+
 impl Sweep {
     fn add<T>(&mut self, kind: Kind, values: Vec<T>, request: impl Fn(T) -> Tree) {
         let ranked = values.into_iter().enumerate();
@@ -45,6 +71,9 @@ impl Sweep {
         let plain = one("query", one("text", text));
         self.query(kind, &plain, text, words);
         self.paging(kind, &plain, words);
+        self.add(kind, vec!["referrals"], |it| {
+            with(&plain, &["federation"], it.into())
+        });
         // A registry often has code of its own for each key.
         for term in words.terms.iter().filter(|it| it.binding.is_none()) {
             let values = edges::few_texts(known(term)).into_iter().map(array);
@@ -97,7 +126,8 @@ impl Sweep {
         self.add(kind, edges::texts(tag), |it| filter("tags", array(it)));
         self.add(kind, edges::arrays(tag.into()), |it| filter("tags", it));
         self.add(kind, edges::few_texts(tag), |it| filter("tags", it));
-        for keys in [edges::paths(), edges::few_strings("metadata.a")] {
+        let [bare, dotted] = ["a", "metadata.a"].map(edges::few_strings);
+        for keys in [edges::paths(), bare, dotted] {
             self.add(kind, keys, |key| filter(&key, array("a".into())));
         }
     }
@@ -147,6 +177,12 @@ impl Sweep {
         ];
         self.add(kind, others, |it| it);
     }
+}
+
+/// The shortest, since the survey makes its longer texts from the seed.
+fn text(words: &Vocabulary) -> &str {
+    let shortest = words.texts.iter().min_by_key(|it| it.len());
+    shortest.map_or("a", String::as_str)
 }
 
 fn known(term: &Term) -> &str {

@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
+use crate::fuzz_sweep::SWEEP;
 use crate::stub::{Stub, dead_url, in_front_of, response};
 use crate::support::{Ran, Reference, judge, printed, run, temp_file};
 
@@ -177,7 +178,7 @@ fn a_wrong_refusal_or_acceptance_is_one_shrunk_find_that_replays() {
     for group in groups {
         let faults = Vec::from_iter(group.iter().map(|row| row.0));
         let reference = serve("--fault", &faults);
-        let (ran, finds) = fuzz(&reference.url, "--cases 1500 --rng-seed 1");
+        let (ran, finds) = fuzz(&reference.url, "--rng-seed 1");
         // Accepting a bad request only warns, while refusing a valid one fails.
         let failing = group.iter().filter_map(|row| row.1.strip_suffix("/fail"));
         let failing = Vec::from_iter(failing);
@@ -234,8 +235,9 @@ fn nothing_is_found_under_legal_variations() {
                    default-for-zero-size no-cutoff short-pages empty-last-page reversed-ties";
     let strict = "refuse-optional-filters refuse-large-pages refuse-unknown-members \
                   refuse-blank-text sparse-results path-prefix no-explore no-list-501";
-    assert_nothing_found(lenient, "--cases 400 --rng-seed 2");
-    assert_nothing_found(strict, "--cases 400 --rng-seed 3");
+    let cases = SWEEP + 400;
+    assert_nothing_found(lenient, &format!("--cases {cases} --rng-seed 2"));
+    assert_nothing_found(strict, &format!("--cases {cases} --rng-seed 3"));
 }
 
 #[test]
@@ -243,7 +245,7 @@ fn the_printed_seed_repeats_the_requests_and_none_means_auto() {
     let reference = serve("--fault", &["context-and-path-500", "open-quote-500"]);
     let sent = |flags: &str| {
         let proxy = in_front_of(&reference, |_, _| None);
-        let (ran, finds) = fuzz(&proxy.url, &format!("--cases 150 {flags}"));
+        let (ran, finds) = fuzz(&proxy.url, &format!("--cases {} {flags}", SWEEP + 150));
         let seen = proxy.seen().into_iter();
         let mut sent = Vec::from_iter(seen.map(|seen| (seen.path().to_owned(), seen.body)));
         sent.sort();
@@ -321,7 +323,10 @@ fn one_bug_with_many_shapes_gives_the_same_finds_under_another_seed() {
         answer => answer,
     });
     let [first, second] = [1, 2].map(|seed| {
-        let (_, finds) = fuzz(&proxy.url, &format!("--cases 600 --rng-seed {seed}"));
+        let (_, finds) = fuzz(
+            &proxy.url,
+            &format!("--cases {} --rng-seed {seed}", SWEEP + 600),
+        );
         files(finds.path())
     });
     for shape in ["zero", "negative", "huge", "not an integer", "mistyped"] {
