@@ -11,7 +11,7 @@ use rustls::sign::CertifiedKey;
 use url::Url;
 
 use super::header_command::HeaderCommand;
-use super::secrets;
+use super::{Caller, impostor, secrets};
 use crate::record::{Header, REDACTED};
 
 #[derive(Clone, Default)]
@@ -107,13 +107,28 @@ impl Credentials {
         headers
     }
 
+    /// The same headers as this caller sends them.
+    pub(super) fn sent_by(&self, caller: Caller, url: &Url) -> HeaderMap {
+        let mut headers = self.headers_for(url);
+        let secret = headers.iter_mut().filter(|it| !is_plain(it.0.as_str()));
+        for (name, value) in secret.filter(|_| caller == Caller::Impostor) {
+            let wrong = HeaderValue::try_from(impostor::value(name.as_str(), value.as_bytes()));
+            *value = wrong.unwrap_or(HeaderValue::from_static("made-up"));
+        }
+        headers
+    }
+
     /// The same headers as a record shows them.
-    pub(super) fn shown_for(&self, url: &Url) -> Vec<Header> {
+    pub(super) fn shown_for(&self, caller: Caller, url: &Url) -> Vec<Header> {
         let printed = self.printed();
         let show = |(name, value): (&HeaderName, &HeaderValue)| {
             let is_shown = is_plain(name.as_str()) && !printed.contains_key(name);
             let plain = value.to_str().ok().filter(|_| is_shown);
-            (name.to_string(), plain.unwrap_or(REDACTED).to_owned())
+            let hidden = match caller {
+                Caller::Impostor => impostor::shown(value.as_bytes()),
+                _ => REDACTED.to_owned(),
+            };
+            (name.to_string(), plain.map_or(hidden, str::to_owned))
         };
         self.headers_for(url).iter().map(show).collect()
     }

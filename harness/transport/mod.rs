@@ -9,6 +9,7 @@ mod credentials;
 mod fetch;
 mod header_command;
 mod http;
+mod impostor;
 pub mod interrupt;
 mod pace;
 mod playback;
@@ -56,6 +57,8 @@ pub enum Caller {
     #[default]
     User,
     Anonymous,
+    /// Carries them with made-up values in place of the secret ones.
+    Impostor,
 }
 
 /// A request is sent again after a rate limit, an outage, or a refusal of headers that can be renewed.

@@ -1,4 +1,4 @@
-//! Fuzzes a registry: survey it, send generated requests, and shrink what goes wrong.
+//! Fuzzes a registry: survey it, send the sweep and then random requests, and shrink what goes wrong.
 //!
 //! The record keeps the exchanges of the finds and no others, however long the campaign.
 
@@ -25,7 +25,7 @@ use self::request::FuzzRequest;
 use self::triage::{Find, Halt, Triage};
 use crate::catalogue::Req;
 use crate::fuzzing::{Budget, entropy};
-use crate::generate::request::{Vocabulary, draft};
+use crate::generate::request::{Vocabulary, draft, refusable, sweep};
 use crate::generate::{Intent, Kind};
 use crate::record::{Exchange, Profile, Record, Redactor, Stop, quote};
 use crate::role::registry::NOTHING_FOUND;
@@ -126,7 +126,12 @@ async fn campaign(
     let control = json!({"query": {"text": words.texts.first()}, "pageSize": 1});
     let mut triage = Triage::new(tester, FuzzRequest::new(Kind::Search, control.into(), true));
     let mut tally = Tally::default();
-    let halt = fuzz(run, tester, &words, options, &mut triage, &mut tally).await;
+    let sweep = fixed(model, &words);
+    let generate = |index: u64| match sweep.get(index as usize) {
+        Some(request) => Some(request.clone()),
+        None => random(run, model, &words, index - sweep.len() as u64),
+    };
+    let halt = fuzz(run, tester, generate, options, &mut triage, &mut tally).await;
 
     let (cases, sent, accepted) = (tally.cases, tester.sent.get(), tally.accepted);
     for line in model.observations() {
@@ -134,6 +139,10 @@ async fn campaign(
     }
     run.observe(format!(
         "Cases: {cases}, of which {accepted} got 200. Requests, with the survey and shrinking: {sent}."
+    ));
+    let (swept, all) = (cases.min(sweep.len()), sweep.len());
+    run.observe(format!(
+        "Sweep: {swept} of its {all} requests were sent, before any random one."
     ));
     if let Err(halt) = halt {
         halted(run, &mut triage, halt, &tally);
@@ -166,7 +175,7 @@ async fn campaign(
 async fn fuzz(
     run: &Run,
     tester: &RegistryTester<'_>,
-    words: &Vocabulary,
+    generate: impl Fn(u64) -> Option<FuzzRequest>,
     options: &Options,
     triage: &mut Triage<'_>,
     tally: &mut Tally,
@@ -174,7 +183,6 @@ async fn fuzz(
     let progress = &run.plan.progress;
     progress.set_position(0);
     progress.set_length(options.budget.cases.unwrap_or(0));
-    let generate = |index| generate(run, tester.model, words, index);
     let mut generated = options.budget.indexes().filter_map(generate).fuse();
     loop {
         // After a request without an answer, no more are sent until the registry is seen to be up.
@@ -196,6 +204,11 @@ async fn fuzz(
         if batch.is_empty() {
             return triage.try_variants().await;
         }
+        // If the registry is gone, an earlier case that is sent again must not get the blame.
+        let mut halt = match batch.iter().find(|case| case.obstacle.is_some()) {
+            Some(first) => triage.when_alive(first.clone()).await.err(),
+            None => None,
+        };
         for case in batch {
             tally.cases += 1;
             tally.accepted += usize::from(case.status == 200);
@@ -204,7 +217,10 @@ async fn fuzz(
             if obstacle.is_none() {
                 tally.answered = case.exchanges.first().cloned();
             }
-            if !triage.take(case).await? {
+            if let Some(halt) = halt.take_if(|_| obstacle.is_some()) {
+                return Err(halt);
+            }
+            if halt.is_none() && !triage.take(case).await? {
                 tally.lost += 1;
                 tally.loss = tally.loss.take().or(obstacle);
             }
@@ -214,7 +230,28 @@ async fn fuzz(
     }
 }
 
-fn generate(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
+/// The cases that come first under every seed.
+fn fixed(model: &Model, words: &Vocabulary) -> Vec<FuzzRequest> {
+    let offered = |(kind, _): &(Kind, _)| is_offered(model, *kind);
+    let broken = refusable(words).into_iter().filter(offered);
+    let broken = broken.map(|(kind, tree)| FuzzRequest::broken(kind, tree));
+    let odd = sweep(words).into_iter().filter(offered);
+    let odd = odd.map(|(kind, tree)| FuzzRequest::new(kind, tree, false));
+    // It gets a 200, so that even the smallest budget shows that the registry can be fuzzed.
+    let plain = json!({"query": {"text": words.texts.first()}});
+    let plain = FuzzRequest::new(Kind::Search, plain.into(), true);
+    [plain].into_iter().chain(broken).chain(odd).collect()
+}
+
+fn is_offered(model: &Model, kind: Kind) -> bool {
+    match kind {
+        Kind::Explore => model.explore.is_ok(),
+        Kind::List => model.list.is_ok(),
+        _ => model.search.is_ok(),
+    }
+}
+
+fn random(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<FuzzRequest> {
     let bytes = entropy(run.plan.seed, index);
     let u = &mut Unstructured::new(&bytes);
     // An endpoint that is not offered still gets a few requests, since it has to say so properly.
@@ -225,13 +262,8 @@ fn generate(run: &Run, model: &Model, words: &Vocabulary, index: u64) -> Option<
         _ => Kind::Search,
     };
     let draft = draft(u, kind, run.plan.edition, words).ok()?;
-    let is_offered = match kind {
-        Kind::Explore => model.explore.is_ok(),
-        Kind::List => model.list.is_ok(),
-        _ => model.search.is_ok(),
-    };
     Some(match draft.intent {
-        Intent::Broken(_) if is_offered => FuzzRequest::broken(kind, draft.tree),
+        Intent::Broken(_) if is_offered(model, kind) => FuzzRequest::broken(kind, draft.tree),
         intent => FuzzRequest::new(kind, draft.tree, intent == Intent::Valid),
     })
 }

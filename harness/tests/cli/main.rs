@@ -1,5 +1,6 @@
 //! Tests that go through the real binary and real sockets.
 
+mod access;
 mod added;
 mod audit;
 mod auditor;
@@ -20,6 +21,8 @@ mod formats;
 mod fuzz_limits;
 mod fuzz_parser;
 mod fuzz_registry;
+mod fuzz_sweep;
+mod gate;
 mod gateway;
 mod golden;
 mod header_command;
@@ -48,6 +51,7 @@ mod statement;
 mod stub;
 mod support;
 mod tls;
+mod traffic;
 mod trust;
 mod unusual;
 mod usage;

@@ -69,8 +69,8 @@ impl Http {
             for (name, value) in &request.headers {
                 builder = builder.header(name, value);
             }
-            if caller == Caller::User && is_first {
-                builder = builder.headers(options.credentials.headers_for(&url));
+            if caller != Caller::Anonymous && is_first {
+                builder = builder.headers(options.credentials.sent_by(caller, &url));
             }
             if let Some(body) = body {
                 builder = builder.body(body.0.clone());

@@ -135,8 +135,8 @@ impl Http {
         let answer = answer.unwrap_or_else(|| Err(Cause::not_sent(interrupt::MESSAGE)));
         course.may_pass = answer.as_ref().is_err_and(|cause| cause.may_pass);
         let mut request = request.clone();
-        if let (Caller::User, Ok(url)) = (caller, Url::parse(&request.url)) {
-            let theirs = self.options.credentials.shown_for(&url);
+        if let (Caller::User | Caller::Impostor, Ok(url)) = (caller, Url::parse(&request.url)) {
+            let theirs = self.options.credentials.shown_for(caller, &url);
             let replaced = |name: &String| theirs.iter().any(|(their, _)| their == name);
             request.headers.retain(|(name, _)| !replaced(name));
             request.headers.extend(theirs);
