@@ -18,6 +18,8 @@ pub struct Requirement {
     pub area: String,
     /// What a test observes.
     pub summary: String,
+    /// What is wrong with a target that breaks it, as the heading of a finding.
+    pub breach: Option<String>,
     pub roles: Vec<Role>,
     pub level: Level,
     pub basis: Basis,

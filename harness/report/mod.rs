@@ -1,7 +1,9 @@
-//! Renders a run record. Every report is a pure function of it: no clock, catalogue or network.
+//! Renders a run record. A report reads no clock and no network, and takes only wording from the
+//! catalogue: every result comes from the record.
 
 mod account;
 pub mod badge;
+pub mod causes;
 mod changes;
 pub mod comparison;
 pub mod curl;
@@ -18,6 +20,7 @@ pub mod terminal;
 #[cfg(test)]
 mod tests;
 pub mod text;
+pub mod trace;
 mod traffic;
 
 use crate::record::Record;
