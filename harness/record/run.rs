@@ -13,6 +13,8 @@ use crate::catalogue::{Basis, Edition, Level, Severity, named, req};
 pub const FORMAT: u32 = 1;
 /// The `target` of every demo record.
 pub const DEMO_TARGET: &str = "the built-in reference";
+/// How many subjects a finding keeps that no baseline will list.
+const COUNTED_SUBJECTS: usize = 200;
 /// The one gap that a baseline can close, by listing the cases that ended so.
 pub const ERROR_GAP: &str = "at least one case ended in an error";
 
@@ -193,11 +195,15 @@ impl Record {
         }
     }
 
-    /// Only a baseline reads a finding's subjects, and only a whole list of them.
+    /// A baseline needs the whole list of a failure's subjects. A report counts a short one.
     pub fn drop_needless_subjects(&mut self) {
         let mut results = std::mem::take(&mut self.results);
         for finding in results.iter_mut().flat_map(|case| &mut case.findings) {
-            if !self.fails_gate(finding) || finding.subjects.len() > Finding::MAX_SUBJECTS {
+            let most = match self.fails_gate(finding) {
+                true => Finding::MAX_SUBJECTS,
+                false => COUNTED_SUBJECTS,
+            };
+            if finding.subjects.len() > most {
                 finding.subjects.clear();
             }
         }

@@ -1,4 +1,4 @@
-//! A finding told in labelled lines of plain text, for the terminal, JUnit and Markdown.
+//! A finding told in labelled lines of plain text, for JUnit and for a comparison of runs.
 
 use super::text::{counted, cut, visible};
 use super::{curl, summary};
@@ -17,13 +17,14 @@ pub fn lines(record: &Record, finding: &Finding) -> Vec<Line> {
     let mut lines = rule(record, finding);
     let exchange = finding.place.exchange.as_deref();
     let exchange = exchange.and_then(|id| record.exchange(id));
-    if let Some(exchange) = exchange {
-        lines.push(("sent", sent(exchange)));
-        lines.push(("got", got(exchange)));
-    }
+    lines.extend(exchange.into_iter().flat_map(self::exchange));
     lines.extend(fault(finding));
     lines.extend(exchange.map(|exchange| ("repeat", repeat(exchange, CURL_BYTES))));
     lines
+}
+
+pub fn exchange(exchange: &Exchange) -> [Line; 2] {
+    [("sent", sent(exchange)), ("got", got(exchange))]
 }
 
 /// What was found, how often, and what to change.
@@ -59,7 +60,7 @@ fn rule(record: &Record, finding: &Finding) -> Vec<Line> {
 }
 
 /// The count, and a few of the places after the first.
-pub fn others(finding: &Finding) -> Vec<Line> {
+fn others(finding: &Finding) -> Vec<Line> {
     let mut texts = vec![place(&finding.place)];
     for text in finding.also.iter().map(place) {
         if !texts.contains(&text) && texts.len() <= MORE_PLACES {

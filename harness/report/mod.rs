@@ -11,6 +11,7 @@ pub mod diff;
 pub mod features;
 mod gate;
 pub mod html;
+mod item;
 pub mod junit;
 pub mod markdown;
 pub mod sarif;

@@ -1,17 +1,19 @@
-//! Shows a finding in a file the way a compiler would.
+//! Shows a cause in a file the way a compiler would.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+use super::causes::Cause;
+use super::item;
 use super::text::visible;
-use super::{account, summary};
 use crate::catalogue::Severity;
-use crate::record::{Finding, Record, Source};
+use crate::record::{Record, Source};
 
 /// Wide enough that a snippet, which the record has already cut, is not cut again.
 const WIDTH: usize = 400;
 
-pub fn render(record: &Record, finding: &Finding, source: &Source) -> String {
-    let level = match record.severity(finding) {
+pub fn render(record: &Record, cause: &Cause<'_>, source: &Source) -> String {
+    let finding = cause.example.finding;
+    let level = match cause.severity {
         Severity::Fail => Level::ERROR.with_name("fail"),
         Severity::Warn => Level::WARNING.with_name("warn"),
         Severity::Note | Severity::None => Level::NOTE,
@@ -28,15 +30,13 @@ pub fn render(record: &Record, finding: &Finding, source: &Source) -> String {
         .line_start(source.line.min(u32::MAX as usize))
         .annotation(underline);
 
-    let mut notes = Vec::new();
-    if let Some(info) = record.requirement(&finding.requirement) {
-        let citation = summary::citation(record, info);
-        notes.push(("rule", visible(&format!("{} ({citation})", info.summary))));
+    let mut notes: Vec<(&str, String)> = Vec::new();
+    for (label, text) in item::advice(record, cause) {
+        match notes.last_mut() {
+            Some((_, before)) if label.is_empty() => *before += &format!("\n{text}"),
+            _ => notes.push((label, text)),
+        }
     }
-    let others = account::others(finding).into_iter().map(|(_, text)| text);
-    let others = others.collect::<Vec<_>>().join("\n");
-    notes.extend((!others.is_empty()).then_some(("seen", others)));
-    notes.extend(finding.hint.as_deref().map(|hint| ("hint", visible(hint))));
     let notes = notes.into_iter();
 
     let group = level

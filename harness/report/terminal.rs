@@ -1,17 +1,16 @@
-//! The report for a terminal: failures first, and the verdict last, so that it stays on the screen.
+//! The report for a terminal: an item for each cause, and the verdict last, so that it stays on the screen.
 //!
 //! The text always holds ANSI styles. Whoever prints it strips them for pipes and `NO_COLOR`.
 
+mod causes;
 mod several;
-
-use std::cmp::Reverse;
 
 use anstyle::{AnsiColor, Style};
 
 pub use self::several::{compare, diff};
 use super::account::{self, Line};
 use super::text::{BOLD, DIM, counted, cut, duration, visible};
-use super::{features, gate, snippet, summary, traffic};
+use super::{features, gate, summary, traffic};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
 
@@ -20,28 +19,43 @@ const REASONS: usize = 5;
 /// How many signed entries are listed unless it is verbose.
 const SIGNED: usize = 20;
 
-/// With `verbose`, every case is listed, notes are told in full and no summary is cut short.
+/// With `verbose`, every case is listed, notes and known failures are told in full, and no summary
+/// is cut short.
 pub fn render(record: &Record, verbose: bool) -> String {
     let mut page = Screen {
         record,
         verbose,
         lines: Vec::new(),
     };
-    page.findings(Severity::Fail);
+    let all = match verbose {
+        true => super::causes::of(record),
+        false => super::causes::unwaived(record),
+    };
+    let (due, notes) = all.split_at(all.partition_point(|it| it.severity > Severity::Note));
+    for (cause, number) in (if verbose { &all } else { due }).iter().zip(1..) {
+        page.section(causes::item(record, cause, number, verbose));
+    }
     page.errors();
-    page.files();
-    page.findings(Severity::Warn);
-    page.findings(Severity::Note);
-    page.lines.extend(super::changes::lines(record));
-    page.sources();
-    page.campaign();
-    page.signatures();
+    // The demo's are about our own fixtures.
+    if verbose || record.profile != Profile::Demo {
+        page.section(causes::notes(if verbose { &[] } else { notes }));
+        page.lines.extend(super::changes::lines(record));
+        page.sources();
+        page.campaign();
+        page.signatures();
+    }
     page.cases();
-    page.reasons("Not tested", "requirement", &summary::untested(record));
-    page.unseen_features();
+    page.section(causes::ranked(due, verbose));
     page.end_block();
     page.line(verdict(record));
     page.lines.join("\n") + "\n"
+}
+
+/// The item of the run's first cause.
+pub fn first_item(record: &Record) -> String {
+    let all = super::causes::of(record);
+    let item = all.first().map(|it| causes::item(record, it, 1, false));
+    item.unwrap_or_default().join("\n")
 }
 
 struct Screen<'a> {
@@ -66,6 +80,12 @@ impl Screen<'_> {
         }
     }
 
+    fn section(&mut self, lines: Vec<String>) {
+        self.end_block();
+        self.lines.extend(lines);
+        self.end_block();
+    }
+
     /// A case's id under its tag, with labelled lines below.
     fn block(&mut self, tag: &str, case: &CaseResult, lines: &[Line]) {
         self.line(format!("{tag} {BOLD}{}{BOLD:#}", visible(&case.id)));
@@ -77,45 +97,6 @@ impl Screen<'_> {
         self.end_block();
         let observations = self.record.observations.iter();
         self.lines.extend(observations.map(|seen| visible(seen)));
-        self.end_block();
-    }
-
-    /// Findings that have a position, file by file, with the gravest file first.
-    fn files(&mut self) {
-        let found = summary::findings(self.record);
-        let found = found.filter_map(|(_, it)| Some((it, it.place.source.as_ref()?)));
-        let mut found: Vec<_> = found.collect();
-        found.sort_by_key(|(it, at)| (Reverse(it.severity), &at.file, at.line, at.column));
-        let found = found.into_iter().map(|pair| (pair.1.file.as_str(), pair));
-        for (_, findings) in summary::grouped(found) {
-            for (finding, source) in findings {
-                self.line(snippet::render(self.record, finding, source));
-                self.end_block();
-            }
-        }
-    }
-
-    fn findings(&mut self, severity: Severity) {
-        let tag = match severity {
-            Severity::Fail => tag(Outcome::Fail),
-            Severity::Warn => tag(Outcome::Warn),
-            Severity::Note | Severity::None => format!("{BOLD}NOTE{BOLD:#}"),
-        };
-        for (case, finding) in summary::findings(self.record) {
-            if self.record.severity(finding) != severity || finding.place.source.is_some() {
-                continue;
-            }
-            if severity == Severity::Note && !self.verbose {
-                let (rule, place) = (visible(&finding.requirement), &finding.place);
-                let place = account::place(place);
-                self.line(format!("{tag} {rule}: {place}"));
-                continue;
-            }
-            if self.is_known(case) && self.record.fails_gate(finding) {
-                continue;
-            }
-            self.block(&tag, case, &account::lines(self.record, finding));
-        }
         self.end_block();
     }
 
@@ -200,17 +181,17 @@ impl Screen<'_> {
                 let (tag, id) = (tag(case.outcome), visible(&case.id));
                 self.line(format!("{tag} {id}{}", reason.unwrap_or_default()));
             }
-            return self.observations();
+            self.observations();
+            self.reasons("Not tested", "requirement", &summary::untested(self.record));
+            self.unseen_features();
+        } else if self.record.verdict == Verdict::Incomplete {
+            let stopped = |outcome| summary::stopped(self.record, outcome);
+            self.reasons("Inconclusive", "case", &stopped(Outcome::Inconclusive));
+            self.reasons("Skipped", "case", &stopped(Outcome::Skipped));
         }
-        let stopped = |outcome| summary::stopped(self.record, outcome);
-        self.reasons("Inconclusive", "case", &stopped(Outcome::Inconclusive));
-        self.reasons("Skipped", "case", &stopped(Outcome::Skipped));
     }
 
     fn unseen_features(&mut self) {
-        if !self.verbose {
-            return;
-        }
         for (reason, members) in features::not_shown(self.record) {
             let (names, reason) = (features::names(members), visible(reason));
             self.line(format!("{BOLD}Not shown{BOLD:#}: {names}: {reason}"));
@@ -259,6 +240,14 @@ fn verdict(record: &Record) -> String {
     let mut counts = summary::tally(record.built_in_cases());
     counts.push(format!("{total} in all, in {time}"));
     add("cases", &counts.join(", "));
+    let untested: usize = summary::untested(record).iter().map(|it| it.1.len()).sum();
+    if untested > 0 {
+        let count = counted(untested, "requirement");
+        add(
+            "",
+            &format!("{count} not tested; --verbose says why, and which flags would"),
+        );
+    }
     if let Some(added) = summary::added(record) {
         add("added", &added);
     }

@@ -35,6 +35,19 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "a, b and c", or with `most` of two, "a, b and 1 more".
+pub fn listed(names: impl IntoIterator<Item = impl ToString>, most: usize) -> String {
+    let mut names = Vec::from_iter(names.into_iter().map(|it| it.to_string()));
+    if names.len() > most {
+        let more = names.split_off(most).len();
+        names.push(format!("{more} more"));
+    }
+    match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => names.concat(),
+    }
+}
+
 pub fn duration(millis: u64) -> String {
     match millis {
         ..1000 => format!("{millis} ms"),

@@ -9,13 +9,14 @@ use anyhow::{Context as _, Result};
 use super::files::note_output;
 use super::judging::{Judging, Settings};
 use super::reference_run::judge_reference;
+use super::write::write_file;
 use crate::audit::merge::merge;
 use crate::catalogue::fixtures;
 use crate::record::{DEMO_TARGET, Profile, Record};
 use crate::reference::client::Client;
 use crate::reference::parser::Validator;
 use crate::reference::registry::{self, Needs};
-use crate::report::{HTML, JUNIT};
+use crate::report::{HTML, JUNIT, terminal};
 use crate::role::manifest::Document;
 use crate::role::trust::Verifier;
 use crate::role::{Suite, client, manifest, parser, publisher, spec_checkout};
@@ -24,9 +25,11 @@ use crate::transport::adapter::Adapter;
 use crate::transport::console::print;
 use crate::transport::{Http, HttpOptions};
 
+const PLANTED: &str = "filter-ignores-version";
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// Write the reports that no other flag names into this folder
+    /// Write the reports that no other flag names into this folder, and that of a faulty registry
     #[arg(long, value_name = "DIR", default_value = "ard-reports")]
     out: PathBuf,
     #[command(flatten)]
@@ -47,7 +50,11 @@ pub async fn run(mut args: Args) -> Result<u8> {
     default_to(output.reports.path(&JUNIT), "demo.xml")?;
     default_to(output.reports.path(&HTML), "demo.html")?;
 
-    let roles = play(&args.judging.start(Settings::default())?).await?;
+    let faulty = (!args.judging.is_narrowed()).then(|| args.out.join("faulty.html"));
+    faulty.as_deref().map_or(Ok(()), note_output)?;
+
+    let whole = args.judging.start(Settings::default())?;
+    let roles = play(&whole).await?;
     let summary: String = roles.iter().map(summary).collect();
     let record = roles.into_iter().map(|(_, record)| record).reduce(merge);
     let mut record = record.context("no case of this edition is left to run")?;
@@ -56,9 +63,29 @@ pub async fn run(mut args: Args) -> Result<u8> {
     record.logged.clear();
     record.partial |= args.judging.is_narrowed();
     record.target = DEMO_TARGET.to_owned();
+    if let Some(path) = faulty {
+        show_a_failure(&whole, &path).await?;
+    }
+    print(&format!(
+        "The reference implementations, with no fault:\n\n{summary}\n"
+    ))?;
     let code = args.judging.finish(record)?;
-    print(&format!("\n{summary}Reports: {}\n", paths.join(", ")))?;
+    print(&format!("\nReports: {}\n", paths.join(", ")))?;
     Ok(code)
+}
+
+/// Judges the reference with a fault in it, so that a newcomer sees what a failure looks like.
+async fn show_a_failure(whole: &Run, path: &Path) -> Result<()> {
+    let mut served = registry::Options::new(whole.plan.edition);
+    served
+        .faults
+        .extend(registry::faults().find(|it| it.name == PLANTED));
+    let record = judge_reference(Run::new(whole.plan.clone()), served, &[], None).await?;
+    write_file(path, (HTML.render)(&record)?.as_bytes())?;
+    let (item, path) = (terminal::first_item(&record), path.display());
+    print(&format!(
+        "This is what a failure looks like, on a registry with a planted bug. Its report is {path}.\n\n{item}\n\n"
+    ))
 }
 
 fn summary((name, record): &(&str, Record)) -> String {

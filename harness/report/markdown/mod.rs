@@ -2,15 +2,15 @@
 
 mod page;
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use self::page::{Markdown, block, code, item};
+use self::page::{Markdown, block, code, folded, headed_block, item};
+use super::causes::{self, Cause};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration};
 use super::{account, features, gate, summary, traffic};
 use crate::catalogue::Severity;
-use crate::record::{CaseResult, Finding, Outcome, Record, Waiver, Waivers};
+use crate::record::{CaseResult, Outcome, Record, Waiver, Waivers};
 
 pub fn render(record: &Record) -> String {
     let mut page = Markdown::default();
@@ -23,26 +23,28 @@ pub fn render(record: &Record) -> String {
     let sufficient = record.baseline.iter().flat_map(Waivers::sufficient);
     let known: HashSet<_> = sufficient.map(Waiver::key).collect();
     let is_known = |case: &CaseResult, id: &str| known.contains(&(case.id.as_str(), id));
-    let mut found: Vec<_> = summary::findings(record).collect();
-    found.retain(|(case, it)| it.severity >= Severity::Warn && !is_known(case, &it.requirement));
-    found.sort_by_key(|(_, it)| Reverse(it.severity));
-    let (failures, warnings): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|(_, it)| record.fails(it));
+    let mut found = causes::unwaived(record);
+    found.retain(|it| it.severity >= Severity::Warn);
+    let (failures, warnings) =
+        found.split_at(found.partition_point(|it| it.severity == Severity::Fail));
     let errors = record.results.iter().filter(|case| {
         let needs = case.broken_on();
         let known = !needs.is_empty() && needs.iter().all(|id| is_known(case, id));
         summary::lacks_finding(case) && !known
     });
 
-    let told = |(case, finding): &(&CaseResult, &Finding)| {
-        block(&case.id, &account::lines(record, finding))
+    let told = |cause: &Cause<'_>| {
+        let block = headed_block(&cause.heading, &super::item::lines(record, cause));
+        let link = cause.info.and_then(|it| super::trace::link(record, it));
+        let link = link.map(|link| format!("[The rule in the specification]({link})\n\n"));
+        block + &link.unwrap_or_default() + &folded("Cases", &super::item::cases(record, cause))
     };
     let waiver = |it: &Waiver| item(&[&it.case, &it.requirement, &it.reason]);
     let title = match record.baseline {
         Some(_) => "New failures",
         None => "Failures",
     };
-    page.section(title, &failures, told);
+    page.section(title, failures, told);
     page.section("Errors", &errors.collect::<Vec<_>>(), |case| {
         block(&case.id, &[account::reason(case)])
     });
@@ -50,7 +52,7 @@ pub fn render(record: &Record) -> String {
         page.section("No longer failing: remove from the baseline", stale, waiver);
         page.section("Waived failures", waived, waiver);
     }
-    page.section("Warnings", &warnings, told);
+    page.section("Warnings", warnings, told);
     for (kind, changes) in super::changes::groups(record) {
         page.section(kind.title(), changes, |it| {
             item(&[&it.subject, &it.requirements.join(", "), &it.detail])

@@ -10,6 +10,7 @@ use crate::report::text::{cut, visible};
 const SPAN_CHARS: usize = 500;
 /// A section stops at whichever of these comes first. GitHub drops a summary of over 1 MiB.
 const SECTION_ITEMS: usize = 50;
+const FOLDED_LINES: usize = 10;
 const SECTION_BYTES: usize = 32 << 10;
 
 #[derive(Default)]
@@ -67,8 +68,38 @@ pub fn item(parts: &[&str]) -> String {
     format!("- {}\n", parts.join(" · "))
 }
 
-/// A case id over a code block. The labels indent the text, so that none can be a closing fence.
+/// A case id over a code block.
 pub fn block(case: &str, lines: &[Line]) -> String {
+    format!("#### {}\n\n{}", code(case), fenced(lines))
+}
+
+/// The same under a cause's heading, in which only what stands in backticks is not our own text.
+pub fn headed_block(heading: &str, lines: &[Line]) -> String {
+    let piece = |(text, number): (&str, usize)| match number % 2 {
+        0 => text.replace('<', "&lt;"),
+        _ => code(text),
+    };
+    let heading: String = heading.split('`').zip(0..).map(piece).collect();
+    format!("#### {heading}\n\n{}", fenced(lines))
+}
+
+/// A list that opens on a click, if there is more than one line for it.
+pub fn folded(title: &str, lines: &[String]) -> String {
+    if lines.len() < 2 {
+        return String::new();
+    }
+    let mut list = String::from_iter(lines.iter().take(FOLDED_LINES).map(|it| item(&[it])));
+    if lines.len() > FOLDED_LINES {
+        list += &format!("- And {} more.\n", lines.len() - FOLDED_LINES);
+    }
+    format!(
+        "<details><summary>{title} ({})</summary>\n\n{list}\n</details>\n\n",
+        lines.len()
+    )
+}
+
+/// The labels indent the text, so that none can be a closing fence.
+fn fenced(lines: &[Line]) -> String {
     let line = |(label, text): &Line| {
         let limit = match *label {
             "repeat" => CURL_BYTES,
@@ -77,5 +108,5 @@ pub fn block(case: &str, lines: &[Line]) -> String {
         format!("{label:<7} {}\n", cut(text, limit))
     };
     let lines: String = lines.iter().map(line).collect();
-    format!("#### {}\n\n```text\n{lines}```\n\n", code(case))
+    format!("```text\n{lines}```\n\n")
 }

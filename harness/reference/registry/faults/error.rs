@@ -70,8 +70,8 @@ faults! {
         Status(404, |response| set(&mut response.body, "errorCode", "NO_ROUTE"));
     "wrong-code-429" breaks "error.code-429", "Explore answers 429 with SLOW_DOWN":
         Reply(EXPLORE, |_, response| *response = miscoded(429, "SLOW_DOWN"));
-    "wrong-code-500" breaks "error.code-500", "Explore answers 500 with SERVER_ERROR":
-        Reply(EXPLORE, |_, response| *response = miscoded(500, "SERVER_ERROR"));
+    "wrong-code-500" breaks "error.code-500", "A number such as 1e999 gets 500 with SERVER_ERROR":
+        Reply(SEARCH, |request, response| if trips_on(request, "1e999") { *response = miscoded(500, "SERVER_ERROR") });
     "huge-number-500" breaks "error.no-5xx-on-bad-input", "A number such as 1e999 gets 500":
         Refuse(SEARCH, 500, |request| trips_on(request, "1e999"));
     "lone-surrogate-500" breaks "error.no-5xx-on-bad-input", "A lone surrogate gets 500":

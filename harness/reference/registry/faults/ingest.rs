@@ -34,9 +34,18 @@ faults! {
     "signatures-not-checked" breaks "trust.registry-verifies" in V091 needs Seeding, "A signed trust manifest is thrown away unread":
         Intake(|entries| entries.iter_mut().for_each(|entry| if entry["trustManifest"].get("signature").is_some() { take(entry, &["trustManifest"]) }));
     "trust-raises-score" breaks "search.score-relevance-only" needs Seeding, "An entry without a trust manifest scores half":
-        Each(SEARCH, |result| if result.get("trustManifest").is_none() {
-            map(result, "score", |score| json!(score.as_u64().unwrap_or(0) / 2));
-        });
+        Around(SEARCH, |request, next| Box::pin(async move {
+            let response = next.run(request.clone()).await;
+            if response.status != 200 {
+                return response;
+            }
+            let mut all = every_result(&request, next).await;
+            for result in all.iter_mut().filter(|result| result.get("trustManifest").is_none()) {
+                map(result, "score", |score| json!(score.as_u64().unwrap_or(0) / 2));
+            }
+            all.sort_by_key(|result| std::cmp::Reverse(result["score"].as_u64()));
+            page(&request, &all, Value::clone).map_or(response, Response::ok)
+        }));
 }
 
 const TRUST_MEMBERS: [&str; 6] = [
