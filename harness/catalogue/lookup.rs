@@ -18,6 +18,8 @@ pub struct Req(pub usize);
 pub struct Ruling {
     pub id: String,
     pub question: String,
+    /// The open point and our decision, in one sentence that stands alone.
+    pub summary: String,
     pub sources: String,
     pub ruling: String,
 }
@@ -166,6 +168,25 @@ mod tests {
     fn every_cited_ruling_exists() {
         for id in catalogue().all().flat_map(|req| &req.get().rulings) {
             assert!(catalogue().ruling(id).is_some(), "{id}");
+        }
+    }
+
+    #[test]
+    fn every_requirement_has_a_heading_of_its_own_for_a_breach() {
+        let mut seen = std::collections::HashSet::new();
+        for req in catalogue().all() {
+            let breach = req.get().breach.as_deref();
+            let breach = breach.unwrap_or_else(|| panic!("{req:?} has no `breach`"));
+            assert!(breach.len() <= 70 && !breach.ends_with('.'), "{breach}");
+            assert!(breach.matches('`').count().is_multiple_of(2), "{breach}");
+            assert!(seen.insert(breach), "{breach}");
+        }
+    }
+
+    #[test]
+    fn every_ruling_is_summed_up_in_a_short_sentence() {
+        for Ruling { summary, .. } in &catalogue().rulings {
+            assert!(summary.len() <= 130 && summary.ends_with('.'), "{summary}");
         }
     }
 
