@@ -13,6 +13,7 @@ use super::reference_run::judge_reference;
 use crate::catalogue::{Edition, Req, Severity};
 use crate::record::EXCHANGE_CASES;
 use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFault};
+use crate::report::causes::{self, Cause};
 use crate::role::Suite;
 use crate::runner::{Case, Plan, Run, Selection};
 use crate::transport::console::print;
@@ -26,6 +27,9 @@ pub struct Args {
     /// Plant only the faults whose name matches
     #[arg(default_value = "*", value_name = "GLOB")]
     name: String,
+    /// Run every case for each fault, which is slow, and also show what the report makes of it
+    #[arg(long)]
+    whole: bool,
 }
 
 struct Planted {
@@ -37,8 +41,14 @@ struct Planted {
     wrapper_fault: Option<&'static WrapperFault>,
 }
 
-/// The gravest finding that the fault added to a run, for each requirement.
-type Caught = BTreeMap<String, Severity>;
+struct Caught {
+    /// The gravest finding that the fault added to a run, for each requirement.
+    gravest: BTreeMap<String, Severity>,
+    /// The requirements that the report's first item names, with the one of its heading first.
+    first_item: Vec<String>,
+    /// How many failures and warnings the report lists.
+    items: usize,
+}
 
 /// Prints a row for each fault, with tabs between its columns. Exits 1 if one was missed.
 pub fn run(args: &Args) -> Result<u8> {
@@ -66,24 +76,38 @@ pub fn run(args: &Args) -> Result<u8> {
                         true => &with_proposals,
                         false => &built_in,
                     };
-                    let caught = runtime.block_on(planted.catch(cases));
+                    let caught = match args.whole {
+                        true => runtime.block_on(planted.findings(Selection::default())),
+                        false => runtime.block_on(planted.catch(cases)),
+                    };
                     lock(&done).insert(order, caught);
                 }
             });
         }
     });
 
-    let mut rows = vec!["fault\tprofile\tbreaks\tcaught as\talso shows under".to_owned()];
+    let more = if args.whole {
+        "\titems\tfirst item"
+    } else {
+        ""
+    };
+    let mut rows = vec![format!(
+        "fault\tprofile\tbreaks\tcaught as\talso shows under{more}"
+    )];
     let mut missed = 0;
     let done = std::mem::take(&mut *lock(&done));
     for (planted, caught) in planted.iter().zip(done.into_values()) {
         let (name, needs, breaks) = (planted.name, planted.needs, planted.breaks.id());
         let mut caught = caught?;
-        let own = caught.remove(breaks);
+        let own = caught.gravest.remove(breaks);
         missed += usize::from(own.is_none());
         let severity = own.map_or("MISSED".to_owned(), |severity| severity.to_string());
-        let others = Vec::from_iter(caught.into_keys()).join(" ");
-        rows.push(format!("{name}\t{needs}\t{breaks}\t{severity}\t{others}"));
+        let others = Vec::from_iter(caught.gravest.into_keys()).join(" ");
+        let mut row = format!("{name}\t{needs}\t{breaks}\t{severity}\t{others}");
+        if args.whole {
+            row += &format!("\t{}\t{}", caught.items, caught.first_item.join(" "));
+        }
+        rows.push(row);
     }
     let (total, caught) = (planted.len(), planted.len() - missed);
     print(&format!(
@@ -130,7 +154,7 @@ impl Planted {
             let only = own.iter().map(|case| case.id.clone()).collect();
             let skip = Vec::from_iter(skip);
             let caught = self.findings(Selection { only, skip }).await?;
-            if caught.contains_key(self.breaks.id()) {
+            if caught.gravest.contains_key(self.breaks.id()) {
                 return Ok(caught);
             }
         }
@@ -151,11 +175,24 @@ impl Planted {
         let mut served = registry::Options::new(self.edition);
         served.faults.extend(self.fault);
         let record = judge_reference(run, served, &[self.needs], self.wrapper_fault).await?;
-        let mut caught = Caught::new();
-        for finding in record.results.into_iter().flat_map(|case| case.findings) {
-            let gravest = caught.entry(finding.requirement).or_insert(Severity::None);
-            *gravest = finding.severity.max(*gravest);
+        let mut gravest = BTreeMap::new();
+        for finding in record.results.iter().flat_map(|case| &case.findings) {
+            let known = gravest.entry(finding.requirement.clone());
+            let known = known.or_insert(Severity::None);
+            *known = finding.severity.max(*known);
         }
-        Ok(caught)
+        let causes = causes::of(&record);
+        let named = |it: &Cause<'_>| {
+            let own = std::iter::once(&*it.example.finding.requirement);
+            own.chain(it.also_breaks()).map(str::to_owned).collect()
+        };
+        Ok(Caught {
+            gravest,
+            first_item: causes.first().map(named).unwrap_or_default(),
+            items: causes
+                .iter()
+                .filter(|it| it.severity > Severity::Note)
+                .count(),
+        })
     }
 }

@@ -190,6 +190,24 @@ fn every_fault_is_caught_by_the_requirement_that_it_breaks() {
 }
 
 #[test]
+#[ignore = "long: ci/steps/causes.sh runs it"]
+fn every_fault_is_the_first_item_of_its_report() {
+    let ran = run(&mut command(&["faults", "--whole"]), b"");
+    let rows = ran.stdout.lines().skip(1).filter(|row| row.contains('\t'));
+    let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.split('\t'))));
+    assert!(ran.code == 0 && rows.len() > 250, "{}", ran.stdout);
+    let names_it = |row: &&Vec<&str>| row[6].split(' ').any(|id| id == row[2]);
+    let unnamed = Vec::from_iter(rows.iter().filter(|row| !names_it(row)).map(|row| row[0]));
+    // That one has two bugs, and is named after the lesser.
+    assert_eq!(unnamed, ["min-count-ignored-text-needed"], "{}", ran.stdout);
+    let short = rows.iter().filter(|row| row[5].parse::<u8>().unwrap() <= 2);
+    let headed = rows.iter().filter(|row| row[6].starts_with(row[2]));
+    let (short, headed, all) = (short.count(), headed.count(), rows.len());
+    println!("Of {all} faults, {headed} head their first item, and {short} give at most two.");
+    assert!(short.min(headed) * 10 >= all * 9, "{}", ran.stdout);
+}
+
+#[test]
 fn an_unknown_name_is_answered_with_the_nearest() {
     let ran = run(&mut command(&["reference", "--fault", "score-mising"]), b"");
     assert_eq!((ran.code, ran.stderr.lines().count()), (2, 1));

@@ -5,6 +5,7 @@ mod added;
 mod audit;
 mod auditor;
 mod baseline;
+mod causes;
 mod client;
 mod completions;
 mod config;
