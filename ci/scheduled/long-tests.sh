@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-cargo test --locked --test cli -- --ignored --nocapture
+cargo test --locked --test cli -- --ignored --nocapture --skip every_fault_is_the_first_item

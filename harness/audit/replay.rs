@@ -102,7 +102,7 @@ async fn registry(record: &Record, mut run: Run, transport: &dyn Transport) -> R
         seeding: record.has(Setting::SeedTimeout).then(|| Seeding {
             holds: record.has(Setting::Holds).then(Vec::new),
             crawls: record.has(Setting::PublishUrl),
-            domain: domain,
+            domain,
             untrusted: record.has(Setting::Untrusted),
             ..Seeding::default()
         }),

@@ -22,7 +22,8 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Place>,
     /// What has the fault: each entry or kind of response, with the member. No subject depends on
-    /// an order or a seed, so a baseline can list them. A record keeps them only if it fails the gate.
+    /// an order or a seed, so a baseline can list them. A record drops a long list of them, unless it
+    /// fails the gate.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub subjects: BTreeSet<String>,
 }

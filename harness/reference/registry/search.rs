@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::filter::Query;
 use super::message::Request;
 use super::state::Registry;
-use super::value::{OrRefusal, set, string, text};
-use super::{federation, paging, unsteady};
+use super::value::{OrRefusal, scatter, set, string, text};
+use super::{federation, paging};
 use crate::catalogue::Edition;
 use crate::catalogue::fixtures::spelled;
 
@@ -29,7 +29,7 @@ pub async fn answer(registry: &Registry, request: &Request) -> OrRefusal<Value> 
             .text_alone()
             .matches(&request.held, &registry.policy)?;
         let kept: HashSet<_> = matches.iter().map(|it| ptr::from_ref(it.0)).collect();
-        matches = unsteady::top_k(unfiltered.into_iter(), snapshot);
+        matches = top_k(unfiltered.into_iter(), snapshot);
         matches.retain(|it| kept.contains(&ptr::from_ref(it.0)));
     }
     if registry.policy.reverse_ties {
@@ -65,6 +65,24 @@ pub async fn answer(registry: &Registry, request: &Request) -> OrRefusal<Value> 
         set(&mut body, "referrals", referrals.collect::<Value>());
     }
     Ok(body)
+}
+
+/// The best 50 of a snapshot, with their scores moved by up to three points.
+fn top_k<'a, T>(
+    scored: impl Iterator<Item = (&'a T, usize)>,
+    snapshot: usize,
+) -> Vec<(&'a T, usize)> {
+    let wobble = |(position, (held, score)): (usize, (_, usize))| {
+        let noise = scatter((snapshot, position));
+        (held, score.saturating_sub(noise % 4), noise)
+    };
+    let mut all = Vec::from_iter(scored.enumerate().map(wobble));
+    all.sort_by_key(|(_, score, noise)| (Reverse(*score), *noise));
+    Vec::from_iter(
+        all.into_iter()
+            .take(50)
+            .map(|(held, score, _)| (held, score)),
+    )
 }
 
 /// A referral gives the whole search address, not the base (ruling A52).

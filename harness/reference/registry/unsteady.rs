@@ -1,8 +1,6 @@
 //! What a registry in production does, and a correct one may: the variations that depend on time
 //! or on earlier requests.
 
-use std::cmp::Reverse;
-use std::hash::{DefaultHasher, Hash, Hasher as _};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -11,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::change::Next;
 use super::message::{Request, Response, Wire};
-use super::value::{map, text};
+use super::value::{map, scatter, text};
 
 /// How far one replica is behind.
 const LAG: Duration = Duration::from_millis(1500);
@@ -20,36 +18,11 @@ const TOKEN_LIFE: Duration = Duration::from_millis(900);
 
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-/// The same for the same input, and otherwise as good as random.
-pub fn scatter(input: impl Hash) -> usize {
-    let mut hasher = DefaultHasher::new();
-    input.hash(&mut hasher);
-    hasher.finish() as usize
-}
-
 /// Each search draws scores of its own, and its tokens say which.
 pub fn snapshots(mut request: Request, next: Next<'_>) -> BoxFuture<'_, Response> {
     let snapshot = unstamp(&mut request, '.').unwrap_or(request.turn);
     request.snapshot = Some(snapshot);
     Box::pin(async move { stamped(next.run(request).await, '.', snapshot) })
-}
-
-/// The best 50 of a snapshot, with their scores moved by up to three points.
-pub fn top_k<'a, T>(
-    scored: impl Iterator<Item = (&'a T, usize)>,
-    snapshot: usize,
-) -> Vec<(&'a T, usize)> {
-    let wobble = |(position, (held, score)): (usize, (_, usize))| {
-        let noise = scatter((snapshot, position));
-        (held, score.saturating_sub(noise % 4), noise)
-    };
-    let mut all = Vec::from_iter(scored.enumerate().map(wobble));
-    all.sort_by_key(|(_, score, noise)| (Reverse(*score), *noise));
-    Vec::from_iter(
-        all.into_iter()
-            .take(50)
-            .map(|(held, score, _)| (held, score)),
-    )
 }
 
 pub fn expiring_tokens(mut request: Request, next: Next<'_>) -> BoxFuture<'_, Response> {

@@ -3,6 +3,8 @@
 //! Reading `value["key"]` never panics, but assigning to it does unless the value is an object.
 //! So every write goes through [`set`] and [`take`].
 
+use std::hash::{DefaultHasher, Hash, Hasher as _};
+
 use serde_json::Value;
 
 /// A value, or the message of the 400 with which the request is refused.
@@ -81,4 +83,11 @@ pub fn positive(object: &Value, key: &str, default: usize) -> OrRefusal<usize> {
 pub fn string<'a>(object: &'a Value, key: &str) -> OrRefusal<Option<&'a str>> {
     let checked = |value: &'a Value| value.as_str().ok_or(format!("{key} must be a string"));
     object.get(key).map(checked).transpose()
+}
+
+/// The same for the same input, and otherwise as good as random.
+pub fn scatter(input: impl Hash) -> usize {
+    let mut hasher = DefaultHasher::new();
+    input.hash(&mut hasher);
+    hasher.finish() as usize
 }

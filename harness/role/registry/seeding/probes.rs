@@ -10,12 +10,12 @@ use serde_json::{Value, json};
 
 use crate::catalogue::fixtures::{self, PROBE_WORD, spelled};
 use crate::catalogue::{Domain, Edition, Req, Role, Severity, req};
+use crate::record::Judgement;
 use crate::role::parser::{self, Expect, Vector};
-use crate::rules::{json, urn};
+use crate::rules::{json, manifest, urn};
 use crate::runner::Case;
 use crate::transport::adapter::Operation;
 use crate::transport::lock;
-use crate::validate;
 
 /// A vector that holds one of these is not seeded: a registry may follow or flatten a catalog or
 /// a registry entry, and not every store can hold a NUL.
@@ -59,9 +59,10 @@ pub fn with_fixtures(seed: u64, edition: Edition, domain: &Domain) -> Result<Vec
 /// does not fit there, and has no entries.
 pub fn under(edition: Edition, domain: &Domain) -> Result<Vec<SeededProbe>> {
     let is_valid = |entry: &Value| {
-        let report = validate::entry(entry.to_string().as_bytes(), edition);
-        let mut findings = report.findings.iter();
-        findings.all(|finding| finding.severity < Severity::Warn)
+        let mut judgement = Judgement::new(edition);
+        let text = fixtures::manifest(std::slice::from_ref(entry));
+        let judged = manifest::judge(text.as_bytes(), "", &mut judgement);
+        judged.is_ok() && judgement.worst() < Severity::Warn
     };
     let mut probes = all(edition)?.to_vec();
     for probe in probes.iter_mut().filter(|_| !domain.is_default()) {
