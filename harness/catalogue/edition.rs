@@ -63,6 +63,8 @@ pub struct Traits {
     pub open_objects: bool,
     pub sparse_results: bool,
     #[serde(default)]
+    pub(super) links: BTreeMap<String, String>,
+    #[serde(default)]
     pub(super) requirements: BTreeMap<String, Option<Grade>>,
     #[serde(skip)]
     parent: Option<Edition>,

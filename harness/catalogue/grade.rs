@@ -1,4 +1,4 @@
-//! How grave a breach is.
+//! How firm a requirement is, and how grave a breach.
 
 use serde::Deserialize;
 
@@ -10,6 +10,8 @@ use super::named;
 pub struct Grade {
     pub section: Option<String>,
     pub severity: Severity,
+    pub(super) level: Option<Level>,
+    pub(super) basis: Option<Basis>,
 }
 
 named! {
@@ -23,5 +25,26 @@ named! {
         Warn = "warn",
         /// No reasonable reading of the edition allows it.
         Fail = "fail",
+    }
+}
+
+named! {
+    /// The RFC 2119 level, firmest first.
+    Level { Must = "MUST", Should = "SHOULD", May = "MAY" }
+}
+
+named! {
+    /// How firm the level is.
+    Basis {
+        /// The spec uses the capitalised word for exactly this rule.
+        Keyword = "keyword",
+        /// A JSON Schema, OpenAPI or CDDL file demands it.
+        Schema = "schema",
+        /// The spec states or implies it without a keyword; the level is our reading.
+        Prose = "prose",
+        /// An upstream decision record.
+        Adr = "adr",
+        /// A proposal, or not in ARD at all, and never to be presented as an ARD rule.
+        Outside = "outside",
     }
 }

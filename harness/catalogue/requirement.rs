@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::edition::Edition;
 use super::generated::Condition;
-use super::grade::{Grade, Severity};
+use super::grade::{Basis, Grade, Level, Severity};
 use super::named;
 
 /// Something that ARD, or a standard beside it, asks of an implementation.
@@ -21,6 +21,7 @@ pub struct Requirement {
     /// What is wrong with a target that breaks it, as the heading of a finding.
     pub breach: Option<String>,
     pub roles: Vec<Role>,
+    /// The level and basis in each edition whose grade gives no other.
     pub level: Level,
     pub basis: Basis,
     #[serde(default)]
@@ -55,30 +56,19 @@ impl Requirement {
         }
         None
     }
+
+    pub fn level_in(&self, edition: Edition) -> Level {
+        let own = self.grade(edition).and_then(|grade| grade.level);
+        own.unwrap_or(self.level)
+    }
+
+    pub fn basis_in(&self, edition: Edition) -> Basis {
+        let own = self.grade(edition).and_then(|grade| grade.basis);
+        own.unwrap_or(self.basis)
+    }
 }
 
 named! {
     /// Who a requirement binds.
     Role { Publisher = "publisher", Consumer = "consumer", Registry = "registry", Verifier = "verifier", Editor = "editor" }
-}
-
-named! {
-    /// The RFC 2119 level, firmest first.
-    Level { Must = "MUST", Should = "SHOULD", May = "MAY" }
-}
-
-named! {
-    /// How firm the level is.
-    Basis {
-        /// The spec uses the capitalised word.
-        Keyword = "keyword",
-        /// A JSON Schema, OpenAPI or CDDL file demands it.
-        Schema = "schema",
-        /// The spec states it without a keyword; the level is our reading.
-        Prose = "prose",
-        /// An upstream decision record.
-        Adr = "adr",
-        /// Not in ARD at all, and never to be presented as an ARD rule.
-        Outside = "outside",
-    }
 }

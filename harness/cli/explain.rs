@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::judging::Settings;
 use super::suite::Suites;
-use crate::catalogue::{Basis, Edition, Req, Ruling, catalogue};
+use crate::catalogue::{Basis, Edition, Req, Requirement, Ruling, catalogue};
 use crate::runner::Case;
 use crate::transport::console::print;
 
@@ -52,9 +52,10 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
     let row = requirement.get();
     let roles: Vec<String> = row.roles.iter().map(ToString::to_string).collect();
     let basis = match row.basis {
+        _ if row.opt_in => "outside: a proposal, and not a rule of ARD",
         Basis::Keyword => "keyword: the spec uses this word",
         Basis::Schema => "schema: a schema of the spec demands it",
-        Basis::Prose => "prose: the spec states it, and the level is our reading",
+        Basis::Prose => "prose: the spec states or implies it, and the level is our reading",
         Basis::Adr => "adr: an upstream decision record",
         Basis::Outside => "outside: our advice, and not a rule of ARD",
     };
@@ -65,19 +66,13 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
         field("level", &row.level.to_string()),
         field("basis", basis),
     ];
+    lines.extend(row.breach.iter().map(|breach| field("if broken", breach)));
     lines.extend(row.untested.iter().map(|reason| field("no case", reason)));
     if row.opt_in {
         let status = "a proposal, and never part of a default verdict";
         lines.push(field("status", status));
     }
-    for edition in Edition::all() {
-        let grade = row.grade(edition).map(|grade| match &grade.section {
-            Some(section) => format!("{}, section {section}", grade.severity),
-            None => grade.severity.to_string(),
-        });
-        let grade = grade.as_deref().unwrap_or("no such rule");
-        lines.push(field(edition.name(), grade));
-    }
+    lines.extend(Edition::all().flat_map(|edition| in_edition(row, edition)));
     for (condition, severity) in &row.conditions {
         lines.push(field("when", &format!("{condition}: {severity}")));
     }
@@ -97,9 +92,33 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
     lines
 }
 
+/// The severity and section, any level or basis of the edition's own, and the link.
+fn in_edition(row: &Requirement, edition: Edition) -> Vec<String> {
+    let Some(grade) = row.grade(edition) else {
+        return vec![field(edition.name(), "no such rule")];
+    };
+    let (level, basis) = (row.level_in(edition), row.basis_in(edition));
+    let mut said = grade.severity.to_string();
+    said.extend(grade.section.iter().map(|it| format!(", section {it}")));
+    if level != row.level {
+        said += &format!("; level {level}");
+    }
+    if basis != row.basis {
+        said += &format!("; basis {basis}");
+    }
+    let mut lines = vec![field(edition.name(), &said)];
+    let link = grade
+        .section
+        .as_ref()
+        .and_then(|it| edition.link(it, basis));
+    lines.extend(link.map(|link| field("", &link)));
+    lines
+}
+
 fn ruling(ruling: &Ruling) -> Vec<String> {
     vec![
         format!("{}: {}", ruling.id, ruling.question),
+        format!("  {}", ruling.summary),
         field("sources", &ruling.sources),
         field("ruling", &ruling.ruling),
     ]

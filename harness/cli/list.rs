@@ -73,13 +73,14 @@ pub fn run(args: &Args) -> Result<u8> {
         let severity = grade.map(|it| it.severity.to_string());
         let severity = severity.unwrap_or_else(|| format!("not in {}", args.spec));
         let section = grade.and_then(|it| it.section.as_deref()).unwrap_or("-");
-        let (id, level, basis, summary) = (&row.id, row.level, row.basis, &row.summary);
+        let (level, basis) = (row.level_in(args.spec), row.basis_in(args.spec));
+        let (id, summary) = (&row.id, &row.summary);
         rows.push(format!(
             "{id}\t{level}\t{basis}\t{section}\t{severity}\t{coverage}\t{summary}"
         ));
     }
     let rulings = catalogue().rulings.iter().filter(|_| wanted(What::Rulings));
-    rows.extend(rulings.map(|ruling| format!("{}\t{}", ruling.id, ruling.question)));
+    rows.extend(rulings.map(|it| format!("{}\t{}\t{}", it.id, it.question, it.summary)));
     print(&(rows.join("\n") + "\n"))?;
     Ok(0)
 }

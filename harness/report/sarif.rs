@@ -13,7 +13,7 @@ use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use super::text::{cut, visible};
-use super::{account, gate, summary};
+use super::{account, gate, summary, trace};
 use crate::catalogue::Severity;
 use crate::record::{CaseResult, Finding, Place, Record, Source, Verdict, Waivers};
 
@@ -138,15 +138,26 @@ fn rule(record: &Record, finding: &Finding) -> Value {
     let id = &finding.requirement;
     let info = record.requirement(id);
     let short = info.map_or(id, |info| &info.summary);
-    let cited = info.map(|info| format!(" ({})", summary::citation(record, info)));
-    let full = format!("{short}{}", cited.unwrap_or_default());
-    json!({
+    let cited = info.map(|info| summary::citation_at(record, info, record.severity(finding)));
+    let full = cited.map_or_else(|| short.clone(), |cited| format!("{short} ({cited})"));
+    let link = info.and_then(|info| trace::link(record, info));
+    // Code scanning shows `help`, and not `helpUri`.
+    let mut help = format!("{full}.");
+    for ruling in info.into_iter().flat_map(trace::rulings) {
+        help += &format!(" Ruling {}: {}", ruling.id, ruling.summary);
+    }
+    help.extend(link.iter().map(|link| format!(" See <{link}>.")));
+    let mut rule = json!({
         "id": visible(id),
         "shortDescription": message(short),
         "fullDescription": message(&full),
-        "help": message(&format!("{full}. For more, run: ard-conformance explain {id}")),
+        "help": message(&format!("{help} For more, run: ard-conformance explain {id}")),
         "defaultConfiguration": {"level": level(record, finding)},
-    })
+    });
+    if let Some(link) = link {
+        rule["helpUri"] = json!(link);
+    }
+    rule
 }
 
 fn level(record: &Record, finding: &Finding) -> &'static str {

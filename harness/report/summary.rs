@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::catalogue::Basis;
+use crate::catalogue::{Basis, Level, Severity, catalogue};
 use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
 
 /// How many of the subjects that a baseline lacks are named, for each requirement.
@@ -108,24 +108,49 @@ pub fn added(record: &Record) -> Option<String> {
     (!tally.is_empty()).then(|| format!("{tally} ({note})"))
 }
 
-/// The level, section and basis: "MUST, ARD 0.91 §5.3.1, by its schemas".
+/// The level, section and basis: "MUST, ARD 0.91 §5.3.1, our reading of the spec".
 pub fn citation(record: &Record, info: &RequirementInfo) -> String {
+    // What is not ARD's gets no level: a capitalised keyword would read as ARD's.
+    if is_proposal(info) {
+        let source = info.section.as_deref().unwrap_or("not in the spec");
+        return format!("not an ARD rule: a proposal, {source}");
+    }
     let basis = match info.basis {
-        // The level is left out too: a capitalised keyword would read as ARD's.
         Basis::Outside => return "not an ARD rule: it comes from outside the spec".into(),
-        Basis::Keyword => "in so many words",
-        Basis::Schema => "by its schemas",
-        Basis::Prose => "our reading of its prose",
-        Basis::Adr => "by a decision record",
+        Basis::Keyword => "stated in the spec",
+        Basis::Schema => "from the spec's schemas",
+        Basis::Prose => "our reading of the spec",
+        Basis::Adr => "from a decision record",
     };
-    let section = info.section.as_deref().map(|section| {
-        // Other sections name a decision record or an upstream thread.
-        let numbered = !section.contains(['#', '-']);
-        format!(" {}{section}", if numbered { "§" } else { "" })
+    let sections = info.section.iter().flat_map(|it| it.split(", "));
+    let sections = sections.map(|section| match section {
+        _ if section.starts_with(|c: char| c.is_ascii_digit()) => format!(" §{section}"),
+        _ if section.starts_with("ADR-") => format!(" {section}"),
+        _ => format!(" Appendix {section}"),
     });
-    let section = section.unwrap_or_default();
+    let sections = sections.collect::<Vec<_>>().join(" and");
     let (level, version) = (info.level, &record.edition.traits().version);
-    format!("{level}, ARD {version}{section}, {basis}")
+    format!("{level}, ARD {version}{sections}, {basis}")
+}
+
+/// The citation for a finding of this severity, which also says why a broken MUST does not fail.
+pub fn citation_at(record: &Record, info: &RequirementInfo, severity: Severity) -> String {
+    let cited = citation(record, info);
+    let is_must = info.level == Level::Must && info.basis != Basis::Outside && !is_proposal(info);
+    let only = match severity {
+        Severity::Warn if is_must => "warning",
+        Severity::Note if is_must => "note",
+        _ => return cited,
+    };
+    let known = catalogue().find(&info.id);
+    let is_usual = known.is_some_and(|req| req.severity(record.edition, &[]) == severity);
+    let doubtful = if is_usual { "the spec" } else { "this case" };
+    format!("{cited}; only a {only}, since {doubtful} leaves doubt")
+}
+
+fn is_proposal(info: &RequirementInfo) -> bool {
+    let known = catalogue().find(&info.id);
+    known.is_some_and(|req| req.get().opt_in)
 }
 
 /// The requirements that no built-in case exercised, by reason.

@@ -211,6 +211,11 @@ fn a_result_has_its_rule_place_and_waiver() {
     );
     let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
     assert_eq!(rule["id"], NAME_RULE);
+    assert_eq!(
+        rule["helpUri"],
+        "https://github.com/ards-project/ard-spec/blob/03063a3c15a16ddf26e9772211b73fec1883590a\
+         /spec/ard.md#42-entry-terms"
+    );
     assert!(
         rule["help"]["text"]
             .as_str()

@@ -1,6 +1,6 @@
 //! Wrong usage, `list` and `explain`.
 
-use crate::support::{command, printed, read_all, read_json, run};
+use crate::support::{command, judge, printed, read_all, read_json, run};
 
 #[test]
 fn wrong_usage_gets_one_clear_line() {
@@ -71,6 +71,28 @@ fn explain_knows_requirements_rulings_and_cases() {
     assert!(score.contains("A33") && score.contains("response/search.score-present"));
     assert!(explain("a55").contains("trust.identity-aligned"));
     assert!(explain("search/filter/keys-combine-with-and").contains("filter.and-across-keys"));
+}
+
+#[test]
+fn a_requirement_has_the_link_and_the_basis_of_each_edition() {
+    let fqdn = printed(&["explain", "urn.publisher-fqdn"]);
+    for expected in [
+        "0.9         fail, section 4.2.1; basis keyword\n",
+        "https://github.com/ards-project/ard-spec/blob/5fa2f5aef790b478319f6a3b43adf4661b0ed0e0\
+         /spec/ard.md#421-agent-identifier-identifier-format-and-rationale\n",
+        "0.91-kind   fail, section C\n",
+    ] {
+        assert!(fqdn.contains(expected), "{expected} is not in\n{fqdn}");
+    }
+    assert!(!printed(&["explain", "discovery.cors"]).contains("https://github.com"));
+    for (edition, basis) in [("0.9", "keyword"), ("0.91", "prose")] {
+        let listed = printed(&["list", "requirements", "--spec", edition]);
+        assert!(listed.contains(&format!("urn.publisher-fqdn\tMUST\t{basis}\t")));
+        let ran = judge(&["manifest", "vectors/fixtures/ard.json", "--spec", edition]);
+        let mut recorded = ran.record["requirements"].as_array().unwrap().iter();
+        let info = recorded.find(|it| it["id"] == "urn.publisher-fqdn");
+        assert_eq!(info.unwrap()["basis"], basis);
+    }
 }
 
 #[test]
