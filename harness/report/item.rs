@@ -25,7 +25,10 @@ pub fn advice(record: &Record, cause: &Cause<'_>) -> Vec<Line> {
     let mut lines = Vec::from_iter(finding.hint.as_deref().map(|hint| ("hint", visible(hint))));
     let mut rule = finding.requirement.clone();
     if let Some(info) = cause.info {
-        rule += &format!(" ({})", summary::citation_at(record, info, record.severity(finding)));
+        rule += &format!(
+            " ({})",
+            summary::citation_at(record, info, record.severity(finding))
+        );
         rule.extend(trace::link(record, info).map(|link| format!(" {link}")));
     }
     lines.push(("rule", visible(&rule)));

@@ -245,7 +245,7 @@ fn verdict(record: &Record) -> String {
         let count = counted(untested, "requirement");
         add(
             "",
-            &format!("{count} not tested; --verbose says why, and which flags would"),
+            &format!("{count} not tested; --verbose says what each needs"),
         );
     }
     if let Some(added) = summary::added(record) {

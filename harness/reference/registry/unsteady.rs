@@ -25,20 +25,25 @@ pub fn snapshots(mut request: Request, next: Next<'_>) -> BoxFuture<'_, Response
     Box::pin(async move { stamped(next.run(request).await, '.', snapshot) })
 }
 
+/// Only a token that was issued before the latest pause expires, so that a busy machine does not
+/// make this a registry whose tokens cannot be used at all.
 pub fn expiring_tokens(mut request: Request, next: Next<'_>) -> BoxFuture<'_, Response> {
     let now = || STARTED.elapsed().as_millis() as usize;
-    let age = unstamp(&mut request, '~').map(|issued| now().saturating_sub(issued));
+    let (pauses, since) = ((request.turn + 360) / 400, (request.turn + 360) % 400);
+    let is_earlier = unstamp(&mut request, '^').is_some_and(|then| then < pauses);
+    let age = unstamp(&mut request, '~').map_or(0, |issued| now().saturating_sub(issued));
     Box::pin(async move {
-        match age {
-            Some(age) if age > TOKEN_LIFE.as_millis() as usize => {
-                Response::error(400, "the page token has expired")
-            }
-            _ if request.turn % 400 == 40 => Response {
+        if since == 0 {
+            return Response {
                 headers: vec![("retry-after", "1")],
                 ..Response::error(429, "wait for a second")
-            },
-            _ => stamped(next.run(request).await, '~', now()),
+            };
         }
+        if is_earlier && age > TOKEN_LIFE.as_millis() as usize {
+            return Response::error(400, "the page token has expired");
+        }
+        let response = next.run(request).await;
+        stamped(stamped(response, '~', now()), '^', pauses)
     })
 }
 

@@ -92,7 +92,7 @@ static VARIATIONS: &[Variation] = variations! {
         Outside(Around(EVERY, unsteady::lagging_replica));
     "growing", "Every 40 requests, it takes in another publisher's entry on the fixtures' topic":
         Outside(Around(EVERY, unsteady::growing));
-    "expiring-tokens", "A page token lasts under a second, and one request in 400 is told to wait for one":
+    "expiring-tokens", "One request in 400 is told to wait for a second, and page tokens expire meanwhile":
         Outside(Around(PAGED, unsteady::expiring_tokens));
     "flaky-gateway", "One request in 40 gets a 502, 503 or 504, or a broken connection":
         Outside(Around(EVERY, unsteady::flaky_gateway));

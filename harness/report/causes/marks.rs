@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::catalogue::req;
 use crate::record::{Exchange, Finding};
 use crate::rules::json;
 
@@ -58,7 +59,8 @@ impl Marks {
         let results = got["results"].as_array().map_or(0, Vec::len);
         let has_token = |body: &Value| !body["pageToken"].is_null();
         let is_full = results as u64 >= sent["pageSize"].as_u64().unwrap_or(10);
-        let is_extra = finding.place.pointer.starts_with("/results/");
+        let is_extra = finding.place.pointer.starts_with("/results/")
+            || finding.requirement == req!("filter.unsupported-not-ignored").id();
         let has_agent = request.headers.iter().any(|(name, _)| name == "user-agent");
         // A count or a List can be wrong in either direction, whatever the page.
         let marks = [

@@ -9,7 +9,7 @@ use crate::report::{account, item, snippet};
 
 /// How many causes the closing list ranks, and how many notes are told, unless it is verbose.
 const RANKED: usize = 10;
-const NOTES: usize = 3;
+const NOTES: usize = 2;
 
 /// The lines of one item. With `verbose`, its exchange and each of its cases are among them.
 pub fn item(record: &Record, cause: &Cause<'_>, number: usize, verbose: bool) -> Vec<String> {
