@@ -1,4 +1,4 @@
-//! An element for a trust manifest's `attestations`, which points at a run record.
+//! An element for a trust manifest's `attestations`, which points at a record or a certificate.
 //!
 //! ARD 0.9 allows these four members and no other. So `type`, on which registries filter, carries
 //! our version, the scope and the verdict: no attestation can be taken for more than its run showed.
@@ -7,9 +7,10 @@
 use serde::Serialize;
 
 use crate::catalogue::digest;
-use crate::record::{FeatureState, Record};
+use crate::record::{Certificate, Feature, FeatureState, Record, Reservation};
 
 const TYPE: &str = "ard-conformance-v1";
+const CERTIFICATE_TYPE: &str = "ard-conformance-certificate-v1";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,19 +35,45 @@ pub fn of(record: &Record, file: &[u8], uri: &str) -> Attestation {
             "{TYPE}:{}:{}{partial}{strict}{suite}:{}",
             record.edition, record.profile, record.verdict
         ),
-        uri: with_features(record, uri),
+        uri: with_fragment(uri, shown(&record.features)),
         media_type: "application/json",
         digest: digest::sha256(file),
     }
 }
 
-fn with_features(record: &Record, uri: &str) -> String {
-    if record.features.is_empty() {
-        return uri.to_owned();
+/// `digest` is that of the certificate as it will be served at `uri`.
+pub fn of_certificate(certificate: &Certificate, digest: &str, uri: &str) -> Attestation {
+    let summary = &certificate.summary;
+    let editions = summary.distinct(|run| run.edition).join("+");
+    let mut scope = summary.distinct(|run| run.profile).join("+");
+    for (holds, suffix) in [
+        (summary.has(Reservation::Partial), "-partial"),
+        (summary.runs.iter().all(|run| run.strict), "-strict"),
+        (summary.has(Reservation::AddedCases), "-suite"),
+        (summary.has(Reservation::Unconfirmed), "-unconfirmed"),
+    ] {
+        scope.extend(holds.then_some(suffix));
     }
-    let features = record.features.iter();
-    let shown = features.filter(|it| it.state == FeatureState::Shown);
+    let expires = format!("expires={}", certificate.expires_at.day());
+    Attestation {
+        r#type: format!("{CERTIFICATE_TYPE}:{editions}:{scope}:{}", summary.verdict),
+        uri: with_fragment(uri, shown(&summary.features).into_iter().chain([expires])),
+        media_type: "application/json",
+        digest: digest.to_owned(),
+    }
+}
+
+fn shown(features: &[Feature]) -> Option<String> {
+    let shown = features.iter().filter(|it| it.state == FeatureState::Shown);
     let shown = Vec::from_iter(shown.map(|it| it.name.to_string())).join(",");
-    let separator = if uri.contains('#') { '&' } else { '#' };
-    format!("{uri}{separator}shown={shown}")
+    (!features.is_empty()).then(|| format!("shown={shown}"))
+}
+
+fn with_fragment(uri: &str, parameters: impl IntoIterator<Item = String>) -> String {
+    parameters
+        .into_iter()
+        .fold(uri.to_owned(), |uri, parameter| {
+            let separator = if uri.contains('#') { '&' } else { '#' };
+            format!("{uri}{separator}{parameter}")
+        })
 }

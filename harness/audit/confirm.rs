@@ -9,7 +9,7 @@ use super::consistency::contradictions;
 use super::differences::{differences, differences_in_substance};
 use super::replay::{obstacle, replay};
 use crate::catalogue::digest;
-use crate::record::{REDACTED, Record, Response, Setting};
+use crate::record::{REDACTED, Record, Response, Setting, Tool};
 
 pub enum Confirmation {
     /// Every case was judged again, with the same result.
@@ -38,7 +38,7 @@ pub async fn confirm(record: &Record) -> Result<Confirmation> {
     let differences = match replay(record).await {
         Ok((again, faults)) => {
             let mut found = differences(record, &again);
-            if !found.is_empty() && !is_of_this_release(record) {
+            if !found.is_empty() && !is_this_release(&record.tool) {
                 (found, reworded) = (differences_in_substance(record, &again), true);
             }
             // One edit can strand every later exchange, which must not bury what it did to the results.
@@ -59,15 +59,14 @@ pub async fn confirm(record: &Record) -> Result<Confirmation> {
     Ok(Confirmation::Contradicted(contradictions))
 }
 
-fn is_of_this_release(record: &Record) -> bool {
-    record.tool.suite_digest == digest::of_suite()
-        && record.tool.version == env!("CARGO_PKG_VERSION")
+pub fn is_this_release(tool: &Tool) -> bool {
+    tool.suite_digest == digest::of_suite() && tool.version == env!("CARGO_PKG_VERSION")
 }
 
 /// Why an honest record might come out differently here.
 fn excuse(record: &Record) -> Result<Option<String>> {
     let (version, digest) = (&record.tool.version, &record.tool.suite_digest);
-    if !is_of_this_release(record) {
+    if !is_this_release(&record.tool) {
         return Ok(Some(format!(
             "it names another release ({version}, suite {digest}), so verify it with that one"
         )));

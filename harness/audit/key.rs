@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use ring::digest::{SHA256, digest};
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair as _, UnparsedPublicKey};
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{PrivatePkcs8KeyDer, SubjectPublicKeyInfoDer};
@@ -53,6 +54,11 @@ impl PrivateKey {
     pub fn public_line(&self) -> String {
         line(self.0.public_key().as_ref())
     }
+
+    /// That of the public half.
+    pub fn fingerprint(&self) -> String {
+        fingerprint(self.0.public_key().as_ref())
+    }
 }
 
 impl PublicKey {
@@ -89,6 +95,16 @@ impl PublicKey {
     pub fn line(&self) -> String {
         line(&self.0)
     }
+
+    /// `SHA256:` and the unpadded base64 of the SHA-256 of the key's SubjectPublicKeyInfo in DER.
+    pub fn fingerprint(&self) -> String {
+        fingerprint(&self.0)
+    }
+}
+
+fn fingerprint(point: &[u8]) -> String {
+    let hash = digest(&SHA256, &[PUBLIC_PREFIX, point].concat());
+    format!("SHA256:{}", STANDARD_NO_PAD.encode(hash))
 }
 
 /// The middle line of a public key's PEM, so that a reader can compare the two by eye.

@@ -2,6 +2,7 @@
 
 pub mod attestation;
 pub mod baseline;
+pub mod certificate;
 pub mod confirm;
 mod consistency;
 mod differences;

@@ -1,4 +1,4 @@
-//! A record's signature: Ed25519 over the RFC 8785 form of all its other members.
+//! The signature of a record or a certificate: Ed25519 over the RFC 8785 form of all its other members.
 //!
 //! It is checked on the raw JSON. `Record` would drop an added member, and hide a repeated one.
 
@@ -31,7 +31,7 @@ struct Signed<'a, T> {
     signature: Signature,
 }
 
-/// `record` is a `Record`, or what `unsigned` gives.
+/// `record` is a `Record`, a `Certificate`, or what `unsigned` gives.
 pub fn sign<'a, T: Serialize>(record: &'a T, key: &PrivateKey) -> Result<impl Serialize + 'a> {
     let canonical = serde_json_canonicalizer::to_vec(record)?;
     let signature = Signature {
@@ -50,16 +50,29 @@ pub fn unsigned(bytes: &[u8]) -> Result<Map<String, Value>> {
 /// The very text that `key` signed, so that nothing else can be believed. An error says why these
 /// bytes hold none.
 pub fn verify(bytes: &[u8], key: &PublicKey) -> Result<String> {
-    check(bytes, Some(key))
+    check(split(bytes)?, Some(key)).map(|(text, _)| text)
 }
 
 /// Like `verify`, by the key that the signature names. That shows an edit, but not who signed.
-pub fn verify_by_own_key(bytes: &[u8]) -> Result<String> {
-    check(bytes, None)
+pub fn verify_by_own_key(bytes: &[u8]) -> Result<(String, PublicKey)> {
+    check(split(bytes)?, None)
 }
 
-fn check(bytes: &[u8], given: Option<&PublicKey>) -> Result<String> {
-    let (members, signature) = split(bytes)?;
+/// Like `verify_by_own_key`, for a file that need not be signed.
+pub fn open(file: &str) -> Result<(String, Option<PublicKey>)> {
+    match split(file.as_bytes())? {
+        (_, None) => Ok((file.to_owned(), None)),
+        parts => {
+            let (text, key) = check(parts, None).context("its signature is broken")?;
+            Ok((text, Some(key)))
+        }
+    }
+}
+
+/// The signed members, and the signature.
+type Parts = (Map<String, Value>, Option<Value>);
+
+fn check((members, signature): Parts, given: Option<&PublicKey>) -> Result<(String, PublicKey)> {
     let signature = signature.context("it is not signed")?;
     let signature = Signature::deserialize(signature).context("its signature is malformed")?;
     ensure!(
@@ -83,10 +96,10 @@ fn check(bytes: &[u8], given: Option<&PublicKey>) -> Result<String> {
         key.verifies(canonical.as_bytes(), &value),
         "it was changed after it was signed"
     );
-    Ok(canonical)
+    Ok((canonical, key))
 }
 
-fn split(bytes: &[u8]) -> Result<(Map<String, Value>, Option<Value>)> {
+fn split(bytes: &[u8]) -> Result<Parts> {
     let Value::Object(mut members) = json::parse_unambiguous(bytes)? else {
         anyhow::bail!("it is not a run record, such as --json writes");
     };

@@ -1,14 +1,12 @@
 //! Opens a stored record, and refuses one that shows by itself that it was edited.
 
-use std::path::Path;
-
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::consistency::contradictions;
 use super::signature;
-use crate::record::Record;
+use crate::record::{Certificate, Record};
 use crate::rules::json::without_bom;
 
 pub struct Stored {
@@ -23,14 +21,18 @@ struct Envelope {
 }
 
 impl Stored {
-    pub fn open(path: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path)?;
+    pub fn parse(text: String) -> Result<Self> {
+        ensure!(
+            !Certificate::is(&text),
+            "it is a certificate, not a run record; `verify` checks it, `report` renders it alone, \
+             and `jq -j '.records[0]'` takes its first record out"
+        );
         let envelope = serde_json::from_slice::<Envelope>(without_bom(text.as_bytes()));
         let record = match envelope.ok().and_then(|envelope| envelope.signature) {
             None => Record::parse(&text)?,
             Some(_) => {
                 let signed = signature::verify_by_own_key(text.as_bytes());
-                Record::parse(&signed.context("its signature is broken")?)?
+                Record::parse(&signed.context("its signature is broken")?.0)?
             }
         };
         let found = contradictions(&record)?;

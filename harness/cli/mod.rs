@@ -1,11 +1,13 @@
 //! The command line: a file for each subcommand, with its arguments, wiring and exit code.
 
 mod adapter;
+mod certify;
 mod client;
 mod completions;
 mod config;
 mod demo;
 mod diff;
+mod expect;
 mod explain;
 mod faults;
 mod files;
@@ -88,9 +90,11 @@ enum Command {
     Reference(reference::Args),
     /// Serve the site of a discovery vector, with its DNS records
     Site(site::Args),
-    /// Render a stored run record, or compare several
+    /// Render a stored run record or a certificate, or compare several records
     Report(report::Args),
-    /// Check that a signed run record is genuine
+    /// Join the run records of one product into a signed certificate
+    Certify(certify::Args),
+    /// Check that a signed run record or a certificate is genuine, and what you expect
     Verify(verify::Args),
     /// Show what broke and what was fixed between two run records
     Diff(diff::Args),
@@ -181,6 +185,7 @@ async fn dispatch(command: Command, given: &ArgMatches) -> Result<u8> {
         Command::Reference(args) => reference::run(args).await,
         Command::Site(args) => site::run(args).await,
         Command::Report(args) => report::run(args).await,
+        Command::Certify(args) => certify::run(args).await,
         Command::Verify(args) => verify::run(&args).await,
         Command::Diff(args) => diff::run(&args),
         Command::Parser(args) => parser::run(&args).await,

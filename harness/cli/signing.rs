@@ -1,4 +1,4 @@
-//! The flags that turn a run record into evidence for others.
+//! The flags that turn a run record or a certificate into evidence for others.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -11,7 +11,7 @@ use super::write::{check_path, pretty, write_file, write_json};
 use crate::audit::key::PrivateKey;
 use crate::audit::{attestation, signature};
 use crate::catalogue::data;
-use crate::record::Record;
+use crate::record::{Certificate, Record};
 
 #[derive(clap::Args)]
 pub struct Signing {
@@ -71,6 +71,13 @@ impl Signing {
     pub fn attest(&self, record: &Record, file: &[u8]) -> Result<()> {
         let mut asked = self.attestation.iter().zip(&self.attestation_uri);
         asked.try_for_each(|(path, uri)| write_json(path, &attestation::of(record, file, uri)))
+    }
+
+    /// The same for a certificate whose file has this digest.
+    pub fn attest_certificate(&self, certificate: &Certificate, digest: &str) -> Result<()> {
+        let of = |uri| attestation::of_certificate(certificate, digest, uri);
+        let mut asked = self.attestation.iter().zip(self.attestation_uri.as_deref());
+        asked.try_for_each(|(path, uri)| write_json(path, &of(uri)))
     }
 
     pub fn key(&self) -> Result<Option<&PrivateKey>> {

@@ -1,6 +1,7 @@
 //! Findings, outcomes and the run record, of which every report is a pure function.
 
 mod case;
+mod certificate;
 mod change;
 mod discovery;
 mod exchange;
@@ -17,6 +18,7 @@ mod trust;
 mod waiver;
 
 pub use case::{CaseResult, EXCHANGE_CASES, Outcome, Stop};
+pub use certificate::{Certificate, Reservation, Role, RunSummary, Summary, Timestamp};
 pub use change::{Change, ChangeKind};
 pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};

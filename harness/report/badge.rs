@@ -1,7 +1,8 @@
 //! The SVG badge. It holds only our own words and numbers, so nothing in it needs escaping.
 
+use super::certificate::{self, Issued};
 use super::{features, gate, summary};
-use crate::record::{Record, Verdict};
+use crate::record::{Record, Reservation, Verdict};
 
 const GREY: &str = "#3f4856";
 const GREEN: &str = "#17743f";
@@ -16,7 +17,35 @@ pub fn render(record: &Record) -> String {
         label.push_str(", with added cases");
     }
     let (message, colour) = message(record);
-    let (left, right) = (width(&label), width(&message));
+    draw(&label, &message, colour)
+}
+
+pub fn of_certificate(issued: &Issued) -> String {
+    let summary = &issued.certificate.summary;
+    let roles = summary.distinct(|run| run.role).join(" + ");
+    let assessment = certificate::assessment(issued.certificate);
+    let mut label = format!("{}, {roles}, {assessment}", issued.edition());
+    if summary.has(Reservation::AddedCases) {
+        label.push_str(", with added cases");
+    }
+    let mut message = vec![certificate::headline(summary).to_lowercase()];
+    if summary.verdict != Verdict::Conformant && summary.has(Reservation::Partial) {
+        message.push("partial run".to_owned());
+    }
+    let waived = issued.waived();
+    message.extend((waived > 0).then(|| format!("{waived} waived")));
+    message.extend(certificate::tally(summary));
+    message.push(format!("until {}", issued.certificate.expires_at.day()));
+    let colour = match summary.verdict {
+        _ if certificate::is_clean(summary) => GREEN,
+        Verdict::NotConformant => RED,
+        _ => AMBER,
+    };
+    draw(&label, &message.join(", "), colour)
+}
+
+fn draw(label: &str, message: &str, colour: &str) -> String {
+    let (left, right) = (width(label), width(message));
     let whole = left + right;
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{whole}" height="20" role="img">
@@ -26,8 +55,8 @@ pub fn render(record: &Record) -> String {
 <g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">{}{}</g>
 </svg>
 "##,
-        text(&label, 0),
-        text(&message, left),
+        text(label, 0),
+        text(message, left),
     )
 }
 

@@ -3,7 +3,7 @@
 use super::summary;
 use crate::record::{Feature, FeatureName, FeatureState, Record};
 
-const STATES: [FeatureState; 4] = [
+pub const STATES: [FeatureState; 4] = [
     FeatureState::Shown,
     FeatureState::Declined,
     FeatureState::Failed,

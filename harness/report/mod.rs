@@ -4,6 +4,7 @@
 mod account;
 pub mod badge;
 pub mod causes;
+pub mod certificate;
 mod changes;
 pub mod comparison;
 pub mod curl;

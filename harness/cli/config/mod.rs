@@ -19,7 +19,7 @@ use toml::Table;
 /// The id of `--config`.
 const FLAG: &str = "config";
 /// These take paths from their own table alone: a run's reports are not theirs to replace.
-const OWN_PATHS: [&str; 3] = ["diff", "reference", "report"];
+const OWN_PATHS: [&str; 4] = ["certify", "diff", "reference", "report"];
 
 #[derive(clap::Args)]
 pub struct Config {

@@ -1,5 +1,6 @@
 //! The HTML report: one file that asks for nothing else. Its templates are in `reports/`.
 
+pub mod certificate;
 mod evidence;
 mod excerpt;
 pub mod matrix;
