@@ -4,7 +4,7 @@ const { execFileSync } = require("node:child_process");
 const { readFileSync, writeFileSync } = require("node:fs");
 const { test } = require("node:test");
 const { pathToFileURL } = require("node:url");
-const { launch } = require("./launch.cjs");
+const { launch, pages } = require("./launch.cjs");
 
 const { ARD = "", REPORT = "", DEMO = "" } = process.env;
 const KEYS = "type tags capabilities version publisher attestation metadata namespaced";
@@ -63,9 +63,6 @@ function crowded() {
   execFileSync(ARD, ["report", `${name}.json`, "--html", `${name}.html`], { stdio: "ignore" });
   return name;
 }
-
-/** @param {Buffer} pdf */
-const pages = (pdf) => pdf.toString("latin1").match(/\/Type \/Page\b/g)?.length;
 
 test("the statement fills the first page and no other", async (t) => {
   const browser = await launch();

@@ -9,4 +9,13 @@ serve_kit
 judge kit
 export ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
 "$ARD" demo --out "$REPORTS" >"$REPORTS/demo.txt"
-CHROMIUM=${CHROMIUM:-$(command -v chromium)} REPORT=$REPORTS/kit DEMO=$REPORTS/demo node --test ci/node/*.test.cjs
+# shellcheck disable=SC2016
+serve reference sh -c 'exec "$0" reference --listen "$2:$4"' "$ARD"
+"$ARD" registry "$URL" --rng-seed 1 --json "$REPORTS/reference.json" >"$REPORTS/reference.txt"
+"$ARD" report "$REPORTS"/{kit,reference}.json --html "$REPORTS/matrix.html" >/dev/null
+
+export CHROMIUM=${CHROMIUM:-$(command -v chromium)} REPORT=$REPORTS/kit DEMO=$REPORTS/demo
+export MATRIX=$REPORTS/matrix.html RECORDS=$REPORTS/kit.json:$REPORTS/reference.json
+# The pages for axe-core.
+export PAGES=$REPORT.html:$MATRIX
+node --test ci/node/*.test.cjs

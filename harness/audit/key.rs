@@ -89,6 +89,12 @@ impl PublicKey {
     pub fn line(&self) -> String {
         line(&self.0)
     }
+
+    /// `SHA256:` and the unpadded base64 of the SHA-256 of the key's SPKI DER.
+    pub fn fingerprint(&self) -> String {
+        let hash = ring::digest::digest(&ring::digest::SHA256, &[PUBLIC_PREFIX, &self.0].concat());
+        format!("SHA256:{}", STANDARD.encode(hash).trim_end_matches('='))
+    }
 }
 
 /// The middle line of a public key's PEM, so that a reader can compare the two by eye.

@@ -25,6 +25,7 @@ mod reference;
 mod reference_run;
 mod registry;
 mod report;
+mod seal;
 mod seeding;
 mod signing;
 mod site;

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Command};
 
+use super::seal;
 use super::signing::Signing;
 use super::write::{all_of, check_path, write_file, write_json};
 use crate::record::Record;
-use crate::report::{FORMATS, Format, terminal};
+use crate::report::{FORMATS, Format, HTML, html, terminal};
 use crate::transport::console::print;
 
 #[derive(clap::Args)]
@@ -46,13 +47,26 @@ impl Output {
         self.write_beside(record, file)
     }
 
-    /// Writes all but the record's own file, whose bytes an attestation needs.
+    /// Writes all but the record's own file, whose bytes an attestation and the page's seal need.
+    /// They are empty if the record has no file, or was streamed to it unsigned.
     pub fn write_beside(&self, record: &Record, file: Result<Vec<u8>>) -> Result<()> {
-        let attested = file.and_then(|file| self.signing.attest(record, &file));
+        let page = || {
+            let seal = match file.as_deref() {
+                Ok([]) if self.json.is_some() => Some(seal::of_unsigned(record)?),
+                Ok([]) | Err(_) => None,
+                Ok(bytes) => Some(seal::of_file(bytes)),
+            };
+            html::render_sealed(record, seal.as_ref())
+        };
         let write = |(format, path): (&Format, &PathBuf)| {
-            write_file(path, (format.render)(record)?.as_bytes())
+            let text = match format.flag == HTML.flag {
+                true => page()?,
+                false => (format.render)(record)?,
+            };
+            write_file(path, text.as_bytes())
         };
         let written = all_of(self.reports.asked().map(write));
+        let attested = file.and_then(|file| self.signing.attest(record, &file));
         let printed = print(&terminal::render(record, self.verbose));
         all_of([attested, written, printed])
     }

@@ -171,7 +171,11 @@ fn has_only_our_markup(page: &str) {
             assert!(TEMPLATE_WORDS.contains(name), "{name} in {element:?}");
         }
         let href = element.attr("href").unwrap_or("#");
-        assert!(href.starts_with('#') || href == "data:,", "{href}");
+        let to_spec = href.starts_with("https://github.com/ards-project/ard-spec/");
+        assert!(
+            href.starts_with('#') || href == "data:," || to_spec,
+            "{href}"
+        );
         scripts += usize::from(element.name() == "script");
     }
     assert!(scripts <= 1);

@@ -3,6 +3,7 @@
 //! A target that skipped a case, gave no evidence or never met it disagrees with nobody. An
 //! answer counts even then, since accepting what another rejects is a difference in itself.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::summary;
@@ -70,6 +71,16 @@ impl Rank {
         }
     }
 
+    /// One word, for an address.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Split => "split",
+            Self::Differing => "differing",
+            Self::Failed => "failed",
+            Self::Agreed => "agreed",
+        }
+    }
+
     pub fn disagrees(self) -> bool {
         self <= Self::Differing
     }
@@ -80,7 +91,18 @@ impl<'a> Row<'a> {
         self.cells.iter().flatten().copied()
     }
 
-    fn rank(&self) -> Rank {
+    /// The requirement to file it under: that of its gravest finding, or else the first it names.
+    pub fn requirement(&self) -> &'a str {
+        let findings = self.cases().flat_map(|case| &case.findings);
+        let gravest = findings.min_by_key(|it| Reverse(it.severity));
+        let mut named = self
+            .cases()
+            .flat_map(|it| it.requirements.iter().chain(&it.unexercised));
+        let id = gravest.map(|it| &it.requirement).or_else(|| named.next());
+        id.map_or("", String::as_str)
+    }
+
+    pub fn rank(&self) -> Rank {
         let any = |outcome| self.cases().any(|case| case.outcome == outcome);
         let failed = any(Outcome::Fail) || any(Outcome::Error);
         let answers = self.cases().filter_map(|case| case.answer.as_ref());

@@ -125,6 +125,26 @@ fn html_stays_small_for_a_large_run() {
     assert!(size < 700_000, "{size}");
 }
 
+#[test]
+fn html_is_bounded_however_many_findings_there_are() {
+    let page = |findings: usize, rules: usize| {
+        let mut record = sample();
+        let finding = record.results[0].findings[0].clone();
+        let numbered = |n| crate::record::Finding {
+            requirement: format!("rule-{}", n % rules),
+            hint: Some(format!("hint {}", n % rules)),
+            ..finding.clone()
+        };
+        record.results[0].findings = (0..findings).map(numbered).collect();
+        html::render(&record).unwrap()
+    };
+    for rules in [1, 50, 5000] {
+        let page = page(5000, rules);
+        assert!(page.len() < 900_000, "{rules}: {}", page.len());
+        assert!(page.contains("more, which the run record holds") || page.contains("Left out: "));
+    }
+}
+
 /// Runs a line in `sh` with a stand-in for curl, and returns its arguments and its input.
 #[cfg(unix)]
 fn pasted(request: &Request) -> (Vec<String>, Vec<u8>) {
@@ -151,7 +171,11 @@ proptest! {
     fn any_text_renders(text in "(?s)(.|[]>\\x00-\\x20<&\\u{ffff}]){0,20}") {
         let record = spoiled(&text);
         prop_assert!(roxmltree::Document::parse(&xml(&record)).is_ok());
-        let tags = |record| html::render(record).unwrap().matches("<a ").count();
+        // A spoiled id names no ruling, and no section of the spec.
+        let tags = |record| {
+            let page = html::render(record).unwrap();
+            page.matches("href=\"#").count() - page.matches("href=\"#ruling-").count()
+        };
         let clean = sample();
         prop_assert_eq!(tags(&record), tags(&clean));
         prop_assert_eq!(plain(&record, true).lines().count(), plain(&clean, true).lines().count());

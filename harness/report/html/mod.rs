@@ -1,12 +1,20 @@
 //! The HTML report: one file that asks for nothing else. Its templates are in `reports/`.
 
+mod brief;
+mod causes;
 mod evidence;
 mod excerpt;
+mod input;
 pub mod matrix;
+mod origin;
+mod profile;
 mod rows;
 mod statement;
 mod status;
+mod tally;
 mod trust;
+
+use std::collections::BTreeMap;
 
 use askama::Template;
 use base64::Engine as _;
@@ -14,9 +22,10 @@ use base64::engine::general_purpose::STANDARD;
 use ring::digest::{SHA256, digest};
 
 use super::text::visible;
-use super::{account, features, gate, snippet, summary, text, traffic};
+use super::{features, gate, snippet, summary, text, trace, traffic};
+use crate::catalogue::Ruling;
 use crate::record::{Outcome, Record, Verdict};
-use evidence::Card;
+use causes::Card;
 use rows::{Area, CaseRow, Row};
 use statement::Statement;
 use status::Status;
@@ -24,13 +33,25 @@ use status::Status;
 const STYLE: &str = include_str!("../../../reports/report.css");
 const SCRIPT: &str = include_str!("../../../reports/report.js");
 
+/// What ties a page, and a printed copy of it, to the file of its record.
+pub struct Seal {
+    /// Of the file's bytes, as `sha256:<hex>`.
+    pub digest: String,
+    /// The fingerprint of the key that signed it.
+    pub signer: Option<String>,
+}
+
 #[derive(Template)]
 #[template(path = "report.html")]
 struct RunPage<'a> {
     record: &'a Record,
     policy: String,
     statement: Statement<'a>,
-    cards: &'a [Card<'a>],
+    seal: Option<&'a Seal>,
+    /// The causes that fail or warn, and then the notes.
+    cards: Vec<&'a Card<'a>>,
+    notes: Vec<&'a Card<'a>>,
+    more_causes: usize,
     rows: &'a [Row<'a>],
     areas: Vec<Area<'a>>,
     untested: Vec<(&'a str, Vec<&'a Row<'a>>)>,
@@ -38,8 +59,15 @@ struct RunPage<'a> {
     chains: Vec<trust::ChainRow<'a>>,
 }
 
+/// The page of a record that has no file.
 pub fn render(record: &Record) -> anyhow::Result<String> {
-    let cards = evidence::cards(record);
+    render_sealed(record, None)
+}
+
+pub fn render_sealed(record: &Record, seal: Option<&Seal>) -> anyhow::Result<String> {
+    let causes = super::causes::of(record);
+    let cards = causes::cards(record, &causes);
+    let (notes, graver) = cards.iter().partition(|it| it.status == Status::Note);
     let rows = rows::rows(record, &cards);
     let untested = rows.iter().filter_map(|row| Some((row.untested()?, row)));
     let page = RunPage {
@@ -48,8 +76,13 @@ pub fn render(record: &Record) -> anyhow::Result<String> {
         statement: Statement {
             record,
             rows: &rows,
+            causes: &causes,
+            cards: &cards,
         },
-        cards: &cards,
+        seal,
+        cards: graver,
+        notes,
+        more_causes: causes.len() - cards.len(),
         rows: &rows,
         areas: rows::areas(&rows),
         untested: summary::by_reason(untested),
@@ -107,7 +140,7 @@ impl RunPage<'_> {
             Verdict::Conformant => format!(
                 "Nothing failed among the {tested} tested. The verdict does not cover the rest."
             ),
-            Verdict::NotConformant if failed == 0 && !self.added_failures().is_empty() => {
+            Verdict::NotConformant if failed == 0 && self.added_case_failed() => {
                 format!("Added cases failed, but none of the {tested} tested.")
             }
             Verdict::NotConformant if failed == 0 => {
@@ -132,9 +165,16 @@ impl RunPage<'_> {
         }
     }
 
-    fn added_failures(&self) -> Vec<&Card<'_>> {
-        let is_due = |card: &&Card| card.case.added && card.status == Status::Fail;
-        self.cards.iter().filter(is_due).collect()
+    fn added_case_failed(&self) -> bool {
+        let mut findings = self.record.added_cases().flat_map(|case| &case.findings);
+        findings.any(|it| self.record.fails(it))
+    }
+
+    /// Every ruling that the page names.
+    fn rulings(&self) -> Vec<&'static Ruling> {
+        let all = self.record.requirements.iter().flat_map(trace::rulings);
+        let by_id = BTreeMap::from_iter(all.map(|it| (&it.id, it)));
+        by_id.into_values().collect()
     }
 
     fn broken(&self) -> Vec<&CaseRow<'_>> {

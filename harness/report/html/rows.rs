@@ -2,32 +2,35 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::evidence::Card;
+use super::causes::{self, Card};
+use super::origin::level;
 use super::status::Status;
-use crate::catalogue::Basis;
+use crate::catalogue::digest::short_hash;
 use crate::record::{CaseResult, Record, RequirementInfo};
 use crate::report::summary;
 
 /// How many cases a requirement links to, and the reverse. All pairs would be most of the file.
 const LINKS: usize = 8;
 
-/// The level to show and filter by. A rule from outside ARD has none of ARD's.
-pub fn level(info: &RequirementInfo) -> String {
-    match info.basis {
-        Basis::Outside => "outside".into(),
-        _ => info.level.to_string(),
+const ANCHOR_CHARS: usize = 100;
+
+/// A name that is the same in every run. An id with other characters than ours, which could be
+/// anybody's text, gives only its hash.
+pub fn anchor(kind: &str, id: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || " ./_-".contains(c);
+    match id.len() <= ANCHOR_CHARS && id.chars().all(plain) {
+        true => format!("{kind}-{}", id.replace(' ', "+")),
+        false => format!("{kind}-{}", short_hash(id, 12)),
     }
 }
 
-/// A requirement. Anchors are numbers, so no text of a record ever becomes an address.
 pub struct Row<'a> {
-    pub number: usize,
     pub info: &'a RequirementInfo,
     pub status: Status,
-    /// The numbers of its findings.
-    pub findings: Vec<usize>,
-    /// The gravest of the cases that concern it: number, id and status.
-    pub cases: Vec<(usize, &'a str, Status)>,
+    /// The first causes that hold one of its findings: anchor and number.
+    pub causes: Vec<(&'a str, usize)>,
+    /// The gravest of the cases that concern it.
+    pub cases: Vec<(&'a str, Status)>,
     pub more_cases: usize,
 }
 
@@ -40,38 +43,44 @@ impl<'a> Row<'a> {
 
 /// A requirement's status comes from its own findings, since its case may fail on another one.
 /// Added cases have no say in it.
-pub fn rows<'a>(record: &'a Record, cards: &[Card]) -> Vec<Row<'a>> {
+pub fn rows<'a>(record: &'a Record, cards: &'a [Card<'a>]) -> Vec<Row<'a>> {
+    let mut gravest = HashMap::new();
     let mut exercised = BTreeSet::new();
     let mut cases: HashMap<&str, Vec<_>> = HashMap::new();
-    for (case, number) in record.results.iter().zip(1..).filter(|it| !it.0.added) {
+    for case in record.built_in_cases() {
+        for finding in &case.findings {
+            let status = Status::of_finding(record, finding);
+            let known = gravest.entry(&finding.requirement).or_insert(status);
+            *known = status.min(*known);
+        }
         exercised.extend(&case.requirements);
         for id in case.requirements.iter().chain(&case.unexercised) {
-            let link = (number, case.id.as_str(), Status::of_case(case));
+            let link = (case.id.as_str(), Status::of_case(case));
             cases.entry(id).or_default().push(link);
         }
     }
-    let row = |(info, number): (&'a RequirementInfo, usize)| {
-        let own = cards.iter();
-        let own = own.filter(|it| !it.case.added && it.finding.requirement == info.id);
+    let row = |info: &'a RequirementInfo| {
+        let holds =
+            |card: &&Card| causes::all(card.cause).any(|it| it.finding.requirement == info.id);
+        let own = cards.iter().filter(holds).take(LINKS);
         let clean = match info.untested {
             None if exercised.contains(&info.id) => Status::Pass,
             _ => Status::Untested,
         };
         let mut cases = cases.remove(info.id.as_str()).unwrap_or_default();
-        cases.sort_by_key(|(_, _, status)| *status);
+        cases.sort_by_key(|(_, status)| *status);
         let more_cases = cases.len().saturating_sub(LINKS);
         cases.truncate(LINKS);
         Row {
-            number,
             info,
-            status: own.clone().map(|card| card.status).min().unwrap_or(clean),
-            findings: own.map(|card| card.number).collect(),
+            status: gravest.get(&info.id).copied().unwrap_or(clean),
+            causes: own.map(|card| (&*card.anchor, card.number)).collect(),
             cases,
             more_cases,
         }
     };
     let counted = record.requirements.iter().filter(|info| !info.added);
-    counted.zip(1..).map(row).collect()
+    counted.map(row).collect()
 }
 
 pub struct Area<'a> {
@@ -111,7 +120,6 @@ pub fn areas<'a>(rows: &'a [Row<'a>]) -> Vec<Area<'a>> {
 }
 
 pub struct CaseRow<'a> {
-    pub number: usize,
     pub case: &'a CaseResult,
     pub status: Status,
     /// The areas and the levels of its requirements, each joined with `|`, for the filters.
@@ -129,13 +137,12 @@ pub fn facet(values: impl Iterator<Item = impl ToString>) -> String {
 
 pub fn cases<'a>(record: &'a Record, rows: &'a [Row<'a>]) -> Vec<CaseRow<'a>> {
     let rows: HashMap<_, _> = rows.iter().map(|row| (row.info.id.as_str(), row)).collect();
-    let row = |(case, number): (&'a CaseResult, usize)| {
+    let row = |case: &'a CaseResult| {
         let known = |id: &String| rows.get(id.as_str()).copied();
         let all = case.requirements.iter().chain(&case.unexercised);
         let all = all.filter_map(known).map(|row| row.info);
         let exercised = case.requirements.iter().filter_map(known);
         CaseRow {
-            number,
             case,
             status: Status::of_case(case),
             areas: facet(all.clone().map(|info| &info.area)),
@@ -144,5 +151,5 @@ pub fn cases<'a>(record: &'a Record, rows: &'a [Row<'a>]) -> Vec<CaseRow<'a>> {
             requirements: exercised.take(LINKS).collect(),
         }
     };
-    record.results.iter().zip(1..).map(row).collect()
+    record.results.iter().map(row).collect()
 }

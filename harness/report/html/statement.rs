@@ -1,48 +1,42 @@
 //! The conformance statement that opens the report.
 //!
 //! It has to print on one page, so each list has a fixed length and counts what it leaves out.
-//! The style sheet bounds the lines of each item.
+//! The style sheet bounds the lines of each item. Its reader is a buyer, so it names no flag.
 
+use super::brief::{Brief, brief};
+use super::causes::Card;
+use super::origin::Origin;
 use super::rows::Row;
 use super::status::Status;
-use crate::catalogue::{Basis, Level};
-use crate::record::{FeatureState, Profile, Record, Verdict, Waiver};
+use crate::catalogue::Severity;
+use crate::record::{Profile, Record, Verdict, Waiver};
+use crate::report::causes::Cause;
+use crate::report::gate;
 use crate::report::summary::by_reason;
 use crate::report::text::counted;
-use crate::report::{features, gate};
 
 const FAILURES: usize = 5;
-const WAIVERS: usize = 5;
+const WAIVERS: usize = 3;
 const GAPS: usize = 3;
-const REASONS: usize = 6;
-/// Of untested requirements, on a page that has to hold the features too.
-const REASONS_BESIDE_FEATURES: usize = 3;
-const FEATURE_REASONS: usize = 3;
 
 pub struct Statement<'a> {
     pub record: &'a Record,
     pub rows: &'a [Row<'a>],
-}
-
-/// The start of a list, and how many things the rest stands for.
-pub struct Brief<T> {
-    pub shown: Vec<T>,
-    pub more: usize,
+    pub causes: &'a [Cause<'a>],
+    pub cards: &'a [Card<'a>],
 }
 
 /// One count for each of [`Status::OF_REQUIREMENTS`].
 pub type Counts = [(Status, usize); 5];
 
 impl<'a> Statement<'a> {
-    pub fn levels(&self) -> [(Level, Counts); 3] {
-        [Level::Must, Level::Should, Level::May].map(|level| {
-            let counts = self.counts(|row| !is_advice(row) && row.info.level == level);
-            (level, counts)
-        })
-    }
-
-    pub fn advice(&self) -> Counts {
-        self.counts(is_advice)
+    /// Proposals have a row only if the run counted one.
+    pub fn origins(&self) -> Vec<(Origin, Counts)> {
+        let occurs = |origin| self.rows.iter().any(|row| Origin::of(row.info) == origin);
+        let origins = Origin::ALL.into_iter();
+        let origins = origins.filter(|it| *it != Origin::Proposal || occurs(*it));
+        let row = |origin| (origin, self.counts(|row| Origin::of(row.info) == origin));
+        origins.map(row).collect()
     }
 
     fn counts(&self, belongs: impl Fn(&Row) -> bool) -> Counts {
@@ -61,7 +55,9 @@ impl<'a> Statement<'a> {
         let record = self.record;
         let only_advice = record.verdict == Verdict::NotConformant
             && self.with_status(Status::Fail).next().is_some()
-            && self.with_status(Status::Fail).all(is_advice);
+            && self
+                .with_status(Status::Fail)
+                .all(|row| Origin::of(row.info).is_outside());
         let cautions = [
             (
                 record.partial,
@@ -77,7 +73,7 @@ impl<'a> Statement<'a> {
             ),
             (
                 only_advice,
-                "No rule of ARD failed: the verdict rests on our advice alone.",
+                "No rule of ARD failed: the verdict rests on rules from outside it.",
             ),
             (
                 record.profile == Profile::Demo,
@@ -88,11 +84,16 @@ impl<'a> Statement<'a> {
         holding.map(|(_, caution)| caution).collect()
     }
 
-    /// ARD's own rules first, and the firmest of them first.
-    pub fn failures(&self) -> Brief<&'a Row<'a>> {
-        let mut failed = Vec::from_iter(self.with_status(Status::Fail));
-        failed.sort_by_key(|row| (is_advice(row), row.info.level));
-        brief(failed, FAILURES, |_| 1)
+    /// The causes that fail the run.
+    pub fn failures(&self) -> Brief<&'a Card<'a>> {
+        let failed = self
+            .causes
+            .iter()
+            .filter(|it| it.severity == Severity::Fail);
+        let shown = self.cards.iter().filter(|it| it.status == Status::Fail);
+        let shown = Vec::from_iter(shown.take(FAILURES));
+        let more = failed.count() - shown.len();
+        Brief { shown, more }
     }
 
     /// By requirement.
@@ -103,36 +104,11 @@ impl<'a> Statement<'a> {
         brief(groups, WAIVERS, |(_, waivers)| waivers.len())
     }
 
-    pub fn gaps(&self) -> Brief<&'a String> {
-        brief(Vec::from_iter(&self.record.gaps), GAPS, |_| 1)
-    }
-
-    pub fn reasons(&self) -> Brief<(&'a str, Vec<()>)> {
-        let untested = self.rows.iter().filter_map(Row::untested);
-        let groups = by_reason(untested.map(|reason| (reason, ())));
-        let limit = match self.record.features.is_empty() {
-            true => REASONS,
-            false => REASONS_BESIDE_FEATURES,
-        };
-        brief(groups, limit, |(_, members)| members.len())
-    }
-
-    /// The rows of the table of features: a state, the names, and why they were not shown.
-    pub fn features(&self) -> Vec<(String, String, &'a str)> {
-        let unseen = features::label(FeatureState::NotShown);
-        let seen = features::by_state(self.record).into_iter();
-        let seen = seen.filter(|(state, _)| *state != unseen);
-        let mut rows = Vec::from_iter(seen.map(|(state, names)| (state, names, "")));
-        let mut groups = features::not_shown(self.record);
-        if groups.len() > FEATURE_REASONS {
-            let rest = groups.drain(FEATURE_REASONS - 1..).flat_map(|it| it.1);
-            let rest = rest.collect();
-            groups.push(("for other reasons, given under Scope of the run", rest));
-        }
-        for (reason, members) in groups {
-            rows.push((unseen.clone(), features::names(members), reason));
-        }
-        rows
+    pub fn gaps(&self) -> Brief<&'a str> {
+        let gaps = self.record.gaps.iter().filter_map(|gap| before_flags(gap));
+        let shown = Vec::from_iter(gaps.take(GAPS));
+        let more = self.record.gaps.len() - shown.len();
+        Brief { shown, more }
     }
 
     /// "Explore 21, Paging 3": every untested requirement is counted here.
@@ -144,8 +120,13 @@ impl<'a> Statement<'a> {
     }
 }
 
-pub fn is_advice(row: &Row) -> bool {
-    row.info.basis == Basis::Outside
+/// A sentence without the clauses that tell a tester which flag to pass.
+fn before_flags(sentence: &str) -> Option<&str> {
+    let Some(flag) = sentence.find("--") else {
+        return Some(sentence);
+    };
+    let ends = ["; ", ": ", ". "].map(|stop| sentence[..flag].rfind(stop));
+    ends.into_iter().max()?.map(|end| &sentence[..end])
 }
 
 /// How many cases the waivers of one requirement cover, and the first reason given.
@@ -159,12 +140,4 @@ pub fn excuse(waivers: &[&Waiver]) -> String {
         if varied { ", for one of them" } else { "" },
         first.unwrap_or("no reason given")
     )
-}
-
-fn brief<T>(mut items: Vec<T>, limit: usize, weight: impl Fn(&T) -> usize) -> Brief<T> {
-    let rest = items.split_off(limit.min(items.len()));
-    Brief {
-        shown: items,
-        more: rest.iter().map(weight).sum(),
-    }
 }

@@ -27,7 +27,11 @@ impl Status {
     ];
 
     pub fn of_finding(record: &Record, finding: &Finding) -> Self {
-        match record.severity(finding) {
+        Self::of_severity(record.severity(finding))
+    }
+
+    pub fn of_severity(severity: Severity) -> Self {
+        match severity {
             Severity::Fail => Self::Fail,
             Severity::Warn => Self::Warn,
             Severity::Note | Severity::None => Self::Note,

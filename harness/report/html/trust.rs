@@ -1,6 +1,6 @@
 //! The trust chains, in the shape that the template shows.
 
-use super::rows;
+use super::origin;
 use super::status::Status;
 use crate::record::{Chain, Link, LinkState, Record, TrustStatus};
 
@@ -29,7 +29,7 @@ pub fn rows<'a>(record: &'a Record) -> Vec<ChainRow<'a>> {
             TrustStatus::Unsigned => Status::Skipped,
         },
         area: rule.map_or("", |rule| &rule.area),
-        level: rule.map(rows::level).unwrap_or_default(),
+        level: rule.map(origin::level).unwrap_or_default(),
         links: chain.links.iter().map(|it| (tone(chain, it), it)).collect(),
     };
     record.trust.iter().map(row).collect()

@@ -110,7 +110,7 @@ fn alone_they_are_a_gate_and_no_verdict() {
             .concat()
             .contains("Added cases failed")
     );
-    assert!(texts(&auditor, "#breaches").concat().contains("mine/0"));
+    assert!(texts(&auditor, "#causes").concat().contains("mine/0"));
 }
 
 #[test]

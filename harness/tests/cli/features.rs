@@ -59,10 +59,12 @@ fn every_report_shows_them() {
         &format!("shown {SHOWN}"),
         "declined filters (version)",
         "failed explore",
-        "not shown federation, wrapper: it needs a peer",
-        r"not shown ingestion: it needs <b>a crawl\u{1b}",
+        "not shown ingestion, federation, wrapper",
     ];
     assert_eq!(texts(&auditor, "#statement .features tr"), rows);
+    let reasons = texts(&auditor, "#scope li").concat();
+    assert!(reasons.contains("federation, wrapper: it needs a peer"));
+    assert!(reasons.contains(r"ingestion: it needs <b>a crawl\u{1b}"));
     let markdown = auditor.read("r.md");
     assert!(markdown.contains("- federation, wrapper: `it needs a peer`"));
     assert!(auditor.read("b.svg").contains(", 5 of 10 features shown<"));
@@ -77,10 +79,15 @@ fn every_report_shows_them() {
     assert_eq!(explore.unwrap().attribute("value"), Some("failed"));
 
     auditor.expect(0, "report r.json r.json --html r.html");
-    let matrix = texts(&auditor, "#areas").concat();
+    let matrix = texts(&auditor, "#features tbody tr");
+    assert_eq!(matrix.len(), 10);
+    assert_eq!(
+        matrix[4..6],
+        ["filter-version declined declined", "explore failed failed"]
+    );
     for state in states {
         let line = format!("Features {state}");
-        assert!(matrix.contains(&line) && markdown.contains(&line), "{line}");
+        assert!(markdown.contains(&line), "{line}");
     }
 }
 

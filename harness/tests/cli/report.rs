@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::auditor::Auditor;
 use crate::folder::Folder;
+use crate::statement::{sha256, texts};
 use crate::support::Ran;
 
 pub const STORED: &str = include_str!("../data/record-1.json");
@@ -41,13 +42,18 @@ fn one_record_renders_as_its_run_did_however_it_was_saved() {
     folder.write("ard.json", r#"{"entries":[{}]}"#);
     let line = "manifest ard.json --json r.json --html a.html --junit a.xml -v";
     let judged = folder.run(line);
+    let first = sha256(&folder.read("r.json"));
     let saved = format!("\u{feff}{}", folder.read("r.json").replace('\n', "\r\n"));
     folder.write("r.json", saved);
     let line = "report r.json --html b.html --junit b.xml -v";
     let rendered = folder.run(line);
     assert_eq!((judged.code, rendered.code), (1, 0), "{}", rendered.stderr);
     assert_eq!(rendered.stdout, judged.stdout);
-    assert_eq!(folder.read("b.html"), folder.read("a.html"));
+    // Each page names the bytes that it was drawn from.
+    let expected = folder
+        .read("a.html")
+        .replace(&first, &sha256(&folder.read("r.json")));
+    assert_eq!(folder.read("b.html"), expected);
     assert_eq!(folder.read("b.xml"), folder.read("a.xml"));
 }
 
@@ -91,41 +97,72 @@ fn a_matrix_puts_disagreements_first() {
     ];
     save(&folder, "a", "left 1.0", &left);
     save(&folder, "b", "right 2.0", &right);
-    let ran = folder.run("report a b --html m.html");
+    let ran = folder.run("report a b --html r.html");
     ran.assert_code(0);
     assert!(ran.stdout.ends_with("2 targets disagree on 3 of 6 cases\n"));
     let line = ran.stdout.lines().find(|it| it.ends_with("c/either"));
     let words = Vec::from_iter(line.unwrap().split_whitespace());
     assert_eq!(words, ["pass", "accepted", "pass", "rejected", "c/either"]);
 
-    let html = folder.read("m.html");
-    let landmarks = [
-        "<h2>Some pass",
-        ">left 1.0<",
-        ">right 2.0<",
-        "c/split",
-        "badge pass",
-        "badge fail",
-        "c/crash",
-        "<h2>Answers",
-        "c/either",
-        "accepted",
-        "rejected",
-        "<h2>Nobody passes",
-        "c/skip",
-        "<h2>No failure",
-        "c/same",
-        "c/alone",
-        "Not in this run",
-        "badge pass",
+    let heads = texts(&folder, "#areas thead tr");
+    assert_eq!(heads, ["Area left 1.0 right 2.0"]);
+    let totals = texts(&folder, "#areas tbody tr");
+    assert_eq!(totals, ["Other 1 of 5 fail 2 of 5 fail"]);
+    let cases = [
+        "c/split left 1.0 pass fail",
+        "c/crash left 1.0 pass error",
+        "c/either left 1.0 pass accepted pass rejected",
+        "c/skip left 1.0 fail skipped",
+        "c/same left 1.0 pass pass",
+        "c/alone right 2.0 not run pass",
     ];
-    landmarks.iter().fold(html.as_str(), |rest, landmark| {
-        rest.split_once(landmark).expect(landmark).1
-    });
+    assert_eq!(texts(&folder, ".area .rule .item tr:first-child"), cases);
+    assert_eq!(texts(&folder, "details[open]"), [""; 0]);
 
     let ran = folder.run("report a b --junit m.xml");
     assert_eq!(ran.code, 2);
     assert!(ran.stderr.contains("--junit takes one record"));
+}
+
+#[test]
+fn a_matrix_shows_the_faulty_part_of_an_input() {
+    let folder = Folder::new();
+    let mut record: Value = serde_json::from_str(STORED).unwrap();
+    let input = json!({"a": "x".repeat(400), "entries": [{"url": 7}]});
+    let finding = &mut record["results"][0]["findings"][0];
+    finding["message"] = json!(format!("The parser accepted it. Input: {input}"));
+    finding["pointer"] = json!("/entries/0/url");
+    folder.write("a", record.to_string());
+    folder.run("report a a --html r.html").assert_code(0);
+    assert_eq!(texts(&folder, ".why mark"), [r#""url":7"#]);
+    let areas = texts(&folder, "#areas tbody tr");
+    assert_eq!(areas[0], "Filters 1 of 1 fail 1 of 1 fail");
+}
+
+#[test]
+fn a_cause_shows_its_rule_its_ruling_and_its_request() {
+    let folder = Folder::new();
+    folder.write("r.json", STORED);
+    folder.run("report r.json --html r.html").assert_code(0);
+    let cause = r#"#causes > [id="fix-filter.and-with-text"]"#;
+    for (part, words) in [
+        (".facts", "Sent POST http://registry.test/search"),
+        (".facts", "/results/0/type : the type is text/html"),
+        (
+            ".facts .cite",
+            "filter.and-with-text · MUST, ARD 0.91 §5.3.1",
+        ),
+        (".ruling", "A39, Unsupported filter keys:"),
+        (
+            ".evidence:not([open]) .curl",
+            "curl -sSig 'http://registry.test/search'",
+        ),
+        (".findings:not([open]) a", "search/filter/type/narrows"),
+    ] {
+        let text = texts(&folder, &format!("{cause} {part}")).concat();
+        assert!(text.contains(words), "{part}: {text}");
+    }
+    assert_eq!(texts(&folder, "#rulings #ruling-A39").len(), 1);
 }
 
 #[test]

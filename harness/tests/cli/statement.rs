@@ -1,24 +1,27 @@
 //! The statement, the badge and the attestation claim no more than their run showed.
 
+use base64::Engine as _;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use ring::digest::{SHA256, digest};
 use scraper::{Html, Selector};
 use serde_json::{Value, json};
 
 use crate::auditor::Auditor;
+use crate::folder::Folder;
 use crate::support::EDITIONS;
 
 const ATTEST: &str = "--attestation a.json --attestation-uri https://harbour.example/record.json";
 const GREEN: &str = "#17743f";
 
-fn sha256(text: &str) -> String {
+pub fn sha256(text: &str) -> String {
     let hash = digest(&SHA256, text.as_bytes());
     let hex = hash.as_ref().iter().map(|byte| format!("{byte:02x}"));
     format!("sha256:{}", String::from_iter(hex))
 }
 
 /// The text of each element of `r.html` that matches, with a space between its pieces.
-pub fn texts(auditor: &Auditor, selector: &str) -> Vec<String> {
-    let page = Html::parse_document(&auditor.read("r.html"));
+pub fn texts(folder: &Folder, selector: &str) -> Vec<String> {
+    let page = Html::parse_document(&folder.read("r.html"));
     let selector = Selector::parse(selector).unwrap();
     let words = |it: scraper::ElementRef| {
         Vec::from_iter(it.text().flat_map(str::split_whitespace)).join(" ")
@@ -123,6 +126,69 @@ fn the_attestation_of_a_stored_record_is_of_its_very_bytes() {
 }
 
 #[test]
+fn the_statement_names_the_digest_of_its_record_and_the_key_that_signed_it() {
+    let auditor = Auditor::new();
+    let pem = auditor.read("public.pem");
+    let der = STANDARD.decode(pem.lines().nth(1).unwrap()).unwrap();
+    let key = format!("SHA256:{}", STANDARD_NO_PAD.encode(digest(&SHA256, &der)));
+    let unsigned = "Nobody: the record is unsigned.";
+    for (line, file, signer) in [
+        ("manifest good.json --json a.json", "a.json", unsigned),
+        ("report a.json", "a.json", unsigned),
+        ("report a.json --sign key.pem --json b.json", "b.json", &key),
+        (
+            "manifest good.json --sign key.pem --json c.json",
+            "c.json",
+            &key,
+        ),
+        ("report c.json", "c.json", &key),
+    ] {
+        auditor.expect(0, &format!("{line} --html r.html"));
+        let seal = [&sha256(&auditor.read(file)), signer];
+        assert_eq!(texts(&auditor, "#seal dd"), seal, "{line}");
+    }
+    auditor.expect(0, "manifest good.json --html r.html");
+    let seal = texts(&auditor, "#seal").concat();
+    assert!(
+        seal.contains("Not stored") && seal.contains("unsigned"),
+        "{seal}"
+    );
+}
+
+#[test]
+fn the_statement_explains_its_profile_and_leaves_flags_to_the_rest_of_the_page() {
+    let auditor = Auditor::new();
+    let mut record: Value = serde_json::from_str(include_str!("../data/record-1.json")).unwrap();
+    record["partial"] = json!(true);
+    record["gaps"] = json!([
+        "nothing was found; name a word with --query",
+        "raise --max-size"
+    ]);
+    record["features"] =
+        json!([{"name": "federation", "state": "not-shown", "reason": "see --peer-listen"}]);
+    let untested = json!({"id": "u", "area": "Search", "summary": "", "level": "MUST", "basis": "prose", "untested": "pass --seed"});
+    record["requirements"]
+        .as_array_mut()
+        .unwrap()
+        .push(untested);
+    auditor.write("r.json", record.to_string());
+    auditor.expect(0, "report r.json --html r.html");
+    let [statement, rest] = ["#statement", "main"].map(|it| texts(&auditor, it).concat());
+    assert!(
+        statement.contains("without knowing what it holds"),
+        "{statement}"
+    );
+    assert!(
+        statement.contains("nothing was found and 1 more"),
+        "{statement}"
+    );
+    assert!(!statement.contains("--"), "{statement}");
+    for flag in ["--query", "--max-size", "--peer-listen", "--seed"] {
+        assert!(rest.contains(flag), "{flag}");
+    }
+}
+
+#[test]
 fn an_attestation_needs_a_file_and_its_address() {
     let auditor = Auditor::new();
     auditor.refused(&format!("manifest good.json {ATTEST}"), "--json");
@@ -139,7 +205,12 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
     let mut infos = vec![
         info("filter.and-with-text", "MUST", "outside", None),
         info("held", "MUST", "keyword", None),
+        info("asked", "SHOULD", "keyword", None),
+        info("shaped", "MUST", "schema", None),
+        info("read", "MUST", "prose", None),
+        info("proposed", "MUST", "keyword", None),
     ];
+    infos[5]["area"] = json!("Proposals");
     infos.extend((0..9).map(|n| {
         info(
             &format!("u{n}"),
@@ -149,7 +220,14 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
         )
     }));
     let mut failed = record["results"][0].take();
-    failed["requirements"] = json!(["filter.and-with-text", "held"]);
+    failed["requirements"] = json!([
+        "filter.and-with-text",
+        "held",
+        "asked",
+        "shaped",
+        "read",
+        "proposed"
+    ]);
     let (mut cases, mut waived) = (Vec::new(), Vec::new());
     for n in 0..40 {
         let rule = format!("r{}", n / 2);
@@ -169,10 +247,12 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
     auditor.expect(0, "report r.json --html r.html");
 
     let table = [
-        "ARD: MUST 0 0 0 1 0",
-        "ARD: SHOULD 0 0 0 0 9",
-        "ARD: MAY 0 0 0 0 0",
+        "ARD says MUST 0 0 0 1 0",
+        "ARD says SHOULD or MAY 0 0 0 1 0",
+        "ARD's schemas 0 0 0 1 0",
+        "Our readings of its prose 0 0 0 1 9",
         "Our advice, not ARD's 21 0 0 0 0",
+        "Proposals, not ARD's 0 0 0 1 0",
     ];
     assert_eq!(texts(&auditor, ".levels tbody tr"), table);
     let statement = texts(&auditor, "#statement").concat();
@@ -180,10 +260,9 @@ fn the_statement_counts_advice_apart_and_accounts_for_all_that_it_cuts() {
         "http://registry.test",
         "No rule of ARD failed",
         "Waivers 40 r0 2 cases: no reason given",
-        "and 30 more",
+        "and 34 more",
         "One request timed out.",
         "Not tested 9 By area: Search 9.",
-        "3 for other reasons",
         "not an official certifier",
     ] {
         assert!(statement.contains(words), "{words}: {statement}");
