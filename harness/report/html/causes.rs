@@ -1,12 +1,12 @@
 //! Each cause as the page shows it. The limits here bound the page, however many findings there are.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::address::{anchor, facet};
 use super::brief::{Brief, brief};
 use super::evidence::Evidence;
 use super::input::Quoted;
 use super::origin::{Origin, level};
-use super::rows::{anchor, facet};
 use super::status::Status;
 use crate::catalogue::{Ruling, Severity};
 use crate::record::{Finding, Place, Record};
@@ -111,12 +111,32 @@ fn list<'a>(
 ) -> Brief<Listed<'a>> {
     let Brief { shown, more } = brief(found.to_vec(), limit, |_| 1);
     let share = limit / shown.len().max(1);
-    let line = |place: &Place| cut(&account::place(place), LINE_CHARS);
+    let line = |place: &Place| {
+        // Of a parser's input, a line has room for the faulty part alone.
+        let Quoted { said, excerpt, .. } = Quoted::of(place);
+        let fault = excerpt.map(|[all, marked, _]| if marked.is_empty() { all } else { marked });
+        let message = Vec::from_iter([said].into_iter().chain(fault)).join(" ");
+        cut(
+            &account::place(&Place {
+                message,
+                ..place.clone()
+            }),
+            LINE_CHARS,
+        )
+    };
+    let lines = |finding: &Finding| {
+        let mut seen = HashSet::new();
+        let distinct = finding
+            .places()
+            .map(line)
+            .filter(|it| seen.insert(it.clone()));
+        distinct.take(share).collect()
+    };
     let listed = |Found { case, finding }: Found<'a>| Listed {
         status: Status::of_finding(record, finding),
         case: &case.id,
         requirement: &finding.requirement,
-        places: finding.places().take(share).map(line).collect(),
+        places: lines(finding),
         hint: (finding.hint.as_deref()).filter(|_| finding.hint != example.hint),
     };
     let shown = shown.into_iter().map(listed).collect();

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use askama::Template;
 
+use super::address::{self, facet};
 use super::input::Quoted;
 use super::origin::{self, level};
-use super::rows::{self, facet};
 use super::status::Status;
 use super::tally::Tally;
 use super::{SCRIPT, STYLE, clean, policy};
@@ -16,6 +16,7 @@ use crate::report::{features, summary, text, trace};
 
 /// How much of a message is shown. The run's own report has the rest.
 const MESSAGE_CHARS: usize = 300;
+const LABEL_CHARS: usize = 60;
 const ADDED: &str = "Added cases";
 const OTHER: &str = "Other";
 
@@ -94,7 +95,7 @@ fn areas<'a>(comparison: &'a Comparison<'a>) -> Vec<Area<'a>> {
     let area = |(name, rows): (&'a str, Vec<&'a Row<'a>>)| {
         let rule = |(id, rows): (&'a str, Vec<&'a Row<'a>>)| Rule {
             id,
-            anchor: rows::anchor(if name == ADDED { "added" } else { "rule" }, id),
+            anchor: address::anchor(if name == ADDED { "added" } else { "rule" }, id),
             known: known.get(id).copied(),
             tallies: Tally::columns(&rows),
             cases: Vec::from_iter(rows.iter().map(|row| case(comparison, row, &known))),
@@ -136,7 +137,22 @@ fn case<'a>(comparison: &Comparison, row: &'a Row<'a>, known: &HashMap<&str, Kno
     }
 }
 
+/// A target as the heading of a narrow column.
+fn label(record: &Record) -> String {
+    let address = ["https://", "http://"]
+        .iter()
+        .find_map(|it| record.target.strip_prefix(it));
+    text::cut(
+        address.map_or(&record.target, |it| it.trim_end_matches('/')),
+        LABEL_CHARS,
+    )
+}
+
+/// A skipped case has its reason in its cell's title, since hundreds share one.
 fn why(case: &CaseResult) -> Option<String> {
+    if case.outcome == Outcome::Skipped {
+        return None;
+    }
     let gravest = case.findings.iter().max_by_key(|it| it.severity);
     let found = gravest.filter(|_| case.outcome <= Outcome::Warn);
     let found = found.map(|it| Quoted::of(&it.place).said);

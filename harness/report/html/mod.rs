@@ -1,5 +1,6 @@
 //! The HTML report: one file that asks for nothing else. Its templates are in `reports/`.
 
+mod address;
 mod brief;
 mod causes;
 mod evidence;

@@ -2,27 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::address::facet;
 use super::causes::{self, Card};
 use super::origin::level;
 use super::status::Status;
-use crate::catalogue::digest::short_hash;
 use crate::record::{CaseResult, Record, RequirementInfo};
 use crate::report::summary;
 
 /// How many cases a requirement links to, and the reverse. All pairs would be most of the file.
 const LINKS: usize = 8;
-
-const ANCHOR_CHARS: usize = 100;
-
-/// A name that is the same in every run. An id with other characters than ours, which could be
-/// anybody's text, gives only its hash.
-pub fn anchor(kind: &str, id: &str) -> String {
-    let plain = |c: char| c.is_ascii_alphanumeric() || " ./_-".contains(c);
-    match id.len() <= ANCHOR_CHARS && id.chars().all(plain) {
-        true => format!("{kind}-{}", id.replace(' ', "+")),
-        false => format!("{kind}-{}", short_hash(id, 12)),
-    }
-}
 
 pub struct Row<'a> {
     pub info: &'a RequirementInfo,
@@ -127,12 +115,6 @@ pub struct CaseRow<'a> {
     pub levels: String,
     pub requirements: Vec<&'a Row<'a>>,
     pub more_requirements: usize,
-}
-
-/// The values by which the filter script finds a row: sorted, without repeats, and joined with `|`.
-pub fn facet(values: impl Iterator<Item = impl ToString>) -> String {
-    let values: BTreeSet<_> = values.map(|value| value.to_string()).collect();
-    Vec::from_iter(values).join("|")
 }
 
 pub fn cases<'a>(record: &'a Record, rows: &'a [Row<'a>]) -> Vec<CaseRow<'a>> {

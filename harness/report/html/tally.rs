@@ -50,7 +50,7 @@ impl Tally {
             Status::Fail => format!("{} of {} fail", self.failed, self.judged()),
             Status::Warn => format!("{} of {} warn", self.warned, self.judged()),
             Status::Pass => format!("{} pass", self.passed),
-            _ => "none".into(),
+            _ => "not tested".into(),
         }
     }
 }

@@ -152,7 +152,7 @@ fn a_cause_shows_its_rule_its_ruling_and_its_request() {
             ".facts .cite",
             "filter.and-with-text · MUST, ARD 0.91 §5.3.1",
         ),
-        (".ruling", "A39, Unsupported filter keys:"),
+        (".ruling", "A39 · Unsupported filter keys Treat"),
         (
             ".evidence:not([open]) .curl",
             "curl -sSig 'http://registry.test/search'",
