@@ -34,6 +34,16 @@ onPage("a link shows the disagreements, and can be shared", async (page) => {
   assert.deepEqual((await page.locator(".item:visible .id").allTextContents()).sort(), split);
 });
 
+onPage("each result stands under the name of its target", async (page) => {
+  const [id] = ending("fail");
+  await reopen(page, `${page.url()}#case-${id}`);
+  /** @param {string} selector */
+  const edges = (selector) => page.locator(selector).evaluateAll((all) => all.map((it) => it.getBoundingClientRect().x));
+  const [names, cells] = [await edges(".legend .cells > span"), await edges(`[id="case-${id}"] tr:first-child td`)];
+  assert.equal(cells.length, runs.length);
+  assert.ok(cells.every((x, column) => Math.abs(x - names[column]) < 3), `${cells} under ${names}`);
+});
+
 onPage(
   "a phone shows every target",
   async (page) => {

@@ -13,7 +13,7 @@ use crate::report::text::{cut, visible};
 /// What comes before the input in a message.
 const LABEL: &str = " Input: ";
 const MESSAGE_CHARS: usize = 1000;
-const MARKED_CHARS: usize = 200;
+const SHORT_BYTES: usize = 200;
 const CONTEXT_BYTES: usize = 60;
 
 pub struct Quoted {
@@ -28,7 +28,7 @@ impl Quoted {
     pub fn of(place: &Place) -> Self {
         let message = place.message.as_str();
         let (said, input) = message.split_once(LABEL).unwrap_or((message, ""));
-        let short = (1..=MARKED_CHARS).contains(&input.len());
+        let short = (1..=SHORT_BYTES).contains(&input.len());
         let excerpt = match fault(input, &place.pointer) {
             Some(range) => Some(window(input, range)),
             None => short.then(|| [input.to_owned(), String::new(), String::new()]),
@@ -47,7 +47,7 @@ fn window(input: &str, Range { start, end }: Range<usize>) -> [String; 3] {
     let lead = if from > 0 { "…" } else { "" };
     [
         format!("{lead}{}", &input[from..start]),
-        cut(&input[start..end], MARKED_CHARS),
+        cut(&input[start..end], MESSAGE_CHARS),
         cut(&input[end..], CONTEXT_BYTES),
     ]
 }
