@@ -13,9 +13,13 @@ export ARD=${CARGO_TARGET_DIR:-target}/debug/ard-conformance
 serve reference sh -c 'exec "$0" reference --listen "$2:$4"' "$ARD"
 "$ARD" registry "$URL" --rng-seed 1 --json "$REPORTS/reference.json" >"$REPORTS/reference.txt"
 "$ARD" report "$REPORTS"/{kit,reference}.json --html "$REPORTS/matrix.html" >/dev/null
+need openssl
+openssl genpkey -algorithm ed25519 -out "$REPORTS/auditor.pem"
+"$ARD" certify "$REPORTS"/{kit,reference}.json --vendor Harbour --product Registry --product-version 1 \
+  --sign "$REPORTS/auditor.pem" --json "$REPORTS/certificate.json" --html "$REPORTS/certificate.html" >/dev/null
 
 export CHROMIUM=${CHROMIUM:-$(command -v chromium)} REPORT=$REPORTS/kit DEMO=$REPORTS/demo
 export MATRIX=$REPORTS/matrix.html RECORDS=$REPORTS/kit.json:$REPORTS/reference.json
 # The pages for axe-core.
-export PAGES=$REPORT.html:$MATRIX
+export PAGES=$REPORT.html:$MATRIX:$REPORTS/certificate.html
 node --test ci/node/*.test.cjs

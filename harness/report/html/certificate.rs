@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use super::{STYLE, clean, policy};
-use crate::record::{Certificate, Profile, Reservation, RunSummary, Summary, Verdict, cut};
+use super::{STYLE, clean, policy, profile};
+use crate::record::{Certificate, Reservation, RunSummary, Summary, Verdict, cut};
 use crate::report::certificate::{self as words, Issued};
 
 /// A target can be a long command, or many file names. Its record has all of it.
@@ -81,20 +81,5 @@ fn target(run: &RunSummary) -> String {
 }
 
 fn method(run: &RunSummary) -> &'static str {
-    match run.profile {
-        Profile::BlackBox => "Searched from outside, with whatever entries it already held.",
-        Profile::Seeded => {
-            "Searched while it held entries known to the test, so that lost results show."
-        }
-        Profile::Federated => {
-            "Searched from outside, and beside a second registry whose results it has to merge."
-        }
-        Profile::Publisher => "The site's entries were looked for as a client would, and checked.",
-        Profile::Manifest => "The documents that list the entries were checked.",
-        Profile::Parser => "Given valid and invalid documents, which it has to tell apart.",
-        Profile::Client => {
-            "Sent to staged sites and registries, where it has to find the right entries."
-        }
-        Profile::Demo | Profile::FuzzRegistry | Profile::FuzzParser | Profile::Spec => "",
-    }
+    profile::explain(run.profile).0
 }
