@@ -20,6 +20,9 @@ use crate::report::{html, junit, markdown, sarif, terminal};
 const BREAKOUT: &str =
     "\" x-planted='' x-planted=\"]]></title><x-planted>\x1b]\r`<x-planted>``\n```\n[x-planted](x)";
 
+/// The one place outside itself to which a report links.
+const SPEC: &str = "https://github.com/ards-project/ard-spec/";
+
 /// No element or attribute of a report has a name that its templates lack.
 static TEMPLATE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     static TEMPLATES: include_dir::Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/reports");
@@ -128,6 +131,8 @@ fn is_plain(page: &str) {
     for event in Parser::new_ext(page, Options::all()) {
         match &event {
             Event::Text(text) => assert!(fenced || !text.contains("x-planted"), "{page}"),
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.starts_with(SPEC) => {}
+            Event::Html(html) if is_fold(html.trim()) => {}
             Event::Start(Tag::Link { .. } | Tag::Image { .. })
             | Event::Html(_)
             | Event::InlineHtml(_) => panic!("{event:?} in {page}"),
@@ -135,6 +140,14 @@ fn is_plain(page: &str) {
             _ => fenced = false,
         }
     }
+}
+
+/// The only HTML in our Markdown: the lines round a folded list, under a title and a count.
+fn is_fold(line: &str) -> bool {
+    let title = line.strip_prefix("<details><summary>");
+    let title = title.and_then(|it| it.strip_suffix(")</summary>"));
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || " (".contains(c);
+    line == "</details>" || title.is_some_and(|it| it.chars().all(is_plain))
 }
 
 /// Each result has a rule, a valid URI and a fingerprint of its own.
@@ -171,9 +184,8 @@ fn has_only_our_markup(page: &str) {
             assert!(TEMPLATE_WORDS.contains(name), "{name} in {element:?}");
         }
         let href = element.attr("href").unwrap_or("#");
-        let to_spec = href.starts_with("https://github.com/ards-project/ard-spec/");
         assert!(
-            href.starts_with('#') || href == "data:," || to_spec,
+            href.starts_with('#') || href == "data:," || href.starts_with(SPEC),
             "{href}"
         );
         scripts += usize::from(element.name() == "script");

@@ -51,10 +51,10 @@ fn a_stored_record_loads_and_loses_nothing() {
 fn the_terminal_tells_the_rule_the_place_and_how_to_repeat_it() {
     let text = plain(&sample(), false);
     for expected in [
-        "FAIL search/filter/type/narrows",
+        "FAIL 1. Search ignores the filter key type",
         "filter.and-with-text (MUST, ARD 0.91 §5.3.1,",
         "/results/0/type: the type is text/html",
-        "2 times",
+        "in 1 case: search/filter/type/narrows",
         "curl -sSig 'http://registry.test/search'",
         "--> ard.json:3:208\n  |\n3 | \"url\"",
         "^^^^^^^ /url",
@@ -64,7 +64,7 @@ fn the_terminal_tells_the_rule_the_place_and_how_to_repeat_it() {
         assert!(text.contains(expected), "{expected} is not in\n{text}");
     }
     assert!(!text.contains("§4.2") && !text.contains("explore/facets"));
-    assert!(text.find("FAIL") < text.find("ERROR") && text.find("ERROR") < text.find("warn["));
+    assert!(text.find("FAIL") < text.find("warn[") && text.find("warn[") < text.find("ERROR"));
     assert!(plain(&sample(), true).contains("SKIPPED explore/facets"));
 }
 
@@ -171,12 +171,10 @@ proptest! {
     fn any_text_renders(text in "(?s)(.|[]>\\x00-\\x20<&\\u{ffff}]){0,20}") {
         let record = spoiled(&text);
         prop_assert!(roxmltree::Document::parse(&xml(&record)).is_ok());
-        // A spoiled id names no ruling, and no section of the spec.
-        let tags = |record| {
-            let page = html::render(record).unwrap();
-            page.matches("href=\"#").count() - page.matches("href=\"#ruling-").count()
-        };
-        let clean = sample();
+        let tags = |record| html::render(record).unwrap().matches("href=\"#").count();
+        // A spoiled id names no ruling.
+        let mut clean = sample();
+        clean.requirements.iter_mut().for_each(|it| it.rulings.clear());
         prop_assert_eq!(tags(&record), tags(&clean));
         prop_assert_eq!(plain(&record, true).lines().count(), plain(&clean, true).lines().count());
     }

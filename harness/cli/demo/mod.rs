@@ -84,7 +84,7 @@ async fn show_a_failure(whole: &Run, path: &Path) -> Result<()> {
     write_file(path, (HTML.render)(&record)?.as_bytes())?;
     let (item, path) = (terminal::first_item(&record), path.display());
     print(&format!(
-        "This is what a failure looks like, on a registry with a planted bug. Its report is {path}.\n\n{item}\n\n"
+        "This is what a failure looks like, on a registry with a planted bug. Its report: {path}\n\n{item}\n\n"
     ))
 }
 

@@ -12,7 +12,7 @@ use wildmatch::WildMatch;
 
 use super::Group;
 use super::marks::Mark;
-use crate::catalogue::{Severity, data};
+use crate::catalogue::{Severity, catalogue, data};
 
 /// One filter rule does not explain another that has over this many times its findings.
 const OUTNUMBERED: usize = 4;
@@ -48,10 +48,12 @@ enum Proviso {
 
 /// For each group, the position of the group that is its root cause. That may be its own.
 pub fn roots(groups: &[Group<'_>]) -> Vec<usize> {
-    let numbered = || groups.iter().enumerate().filter(|it| it.1.can_follow);
+    // Every pair is tried, so the catalogue bounds the work, whatever ids a record holds.
+    let takes_part = |it: &Group<'_>| it.can_follow && catalogue().find(it.id).is_some();
+    let numbered = Vec::from_iter(groups.iter().enumerate().filter(|it| takes_part(it.1)));
     let mut links = Vec::new();
-    for (from, cause) in numbered() {
-        for (to, consequence) in numbered().filter(|it| it.1.id != cause.id) {
+    for &(from, cause) in &numbered {
+        for &(to, consequence) in numbered.iter().filter(|it| it.1.id != cause.id) {
             links.extend(explains(cause, consequence).map(|rank| (rank, from, to)));
         }
     }
@@ -91,8 +93,12 @@ fn fits(cause: &Group<'_>, consequence: &Group<'_>, proviso: Option<Proviso>) ->
     let first = cause.marks.first().into_iter().flat_map(|it| &it.all);
     let shared = first.filter(|mark| cause.marks.iter().all(|it| it.all.contains(mark)));
     let mut needed: BTreeSet<Mark> = shared.copied().filter(is_kept).collect();
+    let has_extra = (consequence.marks.iter()).any(|it| it.all.contains(&Mark::Extra));
     needed.extend(match proviso {
-        Some(Proviso::Paged) if !is_in(consequence.id, "@pages") => Some(Mark::Paged),
+        Some(Proviso::Paged) if is_in(consequence.id, "@pages") => None,
+        // Bad paging can lose a result of any page, but cannot put a wrong one on the first.
+        Some(Proviso::Paged) if has_extra => Some(Mark::LaterPage),
+        Some(Proviso::Paged) => Some(Mark::Paged),
         Some(Proviso::Crashed) => Some(Mark::Crashed),
         _ => None,
     });

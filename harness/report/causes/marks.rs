@@ -21,6 +21,7 @@ pub enum Mark {
     DefaultMode,
     // Of the answer.
     Paged,
+    LaterPage,
     Crashed,
     /// The finding is about a result that is there.
     Extra,
@@ -76,6 +77,7 @@ impl Marks {
                 Mark::Paged,
                 !is_search || has_token(&sent) || has_token(&got) || is_full,
             ),
+            (Mark::LaterPage, !is_search || has_token(&sent)),
             (Mark::Crashed, response.is_none_or(|it| it.status == 500)),
             (Mark::Extra, !is_search || is_extra),
             (Mark::Lost, !is_search || !is_extra),

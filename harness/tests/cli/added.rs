@@ -103,7 +103,7 @@ fn alone_they_are_a_gate_and_no_verdict() {
     auditor.expect(0, VERIFY).assert_says(" incomplete (");
 
     let broken = Reference::start(&["--fault", "search-answers-201"]);
-    run(1, &broken).assert_says("FAIL mine/0");
+    run(1, &broken).assert_says("in 1 case: mine/0");
     assert_eq!(texts(&auditor, ".levels td.fail"), [""; 0]);
     assert!(
         texts(&auditor, "#statement")

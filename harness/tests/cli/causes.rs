@@ -38,8 +38,8 @@ fn a_second_bug_is_not_folded_into_the_first() {
             ["filter.and-with-text", "filter.array-any"],
         ),
         (
-            ["filter-wildcards", "filter-first-element-only"],
-            ["filter.exact-values", "filter.array-any"],
+            ["pages-skip", "filter-ignores-version"],
+            ["paging.no-repeat-or-gap", "filter.and-with-text"],
         ),
         (
             ["token-never-given", "filter-ignores-version"],

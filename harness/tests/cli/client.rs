@@ -81,7 +81,8 @@ fn before_091_a_client_need_not_follow_links() {
     let flags = ["--strict", "--spec", "0.9", "--only", "client/resolve"];
     let ran = reference(&flags, &["--client-fault", "ignores-links"]);
     ran.assert_code(0);
-    ran.assert_says("and need not");
+    let mut reasons = ran.results().iter().filter_map(|it| it["reason"].as_str());
+    assert!(reasons.any(|it| it.contains("and need not")));
 }
 
 #[test]

@@ -90,8 +90,10 @@ fn a_full_disk_costs_only_what_goes_to_it() {
     assert_eq!(ran.code, 2);
     assert!(ran.stderr.contains("cannot write /dev/full"));
     assert!(ran.stdout.contains("NOT CONFORMANT"));
-    for report in ["j", "h", "m", "s", "b"] {
-        assert!(auditor.read(report).contains("manifest/"), "{report}");
+    let failed = auditor.json("b")["failures"][0]["requirement"].take();
+    for report in ["j", "h", "m", "s"] {
+        let failed = failed.as_str().unwrap();
+        assert!(auditor.read(report).contains(failed), "{report}");
     }
 
     for (args, code) in [

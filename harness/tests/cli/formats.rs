@@ -164,6 +164,9 @@ fn a_huge_run_makes_a_small_summary_and_a_log_that_github_takes() {
     let mut cases = vec![record["results"][0].take(); 30];
     cases.extend((0..3000).map(|number| {
         case["id"] = json!(format!("c/{number}"));
+        // Each is a cause of its own.
+        case["findings"][0]["hint"] = json!(format!("hint {number}"));
+        case["findings"][0]["exchange"].take();
         case.clone()
     }));
     let new = cases
@@ -177,9 +180,9 @@ fn a_huge_run_makes_a_small_summary_and_a_log_that_github_takes() {
     assert_eq!(folder.run("report r --markdown m --sarif s").code, 0);
     let page = folder.read("m");
     assert!(page.len() < 300 << 10, "{}", page.len());
-    let failures = section(&page, "New failures (3030)");
+    let failures = section(&page, "New failures (3001)");
     let shown = failures.matches("\n#### ").count();
-    assert!(shown > 0 && failures.contains(&format!("And {} more", 3030 - shown)));
+    assert!(shown > 0 && failures.contains(&format!("And {} more", 3001 - shown)));
     let run = sarif_run(&folder);
     assert_eq!(run["results"].as_array().unwrap().len(), 5000);
     assert!(run["invocations"].to_string().contains("1060 more results"));

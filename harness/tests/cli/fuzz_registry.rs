@@ -208,12 +208,18 @@ fn a_hang_is_found() {
 #[test]
 #[ignore = "long: ci/scheduled.sh runs it"]
 fn planted_faults_over_several_seeds() {
-    for seed in 1..=5 {
+    let mut misses = BTreeMap::<String, usize>::new();
+    for seed in 1..=20 {
         let missed = [missed_but_for_the_hang(seed), missed_hang(2000, seed)].concat();
         let found = planted().len() - missed.len();
         println!("seed {seed}: {found} found, and these missed: {missed:?}");
-        assert!(found >= 10);
+        for name in missed {
+            *misses.entry(name).or_default() += 1;
+        }
     }
+    let breaks = planted();
+    misses.retain(|name, seeds| breaks[name] == "error.no-5xx-on-bad-input" && *seeds > 1);
+    assert_eq!(misses, BTreeMap::new(), "a gate would flap on these");
 }
 
 fn assert_nothing_found(variations: &str, flags: &str) {

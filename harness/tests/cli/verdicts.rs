@@ -189,7 +189,8 @@ fn an_index_that_changes_between_requests_is_not_failed() {
             stub.url
         ));
         ran.assert_code(0);
-        ran.assert_says("changed while we compared");
+        let mut reasons = ran.results().iter().filter_map(|it| it["reason"].as_str());
+        assert!(reasons.any(|it| it.contains("changed while we compared")));
     }
 }
 
