@@ -174,6 +174,8 @@ fn outcomes(record: &Record) -> HashMap<&str, Outcome> {
 /// Whether this run would have shown the failure if it were still there.
 fn was_seen(waiver: &Waiver, record: &Record, outcomes: &HashMap<&str, Outcome>) -> bool {
     match outcomes.get(waiver.case.as_str()) {
+        // The record of a change leaves out the faults that were there before.
+        _ if record.against.is_some() => false,
         // A fuzzer may simply not have drawn the input again.
         None => !record.partial && !record.is_fuzzing(),
         // Nor need another seed draw the request again.

@@ -75,6 +75,12 @@ impl Finding {
     }
 }
 
+impl Source {
+    pub fn file_and_line(&self) -> String {
+        format!("{}:{}", self.file, self.line)
+    }
+}
+
 impl Place {
     pub fn file(&self) -> Option<&str> {
         self.source.as_ref().map(|source| source.file.as_str())

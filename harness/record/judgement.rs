@@ -130,10 +130,6 @@ impl Judgement {
         self.subject.push_str(subject);
     }
 
-    pub fn subject(&self) -> &str {
-        &self.subject
-    }
-
     /// Replaces the subjects of a fault that all `count` entries have with one subject. Such a fault
     /// is the registry's own, and does not depend on which entries it holds.
     pub fn join_subjects(&mut self, count: usize) {

@@ -19,7 +19,7 @@ mod waiver;
 
 pub use case::{CaseResult, EXCHANGE_CASES, Outcome, Stop};
 pub use certificate::{Certificate, Reservation, Role, RunSummary, Summary, Timestamp};
-pub use change::{Change, ChangeKind};
+pub use change::{Against, Change, ChangeKind, Party};
 pub use discovery::{Lead, Mechanism};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use feature::{Feature, FeatureName, FeatureState};

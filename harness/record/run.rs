@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Traffic, Waivers,
+    Against, CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Traffic, Waivers,
 };
 use crate::catalogue::{Basis, Edition, Level, Severity, named, req};
 
@@ -58,7 +58,9 @@ pub struct Record {
     /// Where a site's entries were looked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Lead>,
-    /// What differs from an older checkout of the specification, by kind.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub against: Option<Against>,
+    /// The lists of a `spec` run, by kind.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
     pub results: Vec<CaseResult>,

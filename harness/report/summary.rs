@@ -13,6 +13,8 @@ pub const NO_REASON: &str = "no reason was recorded";
 
 pub fn verdict(record: &Record) -> &'static str {
     match record.verdict {
+        Verdict::Conformant if record.against.is_some() => "No new failure",
+        Verdict::NotConformant if record.against.is_some() => "New failures",
         Verdict::Conformant => "Conformant",
         Verdict::NotConformant => "Not conformant",
         Verdict::Incomplete if record.passed_added_cases_only() => "No verdict",
@@ -23,6 +25,9 @@ pub fn verdict(record: &Record) -> &'static str {
 /// What the verdict is about: "ARD 0.91 at 03063a3, black-box profile".
 pub fn scope(record: &Record) -> String {
     let mut scope = format!("{}, {} profile", record.edition_title(), record.profile);
+    if record.against.is_some() {
+        scope.push_str(", the change only");
+    }
     if record.strict {
         scope.push_str(", strict (warnings fail)");
     }

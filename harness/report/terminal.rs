@@ -3,6 +3,7 @@
 //! The text always holds ANSI styles. Whoever prints it strips them for pipes and `NO_COLOR`.
 
 mod causes;
+mod changes;
 mod several;
 
 use anstyle::{AnsiColor, Style};
@@ -27,10 +28,11 @@ pub fn render(record: &Record, verbose: bool) -> String {
         verbose,
         lines: Vec::new(),
     };
-    let all = match verbose {
+    let mut all = match verbose {
         true => super::causes::of(record),
         false => super::causes::unwaived(record),
     };
+    all.retain(|it| verbose || !super::changes::is_listed(record, it));
     let (due, notes) = all.split_at(all.partition_point(|it| it.severity > Severity::Note));
     for (cause, number) in (if verbose { &all } else { due }).iter().zip(1..) {
         page.section(causes::item(record, cause, number, verbose));
@@ -39,7 +41,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
     // The demo's are about our own fixtures.
     if verbose || record.profile != Profile::Demo {
         page.section(causes::notes(if verbose { &[] } else { notes }));
-        page.lines.extend(super::changes::lines(record));
+        page.lines.extend(changes::lines(record, verbose));
         page.sources();
         page.campaign();
         page.signatures();
@@ -138,7 +140,8 @@ impl Screen<'_> {
 
     /// How much a fuzzer sent, or which files of a checkout were used. A verbose report tells it later.
     fn campaign(&mut self) {
-        if !self.verbose && (self.record.is_fuzzing() || self.record.profile == Profile::Spec) {
+        let is_whole_spec = self.record.profile == Profile::Spec && self.record.against.is_none();
+        if !self.verbose && (self.record.is_fuzzing() || is_whole_spec) {
             self.observations();
         }
     }
@@ -233,6 +236,12 @@ fn verdict(record: &Record) -> String {
     for gap in &record.gaps {
         add("gap", gap);
     }
+    for (label, text) in [
+        ("files", super::changes::files(record)),
+        ("change", super::changes::summary(record)),
+    ] {
+        text.iter().for_each(|text| add(label, text));
+    }
     for (state, names) in features::by_state(record) {
         add("feature", &format!("{state}: {names}"));
     }
@@ -241,7 +250,7 @@ fn verdict(record: &Record) -> String {
     counts.push(format!("{total} in all, in {time}"));
     add("cases", &counts.join(", "));
     let untested: usize = summary::untested(record).iter().map(|it| it.1.len()).sum();
-    if untested > 0 {
+    if untested > 0 && record.against.is_none() {
         let count = counted(untested, "requirement");
         add(
             "",

@@ -72,6 +72,7 @@ impl Run {
             traffic: None,
             trust: Vec::new(),
             sources: Vec::new(),
+            against: None,
             changes: Vec::new(),
             results: self.results,
             exchanges: self.exchanges,

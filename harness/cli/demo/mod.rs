@@ -61,6 +61,7 @@ pub async fn run(mut args: Args) -> Result<u8> {
     record.profile = Profile::Demo;
     // These are the first role's alone, and a demo is never replayed.
     record.logged.clear();
+    record.against = None;
     record.partial |= args.judging.is_narrowed();
     record.target = DEMO_TARGET.to_owned();
     if let Some(path) = faulty {
@@ -140,16 +141,25 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
     let mut plain = vectors;
     plain.retain(|vector| vector.id == "urn/shape/publisher-and-name");
     if let Some(run) = part(spec_checkout::cases(&plain)) {
+        let stored = records
+            .iter()
+            .map(|(name, it)| Ok(((*name).to_owned(), it.clone())));
+        let traffic = Vec::from_iter(records.iter().flat_map(|it| it.1.exchanges.clone()));
         let options = spec_checkout::Options {
             checkout: spec_checkout::Checkout::sample(),
-            against: Some(spec_checkout::Checkout::sample()),
+            against: Some(spec_checkout::Older {
+                checkout: spec_checkout::Checkout::sample(),
+                cases: Vec::new(),
+                traffic: Box::new(move |_| Ok(traffic.clone())),
+            }),
+            records: Box::new(Vec::from_iter(stored).into_iter()),
             manifests: vec![spec_checkout::Manifest {
                 name: "empty".to_owned(),
                 bytes: fixtures::manifest(&[]).into_bytes(),
             }],
             edition_is_given: true,
         };
-        records.push(("specification", spec_checkout::run(run, &options, &plain)?));
+        records.push(("specification", spec_checkout::run(run, options, &plain)?));
     }
     Ok(records)
 }

@@ -11,7 +11,7 @@ use self::marks::Marks;
 use super::summary;
 use super::text::counted;
 use crate::catalogue::Severity;
-use crate::record::{CaseResult, Exchange, Finding, Record, RequirementInfo};
+use crate::record::{CaseResult, Exchange, Finding, Record, RequirementInfo, Source};
 
 /// A finding, with the case that has it.
 #[derive(Clone, Copy)]
@@ -113,7 +113,8 @@ fn groups<'a>(
         let can_follow = exchange.is_some() && !stands_alone;
         let hint = it.finding.hint.as_deref().filter(|_| !can_follow);
         let case = stands_alone.then_some(&it.case.id);
-        let key = (id, severity > Severity::Note, can_follow, hint, case);
+        let what = keyword_of(it).map_or(Err(id), |it| Ok((&it.file, it.line)));
+        let key = (what, severity > Severity::Note, can_follow, hint, case);
         let position = *positions.entry(key).or_insert(groups.len());
         if position == groups.len() {
             let (found, marks) = (Vec::new(), Vec::new());
@@ -133,6 +134,12 @@ fn groups<'a>(
             .extend(exchange.map(|exchange| Marks::of(it.finding, exchange)));
     }
     groups
+}
+
+/// The place in a checkout's schema that gets a vector wrong. It may do so for many requirements.
+fn keyword_of(found: Found<'_>) -> Option<&Source> {
+    let source = found.finding.place.source.as_ref();
+    source.filter(|_| found.case.id.starts_with("spec/vectors/"))
 }
 
 fn exchange_of<'a>(finding: &Finding, exchanges: &Exchanges<'a>) -> Option<&'a Exchange> {

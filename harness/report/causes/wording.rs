@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Found, Group};
+use super::{Found, Group, keyword_of};
 use crate::catalogue::fixtures::CANARY;
 use crate::catalogue::{Severity, catalogue, req};
 use crate::record::{Finding, Record};
@@ -15,6 +15,10 @@ const HEADING_CHARS: usize = 200;
 
 /// Outside backticks, only a note's heading holds text that is not the catalogue's.
 pub fn heading(record: &Record, group: &Group<'_>, example: Found<'_>) -> String {
+    if let Some(keyword) = keyword_of(example) {
+        let place = quoted(&keyword.file_and_line());
+        return format!("The schema gives vectors the wrong answer at {place}");
+    }
     let own = trace::breach(group.id).filter(|_| !example.case.added);
     let Some(breach) = own.filter(|_| group.severity > Severity::Note) else {
         return match (group.severity, record.requirement(group.id)) {

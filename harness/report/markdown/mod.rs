@@ -8,12 +8,15 @@ use self::page::{Markdown, block, code, folded, headed_block, item};
 use super::causes::{self, Cause};
 use super::diff::{Diff, Kind};
 use super::text::{counted, duration};
-use super::{account, features, gate, summary, traffic};
+use super::{account, changes, features, gate, summary, traffic};
 use crate::catalogue::Severity;
-use crate::record::{CaseResult, Outcome, Record, Waiver, Waivers};
+use crate::record::{CaseResult, Change, Outcome, Record, Waiver, Waivers};
 
 pub fn render(record: &Record) -> String {
-    let mut page = Markdown::default();
+    let mut page = match record.against {
+        Some(_) => Markdown::comment(),
+        None => Markdown::default(),
+    };
     overview(&mut page, record);
     let gate = gate::lines(record);
     let failing = gate.get(1..).unwrap_or_default();
@@ -24,7 +27,7 @@ pub fn render(record: &Record) -> String {
     let known: HashSet<_> = sufficient.map(Waiver::key).collect();
     let is_known = |case: &CaseResult, id: &str| known.contains(&(case.id.as_str(), id));
     let mut found = causes::unwaived(record);
-    found.retain(|it| it.severity >= Severity::Warn);
+    found.retain(|it| it.severity >= Severity::Warn && !changes::is_listed(record, it));
     let (failures, warnings) =
         found.split_at(found.partition_point(|it| it.severity == Severity::Fail));
     let errors = record.results.iter().filter(|case| {
@@ -40,9 +43,9 @@ pub fn render(record: &Record) -> String {
         block + &link.unwrap_or_default() + &folded("Cases", &super::item::cases(record, cause))
     };
     let waiver = |it: &Waiver| item(&[&it.case, &it.requirement, &it.reason]);
-    let title = match record.baseline {
-        Some(_) => "New failures",
-        None => "Failures",
+    let title = match record.baseline.is_some() || record.against.is_some() {
+        true => "New failures",
+        false => "Failures",
     };
     page.section(title, failures, told);
     page.section("Errors", &errors.collect::<Vec<_>>(), |case| {
@@ -53,10 +56,11 @@ pub fn render(record: &Record) -> String {
         page.section("Waived failures", waived, waiver);
     }
     page.section("Warnings", warnings, told);
-    for (kind, changes) in super::changes::groups(record) {
-        page.section(kind.title(), changes, |it| {
-            item(&[&it.subject, &it.requirements.join(", "), &it.detail])
-        });
+    for (kind, changes) in changes::groups(record) {
+        page.section(kind.title(), changes, change);
+    }
+    if record.against.is_some() {
+        return page.finish();
     }
     page.section(
         "Reasons why features were not shown",
@@ -77,6 +81,14 @@ pub fn render(record: &Record) -> String {
     );
     again(&mut page, record);
     page.finish()
+}
+
+fn change(change: &Change) -> String {
+    let place = change.place.as_deref().unwrap_or_default();
+    let said = item(&[&change.subject, &change.example(), place]);
+    let breaks = changes::breaks(change).map(|it| format!("**{it}**"));
+    let effect = breaks.or(changes::bearing(change).map(|it| code(&it)));
+    said + &effect.map_or(String::new(), |it| format!("  - {it}\n"))
 }
 
 /// What changed between two runs.
@@ -112,18 +124,10 @@ fn about(record: &Record) -> String {
 fn overview(page: &mut Markdown, record: &Record) {
     page.add(&format!("## ARD conformance: {}", summary::verdict(record)));
     page.add(&about(record));
-    let counts = summary::counts(record.built_in_cases());
-    let row = |cell: &dyn Fn(&Outcome, &usize) -> String| -> String {
-        let cells = counts.iter().map(|(outcome, count)| cell(outcome, count));
-        cells.map(|cell| format!(" {cell} |")).collect()
-    };
-    page.add(&format!(
-        "| cases |{}\n| --: |{}\n| {} |{}",
-        row(&|outcome, _| outcome.to_string()),
-        row(&|_, _| "--:".to_owned()),
-        record.built_in_cases().count(),
-        row(&|_, count| count.to_string()),
-    ));
+    if let Some(files) = changes::files(record) {
+        page.add(&format!("Changed: {}", code(&files)));
+    }
+    page.add(&changes::summary(record).unwrap_or_else(|| counts(record)));
     if let Some(added) = summary::added(record) {
         page.add(&format!("Added cases: {added}."));
     }
@@ -147,6 +151,21 @@ fn overview(page: &mut Markdown, record: &Record) {
     if !list.is_empty() {
         page.add(&list);
     }
+}
+
+fn counts(record: &Record) -> String {
+    let counts = summary::counts(record.built_in_cases());
+    let row = |cell: &dyn Fn(&Outcome, &usize) -> String| -> String {
+        let cells = counts.iter().map(|(outcome, count)| cell(outcome, count));
+        cells.map(|cell| format!(" {cell} |")).collect()
+    };
+    format!(
+        "| cases |{}\n| --: |{}\n| {} |{}",
+        row(&|outcome, _| outcome.to_string()),
+        row(&|_, _| "--:".to_owned()),
+        record.built_in_cases().count(),
+        row(&|_, count| count.to_string()),
+    )
 }
 
 fn again(page: &mut Markdown, record: &Record) {

@@ -12,15 +12,28 @@ const SPAN_CHARS: usize = 500;
 const SECTION_ITEMS: usize = 50;
 const FOLDED_LINES: usize = 10;
 const SECTION_BYTES: usize = 32 << 10;
+/// GitHub refuses a comment of over 65,536 characters. The rest is for the headings that follow.
+const COMMENT_BYTES: usize = 60_000;
 
 #[derive(Default)]
-pub struct Markdown(String);
+pub struct Markdown {
+    text: String,
+    is_comment: bool,
+}
 
 impl Markdown {
+    /// A page that fits in a comment on a pull request.
+    pub fn comment() -> Self {
+        Self {
+            text: String::new(),
+            is_comment: true,
+        }
+    }
+
     /// Adds a heading, paragraph or table, in which the record's text has been through `code`.
     pub fn add(&mut self, markdown: &str) {
-        self.0.push_str(markdown.trim_end());
-        self.0.push_str("\n\n");
+        self.text.push_str(markdown.trim_end());
+        self.text.push_str("\n\n");
     }
 
     /// Adds a heading and the items that fit under it. Only those are rendered.
@@ -30,8 +43,12 @@ impl Markdown {
         }
         self.add(&format!("### {title} ({})", items.len()));
         let (mut body, mut shown) = (String::new(), 0);
+        let room = match self.is_comment {
+            true => COMMENT_BYTES.saturating_sub(self.text.len()) / 2,
+            false => SECTION_BYTES,
+        };
         for text in items.iter().take(SECTION_ITEMS).map(render) {
-            if body.len() + text.len() > SECTION_BYTES {
+            if body.len() + text.len() > room {
                 break;
             }
             body.push_str(&text);
@@ -46,7 +63,7 @@ impl Markdown {
 
     /// Ends in a blank line, so that it can be appended to a page and followed by more.
     pub fn finish(self) -> String {
-        self.0
+        self.text
     }
 }
 

@@ -1,50 +1,95 @@
 //! Judges a checkout of the specification: its schemas, its examples, and what a change does.
 
-mod block;
-mod cause;
-mod checkout;
-mod describe;
-mod examples;
-mod flips;
-mod library;
-mod schema_error;
-mod schemas;
-mod sections;
-mod vectors;
+mod change;
+mod check;
+mod faults;
+mod source;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-pub use self::checkout::Checkout;
-use self::describe::listed;
-pub use self::flips::Manifest;
-use self::schemas::{NO_SCHEMA, Schemas};
+use self::change::{flips, interfaces, records, sections, statements, traffic};
+pub use self::check::manifests::Manifest;
+use self::check::vectors::{self, Answers};
+use self::faults::Faults;
+use self::source::Sources;
+pub use self::source::checkout::Checkout;
+use self::source::schemas::NO_SCHEMA;
 use super::parser::{Vector, load};
-use crate::catalogue::{Req, Role, req};
-use crate::record::{Judgement, Profile, Record, Stop};
+use crate::catalogue::{Edition, Req, Role, req};
+use crate::record::{Against, Exchange, Profile, Record, Stop};
 use crate::runner::{Case, Run, Scope};
 use crate::transport::interrupt;
 
 const NO_OLD: &str = "it needs --against";
+/// Each requirement, with why its case is skipped if nothing put it to the test.
+const OF_ONE: [(Req, &str); 8] = [
+    (
+        req!("spec.schemas-compile"),
+        "no JSON Schema or OpenAPI file was found",
+    ),
+    (
+        req!("spec.examples-fit"),
+        "no Markdown file has an example that a schema describes",
+    ),
+    (
+        req!("spec.example-manifests-fit"),
+        "there is no example manifest, or no schema for one",
+    ),
+    (req!("spec.cddl-parses"), "there is no CDDL file"),
+    (
+        req!("spec.cddl-fits-vectors"),
+        "it needs a manifest in both the CDDL and a JSON Schema",
+    ),
+    (
+        req!("spec.sources-agree"),
+        "no CDDL, context or field table describes what a schema does",
+    ),
+    (req!("spec.user-manifests-fit"), "no --manifest was judged"),
+    (
+        req!("spec.records-fit"),
+        "no manifest or answer from --records was judged",
+    ),
+];
+const OF_TWO: [(Req, &str); 6] = [
+    (req!("spec.no-tightening"), NO_SCHEMA),
+    (req!("spec.no-loosening"), NO_SCHEMA),
+    (req!("spec.interfaces-kept"), NO_SCHEMA),
+    (
+        req!("spec.traffic-fits"),
+        "it needs an OpenAPI file with paths in both checkouts",
+    ),
+    (
+        req!("spec.statements-kept"),
+        "it needs prose with normative sentences",
+    ),
+    (
+        req!("spec.sections-kept"),
+        "it needs prose with numbered sections in both checkouts",
+    ),
+];
 
 pub struct Options {
     pub checkout: Checkout,
-    pub against: Option<Checkout>,
+    pub against: Option<Older>,
     pub manifests: Vec<Manifest>,
+    /// Stored records with their files' names. Each is read when its turn comes.
+    pub records: Box<dyn Iterator<Item = Result<(String, Record)>> + Send>,
     /// Otherwise the edition is the one whose vectors the schema fits best.
     pub edition_is_given: bool,
 }
 
+/// The checkout of `--against`, with what a comparison needs of the rest of the suite.
+pub struct Older {
+    pub checkout: Checkout,
+    pub cases: Vec<Case>,
+    /// The exchanges of a run against the reference registry of an edition.
+    pub traffic: Box<dyn Fn(Edition) -> Result<Vec<Exchange>> + Send>,
+}
+
 pub fn cases(vectors: &[Vector]) -> Vec<Case> {
-    let own = [
-        req!("spec.schemas-compile"),
-        req!("spec.examples-fit"),
-        req!("spec.example-manifests-fit"),
-        req!("spec.no-tightening"),
-        req!("spec.no-loosening"),
-        req!("spec.user-manifests-fit"),
-        req!("spec.sections-kept"),
-    ];
-    let own = own.into_iter().map(case);
+    let own = OF_ONE.iter().chain(&OF_TWO).map(|it| case(it.0));
     own.chain(vectors::cases(vectors)).collect()
 }
 
@@ -61,7 +106,7 @@ pub async fn run_until_interrupted(
     vectors: Vec<Vector>,
 ) -> Result<Record> {
     let (inner, target) = (Run::new(outer.plan.clone()), options.checkout.name.clone());
-    let work = move || run(inner, &options, &vectors);
+    let work = move || run(inner, options, &vectors);
     let done = outer
         .replay_log
         .unless_interrupted("interrupted in the checkout", work);
@@ -75,104 +120,118 @@ pub async fn run_until_interrupted(
     })
 }
 
-pub fn run(mut run: Run, options: &Options, vectors: &[Vector]) -> Result<Record> {
+pub fn run(mut run: Run, options: Options, vectors: &[Vector]) -> Result<Record> {
     run.check_selection(|| Ok(cases(vectors)))?;
-    let (checkout, inputs) = (&options.checkout, vectors::inputs(vectors));
-    let mut compiled = run.judgement();
-    let schemas = Schemas::load(checkout, &mut compiled);
-    let answers = vectors::Answers::of(&schemas, &inputs);
-    note_files(&mut run, "", checkout, &schemas);
+    let (inputs, mut faults) = (vectors::inputs(vectors), Faults::new(run.plan.edition));
+    let new = Sources::read(&options.checkout, &mut faults);
+    let answers = Answers::of(&new.schemas, &inputs);
+    let mut observed = new.describe();
     if let Some(edition) = answers.nearest().filter(|_| !options.edition_is_given) {
-        run.plan.edition = edition;
-        run.observe(format!(
+        (run.plan.edition, faults) = (edition, faults.under(edition));
+        observed.push(format!(
             "Edition: {edition}, whose vectors the schema fits best; --spec names another."
         ));
     }
-    let unseen = "no JSON Schema or OpenAPI file was found";
-    conclude(&mut run, req!("spec.schemas-compile"), &compiled, unseen);
-
-    let mut seen = run.judgement();
-    for sentence in examples::prose(checkout, &schemas, &mut seen) {
-        run.observe(sentence);
-    }
-    run.observe(examples::manifests(checkout, &schemas, &mut seen));
-    let unseen = "no Markdown file has an example that a schema describes";
-    conclude(&mut run, req!("spec.examples-fit"), &seen, unseen);
-    let unseen = "there is no example manifest, or no schema for one";
-    conclude(&mut run, req!("spec.example-manifests-fit"), &seen, unseen);
-    answers.conclude(&mut run, vectors, &load::added(vectors)?);
-
-    let (mut changes, mut no_vectors, mut no_prose) = (Vec::new(), NO_OLD, NO_OLD);
-    let old = options.against.as_ref();
-    let old = old.map(|old| (old, Schemas::load(old, &mut run.judgement())));
-    if let Some((old, old_schemas)) = &old {
-        note_files(&mut run, "Old checkout. ", old, old_schemas);
-        if old_schemas.entry.is_none() {
-            run.gap(&format!("in {}, {NO_SCHEMA}", old.name));
-        }
-        let before = vectors::Answers::of(old_schemas, &inputs);
-        changes.extend(flips::vectors(&before, &answers, &mut seen));
+    let mut old_faults = Faults::new(run.plan.edition);
+    let older = options.against.as_ref();
+    let old = older.map(|it| Sources::read(&it.checkout, &mut old_faults));
+    let given = (&options.manifests[..], old.as_ref());
+    observed.extend(check::all(&new, &answers, given, &mut faults));
+    let mut against = None;
+    if let Some((older, old)) = older.zip(old.as_ref()) {
+        observed.extend(
+            old.describe()
+                .iter()
+                .map(|it| format!("Old checkout. {it}")),
+        );
+        let before = Answers::of(&old.schemas, &inputs);
+        check::all(old, &before, (given.0, Some(old)), &mut old_faults);
+        against = Some(Against {
+            checkout: older.checkout.name.clone(),
+            old_faults: faults.subtract(old_faults),
+            changed_files: changed_files(&older.checkout, &options.checkout),
+        });
+        flips::vectors(&before, &answers, &mut faults);
         let edition = before.nearest().unwrap_or(run.plan.edition);
-        changes.extend(sections::compare(
-            old, checkout, edition, &mut run, &mut seen,
+        observed.extend(compare((older, old), &new, edition, &mut faults)?);
+    }
+    for stored in options.records {
+        let (file, record) = stored?;
+        observed.push(records::check(
+            (&file, &record),
+            &new,
+            old.as_ref(),
+            &mut faults,
         ));
-        no_vectors = NO_SCHEMA;
-        no_prose = "it needs prose with numbered sections in both checkouts";
     }
-    let old_schemas = old.as_ref().map(|(_, schemas)| schemas);
-    for manifest in &options.manifests {
-        match flips::manifest(manifest, old_schemas, &schemas, &mut seen) {
-            Ok(flip) => drop(changes.splice(..0, flip)),
-            Err(why) => {
-                let gap = format!("{} was not judged: {why}", manifest.name);
-                // A judgement keeps only the first reason.
-                run.gap(&gap);
-                seen.cut_short(req!("spec.user-manifests-fit"), gap);
-            }
-        }
-    }
-    conclude(&mut run, req!("spec.no-tightening"), &seen, no_vectors);
-    conclude(&mut run, req!("spec.no-loosening"), &seen, no_vectors);
-    let unseen = "no --manifest was judged";
-    conclude(&mut run, req!("spec.user-manifests-fit"), &seen, unseen);
-    conclude(&mut run, req!("spec.sections-kept"), &seen, no_prose);
-    changes.sort_by_key(|change| change.kind);
+    observed.into_iter().for_each(|it| run.observe(it));
+    new.gaps
+        .iter()
+        .chain(&faults.gaps)
+        .for_each(|it| run.gap(it));
 
+    let (seen, changes) = faults.finish();
+    let of_two = OF_TWO.map(|(rule, unseen)| (rule, if old.is_some() { unseen } else { NO_OLD }));
+    for (rule, unseen) in OF_ONE.into_iter().chain(of_two) {
+        run.conclude_rule(
+            &case(rule),
+            seen.about(rule),
+            Stop::Skipped(unseen.to_owned()),
+        );
+    }
+    answers.conclude(&mut run, &seen, vectors, &load::added(vectors)?);
     let record = run.finish(Scope {
-        target: checkout.name.clone(),
+        target: options.checkout.name.clone(),
         profile: Profile::Spec,
-        missing_core: schemas.entry.is_none().then(|| NO_SCHEMA.to_owned()),
+        missing_core: new.schemas.entry.is_none().then(|| NO_SCHEMA.to_owned()),
         outside: &Scope::unreached(Role::Editor, NO_OLD),
     });
-    Ok(Record { changes, ..record })
+    Ok(Record {
+        changes,
+        against,
+        ..record
+    })
 }
 
-/// Says which files were used for what, and which were not.
-fn note_files(run: &mut Run, prefix: &str, checkout: &Checkout, schemas: &Schemas<'_>) {
-    for gap in checkout.unread.iter().chain(&schemas.excess) {
-        run.gap(gap);
+/// `edition` is the old checkout's. Says what could not be compared.
+fn compare(
+    (older, old): (&Older, &Sources<'_>),
+    new: &Sources<'_>,
+    edition: Edition,
+    faults: &mut Faults,
+) -> Result<Option<String>> {
+    faults.gaps.extend(old.gaps.iter().cloned());
+    let lacks = old.schemas.entry.is_none();
+    (faults.gaps).extend(lacks.then(|| format!("in {}, {NO_SCHEMA}", old.checkout.name)));
+    // A fault that was there before must not hide what else became of its file.
+    let changed = changed_files(old.checkout, new.checkout);
+    for file in new
+        .unusable()
+        .into_iter()
+        .filter(|it| changed.contains(it) && old.unusable().contains(it))
+    {
+        faults.gaps.push(format!(
+            "{file} has changed, but has a fault that keeps it from being read"
+        ));
     }
-    let roles = [("Entry", &schemas.entry), ("Manifest", &schemas.manifest)];
-    for (role, shape) in roles {
-        let cited = shape.as_ref().map(|shape| schemas.cite(&shape.node));
-        let cited = listed(cited.as_slice());
-        run.observe(format!("{prefix}{role} schema: {cited}."));
+    interfaces::compare(old, new, faults);
+    let has_paths = |it: &Sources<'_>| it.api.as_ref().is_some_and(|it| !it.operations.is_empty());
+    if has_paths(old) && has_paths(new) {
+        traffic::compare(old, new, &(older.traffic)(edition)?, faults);
     }
-    let api = schemas.api.and_then(|api| schemas.files.get(api));
-    let api = api.map(|file| file.short_name());
-    run.observe(format!("{prefix}OpenAPI: {}.", listed(api.as_slice())));
-    let in_use = schemas.in_use();
-    let files = schemas.files.iter().enumerate();
-    let unused = files.filter(|(number, _)| !in_use.contains(number));
-    let unused = unused.map(|(_, file)| file.short_name());
-    let unused: Vec<String> = unused.chain(checkout.ignored.iter().cloned()).collect();
-    if !unused.is_empty() {
-        run.observe(format!("{prefix}Not used: {}.", listed(&unused)));
-    }
+    statements::compare(&old.prose, &new.prose, edition, &older.cases, faults);
+    let prose = old.prose.first().zip(new.prose.first());
+    Ok(prose.and_then(|(old, new)| sections::compare(old, new, edition, faults)))
 }
 
-/// `unseen` is why the case is skipped if nothing put its rule to the test.
-fn conclude(run: &mut Run, requirement: Req, seen: &Judgement, unseen: &str) {
-    let unseen = Stop::Skipped(unseen.to_owned());
-    run.conclude_rule(&case(requirement), seen.about(requirement), unseen);
+/// Those that were added, removed or edited, of the files that we read. Line ends do not count.
+fn changed_files(old: &Checkout, new: &Checkout) -> Vec<String> {
+    let mut texts = BTreeMap::<String, [Option<&str>; 2]>::new();
+    for (side, checkout) in [old, new].into_iter().enumerate() {
+        for file in &checkout.files {
+            texts.entry(file.short_name()).or_default()[side] = Some(&file.text);
+        }
+    }
+    texts.retain(|_, [old, new]| !old.zip(*new).is_some_and(|(a, b)| a.lines().eq(b.lines())));
+    texts.into_keys().collect()
 }

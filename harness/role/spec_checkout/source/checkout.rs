@@ -23,6 +23,7 @@ pub enum Syntax {
     Markdown,
     Json,
     Yaml,
+    Cddl,
 }
 
 pub struct File {
@@ -41,10 +42,22 @@ pub struct Checkout {
     pub files: Vec<File>,
     /// A sentence for each file that may matter and was not read.
     pub unread: Vec<String>,
-    /// Files in a language that we do not run, and links.
+    /// The links.
     pub ignored: Vec<String>,
     names: usize,
     bytes: usize,
+}
+
+impl Syntax {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "md" | "markdown" => Some(Self::Markdown),
+            "json" | "jsonld" => Some(Self::Json),
+            "yaml" | "yml" => Some(Self::Yaml),
+            "cddl" => Some(Self::Cddl),
+            _ => None,
+        }
+    }
 }
 
 impl Checkout {
@@ -64,19 +77,17 @@ impl Checkout {
 
     /// The miniature checkout that is built in.
     pub fn sample() -> Self {
-        let file = |file: data::File| File {
-            path: file.path.split('/').skip(2).map(str::to_owned).collect(),
-            syntax: if file.path.ends_with(".md") {
-                Syntax::Markdown
-            } else {
-                Syntax::Json
-            },
-            text: String::from_utf8_lossy(file.bytes).into_owned(),
-            name: file.path,
+        let file = |file: data::File| {
+            Some(File {
+                path: file.path.split('/').skip(2).map(str::to_owned).collect(),
+                syntax: Syntax::of(Path::new(&file.path))?,
+                text: String::from_utf8_lossy(file.bytes).into_owned(),
+                name: file.path,
+            })
         };
         Self {
             name: SAMPLE.to_owned(),
-            files: data::files(SAMPLE).into_iter().map(file).collect(),
+            files: data::files(SAMPLE).into_iter().filter_map(file).collect(),
             ..Self::default()
         }
     }
@@ -109,16 +120,8 @@ impl Checkout {
     }
 
     fn add(&mut self, at: &Path, path: Vec<String>) -> Result<()> {
-        let ending = at.extension().unwrap_or_default().to_ascii_lowercase();
-        let syntax = match ending.to_str() {
-            Some("md" | "markdown") => Syntax::Markdown,
-            Some("json") => Syntax::Json,
-            Some("yaml" | "yml") => Syntax::Yaml,
-            Some("cddl" | "jsonld") => {
-                self.ignored.push(path.join("/"));
-                return Ok(());
-            }
-            _ => return Ok(()),
+        let Some(syntax) = Syntax::of(at) else {
+            return Ok(());
         };
         let name = at.display().to_string();
         match text(at, syntax) {
@@ -135,7 +138,7 @@ impl Checkout {
         }
         ensure!(
             self.bytes <= TOTAL_MEBIBYTES << 20,
-            "it holds over {TOTAL_MEBIBYTES} MiB of Markdown, JSON and YAML"
+            "it holds over {TOTAL_MEBIBYTES} MiB of Markdown, JSON, YAML and CDDL"
         );
         Ok(())
     }
@@ -171,6 +174,12 @@ impl File {
         Cursor::new(self.text.as_bytes(), &self.name)
     }
 
+    /// The rest of the line from a position.
+    pub fn source_from(&self, start: usize) -> Source {
+        let start = self.text.floor_char_boundary(start);
+        self.cursor().source(start..self.text.len())
+    }
+
     /// Where the value at `pointer` is written.
     pub fn source(&self, pointer: &str) -> Source {
         let span = if self.syntax == Syntax::Json {
@@ -180,7 +189,12 @@ impl File {
             // The YAML reader keeps no positions, so each key is sought after the one above it.
             locate::steps(pointer).fold(0..0, |span, key| {
                 let rest = self.text.get(span.end..).unwrap_or_default();
-                let found = rest.find(&format!(" {key}:"));
+                let forms = [
+                    format!(" {key}:"),
+                    format!("\"{key}\":"),
+                    format!("'{key}':"),
+                ];
+                let found = forms.iter().filter_map(|it| rest.find(it)).min();
                 found.map_or(span.clone(), |at| {
                     span.end + at + 1..span.end + at + 1 + key.len()
                 })
@@ -194,8 +208,7 @@ impl File {
         let above = place.map_or(0, |place| place.line().saturating_sub(1) as usize);
         let lines = self.text.split_inclusive('\n');
         let at = lines.take(above).map(str::len).sum();
-        let source = self.cursor().source(at..self.text.len());
-        (format!("it is not YAML: {error}"), source)
+        (format!("it is not YAML: {error}"), self.source_from(at))
     }
 
     /// What is wrong with a file that is not JSON, and where.

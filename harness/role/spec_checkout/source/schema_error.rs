@@ -1,5 +1,7 @@
 //! One reason for which a checkout's schema refuses a value.
 
+use std::fmt;
+
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value;
@@ -31,6 +33,13 @@ impl SchemaError {
             is_lack: holds(error, &is_lack),
             is_placeholder: holds(error, &is_about_placeholder),
         }
+    }
+}
+
+impl fmt::Display for SchemaError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = if self.pointer.is_empty() { "" } else { ": " };
+        write!(f, "{}{separator}{}", self.pointer, self.message)
     }
 }
 

@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::cause;
-use super::describe::report_at;
-use super::schema_error::SchemaError;
-use super::schemas::{NO_SCHEMA, Schemas};
 use crate::catalogue::{Condition, Edition, Req, data};
 use crate::record::{Breach, Judgement, Stop};
 use crate::role::parser::{Expect, Vector};
+use crate::role::spec_checkout::faults::{Fault, Faults};
+use crate::role::spec_checkout::source::schema_error::SchemaError;
+use crate::role::spec_checkout::source::schemas::{NO_SCHEMA, Schemas};
 use crate::rules::json;
 use crate::runner::{Case, Run};
 use crate::transport::adapter::Operation;
@@ -113,7 +113,7 @@ impl<'a> Answers<'a> {
     }
 
     /// `None` where the answer is no evidence either way.
-    fn agrees(&self, vector: &Vector, accepted: bool) -> Option<bool> {
+    pub fn agrees(&self, vector: &Vector, accepted: bool) -> Option<bool> {
         let is_beyond = self.beyond.contains_key(&vector.requirement);
         match &vector.expect {
             Expect::Valid { .. } if !accepted => Some(false),
@@ -126,7 +126,7 @@ impl<'a> Answers<'a> {
         }
     }
 
-    fn under(
+    pub fn under(
         &self,
         edition: Edition,
     ) -> impl Iterator<Item = &(&'a VectorManifest<'a>, Vec<SchemaError>)> {
@@ -153,7 +153,13 @@ impl<'a> Answers<'a> {
     }
 
     /// A case pools the vectors of its requirement. It is an added case if only added ones bear on it.
-    pub fn conclude(&self, run: &mut Run, vectors: &[Vector], added: &HashSet<String>) {
+    pub fn conclude(
+        &self,
+        run: &mut Run,
+        all: &Judgement,
+        vectors: &[Vector],
+        added: &HashSet<String>,
+    ) {
         let edition = run.plan.edition;
         let built_in = self
             .under(edition)
@@ -161,35 +167,30 @@ impl<'a> Answers<'a> {
         let shown = built_in.filter(|it| self.agrees(it.0.vector, it.1.is_empty()).is_some());
         let shown: BTreeSet<Req> = shown.map(|it| it.0.vector.requirement).collect();
         for case in cases(vectors) {
-            let mut seen = run.judgement();
-            let why = (case.requirements.first()).and_then(|it| self.examine(*it, &mut seen));
-            let reason = why.unwrap_or("this edition leaves its vectors open");
+            let Some(&requirement) = case.requirements.first() else {
+                continue;
+            };
+            let (seen, reason) = (
+                all.about(requirement),
+                self.why_unseen(requirement, edition),
+            );
             if seen.exercised().any(|it| !shown.contains(&it)) {
                 run.mark_added([case.id.clone()]);
             }
             run.conclude_rule(&case, seen, Stop::Skipped(reason.to_owned()));
         }
-        let held = vectors.iter().filter(applies);
-        let total = held.filter(|it| it.editions.contains(&edition)).count();
-        let (agreed, not) = self.tally(edition);
-        run.observe(format!(
-            "Vectors of {edition}: the schema agrees with {agreed} and disagrees with {not}; {} are left \
-             open, lie beyond a schema or gave no evidence.",
-            total.saturating_sub(agreed + not)
-        ));
     }
 
-    /// Judges one requirement's vectors, and says why they might have shown nothing.
-    fn examine(&self, requirement: Req, j: &mut Judgement) -> Option<&str> {
-        let held = self.under(j.edition());
-        let held: Vec<_> = held
-            .filter(|it| it.0.vector.requirement == requirement)
-            .collect();
-        for (input, faults) in &held {
+    /// Judges the vectors of the edition, and counts them in a sentence.
+    pub fn examine(&self, found: &mut Faults) -> String {
+        let edition = found.seen.edition();
+        for (input, faults) in self.under(edition) {
+            let requirement = input.vector.requirement;
             let Some(agrees) = self.agrees(input.vector, faults.is_empty()) else {
+                found.add(Fault::hidden(requirement, &input.vector.id));
                 continue;
             };
-            j.saw(requirement);
+            found.seen.saw(requirement);
             if agrees {
                 continue;
             }
@@ -212,16 +213,27 @@ impl<'a> Answers<'a> {
             let pointer = node.as_ref().map(|node| node.1.clone()).unwrap_or_default();
             let mut breach = Breach::new(requirement, pointer, message).hint(hint);
             breach.conditions.push(Condition::Misjudged);
-            report_at(breach, node.and_then(|node| self.schemas.source(&node)), j);
+            let source = node.and_then(|node| self.schemas.source(&node));
+            found.add(Fault::new(breach, source).of_vector(id));
         }
+        let (agreed, not) = self.tally(edition);
+        format!(
+            "Vectors of {edition}: the schema agrees with {agreed} and disagrees with {not}. The \
+             others are left open, lie beyond a schema or gave no evidence."
+        )
+    }
+
+    fn why_unseen(&self, requirement: Req, edition: Edition) -> &str {
+        let held = self.under(edition);
+        let held = Vec::from_iter(held.filter(|it| it.0.vector.requirement == requirement));
         let is_open =
             |it: &&(&VectorManifest<'_>, _)| matches!(it.0.vector.expect, Expect::Either { .. });
         match self.beyond.get(&requirement) {
-            _ if self.schemas.entry.is_none() => Some(NO_SCHEMA),
-            Some(reason) => Some(reason),
-            None if held.is_empty() => Some("it needs a schema of the whole manifest"),
-            None if held.iter().all(is_open) => None,
-            None => Some("the valid twin was refused too, so a refusal may have another cause"),
+            _ if self.schemas.entry.is_none() => NO_SCHEMA,
+            Some(reason) => reason,
+            None if held.is_empty() => "it needs a schema of the whole manifest",
+            None if held.iter().all(is_open) => "this edition leaves its vectors open",
+            None => "the valid twin was refused too, so a refusal may have another cause",
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::library::Node;
-use super::schemas::Schemas;
+use crate::role::spec_checkout::source::difference::folded;
+use crate::role::spec_checkout::source::library::Node;
+use crate::role::spec_checkout::source::schemas::Schemas;
 use crate::rules::json::{child, items};
 use crate::rules::manifest::locate::steps;
 
@@ -38,7 +39,6 @@ pub fn of_acceptance(schemas: &Schemas<'_>, manifest: &Value, at: &str) -> (Opti
         if in_array || !takes_anything(schemas, manifest, &pointer) {
             break;
         }
-        let folded = |name: &str| name.to_lowercase().replace(['_', '-'], "");
         let is_near = |name: &str| strsim::damerau_levenshtein(&folded(name), &folded(&step)) <= 1;
         let (node, why) = match members.into_iter().find(|(name, _)| is_near(name)) {
             Some((name, near)) => (near, format!("it spells the member `{name}`")),

@@ -4,32 +4,21 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
 use super::checkout::{Checkout, File, Syntax};
-use super::describe::report_at;
+use super::compiled::{CompiledSchema, MAX_FAULTS};
 use super::library::{Library, Node, SchemaFile, plain};
 use super::schema_error::SchemaError;
 use crate::catalogue::{data, req};
-use crate::record::{Breach, Judgement, Source};
+use crate::record::{Breach, Source};
+use crate::role::spec_checkout::faults::Faults;
 use crate::rules::json;
-use crate::rules::schema::{ERROR_BYTES, MAX_ERROR_BYTES};
 
 pub const NO_SCHEMA: &str = "no schema of an entry or a manifest was found that compiles";
-/// How many faults of one value are kept.
-const MAX_FAULTS: usize = 100;
 /// The most named schemas in all files together. Each is compiled with all that it refers to, so
 /// the cost grows faster than the count.
 const MAX_DEFINITIONS: usize = 300;
-
-/// A schema that an example may be an instance of.
-pub struct CompiledSchema {
-    pub node: Node,
-    pub members: BTreeSet<String>,
-    pub required: BTreeSet<String>,
-    validator: Validator,
-}
 
 pub struct Schemas<'a> {
     pub library: Library,
@@ -39,6 +28,8 @@ pub struct Schemas<'a> {
     pub entry: Option<CompiledSchema>,
     /// The other named schemas of the documents in use.
     pub parts: Vec<CompiledSchema>,
+    /// The documents that compile.
+    pub sound: Vec<usize>,
     /// The OpenAPI document in use.
     pub api: Option<usize>,
     /// Files that are meant as schemas and cannot be parsed.
@@ -48,8 +39,8 @@ pub struct Schemas<'a> {
 }
 
 impl<'a> Schemas<'a> {
-    /// What does not compile is written into `j`, and left out.
-    pub fn load(checkout: &'a Checkout, j: &mut Judgement) -> Self {
+    /// What does not compile is written into `faults`, and left out.
+    pub fn load(checkout: &'a Checkout, faults: &mut Faults) -> Self {
         let mut by_depth: Vec<&File> = checkout.files.iter().collect();
         by_depth.sort_by_key(|file| file.path.len());
         let (mut files, mut documents, mut broken) = (Vec::new(), Vec::new(), Vec::new());
@@ -61,7 +52,7 @@ impl<'a> Schemas<'a> {
                     documents.extend(document);
                 }
                 Err((message, source)) => {
-                    uncompiled("", &message, source, j);
+                    uncompiled("", &message, source, faults);
                     broken.push(file);
                 }
             }
@@ -73,6 +64,7 @@ impl<'a> Schemas<'a> {
             manifest: None,
             entry: None,
             parts: Vec::new(),
+            sound: Vec::new(),
             broken,
             excess: None,
         };
@@ -85,48 +77,60 @@ impl<'a> Schemas<'a> {
             ));
             return schemas;
         }
-        let sound: Vec<usize> = all.filter(|it| schemas.compiles(*it, j)).collect();
-        schemas.choose(&sound);
+        schemas.sound = all.filter(|it| schemas.compiles(*it, faults)).collect();
+        schemas.choose();
         schemas
     }
 
-    fn compiles(&self, number: usize, j: &mut Judgement) -> bool {
+    fn compiles(&self, number: usize, faults: &mut Faults) -> bool {
         let (library, root) = (&self.library, Node(number, String::new()));
         let Some(document) = library.0.get(number) else {
             return false;
         };
-        j.saw(req!("spec.schemas-compile"));
+        faults.seen.saw(req!("spec.schemas-compile"));
         let whole = library.check(document).err().map(|it| (root.clone(), it));
         let part = |node: Node| library.compile(&node).err().map(|error| (node, error));
         let failed = whole.or_else(|| library.named(number).into_iter().find_map(part));
-        let Some((mut node, error)) = failed else {
-            return true;
-        };
-        let mut message = plain(&error.masked_with("the value"));
-        let within = Node(number, error.instance_path().to_string());
-        if let Kind::Referencing(_) = error.kind() {
-            let mut references = library.references(&root).into_iter();
-            if let Some((dangling, _)) = references.find(|(_, target)| target.is_none()) {
-                let target = library.value(&dangling);
-                message = format!("the `$ref` {target} leads to nothing in the checkout");
-                node = dangling;
+        // The validator does not look at the paths of an API, so their `$ref`s are followed here.
+        let is_due = |node: &Node| match &failed {
+            Some((_, error)) => matches!(error.kind(), Kind::Referencing(_)),
+            None => {
+                document.is_api
+                    && !node.1.starts_with("/$defs")
+                    && !node.1.starts_with("/components/schemas")
             }
-        } else if !within.1.is_empty() && !library.value(&within).is_null() {
-            node = within;
-        }
+        };
+        let mut references = library.references(&root).into_iter();
+        let dangling = references.find(|(node, target)| target.is_none() && is_due(node));
+        let (mut node, message) = match (dangling, &failed) {
+            (Some((node, _)), _) => {
+                let target = library.value(&node);
+                (
+                    node,
+                    format!("the `$ref` {target} leads to nothing in the checkout"),
+                )
+            }
+            (None, Some((node, error))) => {
+                let within = Node(number, error.instance_path().to_string());
+                let is_there = !within.1.is_empty() && !library.value(&within).is_null();
+                let node = if is_there { within } else { node.clone() };
+                (node, plain(&error.masked_with("the value")))
+            }
+            (None, None) => return true,
+        };
         if document.is_api {
             node.1 = node.1.replacen("/$defs", "/components/schemas", 1);
         }
         if let Some(source) = self.source(&node) {
-            uncompiled(&node.1, &message, source, j);
+            uncompiled(&node.1, &message, source, faults);
         }
         false
     }
 
     /// Of several files that describe entries, it takes the one that the API refers to, then one
     /// whose root is an entry, then the one nearest the top.
-    fn choose(&mut self, sound: &[usize]) {
-        let library = self.library.clone();
+    fn choose(&mut self) {
+        let (library, sound) = (self.library.clone(), self.sound.clone());
         let is_entry = |node: &Node| {
             let members = library.members(node);
             let described =
@@ -148,15 +152,8 @@ impl<'a> Schemas<'a> {
         });
         let entry = manifest.and_then(entry_of).map(|it| library.definition(it));
         let entry = entry.or_else(|| named.iter().find(|it| is_entry(it)).cloned());
-        let shape = |node: &Node| {
-            let validator = library.compile(node).ok()?;
-            sound.contains(&node.0).then(|| CompiledSchema {
-                validator,
-                members: library.members(node).into_keys().collect(),
-                required: library.required(node),
-                node: node.clone(),
-            })
-        };
+        let shape =
+            |node: &Node| CompiledSchema::new(&library, node).filter(|_| sound.contains(&node.0));
         self.manifest = manifest.and_then(shape);
         self.entry = entry.as_ref().and_then(shape);
         let mut parts = library.named(*home);
@@ -189,27 +186,15 @@ impl<'a> Schemas<'a> {
         references.into_iter().filter_map(|it| Some(it.1?.0))
     }
 
-    pub fn faults(&self, shape: &CompiledSchema, value: &Value) -> Vec<SchemaError> {
-        let fault = |error: ValidationError<'_>| {
-            let keyword = self.library.keyword(&error);
-            SchemaError::new(&error, keyword.unwrap_or_else(|| shape.node.clone()))
-        };
-        // The validator collects every error at once, and one is enough to refuse the value.
-        if error_bytes(value, 0) > MAX_ERROR_BYTES {
-            return Vec::from_iter(shape.validator.validate(value).err().map(fault));
-        }
-        let errors = shape.validator.iter_errors(value);
-        errors.take(MAX_FAULTS).map(fault).collect()
-    }
-
     /// The faults of a manifest. With only an entry schema, those of its entries, if it has a list.
     pub fn judge(&self, manifest: &Value) -> Option<Vec<SchemaError>> {
         if let Some(shape) = &self.manifest {
-            return Some(self.faults(shape, manifest));
+            return Some(shape.faults(manifest));
         }
         let (shape, entries) = (self.entry.as_ref()?, manifest["entries"].as_array()?);
         let faults = entries.iter().enumerate().flat_map(|(index, entry)| {
-            self.faults(shape, entry)
+            shape
+                .faults(entry)
                 .into_iter()
                 .map(move |fault| SchemaError {
                     pointer: json::shortened(format!("/entries/{index}{}", fault.pointer)),
@@ -231,26 +216,20 @@ impl<'a> Schemas<'a> {
     }
 }
 
-/// The memory that the validator's errors would take if every part of the value had one.
-fn error_bytes(value: &Value, pointer: usize) -> usize {
-    let elements = json::items(value).map(|it| (0, it));
-    let members = value.as_object().into_iter().flatten();
-    let parts = elements.chain(members.map(|(key, it)| (key.len(), it)));
-    parts.fold(ERROR_BYTES + pointer, |sum, (step, part)| {
-        sum.saturating_add(error_bytes(part, pointer + step))
-    })
+/// Whether its path says that it is meant as a schema.
+pub fn is_named(file: &File) -> bool {
+    let mut words = ["schema", "schemas", "openapi"].into_iter();
+    words.any(|it| file.is_filed_under(it))
 }
 
 /// `None` for a file that is neither a JSON Schema nor an OpenAPI document.
 fn parse(file: &File) -> Result<Option<Value>, (String, Source)> {
     let parsed = match file.syntax {
-        Syntax::Markdown => return Ok(None),
+        Syntax::Markdown | Syntax::Cddl => return Ok(None),
         Syntax::Json => json::parse(file.text.as_bytes()).map_err(|error| file.malformed(&error)),
         Syntax::Yaml => data::yaml(file.text.as_bytes()).map_err(|error| file.not_yaml(&error)),
     };
-    let is_named = ["schema", "schemas", "openapi"]
-        .iter()
-        .any(|it| file.is_filed_under(it));
+    let is_named = is_named(file);
     let is_schema = |value: &Value| {
         // An instance may name its schema in `$schema` too.
         let dialect = value["$schema"].as_str().unwrap_or_default();
@@ -268,9 +247,9 @@ fn parse(file: &File) -> Result<Option<Value>, (String, Source)> {
     }
 }
 
-fn uncompiled(pointer: &str, message: &str, source: Source, j: &mut Judgement) {
+fn uncompiled(pointer: &str, message: &str, source: Source, faults: &mut Faults) {
     let message = format!("The schema does not compile: {message}");
     let breach = Breach::new(req!("spec.schemas-compile"), pointer, message);
     let hint = "mend it, since nothing is checked by it until then; a `$ref` is never fetched";
-    report_at(breach.hint(hint), Some(source), j);
+    faults.report(breach.hint(hint), Some(source));
 }

@@ -25,7 +25,7 @@ pub struct SchemaFile {
 }
 
 /// A schema or a keyword: the number of its document, and its pointer there.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Node(pub usize, pub String);
 
 #[derive(Clone)]
@@ -38,9 +38,8 @@ impl SchemaFile {
         let is_api = value.get("openapi").is_some();
         if is_api {
             // Only under `$defs` would the validator look for `$ref`s to other files.
-            let components = value.get("components").cloned().unwrap_or(json!({}));
-            let schemas = components.get("schemas").cloned().unwrap_or(json!({}));
-            value = json!({"components": {"schemas": schemas}, "$defs": schemas});
+            let schemas = value.pointer("/components/schemas").cloned();
+            value["$defs"] = schemas.unwrap_or(json!({}));
         }
         let id = value.as_object_mut()?.remove("$id");
         let id = id.and_then(|id| Url::parse(id.as_str()?.trim_end_matches('#')).ok());
@@ -67,7 +66,7 @@ impl Library {
     }
 
     /// The members or elements of a keyword, each with its key.
-    fn children(&self, node: &Node) -> Vec<(String, Node)> {
+    pub fn children(&self, node: &Node) -> Vec<(String, Node)> {
         let keys: Vec<String> = match self.value(node) {
             Value::Object(members) => members.keys().cloned().collect(),
             Value::Array(items) => (0..items.len()).map(|it| it.to_string()).collect(),

@@ -9,27 +9,28 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use super::block::{Block, blocks};
-use super::checkout::{Checkout, File, Syntax, span};
-use super::describe::{BY_KEYWORD, listed, report_at};
-use super::schema_error::{SchemaError, is_placeholder};
-use super::schemas::{CompiledSchema, Schemas};
 use crate::catalogue::{Condition, Req, req};
-use crate::record::{Breach, Judgement};
+use crate::record::Breach;
+use crate::role::spec_checkout::faults::{BY_KEYWORD, Fault, Faults, listed};
+use crate::role::spec_checkout::source::block::{Block, blocks};
+use crate::role::spec_checkout::source::checkout::{Checkout, File, Syntax, span};
+use crate::role::spec_checkout::source::compiled::CompiledSchema;
+use crate::role::spec_checkout::source::schema_error::{SchemaError, is_placeholder};
+use crate::role::spec_checkout::source::schemas::Schemas;
 use crate::rules::json;
 use crate::rules::manifest::locate::{self, Cursor};
 
-/// Past this many findings, those of one file are joined.
+/// Past this many faults, those of one file are joined.
 const SEPARATE_FINDINGS: usize = 200;
 
 /// Judges the examples in the prose, and says in sentences how many there were.
-pub fn prose(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) -> Vec<String> {
+pub fn prose(checkout: &Checkout, schemas: &Schemas<'_>, found: &mut Faults) -> Vec<String> {
     let (mut checked, mut skipped) = (0, BTreeMap::<&str, Vec<String>>::new());
     for file in checkout.files_in(Syntax::Markdown) {
         let mut cursor = file.cursor();
         for block in blocks(&file.text) {
             let line = cursor.source(block.start..block.start).line;
-            match example(file, &block, line, schemas, &mut cursor, j) {
+            match example(file, &block, line, schemas, &mut cursor, found) {
                 Ok(()) => checked += 1,
                 Err(why) => {
                     let place = format!("{}:{line}", file.short_name());
@@ -52,7 +53,7 @@ fn example(
     line: usize,
     schemas: &Schemas<'_>,
     cursor: &mut Cursor<'_>,
-    j: &mut Judgement,
+    found: &mut Faults,
 ) -> Result<(), &'static str> {
     if block.is_exempt {
         return Err("as its fence asks");
@@ -62,12 +63,12 @@ fn example(
         Err(json::JsonError::Malformed { .. }) => return Err("as it is not JSON"),
         Err(error @ json::JsonError::TooDeep) => {
             let reason = format!("{}:{line} was not read: {error}", file.name);
-            j.cut_short(req!("spec.examples-fit"), reason);
+            found.seen.cut_short(req!("spec.examples-fit"), reason);
             return Err("as it is nested too deeply");
         }
     };
     let (faults, is_whole) = reading(schemas, &value).ok_or("as no schema clearly describes it")?;
-    j.saw(req!("spec.examples-fit"));
+    found.seen.saw(req!("spec.examples-fit"));
     // A decision record keeps what was true when it was written.
     let may_be_wrong = block.may_be_wrong || file.is_filed_under("adr");
     for (fault, span) in located(&block.json, &faults) {
@@ -79,7 +80,7 @@ fn example(
             continue;
         }
         let mut breach = refusal(req!("spec.examples-fit"), schemas, fault);
-        if j.findings().len() < SEPARATE_FINDINGS {
+        if found.count() < SEPARATE_FINDINGS {
             breach = breach.hint(format!(
                 "change the example that starts on line {line}, or the schema; `...` marks an \
                  omission, and a fence of `json invalid` a counter-example"
@@ -88,9 +89,8 @@ fn example(
         if may_be_wrong || may_be_part {
             breach = breach.when(Condition::Doubtful);
         }
-        j.set_subject(&owner(&value, &fault.pointer));
-        let span = block.start + span.start..block.start + span.end;
-        report_at(breach, Some(cursor.source(span)), j);
+        let source = cursor.source(block.start + span.start..block.start + span.end);
+        found.add(Fault::new(breach, Some(source)).within(owner(&value, &fault.pointer)));
     }
     Ok(())
 }
@@ -117,7 +117,7 @@ fn reading(schemas: &Schemas<'_>, value: &Value) -> Option<(Vec<SchemaError>, bo
     let best = claimed.iter().map(|(shape, _)| rank(shape)).max()?;
     let tied = claimed.into_iter().filter(|(shape, _)| rank(shape) == best);
     let readings = tied.map(|(shape, is_whole)| {
-        let mut faults = schemas.faults(shape, value);
+        let mut faults = shape.faults(value);
         faults.retain(|fault| is_whole || !(fault.is_lack && fault.pointer.is_empty()));
         (faults, is_whole)
     });
@@ -144,13 +144,17 @@ fn claim(shape: &CompiledSchema, object: &Map<String, Value>) -> Option<bool> {
 }
 
 /// Judges each JSON file that is a manifest, and says which those were.
-pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) -> String {
+pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, found: &mut Faults) -> String {
     let requirement = req!("spec.example-manifests-fit");
     let hint = "change the manifest or the schema; a counter-example needs `invalid` in its path";
     let mut names = Vec::new();
     for file in checkout.files_in(Syntax::Json) {
         let mut taken = schemas.files.iter().chain(&schemas.broken);
-        if taken.any(|schema| schema.name == file.name) || file.is_filed_under("invalid") {
+        let is_linked_data = file.is_filed_under("jsonld");
+        if taken.any(|schema| schema.name == file.name)
+            || is_linked_data
+            || file.is_filed_under("invalid")
+        {
             continue;
         }
         let is_example = file.is_filed_under("examples") || file.text.contains("\"entries\"");
@@ -159,18 +163,18 @@ pub fn manifests(checkout: &Checkout, schemas: &Schemas<'_>, j: &mut Judgement) 
                 let Some(faults) = schemas.judge(&value) else {
                     continue;
                 };
-                j.saw(requirement);
+                found.seen.saw(requirement);
                 let mut cursor = file.cursor();
                 for (fault, span) in located(&file.text, &faults) {
                     let breach = refusal(requirement, schemas, fault).hint(hint);
-                    j.set_subject(&owner(&value, &fault.pointer));
-                    report_at(breach, Some(cursor.source(span)), j);
+                    let placed = Fault::new(breach, Some(cursor.source(span)));
+                    found.add(placed.within(owner(&value, &fault.pointer)));
                 }
             }
             Err(error) if is_example => {
                 let (message, source) = file.malformed(&error);
                 let breach = Breach::new(requirement, "", message).hint(hint);
-                report_at(breach, Some(source), j);
+                found.report(breach, Some(source));
             }
             _ => continue,
         }

@@ -1,0 +1,40 @@
+//! The lists of a `spec` run on a terminal.
+
+use super::{BOLD, DIM};
+use crate::record::{Change, Record};
+use crate::report::changes::{bearing, breaks, groups};
+use crate::report::text::{cut, visible};
+
+/// How many changes of one kind are shown, unless it is verbose.
+const SHOWN: usize = 40;
+const DETAIL_CHARS: usize = 500;
+
+pub fn lines(record: &Record, verbose: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (kind, changes) in groups(record) {
+        lines.push(format!("{BOLD}{}{BOLD:#}: {}", kind.title(), changes.len()));
+        let shown = if verbose { changes.len() } else { SHOWN };
+        lines.extend(changes.iter().take(shown).flat_map(item));
+        if let Some(more @ 1..) = changes.len().checked_sub(shown) {
+            lines.push(format!(
+                "  {DIM}and {more} more, which --verbose lists{DIM:#}"
+            ));
+        }
+        lines.push(String::new());
+    }
+    lines
+}
+
+fn item(change: &Change) -> Vec<String> {
+    let said = [change.subject.clone(), cut(&change.example(), DETAIL_CHARS)];
+    let said = Vec::from_iter(
+        said.iter()
+            .filter(|it| !it.is_empty())
+            .map(|it| visible(it)),
+    );
+    let place = visible(change.place.as_deref().unwrap_or_default());
+    let first = format!("  {} {DIM}{place}{DIM:#}", said.join(": "));
+    let effect = breaks(change).or(bearing(change));
+    let effect = effect.map(|it| format!("    {}", visible(&it)));
+    [first].into_iter().chain(effect).collect()
+}
