@@ -113,6 +113,12 @@ wait
 act 3 "$built" INPUT_CONFIG=ard.toml INPUT_WAIT=1
 has summary 'cannot connect'
 act 0 "$built" INPUT_COMMAND=manifest "INPUT_TARGET=$suite/vectors/fixtures/ard.json"
+cp -r "$suite/vectors/spec" old
+cp -r old new
+sed -i 's/MUST NOT/SHOULD NOT/' new/prose.md
+mapfile -t check < <(query "$suite/ci/examples/spec.yml" '.jobs[].steps[] | select(.id == "ard").with | to_entries[] | "INPUT_\(.key | ascii_upcase)=\(.value)"')
+act 0 "$built" "${check[@]}"
+has summary 'MUST NOT → SHOULD NOT'
 act 2 "$built" INPUT_CONFIG=absent.toml
 has summary 'before it had a verdict'
 ! grep -q '^verdict' outputs || die "The Action gave the verdict of an earlier run."

@@ -82,7 +82,7 @@ impl Change {
     /// The detail, with how many there are like it.
     pub fn example(&self) -> String {
         match self.count {
-            Some(count @ 2..) => format!("{count}, such as {}", self.detail),
+            Some(count @ 2..) => format!("{} (and {} more like it)", self.detail, count - 1),
             _ => self.detail.clone(),
         }
     }

@@ -136,9 +136,17 @@ fn groups<'a>(
     groups
 }
 
-/// The place in a checkout's schema that gets a vector wrong. It may do so for many requirements.
+/// The keyword of a checkout's schema that refuses a valid vector. It may do so for many
+/// requirements. Where a schema accepts too much, the finding points at the schema as a whole.
 fn keyword_of(found: Found<'_>) -> Option<&Source> {
-    let source = found.finding.place.source.as_ref();
+    let place = &found.finding.place;
+    let is_keyword = match Vec::from_iter(place.pointer.rsplit('/').take(2))[..] {
+        [last, above] => {
+            last != "items" && !["properties", "$defs", "definitions"].contains(&above)
+        }
+        _ => false,
+    };
+    let source = place.source.as_ref().filter(|_| is_keyword);
     source.filter(|_| found.case.id.starts_with("spec/vectors/"))
 }
 

@@ -17,7 +17,7 @@ const HEADING_CHARS: usize = 200;
 pub fn heading(record: &Record, group: &Group<'_>, example: Found<'_>) -> String {
     if let Some(keyword) = keyword_of(example) {
         let place = quoted(&keyword.file_and_line());
-        return format!("The schema gives vectors the wrong answer at {place}");
+        return format!("The schema refuses valid vectors at {place}");
     }
     let own = trace::breach(group.id).filter(|_| !example.case.added);
     let Some(breach) = own.filter(|_| group.severity > Severity::Note) else {

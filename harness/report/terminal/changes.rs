@@ -1,19 +1,25 @@
 //! The lists of a `spec` run on a terminal.
 
 use super::{BOLD, DIM};
-use crate::record::{Change, Record};
+use crate::record::{Change, ChangeKind, Record};
 use crate::report::changes::{bearing, breaks, groups};
 use crate::report::text::{cut, visible};
 
 /// How many changes of one kind are shown, unless it is verbose.
 const SHOWN: usize = 40;
+/// The same for the kinds that only follow from others.
+const FEW: usize = 10;
 const DETAIL_CHARS: usize = 500;
 
 pub fn lines(record: &Record, verbose: bool) -> Vec<String> {
     let mut lines = Vec::new();
     for (kind, changes) in groups(record) {
         lines.push(format!("{BOLD}{}{BOLD:#}: {}", kind.title(), changes.len()));
-        let shown = if verbose { changes.len() } else { SHOWN };
+        let shown = match kind {
+            _ if verbose => changes.len(),
+            _ if kind == ChangeKind::Fixed || kind >= ChangeKind::Tightening => FEW,
+            _ => SHOWN,
+        };
         lines.extend(changes.iter().take(shown).flat_map(item));
         if let Some(more @ 1..) = changes.len().checked_sub(shown) {
             lines.push(format!(
@@ -32,8 +38,11 @@ fn item(change: &Change) -> Vec<String> {
             .filter(|it| !it.is_empty())
             .map(|it| visible(it)),
     );
-    let place = visible(change.place.as_deref().unwrap_or_default());
-    let first = format!("  {} {DIM}{place}{DIM:#}", said.join(": "));
+    let place = change
+        .place
+        .as_deref()
+        .map(|it| format!("{DIM}{}:{DIM:#} ", visible(it)));
+    let first = format!("  {}{}", place.unwrap_or_default(), said.join(": "));
     let effect = breaks(change).or(bearing(change));
     let effect = effect.map(|it| format!("    {}", visible(&it)));
     [first].into_iter().chain(effect).collect()

@@ -157,6 +157,13 @@ impl Faults {
         Self { seen, ..self }
     }
 
+    /// Makes the vectors that it gets wrong no faults to fix: they are those of another edition.
+    pub fn excuse_vectors(&mut self) {
+        self.list
+            .iter_mut()
+            .for_each(|it| it.is_hidden |= it.vector.is_some());
+    }
+
     /// Takes away the faults that `old` has too, and counts them. Its others are listed as fixed.
     pub fn subtract(&mut self, old: Self) -> usize {
         let (edition, mut gone) = (self.seen.edition(), old.list);

@@ -18,7 +18,7 @@ pub use self::source::checkout::Checkout;
 use self::source::schemas::NO_SCHEMA;
 use super::parser::{Vector, load};
 use crate::catalogue::{Edition, Req, Role, req};
-use crate::record::{Against, Exchange, Profile, Record, Stop};
+use crate::record::{Against, Change, ChangeKind, Exchange, Profile, Record, Stop};
 use crate::runner::{Case, Run, Scope};
 use crate::transport::interrupt;
 
@@ -146,13 +146,25 @@ pub fn run(mut run: Run, options: Options, vectors: &[Vector]) -> Result<Record>
         );
         let before = Answers::of(&old.schemas, &inputs);
         check::all(old, &before, (given.0, Some(old)), &mut old_faults);
+        let edition = before.nearest().unwrap_or(run.plan.edition);
+        if let Some(now) = answers.nearest().filter(|it| *it != edition) {
+            let moved = format!("{edition} → {now}");
+            let moved = Change::new(
+                ChangeKind::Interface,
+                "the edition that the schema fits best",
+                moved,
+            );
+            faults.changes.push(moved);
+        }
+        if edition != run.plan.edition && !options.edition_is_given {
+            old_faults.excuse_vectors();
+        }
         against = Some(Against {
             checkout: older.checkout.name.clone(),
             old_faults: faults.subtract(old_faults),
             changed_files: changed_files(&older.checkout, &options.checkout),
         });
         flips::vectors(&before, &answers, &mut faults);
-        let edition = before.nearest().unwrap_or(run.plan.edition);
         observed.extend(compare((older, old), &new, edition, &mut faults)?);
     }
     for stored in options.records {
@@ -205,14 +217,15 @@ fn compare(
     (faults.gaps).extend(lacks.then(|| format!("in {}, {NO_SCHEMA}", old.checkout.name)));
     // A fault that was there before must not hide what else became of its file.
     let changed = changed_files(old.checkout, new.checkout);
-    for file in new
-        .unusable()
-        .into_iter()
-        .filter(|it| changed.contains(it) && old.unusable().contains(it))
-    {
-        faults.gaps.push(format!(
-            "{file} has changed, but has a fault that keeps it from being read"
-        ));
+    for file in old.unusable().into_iter().filter(|it| changed.contains(it)) {
+        let why =
+            "has changed, but cannot be compared, since a fault keeps the old one from being read";
+        match new.unusable().contains(&file) {
+            true => faults.gaps.push(format!("{file} {why}")),
+            false => faults
+                .changes
+                .push(Change::new(ChangeKind::Interface, &file, why.to_owned())),
+        }
     }
     interfaces::compare(old, new, faults);
     let has_paths = |it: &Sources<'_>| it.api.as_ref().is_some_and(|it| !it.operations.is_empty());

@@ -50,6 +50,8 @@ mod secrets;
 mod seeding;
 mod signals;
 mod spec;
+mod spec_change;
+mod spec_sources;
 mod statement;
 mod stub;
 mod support;

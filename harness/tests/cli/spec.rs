@@ -7,11 +7,14 @@ use tempfile::TempDir;
 
 use crate::support::{Ran, judge, printed};
 
-const SCHEMA: &str = "entry.schema.json";
-const PROSE: &str = "prose.md";
-const MANIFEST: &str = "examples/ard.json";
+pub const SCHEMA: &str = "entry.schema.json";
+pub const PROSE: &str = "prose.md";
+pub const MANIFEST: &str = "examples/ard.json";
+pub const OPENAPI: &str = "openapi.yaml";
+pub const CDDL: &str = "grammar.cddl";
+pub const CONTEXT: &str = "context.jsonld";
 /// The miniature schema is far looser than any edition.
-const NO_VECTORS: [&str; 2] = ["--skip", "spec/vectors"];
+pub const NO_VECTORS: [&str; 2] = ["--skip", "spec/vectors"];
 const API: &str = "openapi: 3.1.0
 components:
   schemas:
@@ -30,63 +33,63 @@ components:
           items: {$ref: './entry.schema.json#/$defs/Entry'}
 ";
 
-struct Checkout(TempDir);
+pub struct Checkout(TempDir);
 
 impl Checkout {
-    fn empty() -> Self {
+    pub fn empty() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
-    fn new() -> Self {
+    pub fn new() -> Self {
         let copy = |folder: Self, name| folder.with(name, &sample(name));
         [SCHEMA, PROSE, MANIFEST]
             .into_iter()
             .fold(Self::empty(), copy)
     }
 
-    fn with(self, name: &str, text: &str) -> Self {
+    /// With the OpenAPI file, the CDDL and the context too.
+    pub fn whole() -> Self {
+        let copy = |folder: Self, name| folder.with(name, &sample(name));
+        [OPENAPI, CDDL, CONTEXT].into_iter().fold(Self::new(), copy)
+    }
+
+    pub fn with(self, name: &str, text: &str) -> Self {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
         self
     }
 
-    fn edit(self, name: &str, from: &str, to: &str) -> Self {
+    pub fn edit(self, name: &str, from: &str, to: &str) -> Self {
         let text = fs::read_to_string(self.0.path().join(name)).unwrap();
         assert!(text.contains(from), "{from}");
         self.with(name, &text.replace(from, to))
     }
 
-    fn path(&self) -> &str {
+    pub fn path(&self) -> &str {
         self.0.path().to_str().unwrap()
     }
 
-    fn check(&self, flags: &[&str]) -> Ran {
+    pub fn check(&self, flags: &[&str]) -> Ran {
         judge(&[&["spec", self.path()], flags].concat())
     }
 
-    fn against(&self, old: &Self, flags: &[&str]) -> Ran {
+    pub fn against(&self, old: &Self, flags: &[&str]) -> Ran {
         self.check(&[&["--against", old.path()], &NO_VECTORS[..], flags].concat())
     }
 }
 
-fn sample(name: &str) -> String {
+pub fn sample(name: &str) -> String {
     fs::read_to_string(format!("vectors/spec/{name}")).unwrap()
 }
 
 /// The severity and line of each finding of a case.
-fn lines<'a>(ran: &'a Ran, id: &str) -> Vec<(&'a str, u64)> {
+pub fn lines<'a>(ran: &'a Ran, id: &str) -> Vec<(&'a str, u64)> {
     let findings = ran.case(id)["findings"].as_array().unwrap().iter();
     let line = |it: &Value| it["source"]["line"].as_u64().unwrap();
     findings
         .map(|it| (it["severity"].as_str().unwrap(), line(it)))
         .collect()
-}
-
-fn changes<'a>(ran: &'a Ran, kind: &str) -> Vec<&'a str> {
-    let all = ran.record["changes"].as_array().into_iter().flatten();
-    let of_kind = all.filter(|change| change["kind"] == kind);
-    of_kind.map(|it| it["subject"].as_str().unwrap()).collect()
 }
 
 fn with_example(markdown: &str) -> Ran {
@@ -96,13 +99,12 @@ fn with_example(markdown: &str) -> Ran {
 
 #[test]
 fn a_sound_checkout_passes_and_names_its_files() {
-    let folder = Checkout::new()
-        .with("grammar.cddl", "")
-        .with("old/entry.json", &sample(SCHEMA));
+    let folder = Checkout::whole().with("old/entry.json", &sample(SCHEMA));
     let ran = folder.check(&NO_VECTORS);
     assert_eq!((ran.code, &ran.record["profile"]), (0, &"spec".into()));
     ran.assert_says("Entry schema: entry.schema.json#/$defs/Entry.");
-    ran.assert_says("Not used: old/entry.json, grammar.cddl.");
+    ran.assert_says("Not used: old/entry.json.");
+    ran.assert_says("OpenAPI: openapi.yaml; CDDL: grammar.cddl; context: context.jsonld;");
     ran.assert_says("1 checked, 0 skipped");
     ran.assert_says("Example manifests: examples/ard.json.");
 }
@@ -210,7 +212,12 @@ fn vectors_beyond_a_schema_or_left_open_fail_nothing() {
     let reason = |id| ran.case(id)["reason"].as_str().unwrap();
     assert!(reason("spec/vectors/jsonld.id-same-resource").starts_with("no schema can express"));
     assert!(reason("spec/vectors/trust.key-spelling").contains("open"));
-    ran.assert_says("The schema refuses the valid urn/segment/upper-case");
+    let refused = "The schema refuses the valid urn/segment/upper-case";
+    assert!(ran.findings().any(|it| it.to_string().contains(refused)));
+    let items = ran
+        .stdout
+        .matches("FAIL The schema refuses valid vectors at");
+    assert!(items.count() <= 1, "one pattern is one item");
 }
 
 #[test]
@@ -218,63 +225,6 @@ fn the_edition_follows_the_schema_unless_it_is_given() {
     let launch = Checkout::new().edit(SCHEMA, "air?", "ai");
     assert_eq!(launch.check(&[]).record["edition"], "0.9-launch");
     assert_eq!(launch.check(&["--spec", "0.91"]).record["edition"], "0.91");
-}
-
-#[test]
-fn a_new_grammar_tightens_and_loosens() {
-    let new = Checkout::new().edit(SCHEMA, "(:[a-z]+)+", "(:[a-z/]+){1,2}");
-    let mine = Checkout::empty().with("deep.json", &sample(MANIFEST));
-    let mine = mine.with("<b>.json", &sample(MANIFEST).replace(":north:", "/"));
-    let [deep, slash, html] =
-        ["deep.json", "<b>.json", "r.html"].map(|it| format!("{}/{it}", mine.path()));
-    let flags = ["--manifest", &deep, "--manifest", &slash, "--html", &html];
-    let ran = new.against(&Checkout::new(), &flags);
-    let (tighter, looser) = (changes(&ran, "tightening"), changes(&ran, "loosening"));
-    assert!(tighter.contains(&"urn/depth/three-segments-0.91") && tighter.contains(&&*deep));
-    assert!(looser.contains(&"urn/wide/slash-kind") && looser.contains(&&*slash));
-    assert!(!looser.contains(&"urn/wide/tilde-kind"));
-    assert_eq!(lines(&ran, "spec/no-tightening"), [("warn", 15)]);
-    assert_eq!(lines(&ran, "spec/no-loosening"), [("warn", 15)]);
-    assert_eq!(lines(&ran, "spec/user-manifests-fit"), [("fail", 4)]);
-    ran.assert_says("Loosening (refused before, accepted now)");
-    let page = fs::read_to_string(html).unwrap();
-    assert!(page.contains("urn/wide/slash-kind") && !page.contains("<b>.json"));
-    let schema = fs::read("reports/record.schema.json").unwrap();
-    jsonschema::validate(&serde_json::from_slice(&schema).unwrap(), &ran.record).unwrap();
-}
-
-#[test]
-fn layout_is_no_change() {
-    let new = Checkout::new()
-        .edit(PROSE, "people\nand a", "*people* and a")
-        .edit(PROSE, "\\.", ".");
-    let new = new.edit(PROSE, "\n", "\r\n").edit(SCHEMA, "\n", "\r\n");
-    let ran = new.against(&Checkout::new(), &["--strict"]);
-    assert_eq!((ran.code, &ran.record["changes"]), (0, &Value::Null));
-    assert_eq!(ran.case("spec/sections-kept")["outcome"], "pass");
-}
-
-#[test]
-fn sections_are_followed_through_a_renumbering() {
-    let new = Checkout::new()
-        .edit(
-            PROSE,
-            "### 4.3 Content\n\nThe artifact is either linked or held inline, never both.",
-            "",
-        )
-        .edit(
-            PROSE,
-            "### 4.2 Terms",
-            "### 4.2 Versions\n\nNew.\n\n### 4.3 Terms",
-        )
-        .edit(PROSE, "§4.2", "§4.3")
-        .edit(PROSE, "comes first", "comes last");
-    let ran = new.against(&Checkout::new(), &[]);
-    assert_eq!(changes(&ran, "vanished"), ["§4.3 Content"]);
-    assert_eq!(changes(&ran, "changed"), ["§C Identifiers"]);
-    assert_eq!(changes(&ran, "renumbered"), ["§4.2 Terms"]);
-    let cited = ran.record["changes"][1]["requirements"].as_array().unwrap();
-    assert!(cited.contains(&"urn.stable".into()));
 }
 
 #[test]

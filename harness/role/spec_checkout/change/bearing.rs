@@ -9,10 +9,16 @@ use crate::role::spec_checkout::source::prose::Section;
 
 /// How many requirements are named for a sentence.
 const NAMED: usize = 3;
-/// The share of a requirement's words, by weight, that a sentence of its section has to have.
-const WITHIN: f64 = 0.25;
-/// A new sentence, or one of another section, has to have more.
+/// The least cosine between a sentence and a requirement that cites its section.
+const WITHIN: f64 = 0.12;
+/// The same for a new sentence, or one of another section.
 const ELSEWHERE: f64 = 0.55;
+/// There, one or two shared words may be chance.
+const SHARED_ELSEWHERE: usize = 3;
+/// A requirement is named only if it has this share of the best one's score.
+const RUNNER_UP: f64 = 0.6;
+/// Every normative sentence has one of these.
+const LEVELS: &str = "must should may not optional required";
 
 pub struct Bearing {
     edition: Edition,
@@ -40,22 +46,37 @@ impl Bearing {
 
     /// `section` is where the old prose has the sentence, if it does.
     pub fn of(&self, sentence: &str, section: Option<&Section>) -> Vec<Req> {
-        let said = stems(sentence);
-        let weight = |word: &String| (self.requirements.len() as f64 / self.uses[word] as f64).ln();
+        let said = &stems(sentence) - &stems(LEVELS);
+        let rarity = |word: &String| {
+            Some((self.requirements.len() as f64 / *self.uses.get(word)? as f64).ln())
+        };
+        let weight = |words: &BTreeSet<String>| {
+            words
+                .iter()
+                .filter_map(rarity)
+                .map(|it| it * it)
+                .sum::<f64>()
+        };
+        let is_within = |cited: &str| {
+            let is_below = |it: &Section| cited.starts_with(&format!("{}.", it.number));
+            section.is_some_and(|it| it.is(cited) || is_below(it))
+        };
         let score = |(requirement, words): &(Req, BTreeSet<String>)| {
-            let shared: f64 = words.intersection(&said).map(weight).sum();
-            let mut cited = cites(*requirement, self.edition);
-            let is_within = section.is_some_and(|section| cited.any(|it| section.is(it)));
-            let least = if is_within { WITHIN } else { ELSEWHERE };
-            (
-                shared / words.iter().map(weight).sum::<f64>() / least,
-                *requirement,
-            )
+            let shared = words & &said;
+            let cosine = weight(&shared) / (weight(words) * weight(&said)).sqrt();
+            let score = match cites(*requirement, self.edition).any(is_within) {
+                true => cosine / WITHIN,
+                false if shared.len() >= SHARED_ELSEWHERE => cosine / ELSEWHERE,
+                false => 0.0,
+            };
+            (score, *requirement)
         };
         let mut found =
             Vec::from_iter(self.requirements.iter().map(score).filter(|it| it.0 >= 1.0));
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
-        found.into_iter().take(NAMED).map(|it| it.1).collect()
+        let least = found.first().map_or(0.0, |best| best.0 * RUNNER_UP);
+        let named = found.iter().take(NAMED).filter(|it| it.0 >= least);
+        named.map(|it| it.1).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! No expected answer is consulted, so the vectors of every edition count.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::catalogue::{Req, req};
@@ -45,7 +46,9 @@ impl Causes {
         schemas: &Schemas<'_>,
         faults: &mut Faults,
     ) {
-        for (keyword, cause) in self.0 {
+        let mut causes = Vec::from_iter(self.0);
+        causes.sort_by_key(|it| Reverse(it.1.count));
+        for (keyword, cause) in causes {
             let ids = cause.requirements.iter().map(|it| it.id().to_owned());
             let change = Change {
                 count: Some(cause.count),

@@ -12,6 +12,7 @@ use crate::record::{Breach, Change, ChangeKind, Party, Source, quote};
 use crate::role::spec_checkout::faults::Faults;
 use crate::role::spec_checkout::source::Sources;
 use crate::role::spec_checkout::source::api::{Api, Operation, PARAMETERS, REQUEST};
+use crate::role::spec_checkout::source::checkout::File;
 use crate::role::spec_checkout::source::difference::differences;
 use crate::role::spec_checkout::source::library::Node;
 use crate::role::spec_checkout::source::outline::Outline;
@@ -34,6 +35,8 @@ struct Changes {
     all: Vec<(Change, Option<Source>)>,
     /// A part that several messages share is one change.
     positions: HashMap<String, usize>,
+    /// By position, the other messages that have it.
+    others: HashMap<usize, Vec<String>>,
 }
 
 pub fn compare(old: &Sources<'_>, new: &Sources<'_>, faults: &mut Faults) {
@@ -62,19 +65,29 @@ pub fn compare(old: &Sources<'_>, new: &Sources<'_>, faults: &mut Faults) {
             changes.add(&named("context", &pointer), detail, breaks, Some(source));
         }
     }
-    let has = |it: &Sources<'_>| {
-        let is_intact = it.schemas.broken.is_empty();
-        [it.schemas.api.is_some() || !is_intact, it.context.is_some()]
-    };
-    for (index, name) in ["OpenAPI file", "context"].into_iter().enumerate() {
-        if has(old)[index] && !has(new)[index] && old.schemas.broken.is_empty() {
-            changes.add(name, "removed".to_owned(), EVERYBODY, None);
-        }
+    let kept = |file: &File| new.checkout.files.iter().any(|it| it.path == file.path);
+    let api = old
+        .api
+        .as_ref()
+        .and_then(|it| old.schemas.files.get(it.document));
+    let api = api.copied().filter(|_| new.api.is_none());
+    let context = old
+        .context
+        .as_ref()
+        .map(|it| it.0)
+        .filter(|_| new.context.is_none());
+    for file in api.into_iter().chain(context).filter(|it| !kept(it)) {
+        changes.add(&file.short_name(), "removed".to_owned(), EVERYBODY, None);
     }
     if changes.all.len() > MAX_CHANGES {
         faults.gap(KEPT, format!("the schemas have over {MAX_CHANGES} changes"));
     }
-    for (change, source) in changes.all {
+    for (position, (mut change, source)) in changes.all.into_iter().enumerate() {
+        change.detail += &match changes.others.get(&position).map(Vec::as_slice) {
+            Some([other]) => format!(" (also in {other})"),
+            Some([other, more @ ..]) => format!(" (also in {other} and {} more)", more.len()),
+            _ => String::new(),
+        };
         let is_breaking = change.breaks.iter().flatten().next().is_some();
         let breach = is_breaking.then(|| Breach::new(KEPT, "", change.sentence()));
         let hint = "make sure that this is meant, and announce it";
@@ -99,15 +112,18 @@ impl Changes {
             let (writers, readers) = ends.unwrap_or((EVERYBODY, EVERYBODY));
             let hurt = [(found.narrows, writers), (found.widens, readers)].into_iter();
             let breaks = Vec::from_iter(hurt.filter(|it| it.0).flat_map(|it| it.1).copied());
-            let ([before, now], [was, is]) = (&found.origins, &found.says);
-            let detail = format!("{was} → {is}");
-            let key = format!("{} {} {detail}", before.key(), now.key());
-            let key = key + found.member.as_deref().unwrap_or_default();
-            let position = *self.positions.entry(key).or_insert(self.all.len());
+            let ([_, now], [was, is]) = (&found.origins, &found.says);
+            let position = *self.positions.entry(found.key()).or_insert(self.all.len());
             if let Some((known, _)) = self.all.get_mut(position) {
-                let more = breaks.into_iter().filter(|_| ends.is_some());
-                known.breaks.get_or_insert_default().extend(more);
+                if ends.is_some() {
+                    known.breaks.get_or_insert_default().extend(breaks);
+                    self.others
+                        .entry(position)
+                        .or_default()
+                        .push(name.to_owned());
+                }
             } else if self.all.len() <= MAX_CHANGES {
+                let detail = format!("{was} → {is}");
                 let subject = format!("{name} {}", found.path);
                 self.add(subject.trim_end(), detail, &breaks, Some(now.source()));
             }

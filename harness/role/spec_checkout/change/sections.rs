@@ -13,7 +13,7 @@ use crate::role::spec_checkout::source::prose::{Prose, Section, is_number};
 const KEPT: Req = req!("spec.sections-kept");
 /// The share of words, in percent, that makes a section with a new title the same section.
 const ALIKE: usize = 50;
-/// Each old section may be held against each new one.
+/// Finding a section's line takes time by the size of the file.
 const MAX_SECTIONS: usize = 1000;
 
 /// Old numbers with their new ones, for the sections that kept their title.
@@ -62,13 +62,13 @@ pub fn compare(
     let renumbering = Renumbering::of(&old.sections, &new.sections);
     let (mut citations, mut inherited) = (citations(edition), HashSet::new());
     for before in &old.sections {
-        let after = successor(before, &old.sections, &new.sections);
-        inherited.extend(after.map(|it| it.start));
         let citing = citations.extract_if(.., |cited, _| before.is(cited));
         let requirements = Vec::from_iter(citing.flat_map(|it| it.1));
         if requirements.is_empty() {
             continue;
         }
+        let after = successor(before, &old.sections, &new.sections);
+        inherited.extend(after.map(|it| it.start));
         faults.seen.saw(KEPT);
         let Some((kind, detail)) = difference(before, after, &renumbering) else {
             continue;
@@ -90,11 +90,9 @@ pub fn compare(
         };
         faults.tell(change, Some(breach), Some(file.source_from(start)));
     }
-    for section in new
-        .sections
-        .iter()
-        .filter(|it| !inherited.contains(&it.start))
-    {
+    let titles = HashSet::<_>::from_iter(old.sections.iter().map(|it| &it.title));
+    let is_new = |it: &&Section| !titles.contains(&it.title) && !inherited.contains(&it.start);
+    for section in new.sections.iter().filter(is_new) {
         let change = Change::new(ChangeKind::NewSection, &section.name(), String::new());
         faults.tell(change, None, Some(new.file.source_from(section.start)));
     }

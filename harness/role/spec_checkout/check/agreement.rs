@@ -101,8 +101,7 @@ fn compare(
     for found in differences(ours, theirs) {
         let ([here, there], [says, said]) = (&found.origins, &found.says);
         let is_compared = (found.keyword.as_deref()).is_none_or(|it| COMPARED.contains(&it));
-        let member = found.member.as_deref().unwrap_or_default();
-        if !is_compared || !told.insert(format!("{} {member} {says} {said}", here.key())) {
+        if !is_compared || !told.insert(found.key()) {
             continue;
         }
         if told.len() > MAX_DISAGREEMENTS {

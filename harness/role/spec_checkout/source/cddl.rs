@@ -58,7 +58,10 @@ impl<'a> Grammar<'a> {
         let (files, mut rules) = ([file], BTreeMap::new());
         let mut outliner = Outliner::new(&library, &files);
         for (name, node) in library.children(&Node(0, "/$defs".to_owned())) {
-            let outline = outliner.outline(&node).filter(|it| !it.members.is_empty());
+            let is_alias = library.definition(node.clone()) != node;
+            let outline = outliner
+                .outline(&node)
+                .filter(|it| !it.members.is_empty() && !is_alias);
             rules.extend(outline.map(|it| (name, (node, it))));
         }
         outliner.excess().map_or(Ok(()), Err)?;

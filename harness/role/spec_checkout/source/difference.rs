@@ -1,6 +1,6 @@
 //! Where two outlines of one value differ, and which of them takes more.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
 
@@ -14,8 +14,8 @@ pub struct Difference<'a> {
     pub path: String,
     /// The keyword, unless it is about a member, a type or what is required.
     pub keyword: Option<String>,
-    /// The member, if one outline lacks it. Its origin there is that of the object.
-    pub member: Option<String>,
+    /// The side that lacks the member, if one does. Its origin is then that of the object.
+    pub lacking: Option<usize>,
     /// What each outline says, in words, and where.
     pub says: [String; 2],
     pub origins: [Origin<'a>; 2],
@@ -39,6 +39,20 @@ pub fn folded(name: &str) -> String {
     name.to_lowercase().replace(['_', '-'], "")
 }
 
+impl Difference<'_> {
+    /// The same for all the messages that share the part.
+    pub fn key(&self) -> String {
+        let sides = self
+            .origins
+            .iter()
+            .enumerate()
+            .filter(|it| Some(it.0) != self.lacking);
+        let name = self.lacking.and_then(|_| self.path.rsplit('.').next());
+        let places = Vec::from_iter(sides.map(|it| it.1.key()));
+        format!("{places:?} {name:?} {:?}", self.says)
+    }
+}
+
 impl<'a> Differences<'a> {
     fn add(
         &mut self,
@@ -49,7 +63,7 @@ impl<'a> Differences<'a> {
         self.0.push_mut(Difference {
             path: path.to_owned(),
             keyword: None,
-            member: None,
+            lacking: None,
             origins: sides.each_ref().map(|it| it.0.origin.clone()),
             says: sides.map(|it| it.1),
             narrows,
@@ -105,17 +119,11 @@ impl<'a> Differences<'a> {
         let (mut lost, mut gained) = (only(a, b), only(b, a));
         let shared = a.members.keys().filter(|it| b.members.contains_key(*it));
         let mut pairs = Vec::from_iter(shared.map(|it| (it.clone(), it.clone())));
-        if let ([was], [is]) = (&lost[..], &gained[..]) {
-            let (old, new) = (&a.members[was], &b.members[is]);
-            let is_alike = old.types == new.types
-                && a.required.contains(was)
-                && b.required.contains(is)
-                && old.members.keys().eq(new.members.keys());
-            if is_alike || folded(was) == folded(is) {
-                let sides = [(old, was), (new, is)].map(|it| (it.0, format!("named `{}`", it.1)));
-                self.add(&step(path, was), sides, (true, true));
-                pairs.extend(lost.pop().zip(gained.pop()));
-            }
+        for (was, is) in renamed((a, &mut lost), (b, &mut gained)) {
+            let sides = [(a, &was), (b, &is)]
+                .map(|(of, name)| (&of.members[name], format!("named `{name}`")));
+            self.add(&step(path, &was), sides, (true, true));
+            pairs.push((was, is));
         }
         for (was, is) in &pairs {
             let (old, new, path) = (&a.members[was], &b.members[is], step(path, is));
@@ -134,9 +142,10 @@ impl<'a> Differences<'a> {
                 let mut effect = (has.required.contains(name), lacks.is_closed());
                 if is_lost {
                     sides.reverse();
-                    effect = (effect.1, effect.0);
+                    // Even an optional member was a promise of its type.
+                    effect = (effect.1, true);
                 }
-                self.add(&step(path, name), sides, effect).member = Some(name.clone());
+                self.add(&step(path, name), sides, effect).lacking = Some(usize::from(is_lost));
             }
         }
         if a.is_closed() == b.is_closed() {
@@ -149,6 +158,31 @@ impl<'a> Differences<'a> {
         let effect = (b.is_closed(), a.is_closed());
         self.add(path, [a, b].map(|it| (it, said(it))), effect);
     }
+}
+
+/// Takes the members that only changed their names out of those that each side has alone.
+fn renamed(
+    (a, lost): (&Outline<'_>, &mut Vec<String>),
+    (b, gained): (&Outline<'_>, &mut Vec<String>),
+) -> Vec<(String, String)> {
+    let mut by_spelling =
+        HashMap::<_, _>::from_iter(gained.iter().map(|it| (folded(it), it.clone())));
+    let respelled = lost
+        .iter()
+        .filter_map(|was| Some((was.clone(), by_spelling.remove(&folded(was))?)));
+    let respelled = BTreeMap::from_iter(respelled);
+    let taken = BTreeSet::from_iter(respelled.values());
+    lost.retain(|it| !respelled.contains_key(it));
+    gained.retain(|it| !taken.contains(it));
+    let mut pairs = Vec::from_iter(respelled);
+    if let ([was], [is]) = (&lost[..], &gained[..]) {
+        let (old, new) = (&a.members[was], &b.members[is]);
+        let is_alike = old.types == new.types && old.members.keys().eq(new.members.keys());
+        if is_alike && a.required.contains(was) && b.required.contains(is) {
+            pairs.extend(lost.pop().zip(gained.pop()));
+        }
+    }
+    pairs
 }
 
 /// Whether the second value narrows and whether it widens, or `None` if both mean the same.

@@ -45,17 +45,15 @@ impl<'a> Schemas<'a> {
         by_depth.sort_by_key(|file| file.path.len());
         let (mut files, mut documents, mut broken) = (Vec::new(), Vec::new(), Vec::new());
         for file in by_depth {
-            match parse(file) {
-                Ok(value) => {
-                    let document = value.and_then(|value| SchemaFile::new(file, value));
-                    files.extend(document.is_some().then_some(file));
-                    documents.extend(document);
-                }
-                Err((message, source)) => {
-                    uncompiled("", &message, source, faults);
-                    broken.push(file);
-                }
-            }
+            let value = parse(file).unwrap_or_else(|(message, source)| {
+                uncompiled("", &message, source, faults);
+                let rest = without_descriptions(file);
+                broken.extend(rest.is_none().then_some(file));
+                rest
+            });
+            let document = value.and_then(|value| SchemaFile::new(file, value));
+            files.extend(document.is_some().then_some(file));
+            documents.extend(document);
         }
         let mut schemas = Self {
             api: documents.iter().position(|document| document.is_api),
@@ -247,9 +245,26 @@ fn parse(file: &File) -> Result<Option<Value>, (String, Source)> {
     }
 }
 
+/// An OpenAPI file with the text of its one-line descriptions left out.
+///
+/// A colon in one is the usual reason that such a file is not YAML, as at ARD's launch. That fault
+/// must not hide what a change does to the rest.
+fn without_descriptions(file: &File) -> Option<Value> {
+    let blank = |line: &str| match line.split_once("description: ") {
+        Some((indent, text)) if indent.trim().is_empty() && text.contains(": ") => {
+            format!("{indent}description: ''\n")
+        }
+        _ => format!("{line}\n"),
+    };
+    let text = String::from_iter(file.text.lines().map(blank));
+    data::yaml(text.as_bytes())
+        .ok()
+        .filter(|it| file.syntax == Syntax::Yaml && it.get("openapi").is_some())
+}
+
 fn uncompiled(pointer: &str, message: &str, source: Source, faults: &mut Faults) {
     let message = format!("The schema does not compile: {message}");
     let breach = Breach::new(req!("spec.schemas-compile"), pointer, message);
-    let hint = "mend it, since nothing is checked by it until then; a `$ref` is never fetched";
+    let hint = "mend it, since tools cannot use it until then; a `$ref` is never fetched";
     faults.report(breach.hint(hint), Some(source));
 }
