@@ -45,7 +45,7 @@ pub fn of(record: &Record, file: &[u8], uri: &str) -> Attestation {
 /// `digest` is that of the certificate as it will be served at `uri`.
 pub fn of_certificate(certificate: &Certificate, digest: &str, uri: &str) -> Attestation {
     let summary = &certificate.summary;
-    let editions = summary.distinct(|run| run.edition).join("+");
+    let editions = summary.editions().join("+");
     let mut scope = summary.distinct(|run| run.profile).join("+");
     for (holds, suffix) in [
         (summary.has(Reservation::Partial), "-partial"),

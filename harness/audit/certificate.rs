@@ -57,13 +57,14 @@ pub async fn admit(file: &str, earlier: &[Held]) -> Result<Result<Held, Vec<Stri
         record.partial.then_some(Reservation::Partial),
         waives.then_some(Reservation::Waivers),
         record.has_added_cases().then_some(Reservation::AddedCases),
+        record.edition.is_own().then_some(Reservation::OwnEdition),
         unconfirmed.is_some().then_some(Reservation::Unconfirmed),
     ];
     let run = RunSummary {
         role,
         profile: record.profile,
         target: record.target.clone(),
-        edition: record.edition,
+        edition: record.edition.to_string(),
         verdict: record.verdict,
         strict: record.strict,
         reservations: reservations.into_iter().flatten().collect(),

@@ -68,6 +68,7 @@ pub async fn replay(record: &Record) -> Result<(Record, Vec<String>)> {
 fn plan(record: &Record) -> Result<Plan> {
     Ok(Plan {
         edition: record.edition,
+        definitions: record.definitions.clone(),
         selection: Selection {
             only: record.setting(Setting::Only).to_vec(),
             skip: record.setting(Setting::Skip).to_vec(),

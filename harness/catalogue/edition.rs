@@ -35,6 +35,9 @@ pub enum Edition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position(usize);
 
+/// Stands before the name of a user's edition wherever it is written, so that none is taken for ARD's.
+const OWN: &str = "own-";
+
 /// The editions that have a name in Rust. They are the first files.
 const NAMED: [Edition; 4] = [
     Edition::Launch,
@@ -85,7 +88,7 @@ pub enum Grammar {
 static BUILT_IN: LazyLock<Vec<&'static Traits>> = LazyLock::new(|| {
     let mut all = Vec::new();
     for file in data::files("suites/editions") {
-        let traits = Traits::inheriting(data::json(&file.path), &all);
+        let traits = Traits::inheriting(data::json(&file.path), &all, &[]);
         all.push(traits.unwrap_or_else(|error| panic!("{}: {error}", file.path)));
     }
     all
@@ -101,11 +104,48 @@ impl Edition {
     /// schema or a requirement that does not exist.
     pub fn add(file: &[u8]) -> Result<Self> {
         let file: Value = serde_json::from_slice(file)?;
+        let name = file["name"].as_str().unwrap_or_default();
+        ensure!(name.parse::<Self>().is_err(), "{name} exists");
+        Self::define(file, &[])
+    }
+
+    /// Adds a user's edition, which may also grade the requirements `own_ids`.
+    pub(super) fn define(file: Value, own_ids: &[&str]) -> Result<Self> {
         data::conform(&file, "suites/formats/editions.schema.json")?;
+        let mut members: Map<String, Value> = serde_json::from_value(file)?;
+        ensure!(
+            members.contains_key("inherits"),
+            "say which edition it builds on, such as \"inherits\": \"{}\"",
+            Self::default()
+        );
+        // The only text of ARD that it can cite is the one that it inherits.
+        members.retain(|key, _| !["version", "commit", "links"].contains(&key.as_str()));
         let mut added = ADDED.lock().unwrap_or_else(PoisonError::into_inner);
         let known = [&BUILT_IN[..], &added].concat();
-        added.push(Traits::inheriting(serde_json::from_value(file)?, &known)?);
+        let traits = Traits::inheriting(members, &known, own_ids)?;
+        let has_manifest = |it: &&Traits| it.manifest_schema == traits.manifest_schema;
+        let has_trust = |it: &&Traits| it.trust_schema == traits.trust_schema;
+        ensure!(
+            BUILT_IN.iter().any(has_manifest) && BUILT_IN.iter().any(has_trust),
+            "`manifestSchema` and `trustSchema` have to be those of a built-in edition"
+        );
+        added.push(traits);
         Ok(Self::at(known.len()))
+    }
+
+    /// ARD's own editions, oldest first.
+    pub(crate) fn built_in() -> impl Iterator<Item = Self> {
+        (0..BUILT_IN.len()).map(Self::at)
+    }
+
+    /// Whether a user defined it.
+    pub(crate) fn is_own(self) -> bool {
+        matches!(self, Self::Other(Position(position)) if position >= BUILT_IN.len())
+    }
+
+    /// The nearest edition of ARD: itself, or the one that a user's builds on.
+    pub(crate) fn base(self) -> Self {
+        self.lineage().find(|it| !it.is_own()).unwrap_or(self)
     }
 
     /// Every edition, oldest first.
@@ -151,8 +191,12 @@ impl Edition {
 }
 
 impl Traits {
-    fn inheriting(mut members: Map<String, Value>, known: &[&Self]) -> Result<&'static Self> {
-        let find = |name: &str| known.iter().position(|it| it.name == name);
+    fn inheriting(
+        mut members: Map<String, Value>,
+        known: &[&Self],
+        own_ids: &[&str],
+    ) -> Result<&'static Self> {
+        let find = |name: &str| known.iter().rposition(|it| it.name == name);
         let exists = |name: &str| find(name).with_context(|| format!("there is no edition {name}"));
         let inherits = members.get("inherits").and_then(Value::as_str);
         let parent = inherits.map(exists).transpose()?;
@@ -160,14 +204,20 @@ impl Traits {
             members.entry(key).or_insert_with(|| value.clone());
         }
         let mut traits: Self = serde_json::from_value(members.clone().into())?;
-        ensure!(find(&traits.name).is_none(), "{} exists", traits.name);
+        ensure!(
+            !traits.name.starts_with(OWN),
+            "a name may not begin with {OWN}"
+        );
         traits.legacy_edition.as_deref().map(exists).transpose()?;
         for schema in [&traits.manifest_schema, &traits.trust_schema] {
             ensure!(data::find(schema).is_some(), "there is no schema {schema}");
         }
         for id in traits.requirements.keys() {
             let is_known = super::generated::REQUIREMENT_IDS.contains(&id.as_str());
-            ensure!(is_known, "there is no requirement {id}");
+            ensure!(
+                is_known || own_ids.contains(&id.as_str()),
+                "there is no requirement {id}"
+            );
         }
         members.remove("requirements");
         (traits.parent, traits.members) = (parent.map(Edition::at), members);
@@ -179,7 +229,14 @@ impl FromStr for Edition {
     type Err = anyhow::Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::all().find(|it| it.name() == name).with_context(|| {
+        let own_name = name.strip_prefix(OWN).unwrap_or(name);
+        let latest = || {
+            Self::all()
+                .filter(|it| it.is_own() && it.name() == own_name)
+                .last()
+        };
+        let built_in = Self::built_in().find(|it| it.name() == name);
+        built_in.or_else(latest).with_context(|| {
             let names = Vec::from_iter(Self::all().map(Self::name)).join(", ");
             format!("there is no edition {name:?}; give one of {names}")
         })
@@ -188,13 +245,14 @@ impl FromStr for Edition {
 
 impl fmt::Display for Edition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
+        let mark = if self.is_own() { OWN } else { "" };
+        write!(f, "{mark}{}", self.name())
     }
 }
 
 impl Serialize for Edition {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
+        serializer.collect_str(self)
     }
 }
 
@@ -213,5 +271,17 @@ mod tests {
     fn the_names_in_rust_stand_for_their_files() {
         let names = NAMED.map(Edition::name);
         assert_eq!(names, ["0.9-launch", "0.9", "0.91", "0.91-kind"]);
+    }
+
+    #[test]
+    fn each_built_in_file_has_a_name_and_a_commit_of_its_own() {
+        for of in [
+            |it: &Traits| it.name.clone(),
+            |it: &Traits| it.commit.clone(),
+        ] {
+            let values =
+                std::collections::HashSet::<_>::from_iter(BUILT_IN.iter().map(|it| of(it)));
+            assert_eq!(values.len(), BUILT_IN.len());
+        }
     }
 }

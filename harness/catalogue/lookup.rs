@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError, RwLock, RwLockReadGuard};
 
 use serde::{Deserialize, Deserializer, de};
 
@@ -27,6 +27,8 @@ pub struct Ruling {
 pub struct Catalogue {
     requirements: Vec<Requirement>,
     by_id: HashMap<String, Req>,
+    /// Those that users defined. Their handles go on from the built-in ones.
+    own: RwLock<Vec<&'static Requirement>>,
     pub rulings: Vec<Ruling>,
     /// Conditions that cap the severity of every requirement.
     ceilings: BTreeMap<Condition, Severity>,
@@ -34,7 +36,6 @@ pub struct Catalogue {
     overrides: BTreeMap<Condition, Severity>,
 }
 
-/// The built-in catalogue.
 pub fn catalogue() -> &'static Catalogue {
     static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::load);
     &CATALOGUE
@@ -42,12 +43,32 @@ pub fn catalogue() -> &'static Catalogue {
 
 impl Catalogue {
     pub fn find(&self, id: &str) -> Option<Req> {
-        self.by_id.get(id).copied()
+        self.by_id.get(id).copied().or_else(|| {
+            let latest = self.own().iter().rposition(|row| row.id == id)?;
+            Some(Req(self.requirements.len() + latest))
+        })
     }
 
-    /// Every requirement, in the order of the spec.
+    /// Every built-in requirement, in the order of the spec.
     pub fn all(&self) -> impl Iterator<Item = Req> + use<> {
         (0..self.requirements.len()).map(Req)
+    }
+
+    /// The built-in requirements, and then those that users defined.
+    pub fn with_own(&self) -> impl Iterator<Item = Req> + use<> {
+        let first = self.requirements.len();
+        let own = (first..first + self.own().len()).map(Req);
+        let current = own.filter(|req| catalogue().find(req.id()) == Some(*req));
+        self.all().chain(current)
+    }
+
+    pub(super) fn add(&self, row: Requirement) {
+        let mut own = self.own.write().unwrap_or_else(PoisonError::into_inner);
+        own.push(Box::leak(Box::new(row)));
+    }
+
+    fn own(&self) -> RwLockReadGuard<'_, Vec<&'static Requirement>> {
+        self.own.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn ruling(&self, id: &str) -> Option<&Ruling> {
@@ -86,6 +107,7 @@ impl Catalogue {
         Self {
             by_id: ids.zip((0..).map(Req)).collect(),
             requirements,
+            own: RwLock::default(),
             rulings: data::json::<Rulings>("suites/rulings.json").rulings,
             ceilings,
             overrides,
@@ -95,7 +117,9 @@ impl Catalogue {
 
 impl Req {
     pub fn get(self) -> &'static Requirement {
-        &catalogue().requirements[self.0]
+        let built_in = &catalogue().requirements;
+        let own = || catalogue().own()[self.0 - built_in.len()];
+        built_in.get(self.0).unwrap_or_else(own)
     }
 
     pub fn id(self) -> &'static str {

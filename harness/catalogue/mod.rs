@@ -1,6 +1,7 @@
 //! What ARD requires: its editions, its requirements and our rulings, loaded from `suites/`.
 
 pub mod data;
+mod definitions;
 #[cfg(feature = "suite")]
 pub mod digest;
 #[cfg(feature = "suite")]
@@ -19,6 +20,9 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/names.rs"));
 }
 
+#[cfg(feature = "suite")]
+pub use definitions::Definition;
+pub use definitions::Definitions;
 #[cfg(feature = "suite")]
 pub use domain::Domain;
 pub use edition::{Edition, Grammar};

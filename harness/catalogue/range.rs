@@ -32,12 +32,20 @@ impl Editions {
         for (index, edition) in self.all.iter().enumerate() {
             ensure!(
                 requirement.holds_in(*edition) || (!self.is_list && index > 0),
-                "ARD {edition} has no requirement {}",
+                "the edition {edition} has no requirement {}",
                 requirement.id()
             );
         }
         self.all.retain(|edition| requirement.holds_in(*edition));
         Ok(())
+    }
+
+    /// Takes out each user's edition that a range reaches only by inheritance, unless the case
+    /// `still_holds` in it.
+    pub fn withdraw_from_own(&mut self, still_holds: impl Fn(Edition) -> bool) {
+        let all = self.all.clone();
+        let is_inherited = |it: Edition| !self.is_list && it.is_own() && all.contains(&it.base());
+        self.all.retain(|it| !is_inherited(*it) || still_holds(*it));
     }
 
     /// Adds to a list the later texts of each version in it, since its author may not have known of

@@ -29,6 +29,9 @@ pub struct Requirement {
     /// A proposal, which is never part of a default verdict.
     #[serde(default)]
     pub opt_in: bool,
+    /// Whether a user defined it.
+    #[serde(skip)]
+    pub is_own: bool,
     /// Why no case can observe it.
     pub untested: Option<String>,
     /// The edition that brings the rule in, and each that changes its grade. Others inherit.
@@ -57,12 +60,27 @@ impl Requirement {
         None
     }
 
+    /// Whether it has its grade from a user: as their requirement, or through their edition.
+    pub fn is_own_in(&self, edition: Edition) -> bool {
+        let mut own = edition.lineage().filter(|it| it.is_own());
+        self.is_own || own.any(|it| it.traits().requirements.contains_key(&self.id))
+    }
+
+    /// Whatever its file says, a user's requirement does not come from ARD and binds nobody.
+    pub(super) fn make_own(&mut self, area: &str) {
+        area.clone_into(&mut self.area);
+        (self.is_own, self.opt_in, self.basis) = (true, true, Basis::Outside);
+    }
+
     pub fn level_in(&self, edition: Edition) -> Level {
         let own = self.grade(edition).and_then(|grade| grade.level);
         own.unwrap_or(self.level)
     }
 
     pub fn basis_in(&self, edition: Edition) -> Basis {
+        if self.is_own_in(edition) {
+            return Basis::Outside;
+        }
         let own = self.grade(edition).and_then(|grade| grade.basis);
         own.unwrap_or(self.basis)
     }

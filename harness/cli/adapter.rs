@@ -5,6 +5,8 @@ use std::io::{stdin, stdout};
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
+use super::judging::Settings;
+use super::suite::Suites;
 use crate::catalogue::Req;
 use crate::reference::client::{CLIENT_FAULTS, Client};
 use crate::reference::parser::{Faulty, ParserFault, Validator};
@@ -22,9 +24,12 @@ pub struct Args {
     /// Go wrong as a client in this way
     #[arg(long, value_name = "NAME", value_parser = client_faults())]
     client_fault: Option<String>,
+    #[command(flatten)]
+    suites: Suites,
 }
 
 pub fn run(args: &Args) -> Result<u8> {
+    args.suites.define(&mut Settings::default())?;
     let named = args.wrapper_fault.as_deref();
     let spoiled = WRAPPER_FAULTS.iter().find(|it| Some(it.name) == named);
     let parser = Validator::default();

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 
 use super::judging::{Judging, Settings};
+use super::suite::Suites;
 use super::wait::seconds;
 use crate::role::client;
 use crate::transport::adapter::{Adapter, ChildAdapter};
@@ -19,6 +20,8 @@ pub struct Args {
     /// An adapter that speaks JSON lines, with its arguments
     #[arg(required = true, last = true)]
     command: Vec<String>,
+    #[command(flatten)]
+    suites: Suites,
     #[command(flatten)]
     judging: Judging,
 }
@@ -36,6 +39,7 @@ pub async fn run(args: Args) -> Result<u8> {
         Box::new(ChildAdapter::new(command, args.timeout))
     };
     let mut settings = Settings::default();
+    args.suites.define(&mut settings)?;
     settings.add("timeout", [args.timeout.as_secs_f64()]);
     let run = args.judging.start(settings)?;
     args.judging.finish(client::run(run, start, program).await?)

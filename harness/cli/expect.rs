@@ -55,6 +55,8 @@ impl Expected {
             format!("the verdict is {found}")
         } else if found == Verdict::Conformant && records.iter().any(|it| it.partial) {
             "nothing failed, but --only or --skip left cases out".to_owned()
+        } else if found == Verdict::Conformant && records.iter().any(|it| it.edition.is_own()) {
+            "nothing failed, but the edition is the tester's own, and not ARD's".to_owned()
         } else {
             return None;
         };

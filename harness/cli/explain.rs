@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::judging::Settings;
 use super::suite::Suites;
 use crate::catalogue::{Basis, Edition, Req, Requirement, Ruling, catalogue};
+use crate::report::text::visible;
 use crate::runner::Case;
 use crate::transport::console::print;
 
@@ -36,7 +37,7 @@ pub fn run(args: &Args) -> Result<u8> {
         }
         lines
     } else {
-        let mut known = Vec::from_iter(catalogue().all().map(Req::id));
+        let mut known = Vec::from_iter(catalogue().with_own().map(Req::id));
         known.extend(cases.iter().map(|case| case.id.as_str()));
         let nearest = known
             .into_iter()
@@ -44,7 +45,9 @@ pub fn run(args: &Args) -> Result<u8> {
         let (id, nearest) = (&args.id, nearest.unwrap_or_default());
         bail!("nothing has the id {id:?}; the nearest is {nearest}");
     };
-    print(&(lines.join("\n") + "\n"))?;
+    print(&String::from_iter(
+        lines.iter().map(|it| visible(it) + "\n"),
+    ))?;
     Ok(0)
 }
 
@@ -52,6 +55,7 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
     let row = requirement.get();
     let roles: Vec<String> = row.roles.iter().map(ToString::to_string).collect();
     let basis = match row.basis {
+        _ if row.is_own => "own: from --suite, and not a rule of ARD",
         _ if row.opt_in => "outside: a proposal, and not a rule of ARD",
         Basis::Keyword => "keyword: the spec uses this word",
         Basis::Schema => "schema: a schema of the spec demands it",
@@ -68,7 +72,7 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
     ];
     lines.extend(row.breach.iter().map(|breach| field("if broken", breach)));
     lines.extend(row.untested.iter().map(|reason| field("no case", reason)));
-    if row.opt_in {
+    if row.opt_in && !row.is_own {
         let status = "a proposal, and never part of a default verdict";
         lines.push(field("status", status));
     }
@@ -95,7 +99,7 @@ fn requirement(requirement: Req, cases: &[Case]) -> Vec<String> {
 /// The severity and section, any level or basis of the edition's own, and the link.
 fn in_edition(row: &Requirement, edition: Edition) -> Vec<String> {
     let Some(grade) = row.grade(edition) else {
-        return vec![field(edition.name(), "no such rule")];
+        return vec![field(&edition.to_string(), "no such rule")];
     };
     let (level, basis) = (row.level_in(edition), row.basis_in(edition));
     let mut said = grade.severity.to_string();
@@ -103,13 +107,17 @@ fn in_edition(row: &Requirement, edition: Edition) -> Vec<String> {
     if level != row.level {
         said += &format!("; level {level}");
     }
-    if basis != row.basis {
+    let is_own = row.is_own_in(edition);
+    if is_own && !row.is_own {
+        said += "; your own grade, and not ARD's";
+    } else if basis != row.basis {
         said += &format!("; basis {basis}");
     }
-    let mut lines = vec![field(edition.name(), &said)];
+    let mut lines = vec![field(&edition.to_string(), &said)];
     let link = grade
         .section
         .as_ref()
+        .filter(|_| !is_own)
         .and_then(|it| edition.link(it, basis));
     lines.extend(link.map(|link| field("", &link)));
     lines
@@ -125,5 +133,5 @@ fn ruling(ruling: &Ruling) -> Vec<String> {
 }
 
 fn field(name: &str, value: &str) -> String {
-    format!("  {name:<12}{value}")
+    format!("  {name:<11} {value}")
 }

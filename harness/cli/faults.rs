@@ -10,7 +10,7 @@ use tokio::runtime::Handle;
 use wildmatch::WildMatch;
 
 use super::reference_run::judge_reference;
-use crate::catalogue::{Edition, Req, Severity};
+use crate::catalogue::{Edition, Severity};
 use crate::record::EXCHANGE_CASES;
 use crate::reference::registry::{self, Fault, Needs, WRAPPER_FAULTS, WrapperFault};
 use crate::report::causes::{self, Cause};
@@ -34,7 +34,7 @@ pub struct Args {
 
 struct Planted {
     name: &'static str,
-    breaks: Req,
+    breaks: &'static str,
     edition: Edition,
     needs: Needs,
     fault: Option<&'static Fault>,
@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Result<u8> {
         for _ in 0..THREADS {
             scope.spawn(|| {
                 while let Some((order, planted)) = take() {
-                    let cases = match planted.breaks.get().opt_in {
+                    let cases = match planted.fault.is_some_and(Fault::is_proposed) {
                         true => &with_proposals,
                         false => &built_in,
                     };
@@ -97,7 +97,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let mut missed = 0;
     let done = std::mem::take(&mut *lock(&done));
     for (planted, caught) in planted.iter().zip(done.into_values()) {
-        let (name, needs, breaks) = (planted.name, planted.needs, planted.breaks.id());
+        let (name, needs, breaks) = (planted.name, planted.needs, planted.breaks);
         let mut caught = caught?;
         let own = caught.gravest.remove(breaks);
         missed += usize::from(own.is_none());
@@ -130,7 +130,7 @@ fn all() -> impl Iterator<Item = Planted> {
     });
     of_registry.chain(WRAPPER_FAULTS.iter().map(|fault| Planted {
         name: fault.name,
-        breaks: fault.breaks,
+        breaks: fault.breaks.id(),
         edition: Edition::default(),
         needs: Needs::Wrapper,
         fault: None,
@@ -143,7 +143,8 @@ impl Planted {
     async fn catch(&self, cases: &[Case]) -> Result<Caught> {
         let family = |case: &Case| case.id.split('/').next().unwrap_or_default().to_owned();
         let mut own = Vec::from_iter(cases);
-        own.retain(|case| case.holds_in(self.edition) && case.requirements.contains(&self.breaks));
+        own.retain(|case| case.holds_in(self.edition));
+        own.retain(|case| case.requirements.iter().any(|it| it.id() == self.breaks));
         let (judges, fixed): (Vec<_>, Vec<_>) = own
             .into_iter()
             .partition(|it| it.id.starts_with(EXCHANGE_CASES));
@@ -154,7 +155,7 @@ impl Planted {
             let only = own.iter().map(|case| case.id.clone()).collect();
             let skip = Vec::from_iter(skip);
             let caught = self.findings(Selection { only, skip }).await?;
-            if caught.gravest.contains_key(self.breaks.id()) {
+            if caught.gravest.contains_key(self.breaks) {
                 return Ok(caught);
             }
         }
@@ -164,6 +165,7 @@ impl Planted {
     /// The clean reference breaks none of the faults' requirements, so a finding is the fault's doing.
     async fn findings(&self, selection: Selection) -> Result<Caught> {
         let run = Run::new(Plan {
+            definitions: Default::default(),
             edition: self.edition,
             selection,
             strict: false,

@@ -2,8 +2,11 @@
 
 use anyhow::Result;
 
+use super::judging::Settings;
+use super::spec_name::SpecName;
+use super::suite::Suites;
+use crate::catalogue::Domain;
 use crate::catalogue::fixtures::{self, Trust};
-use crate::catalogue::{Domain, Edition};
 use crate::role::registry::seeding::{probes, trust};
 use crate::transport::console::print;
 
@@ -11,7 +14,9 @@ use crate::transport::console::print;
 pub struct Args {
     /// The edition of ARD
     #[arg(long, value_name = "EDITION", default_value_t)]
-    spec: Edition,
+    spec: SpecName,
+    #[command(flatten)]
+    suites: Suites,
     /// Add an entry for each vector that is valid in that edition, as --seed does
     #[arg(long)]
     vectors: bool,
@@ -24,14 +29,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<u8> {
+    args.suites.define(&mut Settings::default())?;
+    let edition = args.spec.edition()?;
     let domain = &args.domain.clone().unwrap_or_default();
     let mut entries = if args.vectors {
-        probes::with_fixtures(fixtures::PRINTED_SEED, args.spec, domain)?
+        probes::with_fixtures(fixtures::PRINTED_SEED, edition, domain)?
     } else {
-        domain.values(&fixtures::with_clusters(fixtures::PRINTED_SEED, args.spec))
+        domain.values(&fixtures::with_clusters(fixtures::PRINTED_SEED, edition))
     };
     if args.untrusted {
-        trust::add_entries(&mut entries, &Trust::load(args.spec));
+        trust::add_entries(&mut entries, &Trust::load(edition));
     }
     print(&fixtures::manifest(&entries))?;
     Ok(0)

@@ -46,11 +46,11 @@ fn features(text: &str) -> Result<BTreeSet<FeatureName>> {
 }
 
 /// A mistyped glob would let through, without a word, what it was meant to stop.
-pub fn requirements(glob: &str) -> Result<String> {
+pub fn check_denied(glob: &str) -> Result<()> {
     let pattern = WildMatch::new(glob);
     ensure!(
-        catalogue().all().any(|it| pattern.matches(it.id())),
-        "it matches no requirement; `list requirements` shows the ids"
+        catalogue().with_own().any(|it| pattern.matches(it.id())),
+        "--deny {glob:?} matches no requirement; `list requirements` shows the ids"
     );
-    Ok(glob.to_owned())
+    Ok(())
 }

@@ -11,9 +11,10 @@ use time::OffsetDateTime;
 use super::gate;
 use super::output::Output;
 use super::progress;
+use super::spec_name::SpecName;
 use super::write::{all_of, check_path, write_json};
 use crate::audit::baseline::Baseline;
-use crate::catalogue::{Edition, data};
+use crate::catalogue::{Definitions, data};
 use crate::record::{Record, Setting, Traffic};
 use crate::runner::{Plan, Run, Selection};
 use crate::transport::console::print;
@@ -22,9 +23,9 @@ use crate::transport::{interrupt, secrets};
 #[derive(clap::Args)]
 #[command(next_help_heading = "What to judge by")]
 pub struct Judging {
-    /// The edition of ARD. 0.91-kind is the current text of 0.91
+    /// The edition of ARD, or one from --suite. 0.91-kind is the current text of 0.91
     #[arg(long, value_name = "EDITION", default_value_t)]
-    pub spec: Edition,
+    pub spec: SpecName,
     /// Run only the cases whose id matches
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,
@@ -35,7 +36,7 @@ pub struct Judging {
     #[arg(long)]
     strict: bool,
     /// Exit 1 on a warning of a requirement whose id matches. The verdict stays
-    #[arg(long, value_name = "GLOB", value_parser = gate::requirements)]
+    #[arg(long, value_name = "GLOB")]
     deny: Vec<String>,
     /// Repeat the random choices of an earlier run, whose record gives its seed
     #[arg(long, value_name = "N")]
@@ -59,12 +60,17 @@ struct Baselines {
     earlier: Option<Baseline>,
 }
 
-/// The flags as the record shows them.
+/// What shaped a run, as the record shows it.
 #[derive(Default)]
-pub struct Settings(BTreeMap<String, Vec<String>>);
+pub struct Settings {
+    flags: BTreeMap<String, Vec<String>>,
+    pub definitions: Definitions,
+}
 
 impl Judging {
     pub fn start(&self, mut settings: Settings) -> Result<Run> {
+        let edition = self.spec.edition()?;
+        self.deny.iter().try_for_each(|it| gate::check_denied(it))?;
         // Either may come through a pipe, and a signal has to end the wait for it.
         self.baselines()?;
         self.output.signing.key()?;
@@ -77,7 +83,8 @@ impl Judging {
         settings.add(Setting::Deny, &self.deny);
         let random_seed = || RandomState::new().hash_one(());
         Ok(Run::new(Plan {
-            edition: self.spec,
+            edition,
+            definitions: settings.definitions,
             selection: Selection {
                 only: self.only.clone(),
                 skip: self.skip.clone(),
@@ -85,7 +92,7 @@ impl Judging {
             strict: self.strict,
             seed: self.rng_seed.unwrap_or_else(random_seed),
             started_at: OffsetDateTime::now_utc(),
-            settings: settings.0,
+            settings: settings.flags,
             progress: progress::bar()?,
         }))
     }
@@ -136,7 +143,7 @@ impl Settings {
     pub fn add(&mut self, flag: impl ToString, values: impl IntoIterator<Item = impl ToString>) {
         let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
         if !values.is_empty() {
-            self.0.insert(flag.to_string(), values);
+            self.flags.insert(flag.to_string(), values);
         }
     }
 

@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
+use super::suite::Suites;
 use super::trust::Trust;
 use crate::catalogue::data;
 use crate::record::Request;
@@ -28,6 +29,8 @@ pub struct Args {
     #[command(flatten)]
     trust: Trust,
     #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
     network: Network,
@@ -42,6 +45,7 @@ pub async fn run(args: Args) -> Result<u8> {
         _ => None,
     });
     let mut settings = Settings::default();
+    args.suites.define(&mut settings)?;
     let max_size = args.max_size.unwrap_or(URL_MEBIBYTES);
     let options = args.network.options(urls, max_size, &mut settings)?;
     let verifier = args.trust.verifier(&options, &mut settings)?;

@@ -32,22 +32,21 @@ mod seeding;
 mod signing;
 mod site;
 mod spec;
+mod spec_name;
 mod suite;
 mod trust;
+mod vectors;
 mod verify;
 mod wait;
 mod write;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
-use clap::builder::PossibleValue;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{ArgMatches, CommandFactory as _, FromArgMatches as _, Parser, Subcommand, ValueEnum};
+use clap::{ArgMatches, CommandFactory as _, FromArgMatches as _, Parser, Subcommand};
 
-use crate::catalogue::Edition;
 use crate::transport::{console, secrets};
 
 /// Wrong usage, an unreadable file, or our own fault.
@@ -87,6 +86,8 @@ enum Command {
     Demo(demo::Args),
     /// Print the manifest of known entries for a registry to hold
     Fixtures(fixtures::Args),
+    /// Export the vectors that rest on the spec's keywords and schemas alone
+    Vectors(vectors::Args),
     /// Serve the reference registry, clean or with faults
     Reference(reference::Args),
     /// Serve the site of a discovery vector, with its DNS records
@@ -158,7 +159,10 @@ fn run(line: &mut Vec<OsString>) -> Result<u8> {
     // Each thread that allocates reserves address space, and two keep up with any target.
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.worker_threads(2).enable_all().build()?;
-    runtime.block_on(dispatch(cli.command, given))
+    match runtime.block_on(dispatch(cli.command, given)) {
+        Err(error) if error.is::<spec_name::NoSuchEdition>() => bail!("{error}{context}"),
+        ended => ended,
+    }
 }
 
 /// A program that we run may repeat its arguments, and any of them may be a secret.
@@ -194,6 +198,7 @@ async fn dispatch(command: Command, given: &ArgMatches) -> Result<u8> {
         Command::Spec(args) => spec::run(&args, given).await,
         Command::Adapter(args) => adapter::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
+        Command::Vectors(args) => vectors::run(&args),
         Command::Faults(args) => faults::run(&args),
         Command::Mutants(args) => mutants::run(&args).await,
         Command::List(args) => list::run(&args),
@@ -216,15 +221,4 @@ fn usage_error(error: &clap::Error) -> String {
     let lines = lines.take_while(|it| !it.starts_with("Usage:") && !it.starts_with("For more"));
     let lines = Vec::from_iter(lines.map(str::trim).filter(|line| !line.is_empty()));
     lines.join(" ").replace(" tip:", "; tip:") + " (see --help)"
-}
-
-impl ValueEnum for Edition {
-    fn value_variants<'a>() -> &'a [Self] {
-        static ALL: LazyLock<Vec<Edition>> = LazyLock::new(|| Edition::all().collect());
-        &ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
 }

@@ -126,6 +126,7 @@ async fn findings(mutant: Option<&Mutant>, seed: u64) -> Result<String> {
     };
     for selection in [quick, Selection::default()] {
         let run = Run::new(Plan {
+            definitions: Default::default(),
             edition,
             selection,
             strict: false,

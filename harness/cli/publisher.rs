@@ -7,6 +7,7 @@ use clap::builder::Resettable;
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
+use super::suite::Suites;
 use super::trust::Trust;
 use crate::discover::Follow;
 use crate::record::{Request, Setting};
@@ -42,6 +43,8 @@ pub struct Args {
     #[command(flatten)]
     trust: Trust,
     #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
     network: Network,
@@ -54,6 +57,7 @@ pub async fn run(args: Args) -> Result<u8> {
     };
     let network = &args.network;
     let mut settings = Settings::default();
+    args.suites.define(&mut settings)?;
     let mut http = network.options([&mut origin], args.max_size, &mut settings)?;
     let as_flag = |(host, at): &(String, SocketAddr)| format!("{host}:{}:{}", at.port(), at.ip());
     settings.add("resolve", args.resolve.iter().map(as_flag));
@@ -62,7 +66,7 @@ pub async fn run(args: Args) -> Result<u8> {
     settings.add(Setting::CheckUrls, args.check_urls.then_some(true));
     settings.add(Setting::Registries, args.registries.then_some(true));
     http.resolve = args.resolve;
-    let well_known = origin.join(&args.judging.spec.traits().well_known_path)?;
+    let well_known = origin.join(&args.judging.spec.edition()?.traits().well_known_path)?;
     let probes = [Request::get(well_known.as_str())];
     let options = Options {
         dns_server: args.dns_server,

@@ -7,8 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 
+use super::judging::Settings;
 use super::network::read_authorities;
 use super::seeding::read_entries;
+use super::spec_name::SpecName;
+use super::suite::Suites;
 use crate::catalogue::Edition;
 use crate::reference::registry::{self, Options};
 use crate::transport::HttpOptions;
@@ -30,7 +33,9 @@ pub struct Args {
     ca_cert: Vec<PathBuf>,
     /// The edition of ARD to follow
     #[arg(long, value_name = "EDITION", default_value_t)]
-    spec: Edition,
+    spec: SpecName,
+    #[command(flatten)]
+    suites: Suites,
     /// Break a requirement in the named way (repeatable), or be one of `mutants --list`
     #[arg(long, value_name = "NAME")]
     fault: Vec<String>,
@@ -54,7 +59,9 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
         return Ok(0);
     }
 
-    let mut options = Options::new(args.spec);
+    args.suites.define(&mut Settings::default())?;
+    let edition = args.spec.edition()?;
+    let mut options = Options::new(edition);
     let (mutants, faults): (Vec<_>, Vec<_>) = args.fault.iter().partition(|it| it.contains('@'));
     match mutants[..] {
         [] => {}
@@ -73,8 +80,11 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
     for name in &args.variation {
         let known = registry::variations().iter().map(|one| (one.name, one));
         let variation = find("variation", name, known.collect())?;
-        if !variation.is_legal_in(args.spec) {
-            bail!("the variation {name} is not legal in ARD {}", args.spec);
+        if !variation.is_legal_in(edition) {
+            bail!(
+                "the variation {name} is not legal in ARD {}",
+                edition.base()
+            );
         }
         options.variations.push(variation);
     }
@@ -106,7 +116,7 @@ pub async fn run(args: Args) -> anyhow::Result<u8> {
 fn table() -> String {
     let edition = |edition: Option<Edition>| edition.map_or("-", Edition::name);
     let faults = registry::faults().map(|fault| {
-        let (name, id, only) = (fault.name, fault.breaks.id(), edition(fault.edition));
+        let (name, id, only) = (fault.name, fault.breaks, edition(fault.edition));
         let mark = match fault.needs {
             registry::Needs::Nothing => String::new(),
             needs => format!(" ({needs} runs only)"),

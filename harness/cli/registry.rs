@@ -13,9 +13,11 @@ use super::suite::Suites;
 use super::wait;
 use crate::mocks::peer::Peer;
 use crate::record::Setting;
+use crate::report::text::{counted, listed};
 use crate::role::registry::{self, CONCURRENCY, Options};
+use crate::runner::{Case, Run};
 use crate::transport::adapter::{Adapter, ChildAdapter};
-use crate::transport::{Http, HttpOptions};
+use crate::transport::{Http, HttpOptions, console};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,9 +97,25 @@ pub async fn run(args: Args) -> Result<u8> {
     let probes = [wait::search(&options.base)];
     args.network.until_up(&mut run, &http, &probes).await;
     run.mark_added(suite.added_registry_cases()?);
+    if !run.added().is_empty() {
+        warn_of_other_editions(&run, options.data.cases()?);
+    }
     suite.logged(&run.replay_log)?;
     let record = registry::run(run, options, &Http::new(http)).await?;
     args.judging.finish(record)
+}
+
+/// A user who adds cases for another edition would take the run's verdict for theirs.
+fn warn_of_other_editions(run: &Run, mut cases: Vec<Case>) {
+    let edition = run.plan.edition;
+    cases.retain(|it| run.is_added(&it.id) && run.selects(&it.id) && !it.holds_in(edition));
+    if !cases.is_empty() {
+        let count = counted(cases.len(), "case");
+        let names = listed(cases.iter().map(|it| &it.id), 3);
+        console::warn(&format!(
+            "warning: the edition {edition} leaves out {count} of --suite: {names}; see their `editions`, and --spec"
+        ));
+    }
 }
 
 fn peer_address(text: &str) -> Result<SocketAddr> {

@@ -11,16 +11,23 @@ use crate::role::Suite;
 
 #[derive(clap::Args)]
 pub struct Suites {
-    /// Add the vectors (.json) and scenarios (.yaml) in this folder
+    /// Add the editions, requirements and vectors (.json) and scenarios (.yaml) in this folder
     #[arg(long, value_name = "DIR")]
     suite: Vec<PathBuf>,
 }
 
 impl Suites {
     pub fn load(&self, settings: &mut Settings) -> Result<Suite> {
+        let suite = self.define(settings)?;
+        settings.add(Setting::Suite, suite.describe());
+        Ok(suite)
+    }
+
+    /// For a command that plays no added case, and takes only the editions and requirements.
+    pub fn define(&self, settings: &mut Settings) -> Result<Suite> {
         let suite = Suite::with(&self.suite)?;
         files::note_inputs(suite.paths())?;
-        settings.add(Setting::Suite, suite.describe());
+        settings.definitions = suite.definitions.clone();
         Ok(suite)
     }
 }

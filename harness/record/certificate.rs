@@ -47,7 +47,8 @@ pub struct RunSummary {
     pub role: Role,
     pub profile: Profile,
     pub target: String,
-    pub edition: Edition,
+    /// As the record writes it. A tester's own edition is known only once that record is open.
+    pub edition: String,
     pub verdict: Verdict,
     pub strict: bool,
     pub reservations: BTreeSet<Reservation>,
@@ -65,7 +66,7 @@ named! {
 
 named! {
     /// What a reader has to know beside a verdict.
-    Reservation { Partial = "partial", Waivers = "waivers", AddedCases = "added-cases", Unconfirmed = "unconfirmed", MixedEditions = "mixed-editions" }
+    Reservation { Partial = "partial", Waivers = "waivers", AddedCases = "added-cases", Unconfirmed = "unconfirmed", MixedEditions = "mixed-editions", OwnEdition = "own-edition" }
 }
 
 /// An instant, stored as RFC 3339.
@@ -122,7 +123,10 @@ impl Summary {
             features: features(records),
             runs,
         };
-        if summary.distinct(|run| run.edition).len() > 1 {
+        let own = records.iter().filter(|it| it.edition.is_own());
+        let mut drafts = Vec::from_iter(own.map(|it| &it.definitions.editions));
+        drafts.dedup();
+        if summary.editions().len() > 1 || drafts.len() > 1 {
             summary.reservations.insert(Reservation::MixedEditions);
         }
         summary
@@ -130,6 +134,18 @@ impl Summary {
 
     pub fn has(&self, reservation: Reservation) -> bool {
         self.reservations.contains(&reservation)
+    }
+
+    /// The editions of the runs: ARD's from the oldest, then the tester's own.
+    pub fn editions(&self) -> Vec<String> {
+        let mut names = self.distinct(|run| run.edition.clone());
+        let age = |name: &String| {
+            Edition::built_in()
+                .take_while(|it| it.name() != name)
+                .count()
+        };
+        names.sort_by_key(age);
+        names
     }
 
     /// The values that the runs have, in order and as text.

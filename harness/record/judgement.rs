@@ -60,7 +60,9 @@ impl Breach {
 pub struct Judgement {
     edition: Edition,
     scope: Vec<Condition>,
+    /// By built-in requirement. It is an array because the manifest rules mark it for every entry.
     exercised: [bool; REQUIREMENT_IDS.len()],
+    own_exercised: BTreeSet<Req>,
     findings: Vec<Finding>,
     /// What is being judged, if a baseline has to tell it from others of its kind.
     subject: String,
@@ -74,6 +76,7 @@ impl Judgement {
             edition,
             scope: Vec::new(),
             exercised: [false; REQUIREMENT_IDS.len()],
+            own_exercised: BTreeSet::new(),
             findings: Vec::new(),
             subject: String::new(),
             unfinished: Vec::new(),
@@ -100,7 +103,10 @@ impl Judgement {
 
     /// Says that the requirement was put to a test which it could have failed.
     pub fn saw(&mut self, requirement: Req) {
-        self.exercised[requirement.0] = true;
+        match self.exercised.get_mut(requirement.0) {
+            Some(seen) => *seen = true,
+            None => _ = self.own_exercised.insert(requirement),
+        }
     }
 
     /// Says that a limit of ours kept the requirement from being checked to the end. Its case cannot
@@ -145,7 +151,8 @@ impl Judgement {
     }
 
     pub fn has_seen(&self, requirement: Req) -> bool {
-        self.exercised[requirement.0]
+        let built_in = self.exercised.get(requirement.0).copied();
+        built_in.unwrap_or_else(|| self.own_exercised.contains(&requirement))
     }
 
     /// Short for [`Self::breach`] with a hint and no condition.
@@ -219,6 +226,7 @@ impl Judgement {
         for (ours, theirs) in self.exercised.iter_mut().zip(other.exercised) {
             *ours |= theirs;
         }
+        self.own_exercised.extend(other.own_exercised);
         for finding in other.findings {
             self.add(finding);
         }
@@ -231,7 +239,9 @@ impl Judgement {
     pub fn about(&self, requirement: Req) -> Self {
         let mut part = self.fork();
         let is_about = |it: &&Finding| it.requirement == requirement.id();
-        part.exercised[requirement.0] = self.exercised[requirement.0];
+        if self.has_seen(requirement) {
+            part.saw(requirement);
+        }
         let unfinished = self.unfinished.iter().filter(|it| it.0 == requirement);
         part.unfinished.extend(unfinished.cloned());
         part.findings
@@ -242,15 +252,18 @@ impl Judgement {
     /// This judgement without what it says in the target's favour: only warnings and failures.
     pub fn only_breaches(mut self) -> Self {
         self.findings.retain(|it| it.severity >= Severity::Warn);
+        let is_broken = |req: &Req| self.findings.iter().any(|it| it.requirement == req.id());
         for req in catalogue().all() {
-            self.exercised[req.0] &= self.findings.iter().any(|it| it.requirement == req.id());
+            self.exercised[req.0] &= is_broken(&req);
         }
+        self.own_exercised.retain(is_broken);
         self
     }
 
     pub fn exercised(&self) -> impl Iterator<Item = Req> {
-        let all = catalogue().all();
-        all.filter(|req| self.exercised[req.0] && req.holds_in(self.edition))
+        let built_in = catalogue().all().filter(|req| self.exercised[req.0]);
+        let all = built_in.chain(self.own_exercised.iter().copied());
+        all.filter(|req| req.holds_in(self.edition))
     }
 
     pub fn findings(&self) -> &[Finding] {

@@ -27,8 +27,8 @@ pub use finding::{Finding, Place, Source};
 pub use judgement::{Breach, Judgement, quote};
 pub use redact::{PIECE, Redactor, is_word};
 pub use run::{
-    DEMO_TARGET, ERROR_GAP, FORMAT, Logged, Profile, Record, RequirementInfo, Setting, Tool,
-    Verdict,
+    DEMO_TARGET, ERROR_GAP, FORMAT, Logged, OWN_EDITION, Profile, Record, RequirementInfo, Setting,
+    Tool, Verdict,
 };
 pub use text::cut;
 pub use traffic::{Latency, Setback, Traffic};

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     Against, CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Traffic, Waivers,
 };
-use crate::catalogue::{Basis, Edition, Level, Severity, named, req};
+use crate::catalogue::{Basis, Definitions, Edition, Level, Severity, named, req};
 
 /// The version of the record's format.
 pub const FORMAT: u32 = 1;
 /// The `target` of every demo record.
 pub const DEMO_TARGET: &str = "the built-in reference";
+/// What reports call an edition that is not ARD's.
+pub const OWN_EDITION: &str = "the tester's own edition";
 /// How many subjects a finding keeps that no baseline will list.
 const COUNTED_SUBJECTS: usize = 200;
 /// The one gap that a baseline can close, by listing the cases that ended so.
@@ -28,6 +30,9 @@ pub struct Record {
     pub profile: Profile,
     pub edition: Edition,
     pub upstream_commit: String,
+    /// The tester's own editions and requirements, so that the record opens without their files.
+    #[serde(default, skip_serializing_if = "Definitions::is_empty")]
+    pub definitions: Definitions,
     pub tool: Tool,
     /// RFC 3339, in UTC.
     pub started_at: String,
@@ -119,6 +124,12 @@ pub struct RequirementInfo {
     /// Whether it is listed only because an added case names it. It is then in no count.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub added: bool,
+    /// Whether the tester defined it, or graded it in an edition of their own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub own: bool,
+    /// The heading of a finding, if the tester defined the requirement and gave one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub breach: Option<String>,
 }
 
 impl Record {
@@ -222,7 +233,16 @@ impl Record {
     pub fn edition_title(&self) -> String {
         let commit = self.upstream_commit.chars().filter(char::is_ascii_hexdigit);
         let commit: String = commit.take(7).collect();
-        format!("ARD {} at {commit}", self.edition.traits().version)
+        self.edition_named(&format!(" at {commit}"))
+    }
+
+    /// The same, with `commit` as the words that follow ARD's version.
+    pub fn edition_named(&self, commit: &str) -> String {
+        let (name, version) = (self.edition.name(), &self.edition.traits().version);
+        match self.edition.is_own() {
+            true => format!("{OWN_EDITION} {name}, changed from ARD {version}{commit}"),
+            false => format!("ARD {version}{commit}"),
+        }
     }
 
     /// The values of a flag. Empty when it was not given.

@@ -18,9 +18,12 @@ pub struct Issued<'a> {
 impl Issued<'_> {
     /// "ARD 0.91 at 03063a3", or the names of the editions if they differ.
     pub fn edition(&self) -> String {
-        let names = self.certificate.summary.distinct(|run| run.edition);
+        let names = self.certificate.summary.editions();
         match (names.as_slice(), self.records.first()) {
             ([_], Some(record)) => record.edition_title(),
+            _ if self.certificate.summary.has(Reservation::OwnEdition) => {
+                format!("the editions {}", names.join(" + "))
+            }
             _ => format!("ARD {}", names.join(" + ")),
         }
     }
@@ -68,6 +71,7 @@ pub fn label(reservation: Reservation) -> &'static str {
         Reservation::AddedCases => "with added cases",
         Reservation::Unconfirmed => "evidence not confirmed",
         Reservation::MixedEditions => "mixed editions",
+        Reservation::OwnEdition => "not an edition of ARD",
     }
 }
 

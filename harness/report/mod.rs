@@ -66,5 +66,11 @@ pub const BADGE: Format = Format {
     flag: "badge",
     help: "Write an SVG badge",
     render: |record| Ok(badge::render(record)),
-    is_ours: |start| start.starts_with("<svg ") && start.contains("<title>ARD 0."),
+    is_ours: |start| {
+        let labels = ["ARD 0.", crate::record::OWN_EDITION, "the editions "];
+        start.starts_with("<svg ")
+            && labels
+                .iter()
+                .any(|it| start.contains(&format!("<title>{it}")))
+    },
 };

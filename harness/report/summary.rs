@@ -116,6 +116,13 @@ pub fn added(record: &Record) -> Option<String> {
 /// The level, section and basis: "MUST, ARD 0.91 §5.3.1, our reading of the spec".
 pub fn citation(record: &Record, info: &RequirementInfo) -> String {
     // What is not ARD's gets no level: a capitalised keyword would read as ARD's.
+    if info.own {
+        let source = info.section.iter().map(|it| format!(", {it}"));
+        return format!(
+            "not an ARD rule: the tester's own{}",
+            String::from_iter(source)
+        );
+    }
     if is_proposal(info) {
         let source = info.section.as_deref().unwrap_or("not in the spec");
         return format!("not an ARD rule: a proposal, {source}");

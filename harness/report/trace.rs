@@ -5,9 +5,10 @@ use crate::record::{Record, RequirementInfo};
 
 /// The address of the requirement's section, at the commit of the record's edition.
 ///
-/// A record of another commit has none, since its sections may not be the edition's.
+/// A record of another commit has none, since its sections may not be the edition's. Nor has a
+/// rule of the tester's own.
 pub fn link(record: &Record, info: &RequirementInfo) -> Option<String> {
-    if record.upstream_commit != record.edition.traits().commit {
+    if info.own || record.upstream_commit != record.edition.traits().commit {
         return None;
     }
     record.edition.link(info.section.as_deref()?, info.basis)

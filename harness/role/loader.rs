@@ -1,12 +1,13 @@
 //! Loads the case files of every format: those that are built in, and a user's.
 
 use std::fmt::Display;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result, anyhow};
 
-use crate::catalogue::data;
+use crate::catalogue::{Edition, data};
 use crate::rules::json;
+use crate::transport::lock;
 
 #[derive(PartialEq)]
 pub enum Syntax {
@@ -15,30 +16,32 @@ pub enum Syntax {
 }
 
 /// The loader of one format, whose cases are of type `T`.
-pub struct Loader<T> {
+pub struct Loader<T: 'static> {
     /// Where the built-in files are.
     pub folders: &'static [&'static str],
     pub schema: &'static str,
     pub syntax: Syntax,
     /// Makes cases of a file that fits the schema. It is given JSON, whatever the syntax.
     pub read: fn(&[u8]) -> Result<Vec<T>>,
-    pub cache: OnceLock<Vec<T>>,
+    /// The built-in cases, and how many editions there were when their ranges were read.
+    pub cache: Mutex<Option<(usize, &'static [T])>>,
 }
 
 impl<T> Loader<T> {
     /// The JSON files are large, so a test holds them to the schema and a run does not.
     pub fn built_in(&self) -> Result<&[T]> {
-        let load = || {
-            let mut cases = Vec::new();
-            for file in self.files() {
-                cases.extend(match self.syntax {
-                    Syntax::Json => (self.read)(file.bytes).context(file.path)?,
-                    Syntax::Yaml => self.parse(file.path, file.bytes)?,
-                });
-            }
-            Ok(cases)
-        };
-        data::once(&self.cache, load).map(Vec::as_slice)
+        let (mut cache, editions) = (lock(&self.cache), Edition::all().count());
+        if let Some((_, cases)) = cache.filter(|(known, _)| *known == editions) {
+            return Ok(cases);
+        }
+        let mut cases = Vec::new();
+        for file in self.files() {
+            cases.extend(match self.syntax {
+                Syntax::Json => (self.read)(file.bytes).context(file.path)?,
+                Syntax::Yaml => self.parse(file.path, file.bytes)?,
+            });
+        }
+        Ok(cache.insert((editions, cases.leak())).1)
     }
 
     /// Holds a file to the schema and reads its cases. An error begins with `name`.
@@ -58,7 +61,7 @@ impl<T> Loader<T> {
         parse().with_context(|| name.to_string())
     }
 
-    fn files(&self) -> impl Iterator<Item = data::File> {
+    pub fn files(&self) -> impl Iterator<Item = data::File> {
         let files = self.folders.iter().copied().flat_map(data::files);
         files.filter(|file| !file.path.ends_with(".md"))
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
+use serde_json::Value;
 
 use super::loader::Loader;
 use super::parser::load::VECTORS;
@@ -12,7 +13,7 @@ use super::registry::federation::vector::FEDERATION_VECTORS;
 use super::registry::golden::SEARCH_VECTORS;
 use super::registry::load::SCENARIOS;
 use super::{manifest, registry};
-use crate::catalogue::{data, digest};
+use crate::catalogue::{Definition, Definitions, data, digest};
 use crate::record::Body;
 use crate::rules::json;
 use crate::runner::Case;
@@ -24,9 +25,10 @@ const MAX_DEPTH: usize = 16;
 #[derive(Default)]
 pub struct Suite {
     added: Vec<Added>,
+    pub definitions: Definitions,
 }
 
-/// A file of the user's.
+/// A file of the user's cases.
 struct Added {
     path: PathBuf,
     /// The schema of its format.
@@ -35,53 +37,53 @@ struct Added {
 }
 
 impl Suite {
-    /// Reads every `.json`, `.yaml` and `.yml` file below these folders, apart from schemas.
+    /// Reads every `.json`, `.yaml` and `.yml` file below these folders, apart from schemas and
+    /// `ard.json`.
     pub fn with(folders: &[PathBuf]) -> Result<Self> {
-        let mut suite = Self::default();
+        let mut files = Vec::new();
         for folder in folders {
-            let before = suite.added.len();
-            suite
-                .add(folder, 0)
+            let before = files.len();
+            read(folder, 0, &mut files)
                 .with_context(|| format!("cannot read {}", folder.display()))?;
             ensure!(
-                suite.added.len() > before,
+                files.len() > before,
                 "{} holds no .json or .yaml file",
                 folder.display()
             );
         }
-        Ok(suite)
+        Self::of(files)
     }
 
     /// The built-in cases and those of every proposal, which a user's run gets only by `--suite`.
     pub fn proposals() -> Result<Self> {
         let files = data::files("suites/proposals").into_iter();
-        let added = files
-            .map(|file| (PathBuf::from(file.path), file.bytes))
-            .filter(|(path, _)| holds_cases(path))
-            .map(|(path, bytes)| Added::new(&path, bytes.to_vec()));
-        Ok(Self {
-            added: added.collect::<Result<_>>()?,
-        })
+        let files = files.map(|file| (PathBuf::from(file.path), file.bytes.to_vec()));
+        Self::of(files.filter(|(path, _)| is_read(path)).collect())
     }
 
-    fn add(&mut self, path: &Path, depth: usize) -> Result<()> {
-        ensure!(
-            depth <= MAX_DEPTH,
-            "folders are nested more than {MAX_DEPTH} deep"
-        );
-        if path.metadata()?.is_dir() {
-            let children = path.read_dir()?.map(|entry| Ok(entry?.path()));
-            let mut children = children.collect::<Result<Vec<PathBuf>>>()?;
-            children.retain(|child| !name_of(child).starts_with('.'));
-            children.sort();
-            return children
-                .iter()
-                .try_for_each(|child| self.add(child, depth + 1));
+    /// Installs the editions and requirements first, since the cases name them.
+    fn of(files: Vec<(PathBuf, Vec<u8>)>) -> Result<Self> {
+        let (mut definitions, mut cases) = (Definitions::default(), Vec::new());
+        for (file, bytes) in files {
+            let path = file.display().to_string();
+            let content = match is_scenarios(&file) {
+                true => Value::Null,
+                false => json::parse_file(&bytes).with_context(|| path.clone())?,
+            };
+            let has = |member| content.get(member).is_some();
+            if !has("vectors") && (has("name") || has("inherits")) {
+                definitions.editions.push(Definition { path, content });
+            } else if !has("vectors") && has("requirements") {
+                definitions.requirements.push(Definition { path, content });
+            } else {
+                cases.push((file, bytes));
+            }
         }
-        if holds_cases(path) {
-            self.added.push(Added::new(path, std::fs::read(path)?)?);
-        }
-        Ok(())
+        definitions.check_names()?;
+        definitions.install()?;
+        let added = cases.into_iter().map(|(path, it)| Added::new(&path, it));
+        let added = added.collect::<Result<_>>()?;
+        Ok(Self { added, definitions })
     }
 
     /// Puts the added files into the record, or in a replay takes them from it.
@@ -91,14 +93,25 @@ impl Suite {
             replay_log.see_bounded("suite", || self.added.into_iter().map(keep).collect());
         let add = |(path, body): (String, Body)| Added::new(Path::new(&path), body.0);
         let added = files.into_iter().map(add).collect::<Result<_>>()?;
-        Ok(Self { added })
+        Ok(Self {
+            added,
+            definitions: self.definitions,
+        })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.added.iter().map(|file| file.path.as_path())
+        let Definitions {
+            editions,
+            requirements,
+        } = &self.definitions;
+        let defining = editions
+            .iter()
+            .chain(requirements)
+            .map(|it| Path::new(&it.path));
+        defining.chain(self.added.iter().map(|file| file.path.as_path()))
     }
 
-    /// Each added file with its digest, for the record.
+    /// Each file of cases with its digest, for the record.
     pub fn describe(&self) -> impl Iterator<Item = String> {
         let describe = |Added { path, bytes, .. }: &Added| {
             format!("{} {}", path.display(), digest::sha256(bytes))
@@ -140,6 +153,7 @@ impl Suite {
 
     pub fn vectors(&self) -> Result<Vec<Vector>> {
         let (mut vectors, first_added) = self.load(&VECTORS)?;
+        parser::load::withdraw_with_twins(&mut vectors);
         parser::load::carry_forward(&mut vectors, first_added);
         unique(vectors.iter().map(|vector| vector.id.as_str()))?;
         parser::load::check_twins(&vectors)?;
@@ -197,6 +211,26 @@ impl Added {
     }
 }
 
+fn read(path: &Path, depth: usize, files: &mut Vec<(PathBuf, Vec<u8>)>) -> Result<()> {
+    ensure!(
+        depth <= MAX_DEPTH,
+        "folders are nested more than {MAX_DEPTH} deep"
+    );
+    if path.metadata()?.is_dir() {
+        let children = path.read_dir()?.map(|entry| Ok(entry?.path()));
+        let mut children = children.collect::<Result<Vec<PathBuf>>>()?;
+        children.retain(|child| !name_of(child).starts_with('.'));
+        children.sort();
+        return children
+            .iter()
+            .try_for_each(|child| read(child, depth + 1, files));
+    }
+    if is_read(path) {
+        files.push((path.to_owned(), std::fs::read(path)?));
+    }
+    Ok(())
+}
+
 fn name_of(path: &Path) -> String {
     path.file_name()
         .unwrap_or_default()
@@ -204,9 +238,11 @@ fn name_of(path: &Path) -> String {
         .to_lowercase()
 }
 
-fn holds_cases(path: &Path) -> bool {
+/// A suite may bring a manifest of entries for the registry to hold, as `ard.json`.
+fn is_read(path: &Path) -> bool {
     let name = name_of(path);
-    is_scenarios(path) || (name.ends_with(".json") && !name.ends_with(".schema.json"))
+    let is_other = name.ends_with(".schema.json") || name == "ard.json";
+    is_scenarios(path) || (name.ends_with(".json") && !is_other)
 }
 
 fn is_scenarios(path: &Path) -> bool {

@@ -17,7 +17,7 @@ pub use job::Job;
 pub use selection::Selection;
 pub use verdict::Scope;
 
-use crate::catalogue::{Edition, Req};
+use crate::catalogue::{Definitions, Edition, Req};
 use crate::record::{CaseResult, ERROR_GAP, Exchange, Judgement, Outcome, Stop};
 use crate::transport::ReplayLog;
 
@@ -25,6 +25,8 @@ use crate::transport::ReplayLog;
 #[derive(Clone)]
 pub struct Plan {
     pub edition: Edition,
+    /// Those of `--suite`, which are installed already.
+    pub definitions: Definitions,
     pub selection: Selection,
     pub strict: bool,
     pub seed: u64,

@@ -54,6 +54,7 @@ impl Run {
             profile: scope.profile,
             edition: self.plan.edition,
             upstream_commit: self.plan.edition.traits().commit.to_owned(),
+            definitions: self.plan.definitions,
             tool: Tool {
                 name: env!("CARGO_PKG_NAME").to_owned(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -131,6 +132,9 @@ impl Run {
             } else {
                 return None;
             };
+            let own = row.is_own_in(self.plan.edition);
+            // Our rulings explain our own grade, which an edition of the user's has replaced.
+            let rulings = row.rulings.iter().filter(|_| row.is_own || !own);
             Some(RequirementInfo {
                 id: row.id.clone(),
                 area: row.area.clone(),
@@ -138,11 +142,13 @@ impl Run {
                 level: row.level_in(self.plan.edition),
                 basis: row.basis_in(self.plan.edition),
                 section: grade.section.clone(),
-                rulings: row.rulings.clone(),
+                rulings: rulings.cloned().collect(),
                 untested: untested.map(str::to_owned),
                 added,
+                own,
+                breach: row.breach.clone().filter(|_| row.is_own),
             })
         };
-        catalogue().all().filter_map(describe).collect()
+        catalogue().with_own().filter_map(describe).collect()
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context as _, Result};
 use super::files::note_output;
 use super::judging::{Judging, Settings};
 use super::reference_run::judge_reference;
+use super::suite::Suites;
 use super::write::write_file;
 use crate::audit::merge::merge;
 use crate::catalogue::fixtures;
@@ -33,6 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = "ard-reports")]
     out: PathBuf,
     #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
     judging: Judging,
 }
 
@@ -53,7 +56,9 @@ pub async fn run(mut args: Args) -> Result<u8> {
     let faulty = (!args.judging.is_narrowed()).then(|| args.out.join("faulty.html"));
     faulty.as_deref().map_or(Ok(()), note_output)?;
 
-    let whole = args.judging.start(Settings::default())?;
+    let mut settings = Settings::default();
+    args.suites.define(&mut settings)?;
+    let whole = args.judging.start(settings)?;
     let roles = play(&whole).await?;
     let summary: String = roles.iter().map(summary).collect();
     let record = roles.into_iter().map(|(_, record)| record).reduce(merge);

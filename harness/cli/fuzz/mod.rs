@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::judging::{Judging, Settings};
+use super::suite::Suites;
 use super::wait::seconds;
 use super::write::check_path;
 use crate::fuzzing::Budget;
@@ -47,6 +48,8 @@ struct Campaign {
     #[arg(long, value_name = "DIR", default_value = "ard-reports/finds")]
     finds: PathBuf,
     #[command(flatten)]
+    suites: Suites,
+    #[command(flatten)]
     judging: Judging,
 }
 
@@ -64,6 +67,7 @@ impl Campaign {
             cases: self.cases.or(self.time.is_none().then_some(CASES)),
             time: self.time,
         };
+        self.suites.define(&mut settings)?;
         check_path(&self.finds.join("find"))?;
         settings.add("cases", budget.cases);
         settings.add("time", budget.time.map(|time| time.as_secs_f64()));

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::index::{Held, Index, leaves};
 use super::state::Policy;
 use super::value::{OrRefusal, string};
+use super::versions;
 use crate::rules::context::Context;
 
 #[derive(Default)]
@@ -104,11 +105,23 @@ impl<'a> Query<'a> {
         }
         let text = self.text.unwrap_or_default().trim();
         let cutoff = usize::from(!text.is_empty() && !policy.no_cutoff);
-        Ok(index
+        // Which version is the latest depends on the filter, and not on the text.
+        let version = Context::base().expand("version");
+        let selects = policy.versions
+            && !self
+                .clauses
+                .iter()
+                .any(|it| Some(&it.path.iri) == version.as_ref());
+        let mut kept: Vec<_> = index
             .scored(text)
-            .filter(|(_, score)| *score >= cutoff)
+            .filter(|(_, score)| selects || *score >= cutoff)
             .filter(|(held, _)| self.clauses.iter().all(|clause| clause.holds(held, policy)))
-            .collect())
+            .collect();
+        if selects {
+            versions::keep_latest(&mut kept, index);
+            kept.retain(|(_, score)| *score >= cutoff);
+        }
+        Ok(kept)
     }
 }
 

@@ -32,6 +32,11 @@ pub struct Crawl {
 
 /// Replaces what the registry holds.
 pub fn take_in(server: &Arc<Wrapped>, mut entries: Vec<Value>) {
+    if server.registry.policy.versions {
+        let own = super::versions::entries().into_iter();
+        let own = Vec::from_iter(own.filter(|it| !entries.contains(it)));
+        entries.splice(..0, own);
+    }
     for change in &server.changes {
         if let Change::Intake(edit) = change {
             edit(&mut entries);

@@ -22,6 +22,7 @@ mod state;
 mod unsteady;
 mod value;
 mod variations;
+mod versions;
 mod wrapper;
 
 use serde_json::Value;
@@ -41,6 +42,9 @@ pub use {
     list::{ListClause, conditions, select, written},
     state::Policy,
 };
+
+/// The variations that follow a proposal.
+const PROPOSED: [&str; 3] = ["retrieve", "entry-versions", "plain-items"];
 
 /// What a registry holds and how it behaves.
 pub struct Options {
@@ -73,16 +77,23 @@ impl Options {
         }
     }
 
-    /// Whether it serves the proposed endpoint, by its variation or for the sake of a fault in it.
+    /// Whether it follows the proposals, by their variations or for the sake of a fault in one.
     pub fn serves_proposals(&self) -> bool {
-        self.variations.iter().any(|one| one.name == "retrieve")
-            || self.faults.iter().any(|fault| fault.breaks.get().opt_in)
+        self.variations
+            .iter()
+            .any(|one| PROPOSED.contains(&one.name))
+            || self.has_proposed_fault()
     }
 
-    /// Adds the proposed endpoint, if the edition has room for it.
+    fn has_proposed_fault(&self) -> bool {
+        self.faults.iter().any(|fault| fault.is_proposed())
+    }
+
+    /// Follows the proposals that the edition has room for.
     pub fn with_proposals(mut self) -> Self {
-        let wanted = |one: &&Variation| one.name == "retrieve" && one.is_legal_in(self.edition);
-        self.variations.extend(variations().iter().find(wanted));
+        let wanted =
+            |one: &&Variation| PROPOSED.contains(&one.name) && one.is_legal_in(self.edition);
+        self.variations.extend(variations().iter().filter(wanted));
         self
     }
 }

@@ -50,7 +50,8 @@ pub async fn start(listen: SocketAddr, options: Options) -> io::Result<Running> 
     let listener = TcpListener::bind(listen).await?;
     let mut changes: Vec<&Change> = options.faults.iter().map(|fault| &fault.change).collect();
     let mut policy = Policy {
-        retrieve: options.serves_proposals(),
+        retrieve: options.has_proposed_fault(),
+        versions: options.has_proposed_fault(),
         ..Policy::default()
     };
     for variation in options.variations {

@@ -46,6 +46,8 @@ pub struct Policy {
     pub merge_by_rank: bool,
     /// The proposed Retrieve endpoint is served.
     pub retrieve: bool,
+    /// Entries have versions as ADR-0012 proposes, and some with several are held.
+    pub versions: bool,
 }
 
 impl Registry {

@@ -59,6 +59,10 @@ static VARIATIONS: &[Variation] = variations! {
         Wrap(Refuse(LIST, 501, |_| true));
     "retrieve" if |edition| req!("retrieve.endpoint").holds_in(edition), "The proposed GET /agents/{identifier} is served":
         Choose(|policy| policy.retrieve = true);
+    "entry-versions" if |edition| req!("versions.search-latest").holds_in(edition), "Search and Explore keep the latest version of an entry, as proposed, and it holds some with several":
+        Choose(|policy| policy.versions = true);
+    "plain-items", "List items have no score or source, even if their entry was published with one":
+        Wrap(Each(LIST, |item| take(item, &["score", "source"])));
     "path-prefix", "The endpoints are under /api/v1":
         Choose(|policy| policy.prefix = "/api/v1");
     "sparse-results" if |edition| edition.traits().sparse_results, "Results have only identifier, score and source":

@@ -19,6 +19,12 @@ pub fn heading(record: &Record, group: &Group<'_>, example: Found<'_>) -> String
         let place = quoted(&keyword.file_and_line());
         return format!("The schema refuses valid vectors at {place}");
     }
+    let given = record
+        .requirement(group.id)
+        .and_then(|it| it.breach.as_ref());
+    if let Some(breach) = given.filter(|_| group.severity > Severity::Note) {
+        return quoted(breach);
+    }
     let own = trace::breach(group.id).filter(|_| !example.case.added);
     let Some(breach) = own.filter(|_| group.severity > Severity::Note) else {
         return match (group.severity, record.requirement(group.id)) {

@@ -132,6 +132,13 @@ fn facts(record: &Record) -> [(&'static str, String); 7] {
     }
     let mut suite = flags(&["suite"]);
     suite.insert(0, record.tool.suite_digest.clone());
+    if !record.definitions.is_empty() {
+        let written = serde_json::json!(record.definitions).to_string();
+        suite.push(format!(
+            "definitions {}",
+            crate::catalogue::digest::short_hash(&written, 12)
+        ));
+    }
     let warnings = if record.strict { "fail" } else { "do not fail" };
     [
         ("target", record.target.clone()),

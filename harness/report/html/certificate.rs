@@ -53,6 +53,9 @@ impl Page<'_> {
             Reservation::Unconfirmed => {
                 "Evidence not confirmed: a result rests on the signer's word alone."
             }
+            Reservation::OwnEdition => {
+                "Own edition: the tester changed the rules, so this is no verdict on ARD."
+            }
             Reservation::MixedEditions => {
                 "Mixed editions: no one edition of ARD was tested in every run."
             }

@@ -15,20 +15,23 @@ pub enum Origin {
     Reading,
     Advice,
     Proposal,
+    Own,
 }
 
 impl Origin {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::KeywordMust,
         Self::KeywordOther,
         Self::Schema,
         Self::Reading,
         Self::Advice,
         Self::Proposal,
+        Self::Own,
     ];
 
     pub fn of(info: &RequirementInfo) -> Self {
         match info.basis {
+            _ if info.own => Self::Own,
             _ if info.area == PROPOSALS => Self::Proposal,
             Basis::Keyword if info.level == Level::Must => Self::KeywordMust,
             Basis::Keyword => Self::KeywordOther,
@@ -39,7 +42,7 @@ impl Origin {
     }
 
     pub fn is_outside(self) -> bool {
-        matches!(self, Self::Advice | Self::Proposal)
+        matches!(self, Self::Advice | Self::Proposal | Self::Own)
     }
 
     /// The heading of its row in the statement.
@@ -51,6 +54,7 @@ impl Origin {
             Self::Reading => "Our readings of its prose",
             Self::Advice => "Our advice, not ARD's",
             Self::Proposal => "Proposals, not ARD's",
+            Self::Own => "The tester's own, not ARD's",
         }
     }
 
@@ -62,6 +66,7 @@ impl Origin {
             Self::Reading => "Our reading",
             Self::Advice => "Our advice",
             Self::Proposal => "A proposal",
+            Self::Own => "The tester's own",
         }
     }
 }

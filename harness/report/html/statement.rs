@@ -30,11 +30,12 @@ pub struct Statement<'a> {
 pub type Counts = [(Status, usize); 5];
 
 impl<'a> Statement<'a> {
-    /// Proposals have a row only if the run counted one.
+    /// Proposals and the tester's own rules have a row only if the run counted one.
     pub fn origins(&self) -> Vec<(Origin, Counts)> {
         let occurs = |origin| self.rows.iter().any(|row| Origin::of(row.info) == origin);
         let origins = Origin::ALL.into_iter();
-        let origins = origins.filter(|it| *it != Origin::Proposal || occurs(*it));
+        let origins =
+            origins.filter(|it| !matches!(it, Origin::Proposal | Origin::Own) || occurs(*it));
         let row = |origin| (origin, self.counts(|row| Origin::of(row.info) == origin));
         origins.map(row).collect()
     }
@@ -59,6 +60,10 @@ impl<'a> Statement<'a> {
                 .with_status(Status::Fail)
                 .all(|row| Origin::of(row.info).is_outside());
         let cautions = [
+            (
+                record.edition.is_own(),
+                "Own edition: the tester changed the rules, so this is no verdict on ARD.",
+            ),
             (
                 record.partial,
                 "Partial run: cases were left out, so this is no verdict on the whole profile.",

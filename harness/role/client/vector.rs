@@ -1,6 +1,6 @@
 //! Discovery vectors, as `vectors/discovery.md` describes them.
 
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ pub static DISCOVERY_VECTORS: Loader<Vector> = Loader {
     schema: "vectors/discovery.schema.json",
     syntax: Syntax::Json,
     read,
-    cache: OnceLock::new(),
+    cache: Mutex::new(None),
 };
 
 #[derive(Deserialize)]

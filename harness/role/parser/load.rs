@@ -1,7 +1,7 @@
 //! Reads vector files, and refuses vectors that could not give a sound verdict.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use base64::Engine as _;
@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::vector::{Expect, Vector};
-use crate::catalogue::{Editions, Req, catalogue};
+use crate::catalogue::{Edition, Editions, Req, catalogue};
 use crate::reference::parser::Validator;
 use crate::role::loader::{Loader, Syntax};
 use crate::transport::adapter::{Adapter as _, Operation, Remark};
@@ -26,7 +26,7 @@ pub static VECTORS: Loader<Vector> = Loader {
     schema: "vectors/vectors.schema.json",
     syntax: Syntax::Json,
     read,
-    cache: OnceLock::new(),
+    cache: Mutex::new(None),
 };
 
 #[derive(Deserialize)]
@@ -74,7 +74,7 @@ fn vector(operation: Operation, mut written: Written) -> Result<Vector> {
             "there is no ruling {ruling}"
         );
     }
-    Ok(Vector {
+    let mut vector = Vector {
         id: written.id,
         description: written.description,
         operation,
@@ -87,7 +87,38 @@ fn vector(operation: Operation, mut written: Written) -> Result<Vector> {
         },
         expect: written.expect,
         findings: written.findings,
-    })
+    };
+    // A user's edition may change the right answer, and its author cannot edit our vectors.
+    let mut editions = vector.editions.clone();
+    editions.withdraw_from_own(|own| answer(&vector, own) == answer(&vector, own.base()));
+    vector.editions = editions;
+    Ok(vector)
+}
+
+/// What our own validator makes of the vector's input.
+fn answer(vector: &Vector, edition: Edition) -> Option<impl PartialEq + use<>> {
+    let mut validator = Validator::default();
+    validator.hello(edition).ok()?;
+    let answer = validator.answer(vector.operation, &vector.input).ok()?;
+    Some((answer.verdict, answer.findings))
+}
+
+/// Takes an invalid vector out of each user's edition that has lost its twin.
+pub fn withdraw_with_twins(vectors: &mut [Vector]) {
+    let holding = holding(vectors);
+    for vector in vectors {
+        if let Some(twin) = vector.twin().and_then(|twin| holding.get(twin)) {
+            vector.editions.withdraw_from_own(|own| twin.contains(&own));
+        }
+    }
+}
+
+/// The editions of each vector, by its id.
+fn holding(vectors: &[Vector]) -> HashMap<String, Editions> {
+    let pairs = vectors.iter();
+    pairs
+        .map(|it| (it.id.clone(), it.editions.clone()))
+        .collect()
 }
 
 /// The ids of those that are not built in.
@@ -100,18 +131,9 @@ pub fn added(vectors: &[Vector]) -> Result<HashSet<String>> {
 /// Makes each of the user's vectors, from `first_added` on, hold in the later texts of the versions
 /// that it lists, unless it rests on a rule that differs there, such as the grammar.
 pub fn carry_forward(vectors: &mut [Vector], first_added: usize) {
-    let answer = |vector: &Vector, edition| {
-        let mut validator = Validator::default();
-        validator.hello(edition).ok()?;
-        let answer = validator.answer(vector.operation, &vector.input).ok()?;
-        Some((answer.verdict, answer.findings))
-    };
     // Valid vectors go first, since an invalid one holds only where its twin does.
     for is_invalid in [false, true] {
-        let holding = vectors
-            .iter()
-            .map(|it| (it.id.clone(), it.editions.clone()));
-        let holding: HashMap<String, Editions> = holding.collect();
+        let holding = holding(vectors);
         let added = vectors.iter_mut().skip(first_added);
         for vector in added.filter(|it| it.twin().is_some() == is_invalid) {
             let twin = vector.twin().and_then(|twin| holding.get(twin));
@@ -165,7 +187,6 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::catalogue::Edition;
 
     #[test]
     fn every_built_in_file_fits_the_schema() {

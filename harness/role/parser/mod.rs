@@ -3,6 +3,7 @@
 mod cargo_test;
 mod declining;
 mod examiner;
+pub mod export;
 mod judge;
 pub mod load;
 #[cfg(test)]

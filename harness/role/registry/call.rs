@@ -104,17 +104,22 @@ impl Call {
                 let parts = Vec::from_iter(base.query().into_iter().chain([&*raw]));
                 url.set_query(Some(&parts.join("&")));
             }
-            let mut request = Request::get(url.as_str());
-            request.headers.extend(self.headers.iter().cloned());
-            return request;
+            return self.with_headers(Request::get(url.as_str()));
         }
         let json = || self.members.to_string().into_bytes();
         let content_type = ("content-type".to_owned(), self.content_type.clone());
         let mut request = Request::get(url.as_str());
         request.method = "POST".to_owned();
         request.headers.push(content_type);
-        request.headers.extend(self.headers.iter().cloned());
         request.body = Some(Body(self.raw.clone().unwrap_or_else(json)));
+        self.with_headers(request)
+    }
+
+    /// Its headers replace the usual ones of the same name.
+    fn with_headers(&self, mut request: Request) -> Request {
+        let is_replaced = |name: &String| self.headers.iter().any(|it| it.0 == *name);
+        request.headers.retain(|(name, _)| !is_replaced(name));
+        request.headers.extend(self.headers.iter().cloned());
         request
     }
 }

@@ -1,11 +1,12 @@
 //! Reads scenario files, and refuses one that could not run as its author meant.
 
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde_json::Value;
 
 use super::facts::check_names;
+use super::headers;
 use super::scenario::Scenario;
 use crate::role::loader::{Loader, Syntax};
 
@@ -14,7 +15,7 @@ pub static SCENARIOS: Loader<Scenario> = Loader {
     schema: "suites/formats/scenarios.schema.json",
     syntax: Syntax::Yaml,
     read,
-    cache: OnceLock::new(),
+    cache: Mutex::new(None),
 };
 
 fn read(bytes: &[u8]) -> Result<Vec<Scenario>> {
@@ -61,6 +62,7 @@ fn scenario(written: Value) -> Result<Scenario> {
                 "no earlier step is named `{earlier}`"
             );
         }
+        headers::check(step)?;
         names.extend(step.name.as_deref());
         let mode = step.search.as_ref().and_then(|body| body.get("federation"));
         let local = mode.is_none_or(|mode| mode == "none" || mode == "referrals");

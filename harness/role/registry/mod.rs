@@ -16,6 +16,7 @@ mod features;
 pub mod federation;
 mod generated;
 pub mod golden;
+mod headers;
 mod index;
 pub mod judge;
 mod known;

@@ -12,7 +12,9 @@ use super::call::{Call, Validity, as_text};
 use super::check;
 use super::expect::{self, stalled};
 use super::facts::Facts;
+use super::headers;
 use super::judge::Evidence;
+use super::review::Review;
 use super::scenario::{Check, CheckKind, Expect, Need, Scenario, Step};
 use super::session::Session;
 use super::target::Target;
@@ -46,7 +48,12 @@ pub fn job<'a>(target: Target<'a>, scenario: &'a Scenario) -> Job<'a> {
             trial,
             earlier: BTreeMap::new(),
         };
-        player.run().await
+        let ended = player.run().await;
+        // A header may select other content, such as a tenant's, than the judge knows of.
+        if scenario.steps.iter().any(|step| !step.headers.is_empty()) {
+            session.review = Review::default();
+        }
+        ended
     })
 }
 
@@ -64,6 +71,9 @@ impl Player<'_, '_> {
             let pages = step.pages.unwrap_or(1);
             let expect = step.expect.as_ref().unwrap_or(&Expect::Optional(None));
             let mut answer = self.session.walk(call.clone(), pages).await;
+            if let Some(sent) = self.session.exchanges.last() {
+                headers::confirm_sent(&call.headers, sent)?;
+            }
             // An outage may end just as we give up, so the request has to fail between two that work.
             if (step.must_answer || expect.is_of_bad_input())
                 && answer.as_ref().is_ok_and(|it| it.first.is_gateway_error())
@@ -145,6 +155,7 @@ impl Player<'_, '_> {
         if let Some(content_type) = &step.content_type {
             call.content_type.clone_from(content_type);
         }
+        call.headers = headers::of(step, self.facts)?;
         if step.anonymous {
             call.caller = Caller::Anonymous;
         }
@@ -177,6 +188,16 @@ impl Player<'_, '_> {
         };
         let mut assertion = Assertion::new(check.requirement, check.hint.as_deref());
         check::judge(&check.kind, looking, &mut assertion)?;
+        if check.given {
+            if assertion.is_broken() || assertion.is_unproven() {
+                let reason = check
+                    .hint
+                    .as_deref()
+                    .unwrap_or("a `given` check did not hold");
+                return Err(Stop::Inconclusive(reason.to_owned()));
+            }
+            return Ok(());
+        }
         if assertion.is_broken() && check.kind.spans_requests() {
             let surveyed = Evidence::of(answer, self.facts.model).matches;
             let is_implied = matches!(

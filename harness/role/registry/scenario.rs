@@ -1,5 +1,7 @@
 //! A scenario as it is written in `suites/registry/`. `docs/scenarios.md` describes the format.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json_path::JsonPath;
@@ -51,6 +53,9 @@ pub struct Step {
     /// Sent in place of the body, for bytes that YAML cannot hold.
     pub base64: Option<String>,
     pub content_type: Option<String>,
+    /// Request headers, by name.
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
     #[serde(default)]
     pub anonymous: bool,
     /// A timeout, 503 or 504 is blamed on this request, if a plain search is answered after it.
@@ -103,6 +108,9 @@ pub struct Check {
     /// A refusal of the request meets the requirement too.
     #[serde(default)]
     pub when_refused: bool,
+    /// It is a precondition: unless it holds, the case ends as inconclusive.
+    #[serde(default)]
+    pub given: bool,
     #[serde(flatten)]
     pub kind: CheckKind,
 }
@@ -155,6 +163,11 @@ pub enum CheckKind {
     FoundBy {
         texts: Value,
         identifier: Value,
+    },
+    /// The identifier is among the first `k` entries.
+    AmongFirst {
+        identifier: Value,
+        k: std::num::NonZeroUsize,
     },
     /// There is a token, since the survey or step `of` has shown more entries than this page has.
     HasToken {
@@ -272,6 +285,7 @@ impl CheckKind {
                 | Self::Header { .. }
                 | Self::ObeysFilter { .. }
                 | Self::FoundBy { .. }
+                | Self::AmongFirst { .. }
                 | Self::Steady { .. }
         )
     }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::support::{EDITIONS, Ran, printed, read_all};
+use crate::support::{EDITIONS, Ran, printed, read_all, read_json};
 
 /// Proposals that no case names, so that no run can fail on them.
-const UNWRITTEN: [&str; 4] = [
-    "versions.",
+const UNWRITTEN: [&str; 5] = [
+    "versions.unique",
+    "versions.orderable",
     "changes.",
     "retrieve.client-encodes",
     "retrieve.use-source",
@@ -28,6 +29,11 @@ const SIGNED: [&str; 3] = ["sig.", "trust.reject-unproven", "consumer.score-not-
 /// Read from the data files, so that the binary cannot leave one out unseen.
 fn catalogue() -> BTreeMap<String, Value> {
     let rows = read_all("suites/requirements", "requirements").into_iter();
+    let proposed = ["versions", "whole-results"].into_iter().flat_map(|name| {
+        let file = read_json(format!("suites/proposals/{name}/requirements.json"));
+        file["requirements"].as_array().unwrap().clone()
+    });
+    let rows = rows.chain(proposed);
     rows.map(|row| (row["id"].as_str().unwrap().to_owned(), row))
         .collect()
 }

@@ -1,7 +1,8 @@
 //! Named faults, each of which breaks one requirement and as little else as it can.
 //!
 //! A row reads `"name" breaks "requirement" in Edition needs Needs, "description": change;`, where
-//! `in` and `needs` may be left out. Names are permanent.
+//! `in` and `needs` may be left out. A requirement that only a proposal's folder defines is written
+//! in parentheses. Names are permanent.
 
 // The tables share these imports.
 use serde_json::{Value, json};
@@ -11,19 +12,21 @@ use super::change::{EXPLORE, LIST, Next, RETRIEVE, SEARCH, junk_token, oversize}
 use super::message::{Request, Response, Wire};
 use super::paging::{MAX_SIZE, member, offset, page, size, token};
 use super::value::{array, each, elements, keys, map, rename, retain, set, take, text};
-use crate::catalogue::{Edition, Req, named};
+use crate::catalogue::{Edition, catalogue, named};
 
 macro_rules! faults {
     ($($name:literal breaks $id:tt $(in $edition:ident)? $(needs $needs:ident)?, $description:literal: $change:expr;)+) => {
         pub static FAULTS: &[Fault] = &[$(Fault {
             name: $name,
-            breaks: crate::catalogue::req!($id),
+            breaks: faults!(@id $id),
             description: $description,
             edition: faults!(@first $(Some(Edition::$edition),)? None,),
             needs: faults!(@first $(Needs::$needs,)? Needs::Nothing,),
             change: $change,
         }),+];
     };
+    (@id ($id:literal)) => { $id };
+    (@id $id:tt) => { crate::catalogue::REQUIREMENT_IDS[crate::catalogue::req!($id).0] };
     (@first $first:expr, $($default:expr,)?) => { $first };
 }
 
@@ -35,17 +38,29 @@ mod fuzzed;
 mod ingest;
 mod list;
 mod paging;
+mod results;
 mod retrieve;
 mod search;
+mod versions;
 
 pub struct Fault {
     pub name: &'static str,
-    pub breaks: Req,
+    /// The id of a requirement.
+    pub breaks: &'static str,
     pub description: &'static str,
     /// An edition in which it is a fault. `None` if it is one in every edition.
     pub edition: Option<Edition>,
     pub needs: Needs,
     pub(super) change: Change,
+}
+
+impl Fault {
+    /// Whether only a proposal makes it a fault.
+    pub fn is_proposed(&self) -> bool {
+        catalogue()
+            .find(self.breaks)
+            .is_none_or(|it| it.get().opt_in)
+    }
 }
 
 named! {
@@ -65,6 +80,8 @@ pub fn faults() -> impl Iterator<Item = &'static Fault> + Clone {
         error::FAULTS,
         federation::FAULTS,
         retrieve::FAULTS,
+        versions::FAULTS,
+        results::FAULTS,
         fuzzed::FAULTS,
     ]
     .into_iter()

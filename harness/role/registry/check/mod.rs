@@ -67,6 +67,9 @@ pub fn judge(kind: &CheckKind, looking: Looking<'_>, out: &mut Assertion) -> Res
         (CheckKind::FoundBy { identifier, .. }, others) => {
             filter::found_by(answer, others, &facts.fill(identifier)?, out);
         }
+        (CheckKind::AmongFirst { identifier, k }, _) => {
+            order::among_first(answer, &facts.fill(identifier)?, k.get(), out);
+        }
         (CheckKind::Finds { some, .. }, others) => {
             let stated = others
                 .first()

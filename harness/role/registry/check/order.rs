@@ -1,8 +1,11 @@
-//! Checks on tokens and order, against the answer to another step (rulings A38 and A48).
+//! Checks on tokens and order, mostly against the answer to another step (rulings A38 and A48).
 
 use std::collections::{HashMap, HashSet};
 
-use crate::role::registry::answer::{Answer, Item};
+use serde_json::Value;
+
+use crate::record::quote;
+use crate::role::registry::answer::{Answer, Item, member_of};
 use crate::role::registry::assertion::Assertion;
 use crate::role::registry::index::Index;
 use crate::role::registry::judge::TOO_FEW;
@@ -62,4 +65,25 @@ pub fn reversed(answer: &Answer, other: &Answer, out: &mut Assertion) {
         out.breach(&answer.first, "/items", message);
     }
     out.needs(named.len() > 1, TOO_FEW)
+}
+
+pub fn among_first(answer: &Answer, identifier: &Value, k: usize, out: &mut Assertion) {
+    let place = answer
+        .items()
+        .position(|it| it.value["identifier"] == *identifier);
+    let (name, count) = (quote(identifier), answer.count());
+    let found = match place {
+        Some(place) if place < k => return,
+        Some(place) => format!("it is number {}", place + 1),
+        None if count >= k || answer.ended() => format!("it is not among the {count} returned"),
+        None => {
+            return out.unproven("fewer than `k` entries were read; raise `pageSize` or `pages`");
+        }
+    };
+    let message = format!("expected {name} among the first {k}, but {found}");
+    out.breach(
+        &answer.first,
+        &format!("/{}", member_of(answer.call.endpoint)),
+        message,
+    );
 }

@@ -1,6 +1,6 @@
 //! Federation vectors, as `vectors/federation/README.md` describes them.
 
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -66,7 +66,7 @@ pub static FEDERATION_VECTORS: Loader<Vector> = Loader {
     schema: "vectors/federation.schema.json",
     syntax: Syntax::Json,
     read,
-    cache: OnceLock::new(),
+    cache: Mutex::new(None),
 };
 
 fn read(bytes: &[u8]) -> Result<Vec<Vector>> {

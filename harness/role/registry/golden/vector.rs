@@ -2,7 +2,7 @@
 //! the format.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anyhow::{Context as _, Result, ensure};
 use serde::Deserialize;
@@ -61,7 +61,7 @@ pub static SEARCH_VECTORS: Loader<Vector> = Loader {
     schema: "vectors/search.schema.json",
     syntax: Syntax::Json,
     read,
-    cache: OnceLock::new(),
+    cache: Mutex::new(None),
 };
 
 fn read(bytes: &[u8]) -> Result<Vec<Vector>> {
