@@ -174,7 +174,9 @@ proptest! {
         let tags = |record| html::render(record).unwrap().matches("href=\"#").count();
         // A spoiled id names no ruling.
         let mut clean = sample();
-        clean.requirements.iter_mut().for_each(|it| it.rulings.clear());
+        if !text.is_empty() {
+            clean.requirements.iter_mut().for_each(|it| it.rulings.clear());
+        }
         prop_assert_eq!(tags(&record), tags(&clean));
         prop_assert_eq!(plain(&record, true).lines().count(), plain(&clean, true).lines().count());
     }
