@@ -8,7 +8,7 @@ need jq
 # block LANGUAGE: the code blocks of the section "From red to green".
 block() {
   awk -v fence='```'"$1" '
-    /^## / { wanted = $0 == "## From red to green" }
+    /^##+ / { wanted = $0 == "## From red to green" }
     /^```/ { inside = wanted && $0 == fence; next }
     inside
   ' docs/registry.md
