@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Judges two real clients, each against ci/expected/NAME-client.json.
+# Judges three real clients, each against ci/expected/NAME-client.json.
 #
 # A new failure may be a wrong case: read it, and the client's source, before adding it.
 # shellcheck source=ci/lib/tools.sh
@@ -12,6 +12,7 @@ need jq
 # Apart, so that nothing brings dnspython to ard-sdk, which would then query real DNS servers.
 venv parsers ard-sdk==0.5.0 ard-publish==1.2.1
 venv registries agentic-ard-kit==0.23.1 hf-discover==1.3.7
+venv neuronto neuronto==1.0.0
 cargo build --locked --quiet
 
 # judge NAME VENV ADAPTER REQUIREMENT...: each requirement has to be reported as broken.
@@ -31,4 +32,5 @@ judge() {
 
 judge ard-sdk parsers ard_sdk_client.py consumer.link-html-rules consumer.sparse-results
 judge hf-discover registries hf_discover_client.py consumer.fetch-well-known consumer.sparse-results
-echo "Both clients match their baselines."
+judge neuronto neuronto neuronto_client.py consumer.registry-base
+echo "All three clients match their baselines."

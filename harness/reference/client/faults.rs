@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use crate::catalogue::{Req, req};
-use crate::record::{Body, Request, Response};
+use crate::record::{Body, Exchange, Request, Response};
 use crate::rules::json;
 use crate::transport::{Attempts, Caller, Http, Transport};
 
@@ -28,6 +28,8 @@ enum Spoil {
     Sent(fn(&mut Value)),
     /// Rewrites each response, and is given its address.
     Read(fn(&str, &mut Response)),
+    /// Rewrites each exchange.
+    Whole(fn(&mut Exchange)),
 }
 
 const LEGACY: &str = "/.well-known/ai-catalog.json";
@@ -65,6 +67,20 @@ pub static CLIENT_FAULTS: &[ClientFault] = faults! {
             if url.ends_with(LEGACY) {
                 edit(&mut page.body, |manifest| manifest["entries"] = json!([]));
             }
+        });
+    "refuses-redirects" breaks "consumer.follows-redirect", "It reads nothing that it was redirected to":
+        Whole(|exchange| {
+            if let (Some(page), [_, ..]) = (&mut exchange.response, &exchange.redirects[..]) {
+                page.body = Body::default();
+            }
+        });
+    "all-or-nothing" breaks "consumer.keeps-good-entries", "It drops a whole catalog over one entry without a type":
+        Read(|_, page| {
+            edit(&mut page.body, |manifest| {
+                if json::items(&manifest["entries"]).any(|entry| entry["type"].is_null()) {
+                    manifest["entries"] = json!([]);
+                }
+            });
         });
     "drops-extra-terms" breaks "entry.extra-terms-preserved", "It keeps only the required members of an entry":
         Read(|_, page| {
@@ -167,8 +183,10 @@ impl Transport for FaultyTransport {
             _ => {}
         }
         let read = move |mut sent: Attempts| {
-            if let (Some(Spoil::Read(change)), Some(page)) = (spoil, &mut sent.last.response) {
-                change(&sent.last.request.url, page);
+            match (spoil, &mut sent.last.response) {
+                (Some(Spoil::Read(change)), Some(page)) => change(&sent.last.request.url, page),
+                (Some(Spoil::Whole(change)), _) => change(&mut sent.last),
+                _ => {}
             }
             sent
         };

@@ -57,7 +57,14 @@ pub async fn play(
 
     let unasked = due.requests.iter().find(|path| !requests.contains(path));
     let unused = due.control.iter().any(|path| !requests.contains(path));
+    let well_known = &j.edition().traits().well_known_path;
     let (message, hint) = match unasked {
+        // That is a fault under a requirement of its own.
+        Some(path) if unused && path == well_known => {
+            return Err(Stop::Inconclusive(format!(
+                "the client did not request {path}"
+            )));
+        }
         Some(path) if unused || due.requirement == req!("consumer.legacy-equivalent") => {
             let reason = format!("the client did not request {path}, and need not");
             return Err(Stop::Skipped(reason));
@@ -77,6 +84,8 @@ pub async fn play(
             returned.shortfall(due.entries.iter().map(String::as_str)),
             if due.requirement == req!("urn.kind.consumer-comparison") {
                 "accept both identifiers, and compare them as whole strings, just as they are written"
+            } else if due.requirement == req!("consumer.keeps-good-entries") {
+                "read each entry and each nested catalog by itself, and skip only the one that is bad"
             } else {
                 "the right addresses were requested, so check how the answers are read"
             },
@@ -121,6 +130,8 @@ fn advice(requirement: Req) -> &'static str {
         "use an HTML parser, read rel as tokens in any case, and resolve href against the base"
     } else if requirement == req!("consumer.honour-link") {
         "fetch the href of each <link rel=\"ard\"> in the page's head"
+    } else if requirement == req!("consumer.follows-redirect") {
+        "follow the statuses 301, 302, 303, 307 and 308, and resolve Location against the address"
     } else {
         "look for entries in this place too"
     }

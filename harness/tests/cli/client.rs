@@ -47,6 +47,8 @@ fn each_fault_shows_under_its_requirement() {
         ("literal-links", "0.91", "resolve", "consumer.link-html-rules", "warn"),
         ("lower-case-links", "0.9", "resolve", "consumer.link-html-rules", "warn"),
         ("legacy-loses-entries", "0.91", "resolve", "consumer.legacy-equivalent", "warn"),
+        ("refuses-redirects", "0.91", "resolve", "consumer.follows-redirect", "warn"),
+        ("all-or-nothing", "0.91", "resolve", "consumer.keeps-good-entries", "warn"),
         ("drops-extra-terms", "0.91", "resolve", "entry.extra-terms-preserved", "warn"),
         ("merges-case-twins", "0.91-kind", "resolve", "urn.kind.consumer-comparison", "warn"),
         ("merges-escaped-twins", "0.91-kind", "resolve", "urn.kind.consumer-comparison", "warn"),
