@@ -23,8 +23,7 @@ pub struct Attestation {
 
 /// `file` is the record as it will be served at `uri`.
 pub fn of(record: &Record, file: &[u8], uri: &str) -> Attestation {
-    let is_partial = record.partial || record.against.is_some();
-    let partial = if is_partial { "-partial" } else { "" };
+    let partial = if record.is_partial() { "-partial" } else { "" };
     let strict = if record.strict { "-strict" } else { "" };
     let suite = if record.has_added_cases() {
         "-suite"

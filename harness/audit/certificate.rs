@@ -54,7 +54,7 @@ pub async fn admit(file: &str, earlier: &[Held]) -> Result<Result<Held, Vec<Stri
     let waives = record.verdict != Verdict::Conformant
         && record.baseline.iter().any(|it| !it.waived.is_empty());
     let reservations = [
-        record.partial.then_some(Reservation::Partial),
+        record.is_partial().then_some(Reservation::Partial),
         waives.then_some(Reservation::Waivers),
         record.has_added_cases().then_some(Reservation::AddedCases),
         record.edition.is_own().then_some(Reservation::OwnEdition),

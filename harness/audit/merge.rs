@@ -15,6 +15,7 @@ pub fn merge(mut record: Record, mut other: Record) -> Record {
     record.features.extend(other.features);
     record.trust.extend(other.trust);
     record.sources.extend(other.sources);
+    record.readers.extend(other.readers);
     record.exchanges.extend(other.exchanges);
     join(
         &mut record.results,

@@ -19,6 +19,13 @@ use crate::runner::{Plan, Run, Selection};
 use crate::transport::adapter::{Absent, HELLO};
 use crate::transport::{Playback, ReplayLog, Transport};
 
+/// One transport answers for every host.
+const REPLAYED: Follow = Follow {
+    http: None,
+    allow_private: false,
+    allow_plain: false,
+};
+
 /// Why a record of this kind cannot be judged again.
 pub fn obstacle(record: &Record) -> Option<String> {
     let replay_log = ReplayLog::replaying(record.logged.clone());
@@ -117,15 +124,14 @@ async fn manifest(record: &Record, run: Run, playback: &Arc<Playback>) -> Result
     let documents = kept.into_iter().map(Kept::into_document);
     let documents = documents.collect::<Result<_>>()?;
     let verifier = Verifier::replaying(record, playback.clone())?;
-    manifest::run(run, documents, verifier, playback.as_ref()).await
+    let check_urls = record.has(Setting::CheckUrls).then_some(REPLAYED);
+    manifest::run(run, documents, verifier, check_urls, playback.as_ref()).await
 }
 
 async fn publisher(record: &Record, run: Run, playback: &Arc<Playback>) -> Result<Record> {
     let options = publisher::Options {
-        follow: record.has(Setting::Follow).then_some(Follow {
-            http: None,
-            allow_private: false,
-        }),
+        follow: record.has(Setting::Follow).then_some(REPLAYED),
+        is_folder: record.has(Setting::Root),
         check_urls: record.has(Setting::CheckUrls),
         verifier: Verifier::replaying(record, playback.clone())?,
         ..publisher::Options::new(target(record)?)

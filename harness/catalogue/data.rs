@@ -13,9 +13,10 @@ use serde_json::Value;
 
 /// `vectors/` is listed part by part, so that its generators stay out of the binary and the digest.
 #[rustfmt::skip]
-static ROOTS: [(&str, Dir<'static>); 11] = [
+static ROOTS: [(&str, Dir<'static>); 12] = [
     ("suites/", include_dir!("$CARGO_MANIFEST_DIR/suites")),
     ("vectors/alignment/", include_dir!("$CARGO_MANIFEST_DIR/vectors/alignment")),
+    ("vectors/artifacts/", include_dir!("$CARGO_MANIFEST_DIR/vectors/artifacts")),
     ("vectors/discovery/", include_dir!("$CARGO_MANIFEST_DIR/vectors/discovery")),
     ("vectors/federation/", include_dir!("$CARGO_MANIFEST_DIR/vectors/federation")),
     ("vectors/fixtures/", include_dir!("$CARGO_MANIFEST_DIR/vectors/fixtures")),

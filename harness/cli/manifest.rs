@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
+use clap::builder::Resettable;
 
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
+use super::pins::Pins;
 use super::suite::Suites;
 use super::trust::Trust;
 use crate::catalogue::data;
-use crate::record::Request;
+use crate::discover::Follow;
+use crate::record::{Request, Setting};
 use crate::role::manifest::{self, Document, Kept};
 use crate::transport::{Http, console};
 
@@ -19,6 +22,11 @@ const FILE_MEBIBYTES: u32 = 512;
 const URL_MEBIBYTES: u32 = 64;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("fetching").args(["fetch", "check_urls"]).multiple(true))]
+#[command(mut_arg("allow_private", |flag| flag
+    .requires(Resettable::<clap::Id>::Reset)
+    .requires("fetching")
+    .help("Let --check-urls and --fetch reach private and loopback addresses")))]
 pub struct Args {
     /// A manifest, or - for standard input
     #[arg(required = true, value_name = "FILE|URL|-")]
@@ -26,6 +34,11 @@ pub struct Args {
     /// Refuse a larger manifest [default: 512 for all files together, 64 for a URL]
     #[arg(long, value_name = "MIB")]
     max_size: Option<u32>,
+    /// Fetch each entry's url, on any public host, and check that it leads to what the entry says
+    #[arg(long)]
+    check_urls: bool,
+    #[command(flatten)]
+    pins: Pins,
     #[command(flatten)]
     trust: Trust,
     #[command(flatten)]
@@ -47,7 +60,15 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut settings = Settings::default();
     args.suites.define(&mut settings)?;
     let max_size = args.max_size.unwrap_or(URL_MEBIBYTES);
-    let options = args.network.options(urls, max_size, &mut settings)?;
+    let mut options = args.network.options(urls, max_size, &mut settings)?;
+    args.pins.apply(&mut options, &mut settings);
+    options.skips_streams = true;
+    settings.add(Setting::CheckUrls, args.check_urls.then_some(true));
+    let check_urls = args.check_urls.then(|| Follow {
+        http: Some(options.clone()),
+        allow_private: args.trust.allow_private,
+        allow_plain: true,
+    });
     let verifier = args.trust.verifier(&options, &mut settings)?;
     let mut run = args.judging.start(settings)?;
     let probes = Vec::from_iter(documents.iter().filter_map(|document| match document {
@@ -62,7 +83,7 @@ pub async fn run(args: Args) -> Result<u8> {
         run.observe(warning);
     }
     run.replay_log.see(manifest::DOCUMENTS, || kept);
-    let record = manifest::run(run, documents, verifier, &Http::new(options)).await?;
+    let record = manifest::run(run, documents, verifier, check_urls, &Http::new(options)).await?;
     args.judging.finish(record)
 }
 

@@ -21,6 +21,7 @@ mod mutants;
 mod network;
 mod output;
 mod parser;
+mod pins;
 mod progress;
 mod publisher;
 mod reference;

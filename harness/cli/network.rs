@@ -133,6 +133,7 @@ impl Network {
             max_wait: self.max_wait,
             max_body: bytes(max_mebibytes),
             max_redirects: self.max_redirects,
+            skips_streams: false,
             quota: Arc::new(Quota::new(bytes(memory), self.max_time)),
             rate: Arc::new(self.rate.map(Rate::per_second).unwrap_or_default()),
         })

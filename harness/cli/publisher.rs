@@ -1,18 +1,21 @@
 //! `publisher DOMAIN|ORIGIN`
 
 use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use clap::builder::Resettable;
 
+use super::files;
 use super::judging::{Judging, Settings};
 use super::network::{Network, http_url};
+use super::pins::Pins;
 use super::suite::Suites;
 use super::trust::Trust;
 use crate::discover::Follow;
 use crate::record::{Request, Setting};
 use crate::role::publisher::{self, Options};
-use crate::transport::Http;
+use crate::transport::{Folder, Http};
 
 #[derive(clap::Args)]
 #[command(mut_arg("allow_private", |flag| flag
@@ -22,10 +25,13 @@ pub struct Args {
     /// A domain, an origin, or a page to read in place of the home page
     #[arg(value_name = "DOMAIN|ORIGIN")]
     site: String,
+    /// Judge this build folder as if the site served it, with no network
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["fetch", "registries", "dns_server", "wait"])]
+    root: Option<PathBuf>,
     /// Also go to the other hosts that the site names, over HTTPS and without your headers
     #[arg(long)]
     follow: bool,
-    /// Check that each entry's url answers
+    /// Fetch each entry's url, and check that it leads to what the entry says
     #[arg(long)]
     check_urls: bool,
     /// Run the black-box suite on each advertised registry, for a verdict of its own
@@ -34,12 +40,11 @@ pub struct Args {
     /// Ask this server for SVCB and TXT records [default: the system's]
     #[arg(long, value_name = "ADDR[:PORT]", value_parser = dns_server)]
     dns_server: Option<SocketAddr>,
-    /// Connect to ADDR for this host and port
-    #[arg(long, value_name = "HOST:PORT:ADDR", value_parser = pin)]
-    resolve: Vec<(String, SocketAddr)>,
     /// Refuse a larger document
     #[arg(long, value_name = "MIB", default_value_t = 16)]
     max_size: u32,
+    #[command(flatten)]
+    pins: Pins,
     #[command(flatten)]
     trust: Trust,
     #[command(flatten)]
@@ -59,13 +64,14 @@ pub async fn run(args: Args) -> Result<u8> {
     let mut settings = Settings::default();
     args.suites.define(&mut settings)?;
     let mut http = network.options([&mut origin], args.max_size, &mut settings)?;
-    let as_flag = |(host, at): &(String, SocketAddr)| format!("{host}:{}:{}", at.port(), at.ip());
-    settings.add("resolve", args.resolve.iter().map(as_flag));
+    args.pins.apply(&mut http, &mut settings);
+    http.skips_streams = true;
+    let check_urls = args.check_urls || args.root.is_some();
+    settings.add_path(Setting::Root, &args.root);
     settings.add("dns-server", args.dns_server);
     settings.add(Setting::Follow, args.follow.then_some(true));
-    settings.add(Setting::CheckUrls, args.check_urls.then_some(true));
+    settings.add(Setting::CheckUrls, check_urls.then_some(true));
     settings.add(Setting::Registries, args.registries.then_some(true));
-    http.resolve = args.resolve;
     let well_known = origin.join(&args.judging.spec.edition()?.traits().well_known_path)?;
     let probes = [Request::get(well_known.as_str())];
     let options = Options {
@@ -73,15 +79,27 @@ pub async fn run(args: Args) -> Result<u8> {
         follow: args.follow.then(|| Follow {
             http: Some(http.clone()),
             allow_private: args.trust.allow_private,
+            allow_plain: false,
         }),
-        check_urls: args.check_urls,
+        check_urls,
+        is_folder: args.root.is_some(),
         registries: args.registries,
         verifier: args.trust.verifier(&http, &mut settings)?,
         ..Options::new(origin)
     };
+    let folder = args.root.as_deref().map(|root| {
+        let folder = Folder::new(root, &options.origin, http.clone())?;
+        files::guard_folder(root).map(|()| folder)
+    });
+    let folder = folder.transpose()?;
     let mut run = args.judging.start(settings)?;
-    network.until_up(&mut run, &http, &probes).await;
-    let record = publisher::run(run, options, &Http::new(http)).await?;
+    let record = match folder {
+        Some(folder) => publisher::run(run, options, &folder).await?,
+        None => {
+            network.until_up(&mut run, &http, &probes).await;
+            publisher::run(run, options, &Http::new(http)).await?
+        }
+    };
     args.judging.finish(record)
 }
 
@@ -89,15 +107,4 @@ fn dns_server(text: &str) -> Result<SocketAddr> {
     let plain = text.parse::<IpAddr>().map(|address| (address, 53).into());
     let server = plain.or_else(|_| text.parse()).ok();
     server.context("give an IP address, with or without a port")
-}
-
-fn pin(text: &str) -> Result<(String, SocketAddr)> {
-    let read = || {
-        let (host, rest) = text.split_once(':')?;
-        let (port, address) = rest.split_once(':')?;
-        let address = address.trim_matches(['[', ']']).parse().ok()?;
-        let host = url::Host::parse(host).ok()?.to_string();
-        Some((host, SocketAddr::new(address, port.parse().ok()?)))
-    };
-    read().context("write it as HOST:PORT:ADDR, such as site.example:443:127.0.0.1")
 }

@@ -34,7 +34,7 @@ pub struct Trust {
     /// The PEM authorities to which --svid has to lead
     #[arg(long, value_name = "FILE", requires = "svid")]
     trust_bundle: Option<PathBuf>,
-    /// Fetch the keys, artifacts and attestations that signatures name, over HTTPS
+    /// Resolve each did:web, and fetch the keys, artifacts and attestations that signatures name
     #[arg(long)]
     fetch: bool,
     /// Let --fetch reach private and loopback addresses

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use url::{Origin, Url};
 
 use crate::record::{Exchange, Request};
-use crate::transport::{Caller, Http, HttpOptions, Transport};
+use crate::rules::address::is_loopback;
+use crate::transport::{Caller, Credentials, Http, HttpOptions, Transport};
 
 /// The user's permission to fetch from other hosts.
 #[derive(Clone)]
@@ -14,6 +15,8 @@ pub struct Follow {
     /// `None` in a replay, whose one transport answers for every host.
     pub http: Option<HttpOptions>,
     pub allow_private: bool,
+    /// Whether loopback may then be asked without HTTPS, as a server under development is.
+    pub allow_plain: bool,
 }
 
 pub struct Reach<'a> {
@@ -45,9 +48,28 @@ impl<'a> Reach<'a> {
         let follow = self.follow.ok_or("it is on another host (see --follow)")?;
         let mut other_hosts = (self.other_hosts.lock()).unwrap_or_else(PoisonError::into_inner);
         Ok(follow.http.as_ref().map(|options| {
-            let wary = || Arc::new(Http::wary(options, follow.allow_private));
+            let wary = || {
+                Arc::new(
+                    match follow.allow_private && follow.allow_plain && is_loopback(url) {
+                        true => Http::confined(HttpOptions {
+                            credentials: Credentials::default(),
+                            ..options.clone()
+                        }),
+                        false => Http::wary(options, follow.allow_private),
+                    },
+                )
+            };
             Arc::clone(other_hosts.entry(url.origin()).or_insert_with(wary))
         }))
+    }
+
+    /// Forgets the requests to an address's host that came to nothing.
+    pub fn forgive(&self, url: &Url) {
+        let other_host = self.stranger(url).unwrap_or_default();
+        other_host
+            .as_deref()
+            .map_or(self.transport, |http| http)
+            .forgive();
     }
 
     /// Every attempt, with the final one last.
@@ -55,7 +77,14 @@ impl<'a> Reach<'a> {
         let other_host = self.stranger(url)?;
         let transport = other_host.as_deref().map_or(self.transport, |http| http);
         let request = Request {
-            headers: vec![("accept".to_owned(), format!("{accept}, */*;q=0.1"))],
+            headers: vec![(
+                "accept".to_owned(),
+                if accept == "*/*" {
+                    accept.to_owned()
+                } else {
+                    format!("{accept}, */*;q=0.1")
+                },
+            )],
             ..Request::get(url.as_str())
         };
         let mut attempts = transport.send(id, request, Caller::User).await;

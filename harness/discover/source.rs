@@ -82,10 +82,15 @@ impl Resolution {
         if source.mechanism == Mechanism::InPage {
             let embedded = self.page.iter().flat_map(|page| &page.embedded);
             embedded.for_each(|it| list(&it.node, level, &mut all));
-        } else if let Some(root) = source.exchange.and_then(|at| self.manifests.get(&at)) {
+        } else if let Some(root) = self.manifest(source) {
             members(root).for_each(|entry| list(entry, level, &mut all));
         }
         all
+    }
+
+    /// The JSON of a source that is a file.
+    pub fn manifest(&self, source: &Source) -> Option<&Value> {
+        self.manifests.get(&source.exchange?)
     }
 
     pub fn exchange(&self, source: &Source) -> Option<&Exchange> {
@@ -170,8 +175,8 @@ impl Outcome {
             Ok(200 | 203) => Self::Read,
             // Neither 202, which a bot filter gives to its challenge, nor 206 is the whole document.
             Ok(status) if is_blocked(status) || matches!(status, 202 | 206) => {
-                // A 403 is often a bot filter's, or a bucket's word for a missing file.
-                let advice = if status == 403 { "" } else { exchange.advice() };
+                let advice = exchange.agent_advice();
+                let advice = advice.as_deref().unwrap_or(exchange.advice());
                 Self::Blocked(format!("status {status}{advice}"))
             }
             Ok(status @ (204 | 404 | 410)) => Self::Absent(format!("status {status}")),

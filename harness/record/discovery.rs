@@ -32,3 +32,16 @@ pub struct Lead {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub identifiers: Vec<String>,
 }
+
+named! {
+    Finds { Yes = "yes", Maybe = "maybe", No = "no" }
+}
+
+/// Whether one kind of consumer would find the site's entries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reader {
+    pub name: String,
+    pub finds: Finds,
+    /// How it would, or what to change.
+    pub why: String,
+}

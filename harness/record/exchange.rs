@@ -86,6 +86,16 @@ impl Exchange {
         Response::advice(status, self.request.has_credentials())
     }
 
+    /// To follow the status 403, which on a site is mostly a bot filter's.
+    pub fn agent_advice(&self) -> Option<String> {
+        self.response.as_ref().filter(|it| it.status == 403)?;
+        let own = self.request.headers.iter().find(|it| it.0 == "user-agent");
+        let agent = own.map_or(Request::USER_AGENT, |it| &it.1);
+        Some(format!(
+            " for the User-Agent {agent:?} (-H 'User-Agent: …' sends another)"
+        ))
+    }
+
     /// Whether nothing was there to answer, as while a server starts. A port forwarder then
     /// accepts and drops, and a gateway answers in the server's place.
     pub fn is_outage(&self) -> bool {
@@ -106,6 +116,9 @@ impl Exchange {
 }
 
 impl Request {
+    /// Sent unless a request has another.
+    pub const USER_AGENT: &str = concat!("ard-conformance/", env!("CARGO_PKG_VERSION"));
+
     /// Whether it carried a header of the user's that could let it in.
     pub fn has_credentials(&self) -> bool {
         self.headers.iter().any(|(_, value)| value == REDACTED)

@@ -20,7 +20,7 @@ mod waiver;
 pub use case::{CaseResult, EXCHANGE_CASES, Outcome, Stop};
 pub use certificate::{Certificate, Reservation, Role, RunSummary, Summary, Timestamp};
 pub use change::{Against, Change, ChangeKind, Party};
-pub use discovery::{Lead, Mechanism};
+pub use discovery::{Finds, Lead, Mechanism, Reader};
 pub use exchange::{Body, Exchange, Failure, FailureKind, Header, REDACTED, Request, Response};
 pub use feature::{Feature, FeatureName, FeatureState};
 pub use finding::{Finding, Place, Source};

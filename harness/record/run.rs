@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Against, CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Traffic, Waivers,
+    Against, CaseResult, Chain, Change, Exchange, Feature, Finding, Lead, Outcome, Reader, Traffic,
+    Waivers,
 };
 use crate::catalogue::{Basis, Definitions, Edition, Level, Severity, named, req};
 
@@ -63,6 +64,9 @@ pub struct Record {
     /// Where a site's entries were looked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Lead>,
+    /// Who would find them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readers: Vec<Reader>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub against: Option<Against>,
     /// The lists of a `spec` run, by kind.
@@ -86,7 +90,7 @@ pub type Logged = BTreeMap<String, Vec<String>>;
 
 named! {
     /// The settings that a replay or a report reads back. A run records others too.
-    Setting { CheckUrls = "check-urls", Deny = "deny", Document = "document", Domain = "domain", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Require = "require", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
+    Setting { CheckUrls = "check-urls", Deny = "deny", Document = "document", Domain = "domain", Fetch = "fetch", Follow = "follow", Header = "header", Holds = "holds", Now = "now", Only = "only", PeerListen = "peer-listen", PublishUrl = "publish-url", Query = "query", Registries = "registries", Require = "require", Root = "root", Scheme = "scheme", Seed = "seed", SeedTimeout = "seed-timeout", Skip = "skip", Suite = "suite", Svid = "svid", Untrusted = "untrusted", Verifies = "verifies", Wrapper = "wrapper" }
 }
 
 named! {
@@ -185,6 +189,11 @@ impl Record {
             Severity::Warn if self.strict || crash => Severity::Fail,
             severity => severity,
         }
+    }
+
+    /// Whether its verdict is on less than its profile names: on some cases, a change or a build folder.
+    pub fn is_partial(&self) -> bool {
+        self.partial || self.against.is_some() || self.has(Setting::Root)
     }
 
     pub fn is_fuzzing(&self) -> bool {

@@ -33,6 +33,11 @@ pub struct Link {
 }
 
 impl Chain {
+    /// Such a signature covers no entry.
+    pub fn is_of_host(&self) -> bool {
+        self.pointer.ends_with("/host")
+    }
+
     /// The link at which it breaks, or else the first that could not be checked.
     pub fn weak_link(&self) -> Option<&Link> {
         let first = |state| self.links.iter().find(|link| link.state == state);

@@ -64,7 +64,7 @@ fn draw(label: &str, message: &str, colour: &str) -> String {
 fn message(record: &Record) -> (String, &'static str) {
     let verdict = summary::verdict(record).to_lowercase();
     let (mut message, colour) = match record.verdict {
-        Verdict::Conformant if record.partial => ("no failure".to_owned(), AMBER),
+        Verdict::Conformant if record.is_partial() => ("no failure".to_owned(), AMBER),
         Verdict::Conformant => (verdict, GREEN),
         Verdict::NotConformant => (verdict, RED),
         Verdict::Incomplete => (verdict, AMBER),

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::catalogue::{Basis, Level, Severity, catalogue};
-use crate::record::{CaseResult, Finding, Outcome, Record, RequirementInfo, TRUST_COUNTS, Verdict};
+use crate::catalogue::{Basis, Level, Severity, catalogue, req};
+use crate::record::{
+    CaseResult, Finding, Outcome, Profile, Record, RequirementInfo, Setting, TRUST_COUNTS, Verdict,
+};
 
 /// How many of the subjects that a baseline lacks are named, for each requirement.
 const NEW_SUBJECTS: usize = 3;
@@ -28,6 +30,9 @@ pub fn scope(record: &Record) -> String {
     if record.against.is_some() {
         scope.push_str(", the change only");
     }
+    if record.has(Setting::Root) {
+        scope.push_str(", a build folder and not its server");
+    }
     if record.strict {
         scope.push_str(", strict (warnings fail)");
     }
@@ -38,6 +43,16 @@ pub fn scope(record: &Record) -> String {
         scope.push_str(", with added cases");
     }
     scope
+}
+
+/// Why some entries' artifacts were not looked at, if that is so.
+pub fn unseen_artifacts(record: &Record) -> Option<&str> {
+    let id = req!("entry.url-is-artifact").id();
+    let mut cases = record
+        .results
+        .iter()
+        .filter(|it| it.id.ends_with(id) && record.profile != Profile::Demo);
+    cases.next()?.reason.as_deref()
 }
 
 /// How many entries have each trust status: "2 verified, 1 unsigned."

@@ -13,7 +13,9 @@ use super::account::{self, Line};
 use super::text::{BOLD, DIM, counted, cut, duration, visible};
 use super::{features, gate, summary, traffic};
 use crate::catalogue::Severity;
-use crate::record::{CaseResult, Outcome, Profile, Record, TRUST_COUNTS, TrustStatus, Verdict};
+use crate::record::{
+    CaseResult, Outcome, Profile, Reader, Record, TRUST_COUNTS, TrustStatus, Verdict,
+};
 
 /// How many reasons a summary lists unless it is verbose.
 const REASONS: usize = 5;
@@ -43,6 +45,7 @@ pub fn render(record: &Record, verbose: bool) -> String {
         page.section(causes::notes(if verbose { &[] } else { notes }));
         page.lines.extend(changes::lines(record, verbose));
         page.sources();
+        page.readers();
         page.campaign();
         page.signatures();
     }
@@ -138,6 +141,22 @@ impl Screen<'_> {
         self.end_block();
     }
 
+    fn readers(&mut self) {
+        let line = |it: &Reader| {
+            format!(
+                "  {:<21} {:<6}{}",
+                visible(&it.name),
+                it.finds,
+                visible(&it.why)
+            )
+        };
+        let rows = self.record.readers.iter().map(line);
+        if !self.record.readers.is_empty() {
+            let title = format!("{BOLD}Who can read this site{BOLD:#}");
+            self.section([title].into_iter().chain(rows).collect());
+        }
+    }
+
     /// How much a fuzzer sent, or which files of a checkout were used. A verbose report tells it later.
     fn campaign(&mut self) {
         let is_whole_spec = self.record.profile == Profile::Spec && self.record.against.is_none();
@@ -162,7 +181,8 @@ impl Screen<'_> {
                 _ => Outcome::Inconclusive,
             });
             let facts = chain.scheme.iter().chain(&chain.key);
-            let facts: Vec<_> = facts.map(|fact| visible(&cut(fact, 120))).collect();
+            let mut facts: Vec<_> = facts.map(|fact| visible(&cut(fact, 120))).collect();
+            facts.extend(chain.is_of_host().then(|| "covers no entry".to_owned()));
             self.line(format!(
                 "  {style}{:<15}{style:#} {} {DIM}{}{DIM:#}",
                 chain.status,
@@ -239,6 +259,7 @@ fn verdict(record: &Record) -> String {
     for (label, text) in [
         ("files", super::changes::files(record)),
         ("change", super::changes::summary(record)),
+        ("urls", summary::unseen_artifacts(record).map(str::to_owned)),
     ] {
         text.iter().for_each(|text| add(label, text));
     }

@@ -4,10 +4,13 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::artifacts::{self, Artifacts};
 use super::trust::{self, Verifier};
 use crate::catalogue::{Req, Role, digest, req};
+use crate::discover::{Follow, Reach};
 use crate::record::{Body, Profile, Record, Request, Stop};
 use crate::rules;
+use crate::rules::artifact::judge_data;
 use crate::runner::{Case, Run, Scope};
 use crate::transport::{Caller, Transport, interrupt};
 
@@ -109,7 +112,12 @@ impl Kept {
 }
 
 pub fn cases() -> Vec<Case> {
-    [rule_cases(), trust::cases()].concat()
+    [shared_cases(), vec![artifacts::url_case("manifest")]].concat()
+}
+
+/// Those that `publisher` has too.
+pub fn shared_cases() -> Vec<Case> {
+    [rule_cases(), artifacts::cases(), trust::cases()].concat()
 }
 
 pub(super) fn rule_cases() -> Vec<Case> {
@@ -122,9 +130,16 @@ pub async fn run(
     mut run: Run,
     documents: Vec<Document>,
     mut verifier: Verifier,
+    check_urls: Option<Follow>,
     transport: &dyn Transport,
 ) -> Result<Record> {
     run.check_selection(|| Ok(cases()))?;
+    let homes = documents.iter().filter_map(|document| match document {
+        Document::Remote(url) => Some(url.clone()),
+        _ => None,
+    });
+    let reach = Reach::new(transport, check_urls.as_ref(), homes.collect());
+    let mut artifacts = Artifacts::new(check_urls.is_some().then_some(&reach), false);
     let mut seen = run.judgement();
     let mut names = Vec::new();
     for (number, document) in documents.into_iter().enumerate() {
@@ -140,7 +155,7 @@ pub async fn run(
         let (file, point) = (name.clone(), format!("interrupted in document {number}"));
         let judge = move || {
             let bytes = bytes?;
-            let summary = rules::manifest::judge(&bytes, &file, &mut found);
+            let summary = rules::manifest::judge_with(&bytes, &file, judge_data, &mut found);
             Ok((summary.map_err(|error| error.to_string())?, bytes, found))
         };
         let judged = run.replay_log.unless_interrupted(&point, judge).await?;
@@ -149,6 +164,7 @@ pub async fn run(
                 let is_json = found.exercised().any(|rule| rule != req!("manifest.json"));
                 seen.merge(found);
                 seen.merge(verifier.judge(&run, &bytes, &name, &summary).await);
+                seen.merge(artifacts.judge(&run, &bytes, &name, &summary).await);
                 if is_json {
                     run.observe(format!("{name} holds {}.", entry_count(summary.entries)));
                 }
@@ -165,6 +181,7 @@ pub async fn run(
     }
     let unseen = Stop::Skipped("nothing that was read falls under this rule".to_owned());
     run.conclude_rules(&rule_cases(), &seen, &unseen);
+    artifacts.conclude(&mut run, "manifest", &seen, &unseen);
     let trust = verifier.conclude(&mut run, &seen, &unseen);
     let record = run.finish(Scope {
         target: names.join(", "),
@@ -189,7 +206,8 @@ async fn fetch(
     let mut attempts = transport
         .send(id, Request::get(url.as_str()), Caller::User)
         .await;
-    let fetched = (attempts.last.document()).map_err(|why| why + attempts.last.advice());
+    let (last, agent) = (&attempts.last, attempts.last.agent_advice());
+    let fetched = (last.document()).map_err(|why| why + &agent.unwrap_or_default() + last.advice());
     attempts.earlier.push(attempts.last);
     run.keep(attempts.earlier);
     fetched

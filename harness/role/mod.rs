@@ -1,5 +1,6 @@
 //! The cases of each kind of thing that we test, and how each case is judged.
 
+mod artifacts;
 pub mod client;
 mod loader;
 pub mod manifest;

@@ -1,12 +1,18 @@
 //! The rules for one entry (ARD 0.91 §4.2), wherever it is found.
 
+mod faulty;
 mod media_type;
+pub mod slips;
 
 use std::sync::LazyLock;
 
 use fluent_uri::IriRef;
 use serde_json::Value;
 
+use self::faulty::faulty;
+pub use self::media_type::{CATALOG_TYPE, is_type, is_valid as is_media_type};
+use self::media_type::{LISTED, OLD_MCP_TYPE};
+pub use self::slips::is_registry;
 use super::json::{self, child};
 use super::schema::Schema;
 use super::{jsonld, timestamp, trust, urn};
@@ -17,27 +23,9 @@ static ENTRY: LazyLock<Schema> = LazyLock::new(|| Schema::load("suites/schemas/e
 static TERMS: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/entry.schema.json#/$defs/terms"));
 
-pub const CATALOG_TYPE: &str = "application/ai-catalog+json";
 /// A list of more segments could take many times the memory of the identifier.
 const MAX_SEGMENTS: usize = 1_000_000;
 const QUERIES: &str = "representativeQueries";
-const OLD_MCP_TYPE: &str = "application/mcp-server+json";
-const KNOWN_TYPES: [&str; 13] = [
-    CATALOG_TYPE,
-    "application/a2a-agent-card+json",
-    "application/agent-card+json",
-    "application/agent-plugins+gzip",
-    "application/agent-plugins+zip",
-    "application/agent-skills+gzip",
-    "application/agent-skills+json",
-    "application/agent-skills+md",
-    "application/agent-skills+zip",
-    "application/ai-registry",
-    "application/ai-registry+json",
-    "application/mcp-server-card+json",
-    "text/markdown",
-];
-const OTHER_SKILL_TYPES: [&str; 2] = ["application/ai-skill", "application/ai-skill+md"];
 
 /// The members that have rules here. One pass finds them much sooner than a look-up for each.
 #[derive(Default)]
@@ -77,7 +65,17 @@ pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
         both && (breach.requirement == req!("entry.url-string") && entry["url"].is_null()
             || breach.requirement == req!("entry.data-object") && entry["data"].is_null())
     };
-    for breach in ENTRY.breaches(entry, pointer, j) {
+    for mut breach in ENTRY.breaches(entry, pointer, j) {
+        let is_slug = |id: &str| !urn::begins_with(id, "urn:");
+        if breach.requirement == req!("entry.identifier-required")
+            && entry.get("identifier").is_none()
+            && entry["id"].as_str().is_some_and(is_slug)
+        {
+            let prefix = &j.edition().traits().identifier_prefix;
+            breach = breach.hint(format!(
+                "Rename `id` to `identifier`, and make its value a URN: `{prefix}<your domain>:<the old id>`."
+            ));
+        }
         if !is_spare(&breach) {
             j.breach(breach);
         }
@@ -95,6 +93,12 @@ pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
     if let Some(url) = found.url.and_then(Value::as_str) {
         judge_url(url, pointer, j);
     }
+    slips::judge(
+        found.media_type,
+        found.url.and_then(Value::as_str),
+        pointer,
+        j,
+    );
     judge_queries(entry, &found, pointer, j);
     if let Some(time) = found.updated_at {
         judge_time(time, pointer, j);
@@ -118,7 +122,8 @@ pub(super) fn requirements() -> Vec<Req> {
         req!("entry.updated-at-format"),
     ];
     [
-        &own,
+        &own[..],
+        &slips::REQUIREMENTS,
         urn::REQUIREMENTS,
         jsonld::REQUIREMENTS,
         &trust::requirements(),
@@ -127,13 +132,14 @@ pub(super) fn requirements() -> Vec<Req> {
     .concat()
 }
 
-/// Whether a media type is `wanted`, whatever its case and parameters.
-pub fn is_type(media_type: &str, wanted: &str) -> bool {
-    let split = media_type.split_at_checked(wanted.len());
-    split.is_some_and(|(head, rest)| {
-        matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])
-            && head.eq_ignore_ascii_case(wanted)
-    })
+/// The keys of an object that people write for an entry's members, each with the member.
+pub fn renamings(object: &Value) -> Vec<(&str, &'static str)> {
+    let meant = |name: &'static str| {
+        let key = json::keys(object).find(|key| ENTRY.stands_for(key, name))?;
+        Some((key.as_str(), name))
+    };
+    let names = ["identifier", "displayName", "type", "url"].into_iter();
+    names.filter_map(meant).collect()
 }
 
 /// The name by which a baseline lists an entry.
@@ -161,18 +167,11 @@ fn judge_identifier<'a>(text: &'a str, pointer: &str, j: &mut Judgement) -> Opti
     urn::judge(text, &child(pointer, "identifier"), j)
 }
 
-/// A breach by the string in an entry's `member`. Its message quotes `text`, then states the fault.
-fn faulty(rule: Req, pointer: &str, member: &str, text: &str, fault: &str) -> Breach {
-    let message = format!("{} {fault}", quote(text));
-    Breach::new(rule, child(pointer, member), message)
-}
-
 fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
     let (form, mcp_name) = (req!("entry.type-media-type"), req!("entry.type-mcp-name"));
     let breach = |rule, fault| faulty(rule, pointer, "type", text, fault);
-    let among = |types: &[&str]| types.iter().any(|known| is_type(text, known));
     j.saw(form);
-    if KNOWN_TYPES.contains(&text) {
+    if LISTED.contains(&text) {
         return j.saw(mcp_name);
     }
     if !media_type::is_valid(text) {
@@ -183,14 +182,10 @@ fn judge_type(text: &str, pointer: &str, j: &mut Judgement) {
     if is_type(text, OLD_MCP_TYPE) {
         let hint = "Change it to `application/mcp-server-card+json`.";
         j.breach(breach(mcp_name, "is the old name for an MCP server card").hint(hint));
-    } else if among(&OTHER_SKILL_TYPES) {
+    } else if media_type::is_other_name(text) {
         let breach = breach(form, "is one of several spellings for a skill");
         let hint = "A filter on `application/agent-skills+md` may miss it.";
         j.breach(breach.when(Condition::OtherSpelling).hint(hint));
-    } else if !among(&KNOWN_TYPES) {
-        let breach = breach(form, "is not a type that ARD lists");
-        let hint = "Any media type is allowed. Check the spelling if you meant a listed one.";
-        j.breach(breach.when(Condition::Unknown).hint(hint));
     }
 }
 

@@ -1,6 +1,8 @@
 //! Pure judgement of bytes and values. No I/O and no clock.
 
 pub mod address;
+#[cfg(feature = "suite")]
+pub mod artifact;
 pub mod context;
 pub mod entry;
 pub mod filter;

@@ -83,6 +83,11 @@ impl Schema {
         self.root.member(member).is_some()
     }
 
+    /// Whether `key` is the member `name`, or a likely slip for it.
+    pub fn stands_for(&self, key: &str, name: &str) -> bool {
+        self.root.stands_for(key, name)
+    }
+
     /// Every requirement that the schema names.
     pub fn requirements(&self) -> Vec<Req> {
         self.root.requirements()
@@ -116,12 +121,20 @@ impl Schema {
             Kind::Maximum { limit } => format!("at most {limit}"),
             Kind::MinLength { limit: 1 } => "a non-empty string".to_owned(),
             Kind::MinLength { limit } => format!("at least {limit} characters long"),
+            Kind::MaxLength { limit } => format!("at most {limit} characters long"),
             Kind::MinItems { limit } => format!("an array of {limit} or more elements"),
             Kind::MaxItems { limit } => format!("an array of {limit} or fewer elements"),
             Kind::Pattern { pattern } => format!("a match for {pattern}"),
             other => format!("a value that satisfies the schema's `{}`", other.keyword()),
         };
-        let message = format!("expected {wanted}, found {}", quote(value));
+        let found = match (error.kind(), value) {
+            (Kind::MaxItems { .. }, Value::Array(all)) => format!("{} elements", all.len()),
+            (Kind::MaxLength { .. }, Value::String(text)) => {
+                format!("{} characters", text.chars().count())
+            }
+            _ => quote(value),
+        };
+        let message = format!("expected {wanted}, found {found}");
         let hint = node.hint.clone().unwrap_or(format!("Make it {wanted}."));
         vec![Breach::new(requirement(), at, message).hint(hint)]
     }

@@ -73,6 +73,7 @@ impl Run {
             traffic: None,
             trust: Vec::new(),
             sources: Vec::new(),
+            readers: Vec::new(),
             against: None,
             changes: Vec::new(),
             results: self.results,

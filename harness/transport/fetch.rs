@@ -80,6 +80,16 @@ impl Fetcher {
             .ok()
     }
 
+    /// Like `get` for a document that nothing depends on, so its failure is not kept among
+    /// [`Self::failures`]. The outer error is that the run has fetched its fill.
+    pub async fn look_at(&mut self, url: &str) -> Result<Result<Vec<u8>, String>, String> {
+        if let Some(why) = self.why_not(url) {
+            return Ok(Err(why.to_owned()));
+        }
+        within_limits(&self.exchanges)?;
+        Ok(self.ask(url).await.map_err(|why| why.reason))
+    }
+
     /// Whether there is room to read a document of this size for its keys.
     pub fn admit_keys(&mut self, url: &str, size: usize) -> bool {
         let fits = self.key_bytes + size <= MAX_KEY_BYTES;

@@ -7,6 +7,7 @@ mod coding;
 pub mod console;
 mod credentials;
 mod fetch;
+mod folder;
 mod header_command;
 mod http;
 mod impostor;
@@ -29,6 +30,7 @@ use futures_util::future::BoxFuture;
 
 pub use credentials::Credentials;
 pub use fetch::Fetcher;
+pub use folder::Folder;
 pub use header_command::{HeaderCommand, header_lines};
 pub use http::{Http, HttpOptions, MAX_REDIRECTS};
 pub use pace::Rate;
@@ -38,6 +40,9 @@ pub use quota::Quota;
 pub use replay_log::ReplayLog;
 
 use crate::record::{Exchange, Request};
+
+/// What common HTTP libraries call themselves.
+pub const LIBRARY_AGENTS: [&str; 3] = ["python-requests/2.32.3", "Go-http-client/1.1", "node"];
 
 /// The one seam that all HTTP traffic crosses.
 pub trait Transport: Sync {

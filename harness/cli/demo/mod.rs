@@ -109,16 +109,18 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
         plan.selection = plan.selection.within(&cases)?;
         Some(Run::new(plan))
     };
-    let published = fixtures::manifest(&fixtures::entries(edition));
     let mut records = Vec::new();
 
     if let Some(run) = part(manifest::cases()) {
+        // Their `data` is there for filters to match, and is no artifact.
+        let mut linked = fixtures::entries(edition);
+        linked.retain(|entry| entry.get("data").is_none());
         let document = Document::Read {
             name: "fixtures".to_owned(),
-            bytes: published.clone().into_bytes(),
+            bytes: fixtures::manifest(&linked).into_bytes(),
         };
         let http = Http::new(HttpOptions::default());
-        let record = manifest::run(run, vec![document], Verifier::offline(), &http).await?;
+        let record = manifest::run(run, vec![document], Verifier::offline(), None, &http).await?;
         records.push(("manifest", record));
     }
     let vectors = suite.vectors()?;
@@ -133,8 +135,8 @@ async fn play(whole: &Run) -> Result<Vec<(&'static str, Record)>> {
         let record = judge_reference(run, served, &brings, None).await?;
         records.push(("registry (seeded, federated, wrapped)", record));
     }
-    if let Some(run) = part([publisher::cases(), manifest::cases()].concat()) {
-        records.push(("publisher", site::judge(run, &published).await?));
+    if let Some(run) = part([publisher::cases(), manifest::shared_cases()].concat()) {
+        records.push(("publisher", site::judge(run).await?));
     }
     if let Some(run) = part(client::cases()?) {
         let start = |authority: &Path| -> Box<dyn Adapter> {

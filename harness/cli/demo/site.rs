@@ -1,6 +1,7 @@
 //! The site that `demo` judges. It advertises in every way, so that every rule has something to see.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -15,7 +16,7 @@ use crate::role::trust::{TrustInputs, Verifier};
 use crate::rules::context::BASE_URL;
 use crate::rules::trust::signature::Scheme;
 use crate::runner::Run;
-use crate::transport::{Http, HttpOptions, tls};
+use crate::transport::{Fetcher, Http, HttpOptions, Playback, tls};
 
 const HOST: &str = "site.test";
 
@@ -23,11 +24,11 @@ const HOST: &str = "site.test";
 #[derive(Deserialize)]
 struct Showcase {
     manifest: Value,
+    card: String,
     documents: HashMap<String, String>,
 }
 
-/// `manifest` is the site's well-known file.
-pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
+pub async fn judge(run: Run) -> Result<Record> {
     let edition = run.plan.edition;
     let path = &edition.traits().well_known_path;
     let showcase: Showcase = data::json("vectors/fixtures/demo.json");
@@ -42,11 +43,12 @@ pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
         format!("<link rel={rel} href={path}>")
     };
     let site = serde_json::from_value(json!({"pages": {
-        path: {"body": manifest},
-        "/more.json": {"body": more},
+        "/.well-known/ard.json": {"body": more},
+        "/.well-known/ai-catalog.json": {"body": more},
+        "/berths.json": {"body": showcase.card},
         "/mirror.json": {"body": more},
         "/": {"type": "text/html", "body": format!("<!doctype html><title>Demo</title>{head}")},
-        "/robots.txt": {"type": "text/plain", "body": "Agentmap: <origin>/more.json\nAgentmap: <origin>/mirror.json\n"},
+        "/robots.txt": {"type": "text/plain", "body": "Agentmap: <origin>/mirror.json\n"},
     }}))?;
     let authority = Authority::new()?;
     let staged = sites::stage(&site, HOST, &authority).await?;
@@ -66,6 +68,9 @@ pub async fn judge(run: Run, manifest: &str) -> Result<Record> {
     };
     let mut options = publisher::Options::new(staged.origin.clone());
     options.dns_server = Some(staged.dns);
-    options.verifier = Verifier::new(Some(Scheme::ManifestBasic), material, None);
+    options.check_urls = true;
+    // Each document that the entries name is given, so this is never asked.
+    let fetcher = Fetcher::through(Arc::new(Playback::new(&[], &[])));
+    options.verifier = Verifier::new(Some(Scheme::ManifestBasic), material, Some(fetcher));
     publisher::run(run, options, &http).await
 }

@@ -56,6 +56,9 @@ pub fn render(record: &Record) -> String {
         page.section("Waived failures", waived, waiver);
     }
     page.section("Warnings", warnings, told);
+    page.section("Who can read this site", &record.readers, |it| {
+        item(&[&it.name, &it.finds.to_string(), &it.why])
+    });
     for (kind, changes) in changes::groups(record) {
         page.section(kind.title(), changes, change);
     }
@@ -128,6 +131,9 @@ fn overview(page: &mut Markdown, record: &Record) {
         page.add(&format!("Changed: {}", code(&files)));
     }
     page.add(&changes::summary(record).unwrap_or_else(|| counts(record)));
+    if let Some(why) = summary::unseen_artifacts(record) {
+        page.add(&format!("Artifacts: {}", code(why)));
+    }
     if let Some(added) = summary::added(record) {
         page.add(&format!("Added cases: {added}."));
     }

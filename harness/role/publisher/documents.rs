@@ -1,6 +1,6 @@
 //! Judges what the sources held: each manifest with the way it is served, and each embedded entry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use url::Url;
@@ -9,8 +9,10 @@ use crate::catalogue::{Condition, Severity, req};
 use crate::discover::page::{Embedded, WebPage, names_base};
 use crate::discover::{Mechanism, Outcome, Resolution, Source};
 use crate::record::{Breach, Judgement, Response, quote};
+use crate::role::artifacts::Artifacts;
 use crate::role::trust::Verifier;
 use crate::rules::address::is_loopback;
+use crate::rules::artifact::judge_data;
 use crate::rules::{entry, manifest};
 use crate::runner::Run;
 use crate::transport::interrupt;
@@ -21,7 +23,7 @@ pub type Validity<'a> = HashMap<&'a str, bool>;
 pub async fn judge<'a>(
     run: &mut Run,
     site: &'a Resolution,
-    verifier: &mut Verifier,
+    (verifier, artifacts): (&mut Verifier, &mut Artifacts<'_>),
     seen: &mut Judgement,
 ) -> Result<Validity<'a>> {
     let mut valid = Validity::new();
@@ -39,6 +41,10 @@ pub async fn judge<'a>(
             if let Some(found) = run.replay_log.unless_interrupted(&point, judge).await? {
                 seen.merge(found);
                 verify_page(run, site, address, verifier, seen).await;
+                for node in site.page.iter().flat_map(|page| &page.embedded) {
+                    verifier.judge_embedded(&node.node, seen).await;
+                    artifacts.judge_embedded(&node.node, address, seen).await;
+                }
             }
             continue;
         }
@@ -48,13 +54,13 @@ pub async fn judge<'a>(
         };
         let (bytes, ceiling) = (response.body.0.clone(), ceiling(site, address));
         let judge = move || {
-            let summary = manifest::judge(&bytes, &file, &mut found);
+            let summary = manifest::judge_with(&bytes, &file, judge_data, &mut found);
             let summary = summary.map_err(|error| error.to_string())?;
             let is_valid = found.worst() < Severity::Fail;
             if let Some(ceiling) = ceiling {
                 found = found.fork().under(ceiling);
                 // It was read without error a moment ago.
-                let _ = manifest::judge(&bytes, &file, &mut found);
+                let _ = manifest::judge_with(&bytes, &file, judge_data, &mut found);
             }
             Ok((summary, is_valid, found))
         };
@@ -71,14 +77,28 @@ pub async fn judge<'a>(
         seen.merge(found);
         let bytes = &response.body.0;
         seen.merge(verifier.judge(run, bytes, address, &summary).await);
-        let mut serving = run.judgement();
-        judge_serving(address, response, &mut serving);
+        seen.merge(artifacts.judge(run, bytes, address, &summary).await);
+    }
+    Ok(valid)
+}
+
+/// Judges how each manifest that was read is served.
+pub fn judge_serving(site: &Resolution, valid: &Validity<'_>, seen: &mut Judgement) {
+    let mut due = HashSet::<_>::from_iter(valid.keys().copied());
+    for source in site
+        .sources
+        .iter()
+        .filter(|it| it.mechanism != Mechanism::InPage)
+    {
+        let (address, mut serving) = (site.address(source), seen.fork());
+        if let Some(response) = site.response(source).filter(|_| due.remove(address)) {
+            judge_response(address, response, &mut serving);
+        }
         for place in serving.places_mut() {
             place.exchange = site.exchange(source).map(|it| it.id.clone());
         }
         seen.merge(serving);
     }
-    Ok(valid)
 }
 
 /// The condition under which the faults of a document only warn, if there is one.
@@ -144,7 +164,7 @@ async fn verify_page(
 }
 
 /// Judges the scheme and the headers with which a manifest is served (ruling A25).
-fn judge_serving(address: &str, response: &Response, j: &mut Judgement) {
+fn judge_response(address: &str, response: &Response, j: &mut Judgement) {
     let mut hold = |requirement, held: bool, fault: &str, hint: &'static str| {
         j.saw(requirement);
         if !held {

@@ -1,17 +1,12 @@
-//! The rules about a site's entries taken together: whether sources agree, and whether URLs answer.
+//! Whether the sources of a site agree on each entry.
 
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value};
-use url::Url;
 
-use super::ARTIFACT;
 use crate::catalogue::req;
-use crate::discover::{Outcome, Reach, Resolution};
+use crate::discover::Resolution;
 use crate::record::{Judgement, quote};
-use crate::runner::Run;
-
-const MAX_URLS: usize = 200;
 
 /// An entry has to be the same in every source that has it (ruling A30). A repeat within one
 /// source is left to `entry.identifier-unique`.
@@ -54,53 +49,4 @@ fn content(entry: &Value) -> Vec<(&String, &Value)> {
     let mut members: Vec<_> = members.filter(|(key, _)| *key != "@context").collect();
     members.sort_by_key(|(key, _)| *key);
     members
-}
-
-pub async fn check_urls(run: &mut Run, entries: &[&Value], reach: &Reach<'_>, j: &mut Judgement) {
-    let mut known = HashSet::new();
-    // A registry entry's `url` is a base URL, which need not serve a document.
-    let artifacts = entries
-        .iter()
-        .filter(|it| !super::registries::is_registry(it));
-    let urls = artifacts.filter_map(|it| Url::parse(it["url"].as_str()?).ok());
-    let urls: Vec<Url> = urls
-        .filter(|url| url.scheme().starts_with("http") && known.insert(url.clone()))
-        .collect();
-    let (mut tried, mut reason) = (0, format!("a run tries at most {MAX_URLS}"));
-    for (number, url) in (1..=MAX_URLS).zip(&urls) {
-        let mut sent = match reach.send(format!("artifact#{number}"), url, "*/*").await {
-            Ok(sent) => sent,
-            Err(why) => {
-                reason = format!("{url}: {why}");
-                continue;
-            }
-        };
-        tried += 1;
-        match sent.last().map(Outcome::of) {
-            Some(Outcome::Absent(why) | Outcome::Unclear(why) | Outcome::Blocked(why)) => {
-                let hint =
-                    "Point `url` at the artifact. One that needs credentials may be in order.";
-                j.report(ARTIFACT, "", format!("{url} gave no document: {why}"), hint);
-            }
-            _ => j.saw(ARTIFACT),
-        }
-        // Nothing judges an artifact's bytes, and they can be many.
-        for response in sent.iter_mut().flat_map(|it| &mut it.response) {
-            response.body.0 = Vec::new();
-        }
-        run.keep(sent);
-    }
-    if urls.len() > MAX_URLS {
-        let count = urls.len();
-        j.cut_short(
-            ARTIFACT,
-            format!("the entries have {count} URLs, and a run tries at most {MAX_URLS} (leave --check-urls out for a verdict without them)"),
-        );
-    }
-    if tried < urls.len() {
-        run.observe(format!(
-            "{tried} of {} entry URLs were tried ({reason}).",
-            urls.len()
-        ));
-    }
 }

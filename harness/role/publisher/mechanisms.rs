@@ -11,16 +11,22 @@ use crate::runner::Run;
 /// How many sources that were not read get a gap each.
 const MAX_NAMED: usize = 5;
 
-pub fn judge(run: &mut Run, site: &Resolution, valid: &Validity<'_>, j: &mut Judgement) {
+pub fn judge(
+    run: &mut Run,
+    site: &Resolution,
+    valid: &Validity<'_>,
+    is_folder: bool,
+    j: &mut Judgement,
+) {
     if site.sources.iter().any(|it| it.outcome == Outcome::Read) {
         judge_found(site, j);
     } else {
-        judge_nothing(run, site, j);
+        judge_nothing(run, site, is_folder, j);
     }
     for source in site.sources.iter().filter(|it| it.written.is_some()) {
         judge_target(source, valid.get(site.address(source)).copied(), j);
     }
-    note_unread(run, site);
+    note_unread(run, site, is_folder);
     judge_link(site, j);
     judge_dns(site, j);
 }
@@ -31,9 +37,15 @@ fn by(site: &Resolution, mechanism: Mechanism) -> impl Iterator<Item = &Source> 
         .filter(move |it| it.mechanism == mechanism)
 }
 
-/// A source that was not read leaves a gap, since it may hold faulty entries.
-fn note_unread(run: &mut Run, site: &Resolution) {
-    let mut unread = site.sources.iter().filter(|it| site.may_hide_entries(it));
+/// A source that was not read leaves a gap, since it may hold faulty entries. What lies on
+/// another host is no part of a build folder.
+fn note_unread(run: &mut Run, site: &Resolution, is_folder: bool) {
+    let is_due = |it: &&Source| !(is_folder && matches!(it.outcome, Outcome::Unfollowed(_)));
+    let mut unread = site
+        .sources
+        .iter()
+        .filter(is_due)
+        .filter(|it| site.may_hide_entries(it));
     for source in unread.by_ref().take(MAX_NAMED) {
         run.gap(&format!(
             "{} may hold entries, and gave this: {}",
@@ -47,9 +59,9 @@ fn note_unread(run: &mut Run, site: &Resolution) {
 }
 
 /// A site fails only when every place could be looked at.
-fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
+fn judge_nothing(run: &mut Run, site: &Resolution, is_folder: bool, j: &mut Judgement) {
     // Such a source has a gap of its own.
-    if site.sources.iter().any(|it| site.may_hide_entries(it)) {
+    if !is_folder && site.sources.iter().any(|it| site.may_hide_entries(it)) {
         return;
     }
     let mut sources = site.sources.iter();
@@ -60,9 +72,19 @@ fn judge_nothing(run: &mut Run, site: &Resolution, j: &mut Judgement) {
         ));
     }
     let path = &j.edition().traits().well_known_path;
-    let hint = format!("Serve a manifest at `{path}`.");
+    let hint = format!("Serve a manifest at `{path}`.{}", only_at_root(site));
     let message = "no mechanism leads to entries";
     j.report(req!("discovery.some-source"), "", message, hint);
+}
+
+/// More of a hint, for a site that was named with a path.
+fn only_at_root(site: &Resolution) -> &'static str {
+    match site.homes.first().is_some_and(|it| it.path() != "/") {
+        true => {
+            " `.well-known` counts only at the root of a host, and not under this site's path. If you cannot write there, link to the manifest from your page."
+        }
+        false => "",
+    }
 }
 
 /// Whether the address answered, but not with a manifest.
@@ -88,7 +110,8 @@ fn judge_found(site: &Resolution, j: &mut Judgement) {
     if file.outcome == Outcome::Read {
         return;
     }
-    let hint = "Serve the manifest at this address: many consumers look nowhere else.";
+    let hint = "Serve the manifest at this address: many consumers look nowhere else.".to_owned()
+        + only_at_root(site);
     j.report(known, "", format!("{}: {}", file.url, file.outcome), hint);
     let mut leading = site.sources.iter().filter(|it| !has_no_manifest(it));
     if leading.all(|it| is_legacy(it) || it.mechanism == Mechanism::Nested)

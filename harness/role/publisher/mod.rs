@@ -3,6 +3,7 @@
 mod documents;
 mod entries;
 mod mechanisms;
+mod readers;
 mod registries;
 
 use std::net::SocketAddr;
@@ -10,6 +11,7 @@ use std::net::SocketAddr;
 use anyhow::Result;
 use url::Url;
 
+use super::artifacts::{self, Artifacts};
 use super::manifest;
 use super::trust::Verifier;
 use crate::catalogue::{Req, Role, catalogue, req};
@@ -18,7 +20,14 @@ use crate::record::{Lead, Profile, Record, Stop};
 use crate::runner::{Case, Run, Scope};
 use crate::transport::Transport;
 
-const ARTIFACT: Req = req!("entry.url-is-artifact");
+/// What only a server can show.
+const SERVED: [Req; 5] = [
+    req!("discovery.https"),
+    req!("discovery.content-type"),
+    req!("discovery.cors"),
+    req!("discovery.dns"),
+    readers::ANY_CLIENT,
+];
 
 pub struct Options {
     /// With a path, it names the page to read in place of the home page.
@@ -28,6 +37,8 @@ pub struct Options {
     pub follow: Option<Follow>,
     pub check_urls: bool,
     pub registries: bool,
+    /// Whether a build folder answers in the server's place.
+    pub is_folder: bool,
     pub verifier: Verifier,
 }
 
@@ -39,6 +50,7 @@ impl Options {
             follow: None,
             check_urls: false,
             registries: false,
+            is_folder: false,
             verifier: Verifier::offline(),
         }
     }
@@ -46,35 +58,46 @@ impl Options {
 
 /// The cases of a site, beside those of its manifests.
 pub fn cases() -> Vec<Case> {
-    let others = [ARTIFACT, req!("jsonld.in-page-context")];
-    let ours = |req: &Req| req.id().starts_with("discovery.") || others.contains(req);
+    [rule_cases(), vec![artifacts::url_case("publisher")]].concat()
+}
+
+fn rule_cases() -> Vec<Case> {
+    let ours =
+        |req: &Req| req.id().starts_with("discovery.") || *req == req!("jsonld.in-page-context");
     let rules = catalogue().all().filter(ours);
     rules.map(|req| Case::for_rule("publisher", req)).collect()
 }
 
 pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) -> Result<Record> {
-    run.check_selection(|| Ok([cases(), manifest::cases()].concat()))?;
+    run.check_selection(|| Ok([cases(), manifest::shared_cases()].concat()))?;
     let how = discover::Options {
         replay_log: run.replay_log.clone(),
         follow: options.follow,
-        dns: true,
+        dns: !options.is_folder,
         dns_server: options.dns_server,
     };
-    let mut site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
+    let site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
     let mut seen = run.judgement();
-    let valid = documents::judge(&mut run, &site, &mut options.verifier, &mut seen).await?;
-    mechanisms::judge(&mut run, &site, &valid, &mut seen);
-    entries::judge_agreement(&site, &mut seen);
     let reach = Reach::new(transport, how.follow.as_ref(), site.homes.clone());
+    let mut artifacts = Artifacts::new(options.check_urls.then_some(&reach), true);
+    let judges = (&mut options.verifier, &mut artifacts);
+    let valid = documents::judge(&mut run, &site, judges, &mut seen).await?;
+    if !options.is_folder {
+        documents::judge_serving(&site, &valid, &mut seen);
+    }
+    mechanisms::judge(&mut run, &site, &valid, options.is_folder, &mut seen);
+    entries::judge_agreement(&site, &mut seen);
+    readers::judge_files(&site, &mut seen);
+    let readers = readers::table(&site, options.is_folder);
     let sources = leads(&site);
     let is_blocked = |it: &Source| matches!(it.outcome, Outcome::Blocked(_));
     let blocked = site.sources.iter().any(is_blocked);
-    run.keep(std::mem::take(&mut site.exchanges));
+    run.keep(site.exchanges.clone());
+    if !options.is_folder && run.selects(&Case::for_rule("publisher", readers::ANY_CLIENT).id) {
+        readers::judge_agents(&mut run, &site, transport, &mut seen).await;
+    }
     let listed = site.entries();
     let bases = registries::judge_entries(&listed, &options.origin, &mut seen);
-    if options.check_urls {
-        entries::check_urls(&mut run, &listed, &reach, &mut seen).await;
-    }
     if options.registries {
         registries::examine(&mut run, bases, &reach, &mut seen).await?;
     }
@@ -85,9 +108,11 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     } else {
         Stop::Skipped(unseen.to_owned())
     };
-    for case in cases() {
+    for case in rule_cases() {
         let stop = match case.requirements.as_slice() {
-            [ARTIFACT] if !options.check_urls => Stop::Skipped("needs --check-urls".to_owned()),
+            [rule] if options.is_folder && SERVED.contains(rule) => {
+                Stop::Skipped("only a server can show it".to_owned())
+            }
             [registries::BASE] if !options.registries => {
                 Stop::Skipped("needs --registries".to_owned())
             }
@@ -96,6 +121,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         run.conclude_rules(&[case], &seen, &stop);
     }
     run.conclude_rules(&manifest::rule_cases(), &seen, &unseen);
+    artifacts.conclude(&mut run, "publisher", &seen, &unseen);
     let trust = options.verifier.conclude(&mut run, &seen, &unseen);
     let record = run.finish(Scope {
         target: options.origin.to_string(),
@@ -106,6 +132,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     Ok(Record {
         trust,
         sources,
+        readers,
         ..record
     })
 }

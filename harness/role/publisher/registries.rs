@@ -10,7 +10,7 @@ use crate::catalogue::{Req, req};
 use crate::discover::{Reach, is_blocked};
 use crate::record::{Judgement, Outcome, Record, quote};
 use crate::role::{Suite, registry};
-use crate::rules::entry::is_type;
+use crate::rules::entry::{is_registry, is_type};
 use crate::runner::{Plan, Run, Selection};
 
 pub const BASE: Req = req!("discovery.registry-entry-base");
@@ -18,30 +18,23 @@ const TYPE: &str = "application/ai-registry+json";
 const MAX_REGISTRIES: usize = 10;
 const CONCURRENCY: usize = 4;
 
-pub fn is_registry(entry: &Value) -> bool {
-    let label = entry["type"].as_str().unwrap_or_default();
-    is_type(label, TYPE) || is_type(label, "application/ai-registry")
-}
-
 /// Judges what the entries alone show, and gives the base URLs that are worth a visit.
 pub fn judge_entries(entries: &[&Value], origin: &Url, j: &mut Judgement) -> BTreeSet<Url> {
     let typed = req!("discovery.registry-entry-type");
     let mut bases = BTreeSet::new();
-    for entry in entries.iter().filter(|it| is_registry(it)) {
+    for entry in entries
+        .iter()
+        .filter(|it| it["type"].as_str().is_some_and(is_registry))
+    {
         let name = quote(&entry["identifier"]);
         j.saw(typed);
         if !entry["type"].as_str().is_some_and(|it| is_type(it, TYPE)) {
             let message = format!("{name} has the type {}", quote(&entry["type"]));
             j.report(typed, "", message, format!("Change it to `{TYPE}`."));
         }
-        match entry["url"].as_str().and_then(|it| origin.join(it).ok()) {
-            Some(url) if url.path().trim_end_matches('/').ends_with("/search") => {
-                let message = format!("the `url` of {name} ends in /search");
-                let hint = "Give the base URL: a client adds `/search` itself.";
-                j.report(BASE, "", message, hint);
-            }
-            url => bases.extend(url),
-        }
+        // One that ends in /search has a finding of its own.
+        let url = entry["url"].as_str().and_then(|it| origin.join(it).ok());
+        bases.extend(url.filter(|it| !it.path().trim_end_matches('/').ends_with("/search")));
     }
     bases
 }

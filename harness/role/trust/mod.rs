@@ -1,5 +1,6 @@
 //! Verifies the signatures of manifests and pages, and keeps their chains for the record.
 
+mod identities;
 mod signed;
 mod store;
 
@@ -8,25 +9,30 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use serde_json::Value;
 
 use crate::catalogue::Req;
 use crate::record::{Chain, Judgement, Record, Setting, Stop, TRUST_COUNTS, TrustStatus, quote};
+use crate::rules::json;
 use crate::rules::manifest::{Summary, locate, revisit};
 use crate::rules::trust::signature::holder::{self, Holder, Holders};
 use crate::rules::trust::signature::{self, Scheme};
 use crate::runner::{Case, Run, Trial};
 use crate::transport::{Fetcher, Transport};
+use identities::{Identities, RESOLVES};
 use signed::{ATTESTATION, SIGNATURE, Signed, schemes};
 use store::Store;
 pub use store::TrustInputs;
 
 /// How many chains a record keeps.
 const MAX_CHAINS: usize = 500;
+const SIGNATURES: (Req, &str) = (SIGNATURE, "signature");
 
 pub struct Verifier {
     /// The scheme that the user chose.
     scheme: Option<Scheme>,
     store: Store,
+    identities: Identities,
     /// Whether a signature that covers an entry was verified. A host's covers none.
     has_verified_entry: bool,
     /// How many signed objects have been judged. `None` once Ctrl-C has arrived.
@@ -36,7 +42,7 @@ pub struct Verifier {
 }
 
 pub fn cases() -> Vec<Case> {
-    vec![case(ATTESTATION), case(SIGNATURE)]
+    vec![case(RESOLVES), case(ATTESTATION), case(SIGNATURE)]
 }
 
 fn case(requirement: Req) -> Case {
@@ -57,6 +63,7 @@ impl Verifier {
         Self {
             scheme,
             store: Store::new(material, fetcher),
+            identities: Identities::default(),
             has_verified_entry: false,
             judged: Some(0),
             counts: BTreeMap::new(),
@@ -109,12 +116,38 @@ impl Verifier {
             j.cut_short(SIGNATURE, why);
             return j;
         }
-        if self.scheme.is_none() && holders.is_empty() {
-            return j;
+        if self.scheme.is_some() || !holders.is_empty() {
+            self.judge_all(run, bytes, file, &holders, &mut j).await;
+            self.note_unsigned(document, file, summary.entries, &holders);
         }
-        self.judge_all(run, bytes, file, &holders, &mut j).await;
-        self.note_unsigned(document, file, summary.entries, &holders);
+        if self.store.fetcher.is_some() {
+            let entries = (0..summary.entries).map(|index| format!("/entries/{index}"));
+            let pointers = Vec::from_iter(["/host".to_owned()].into_iter().chain(entries));
+            let mut found = run.judgement();
+            revisit(
+                bytes,
+                file,
+                &pointers,
+                (RESOLVES, "identity"),
+                &mut found,
+                |pointer, text, _| {
+                    let holder = json::parse(text.as_bytes()).unwrap_or_default();
+                    self.identities.add(&holder, pointer);
+                },
+            );
+            self.identities.judge(&mut self.store, &mut found).await;
+            locate::places(bytes, document, file, &mut found);
+            j.merge(found);
+        }
         j
+    }
+
+    /// Resolves the identities of an entry that a page embeds.
+    pub async fn judge_embedded(&mut self, entry: &Value, j: &mut Judgement) {
+        if self.store.fetcher.is_some() {
+            self.identities.add(entry, "");
+            self.identities.judge(&mut self.store, j).await;
+        }
     }
 
     /// Verifies the entries at `pointers` in a JSON-LD script of a page. `number` counts from 1.
@@ -159,13 +192,13 @@ impl Verifier {
         let schemes = schemes(self.scheme);
         let wanted = || {
             let mut all = Vec::new();
-            revisit(bytes, file, &pointers, j, |pointer, text, _| {
+            revisit(bytes, file, &pointers, SIGNATURES, j, |pointer, text, _| {
                 all.extend(signature::wanted(holders[pointer], text, &schemes));
             });
             all
         };
         self.store.gather(&run.replay_log, wanted).await;
-        revisit(bytes, file, &pointers, j, |pointer, text, j| {
+        revisit(bytes, file, &pointers, SIGNATURES, j, |pointer, text, j| {
             let point = |count: &usize| format!("interrupted at signature {count}");
             let going = self
                 .judged
@@ -214,6 +247,13 @@ impl Verifier {
 
     /// Ends our cases, and gives the chains that the record keeps.
     pub fn conclude(self, run: &mut Run, seen: &Judgement, unseen: &Stop) -> Vec<Chain> {
+        let unasked = Stop::Skipped("needs --fetch".to_owned());
+        let why = if self.store.fetcher.is_some() {
+            unseen
+        } else {
+            &unasked
+        };
+        run.conclude_rules(&[case(RESOLVES)], seen, why);
         let unread = "no attestation of a signed entry was at hand (see --document and --fetch)";
         let skip = if self.chains.is_empty() {
             unseen.clone()

@@ -152,7 +152,12 @@ fn explain(links: &mut [Link], failed_fetch: Option<&str>) {
 
 fn unverified(chain: &Chain, scheme: Scheme, chosen: bool, at: &str) -> Breach {
     let cause = chain.weak_link().map_or("", |link| &link.detail);
-    let breach = |what| Breach::new(SIGNATURE, at, format!("{what} {scheme}: {cause}"));
+    let whose = if chain.is_of_host() {
+        "the host's signature covers no entry, and is "
+    } else {
+        ""
+    };
+    let breach = |what| Breach::new(SIGNATURE, at, format!("{whose}{what} {scheme}: {cause}"));
     let sign_again = "Correct what the message names, and sign again.";
     match chain.status {
         TrustStatus::Invalid if chosen => breach("invalid under")

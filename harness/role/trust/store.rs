@@ -6,12 +6,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use serde_json::Value;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use crate::record::{Exchange, Record, Setting};
-use crate::rules::timestamp;
 use crate::rules::trust::signature::{self, Document, Extract, Sources, Wanted};
+use crate::rules::{json, timestamp};
 use crate::transport::{Fetcher, ReplayLog, Transport};
 
 /// What the user supplies.
@@ -84,6 +85,17 @@ impl Store {
         wanted.retain(|it| self.asked.insert(it.clone()));
         self.take_supplied(replay_log, &wanted);
         self.fetch(wanted).await;
+    }
+
+    /// The document, or why there is none. The outer error is a limit of ours.
+    pub async fn key_document(&mut self, url: &str) -> Result<Result<Value, String>, String> {
+        if let Some(document) = self.documents.get(url) {
+            return Ok(document.json().cloned().map_err(Clone::clone));
+        }
+        let fetcher = self.fetcher.as_mut().ok_or("it needs --fetch")?;
+        let parse =
+            |bytes: Vec<u8>| json::parse(&bytes).map_err(|why| format!("it is not JSON: {why}"));
+        Ok(fetcher.look_at(url).await?.and_then(parse))
     }
 
     pub fn into_exchanges(self) -> Vec<Exchange> {

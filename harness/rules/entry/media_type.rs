@@ -1,7 +1,44 @@
-//! The grammar of a media type: names by RFC 6838 §4.2, and parameters by RFC 9110 §5.6.6.
+//! The media types that ARD lists, and the grammar of any: names by RFC 6838 §4.2, and parameters
+//! by RFC 9110 §5.6.6.
 
+pub const CATALOG_TYPE: &str = "application/ai-catalog+json";
+pub const A2A_CARD: &str = "application/a2a-agent-card+json";
+pub const MCP_CARD: &str = "application/mcp-server-card+json";
+pub const SKILL_FILE: &str = "application/agent-skills+md";
+pub const LISTED: [&str; 13] = [
+    MCP_CARD,
+    A2A_CARD,
+    CATALOG_TYPE,
+    SKILL_FILE,
+    "application/agent-card+json",
+    "application/agent-plugins+gzip",
+    "application/agent-plugins+zip",
+    "application/agent-skills+gzip",
+    "application/agent-skills+json",
+    "application/agent-skills+zip",
+    "application/ai-registry",
+    "application/ai-registry+json",
+    "text/markdown",
+];
+pub const OLD_MCP_TYPE: &str = "application/mcp-server+json";
+const OTHER_SKILL_TYPES: [&str; 2] = ["application/ai-skill", "application/ai-skill+md"];
 const MAX_NAME: usize = 127;
 const SPACE: [char; 2] = [' ', '\t'];
+
+/// Whether a media type is `wanted`, whatever its case and parameters.
+pub fn is_type(media_type: &str, wanted: &str) -> bool {
+    let split = media_type.split_at_checked(wanted.len());
+    split.is_some_and(|(head, rest)| {
+        matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])
+            && head.eq_ignore_ascii_case(wanted)
+    })
+}
+
+/// Whether ARD itself has used it for a listed type.
+pub fn is_other_name(media_type: &str) -> bool {
+    let mut names = OTHER_SKILL_TYPES.iter().chain([&OLD_MCP_TYPE]);
+    names.any(|name| is_type(media_type, name))
+}
 
 pub fn is_valid(text: &str) -> bool {
     let subtype = after_name(text).and_then(|rest| rest.strip_prefix('/'));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::limits::Limits;
 use super::names::{self, Name, Print};
-use super::{Summary, pool, root, syntax};
+use super::{DataRules, Summary, pool, root, syntax};
 use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Judgement, quote};
 use crate::rules::entry;
@@ -24,6 +24,7 @@ const ENTRY_BYTES: usize = 64;
 pub struct Entries<'a> {
     file: &'a str,
     limits: Limits,
+    data_rules: DataRules,
     /// The text of each entry that was looked at.
     pub texts: Vec<&'a str>,
     j: Judgement,
@@ -38,6 +39,7 @@ impl<'a> Entries<'a> {
         mut source: impl Iterator<Item = &'a str>,
         file: &'a str,
         limits: Limits,
+        data_rules: DataRules,
         blank: &Judgement,
     ) -> Self {
         let (mut count, mut kept) = (0, 0);
@@ -56,6 +58,7 @@ impl<'a> Entries<'a> {
         let empty = || Self {
             file,
             limits,
+            data_rules,
             texts: Vec::new(),
             j: blank.fork(),
             prints: Vec::new(),
@@ -99,7 +102,7 @@ impl<'a> Entries<'a> {
         let name = |index: usize| {
             let text = self.texts.get(index)?;
             let entry = build(text, "", self.limits.value, &mut Vec::new());
-            Name::of(index, &entry.ok()?)
+            Name::of(index, &entry.ok()?.0)
         };
         names::judge(prints, name, "/entries", j);
         Ok(std::mem::take(&mut self.summary))
@@ -122,7 +125,7 @@ impl<'a> Entries<'a> {
     fn judge_batch(mut self, first: usize, batch: Vec<&'a str>) -> Self {
         for (index, raw) in (first..).zip(&batch) {
             let (pointer, mut duplicates) = (child("/entries", index), Vec::new());
-            let entry = match build(raw, &pointer, self.limits.value, &mut duplicates) {
+            let (entry, is_whole) = match build(raw, &pointer, self.limits.value, &mut duplicates) {
                 Ok(entry) => entry,
                 Err(Unread::TooDeep) => {
                     self.error = Some(JsonError::TooDeep);
@@ -143,6 +146,9 @@ impl<'a> Entries<'a> {
                 root::note_ai_catalog(at, "the entry has `trustManifests`", &mut self.j);
             }
             self.descend(&entry, &pointer, 1);
+            if entry.get("data").is_some() {
+                (self.data_rules)(&entry, &pointer, is_whole, &mut self.j);
+            }
             self.prints.extend(Print::of(index, &entry));
         }
         self.texts = batch;
@@ -168,6 +174,12 @@ impl<'a> Entries<'a> {
         let Some(catalog) = entry.get("data").filter(|data| data.is_object()) else {
             return;
         };
+        if root::is_foreign(catalog) {
+            let message =
+                "`type` says that `data` is a catalog of entries, but it is something else";
+            let hint = "Give the media type of the data itself, such as `application/json`.";
+            return self.j.report(valid, child(pointer, "type"), message, hint);
+        }
         let pointer = &child(pointer, "data");
         self.j.saw(finite);
         if level == MAX_NESTING + 1 {
@@ -193,25 +205,26 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// An entry as a value. Of a `data` that is too large only the type is kept, which is all that the
-/// rules ask unless it is a catalog.
+/// An entry as a value, and whether it is whole. Of a `data` that is too large only the type is kept,
+/// which is all that ARD's rules ask unless it is a catalog.
 fn build(
     raw: &str,
     pointer: &str,
     room: usize,
     duplicates: &mut Vec<String>,
-) -> Result<Value, Unread> {
+) -> Result<(Value, bool), Unread> {
     if json::fits(raw, room) {
-        return json::read(raw, pointer, duplicates).map_err(|_| Unread::TooDeep);
+        let entry = json::read(raw, pointer, duplicates).map_err(|_| Unread::TooDeep)?;
+        return Ok((entry, true));
     } else if !raw.starts_with('{') {
-        return json::stand_in(raw, pointer, room, duplicates);
+        return Ok((json::stand_in(raw, pointer, room, duplicates)?, false));
     }
     let mut splitter = Splitter::new(raw);
     let (members, is_data) = (splitter.members(), |key: &str| key == "data");
     let (entry, left_out) = json::read_members(members, is_data, pointer, room, duplicates)?;
     match left_out && entry::is_catalog(&entry) {
         true => Err(Unread::TooLarge),
-        false => Ok(entry),
+        false => Ok((entry, !left_out)),
     }
 }
 

@@ -33,14 +33,28 @@ pub struct Summary {
     pub nested_urls: Vec<String>,
 }
 
+/// More rules for each entry that has `data`. It is given the entry, its pointer, and whether
+/// that `data` was small enough to be read.
+pub type DataRules = fn(&Value, &str, bool, &mut Judgement);
+
 /// Judges one file into a fresh judgement, and gives every place its source.
 ///
 /// The only error is [`JsonError::TooDeep`]: malformed JSON is a finding.
 pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, JsonError> {
+    judge_with(bytes, file, |_, _, _, _| {}, j)
+}
+
+/// Like [`judge`], and applies `data_rules` in the same pass.
+pub fn judge_with(
+    bytes: &[u8],
+    file: &str,
+    data_rules: DataRules,
+    j: &mut Judgement,
+) -> Result<Summary, JsonError> {
     if has_too_many_levels(bytes) {
         return Err(JsonError::TooDeep);
     }
-    let outline = Outline::read(bytes, file, j);
+    let outline = Outline::read(bytes, file, data_rules, j);
     let checked = match &outline {
         Some(outline) => Ok(outline.document),
         None => json::well_formed(bytes),
@@ -71,11 +85,12 @@ pub fn judge(bytes: &[u8], file: &str, j: &mut Judgement) -> Result<Summary, Jso
 /// Looks again at some entries of a file that [`judge`] has read, each with its pointer and its
 /// text as written. What `visit` finds gets its source. `j` has to be fresh.
 ///
-/// A text that is too large to verify is left out, and `j` says so.
+/// A text that is too large to look at is left out, which cuts `rule` short.
 pub fn revisit(
     bytes: &[u8],
     file: &str,
     pointers: &[String],
+    (rule, sought): (Req, &str),
     j: &mut Judgement,
     mut visit: impl FnMut(&str, &str, &mut Judgement),
 ) {
@@ -89,8 +104,8 @@ pub fn revisit(
         if json::fits(text, limits.value) {
             visit(pointer, text, j);
         } else {
-            let what = format!("any signature at {file}#{pointer}");
-            limits.refuse(&what, &[req!("trust.signature-verifies")], j);
+            let what = format!("any {sought} at {file}#{pointer}");
+            limits.refuse(&what, &[rule], j);
         }
     }
     locate::places(bytes, document, file, j);

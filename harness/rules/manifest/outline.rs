@@ -3,6 +3,7 @@
 
 use std::convert::Infallible;
 
+use super::DataRules;
 use super::entries::Entries;
 use super::limits::Limits;
 use crate::record::Judgement;
@@ -21,7 +22,12 @@ pub struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     /// `None` unless the file is a well-formed object.
-    pub fn read(bytes: &'a [u8], file: &'a str, blank: &Judgement) -> Option<Self> {
+    pub fn read(
+        bytes: &'a [u8],
+        file: &'a str,
+        data_rules: DataRules,
+        blank: &Judgement,
+    ) -> Option<Self> {
         let document = json::trim(str::from_utf8(json::without_bom(bytes)).ok()?);
         let (mut splitter, limits) = (Splitter::new(document), Limits::of(bytes.len()));
         let (mut members, mut entries) = (Vec::new(), None);
@@ -32,7 +38,13 @@ impl<'a> Outline<'a> {
             }
             let value = splitter.spanning(|splitter| {
                 if is_list && splitter.peek() == Some(b'[') {
-                    entries = Some(Entries::read(splitter.elements(), file, limits, blank));
+                    entries = Some(Entries::read(
+                        splitter.elements(),
+                        file,
+                        limits,
+                        data_rules,
+                        blank,
+                    ));
                 } else {
                     splitter.value();
                 }

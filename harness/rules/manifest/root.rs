@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use crate::catalogue::{Condition, Edition, Req, req};
 use crate::record::{Breach, Judgement, quote};
-use crate::rules::json::child;
+use crate::rules::json::{self, child};
 use crate::rules::schema::Schema;
-use crate::rules::trust;
+use crate::rules::{entry, trust};
 
 const ENTRIES: Req = req!("manifest.entries-required");
 const COLLECTIONS: Req = req!("manifest.no-collections");
@@ -30,12 +30,7 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
         let hint = "Wrap the entry: `{\"entries\": [{...}]}`.";
         return j.report(ENTRIES, list, message, hint);
     }
-    let stand_in = members.iter().find(|(key, value)| {
-        unlisted
-            && *key != "collections"
-            && (key.eq_ignore_ascii_case("entries") || resembles_entry(&value[0]))
-    });
-    let stand_in = stand_in.map(|(key, _)| key.as_str());
+    let stand_in = stand_in(root).filter(|_| unlisted);
     // These two members get a finding of their own, not that of an unknown member.
     let explained = [Some("collections"), stand_in].map(|key| key.map(|key| child(pointer, key)));
 
@@ -47,8 +42,28 @@ pub fn judge(root: &Value, pointer: &str, j: &mut Judgement) {
                     "`entries` is missing, but there is a list under {}",
                     quote(key)
                 );
-                let hint =
-                    "Rename that member to `entries`, in lower case. Consumers read no other.";
+                let mut hint =
+                    "Rename that member to `entries`, in lower case. Consumers read no other."
+                        .to_owned();
+                let mut renamings = entry::renamings(&root[key][0]);
+                renamings.retain(|(key, name)| key != name);
+                // Each key equals a name of ours, but for its letter case.
+                let renamings = renamings
+                    .iter()
+                    .map(|(key, name)| format!("`{key}` to `{name}`"));
+                let renamings = Vec::from_iter(renamings).join(", ");
+                if !renamings.is_empty() {
+                    hint += &format!(" In each entry, rename {renamings}.");
+                }
+                j.report(ENTRIES, &list, message, hint);
+            }
+            None if breach.requirement == ENTRIES && is_foreign(root) => {
+                let message =
+                    "this is no ARD manifest: `entries` is missing, and so is any list of entries";
+                let prefix = &j.edition().traits().identifier_prefix;
+                let hint = format!(
+                    r#"The smallest manifest is `{{"specVersion": "1.0", "entries": [{{"identifier": "{prefix}<your domain>:<name>", "displayName": "…", "type": "<media type>", "url": "https://…"}}]}}`."#
+                );
                 j.report(ENTRIES, &list, message, hint);
             }
             _ if explained.iter().flatten().any(|at| *at == breach.pointer) => {}
@@ -98,8 +113,33 @@ pub fn requirements() -> Vec<Req> {
     [COLLECTIONS, EXTRA].into_iter().chain(of_schemas).collect()
 }
 
+/// Whether an object has members, and none of them looks like a manifest's.
+pub fn is_foreign(root: &Value) -> bool {
+    let mut usual = [
+        "entries",
+        "specVersion",
+        "host",
+        "collections",
+        "identifier",
+    ]
+    .iter();
+    json::keys(root).next().is_some()
+        && !usual.any(|key| root.get(key).is_some())
+        && stand_in(root).is_none()
+}
+
+/// The member that holds what looks like the entries.
+fn stand_in(root: &Value) -> Option<&str> {
+    let holds = |key: &&String| {
+        *key != "collections"
+            && (key.eq_ignore_ascii_case("entries") || resembles_entry(&root[key][0]))
+    };
+    json::keys(root).find(holds).map(String::as_str)
+}
+
 fn resembles_entry(value: &Value) -> bool {
-    ["identifier", "displayName", "url"]
-        .iter()
-        .any(|key| value.get(key).is_some())
+    entry::renamings(value).len() > 1
+        || ["identifier", "displayName", "url"]
+            .iter()
+            .any(|key| value.get(key).is_some())
 }

@@ -59,6 +59,26 @@ fn a_common_mistake_gets_one_finding_and_its_own_hint() {
         (slip("data", "inline"), "Rename `inline`"),
         (slip("\"data\"", "\"url\": null, \"data\""), "Remove one"),
         (format!("{{\"agents\": [{ENTRY}]}}"), "to `entries`"),
+        (
+            slip("identifier\": \"urn:air:ard.arpa:", "id\": \""),
+            "make its value a URN",
+        ),
+        (
+            r#"{"resources": [{"id": "a", "uri": "b"}]}"#.into(),
+            "`uri` to `url`",
+        ),
+        (r#"{"name": "Harbour"}"#.into(), "smallest manifest"),
+        (
+            slip("text/markdown", "application/mcp+json"),
+            "mcp-server-card+json",
+        ),
+        (
+            slip(
+                "text/markdown\", \"data\": {",
+                "application/ai-catalog+json\", \"data\": {\"rows\": 1",
+            ),
+            "the data itself",
+        ),
         (format!("[{ENTRY}]"), "Wrap the array"),
         (ENTRY.into(), "Wrap the entry"),
         ("<!DOCTYPE html>".into(), "catch-all"),
@@ -216,7 +236,8 @@ fn entries_past_what_can_be_remembered_are_counted_and_said_to_be_unjudged() {
         ..Limits::of(0)
     };
     let (list, mut j) = (long_list(), Judgement::new(Edition::V091));
-    let mut entries = entries::Entries::read(list.split(",\n"), "ard.json", limits, &j);
+    let mut entries =
+        entries::Entries::read(list.split(",\n"), "ard.json", limits, |_, _, _, _| {}, &j);
     assert_eq!(entries.conclude(&mut j).unwrap().entries, 2500);
     assert!(j.unfinished().unwrap().contains("first 500 of the 2500"));
 }

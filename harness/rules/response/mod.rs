@@ -26,6 +26,7 @@ pub const REQUIREMENTS: &[Req] = &[
     req!("search.response-closed"),
     req!("search.result-identifier"),
     req!("search.result-identifier-valid"),
+    req!("search.result-usable"),
     req!("search.result-complete"),
     req!("search.result-term-types"),
     req!("search.result-url-xor-data"),

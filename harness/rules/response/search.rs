@@ -10,7 +10,7 @@ use super::{Asked, Readable, content_type, elements, object};
 use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Breach, Judgement, Response, quote};
 use crate::rules::schema::Schema;
-use crate::rules::urn;
+use crate::rules::{entry, urn};
 
 static RESPONSE: LazyLock<Schema> =
     LazyLock::new(|| Schema::load("suites/schemas/responses.json#/$defs/search"));
@@ -78,6 +78,21 @@ pub fn wrapped_result(item: &Value, pointer: &str, j: &mut Judgement) {
 fn result(item: &Value, pointer: &str, j: &mut Judgement) {
     RESULTS.judge(item, pointer, j);
     RESULT.judge(item, pointer, j);
+    let mut slips = Judgement::new(j.edition());
+    entry::slips::judge(
+        item["type"].as_str(),
+        item["url"].as_str(),
+        pointer,
+        &mut slips,
+    );
+    if slips.exercised().next().is_some() {
+        relay(
+            slips.findings(),
+            req!("search.result-usable"),
+            Severity::Warn,
+            j,
+        );
+    }
     if let Some(score) = item["score"].as_f64() {
         j.saw(req!("search.score-integer"));
         if score.fract() != 0.0 {

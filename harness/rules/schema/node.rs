@@ -13,11 +13,12 @@ use crate::record::Judgement;
 use crate::rules::json::{self, child};
 
 /// The keywords that can fail by themselves, apart from `required`.
-const ASSERTIONS: [&str; 10] = [
+const ASSERTIONS: [&str; 11] = [
     "additionalProperties",
     "const",
     "enum",
     "maxItems",
+    "maxLength",
     "maximum",
     "minItems",
     "minLength",
@@ -69,7 +70,9 @@ fn inline(schema: &mut Value, file: &str) {
         Value::Object(object) => object,
         _ => return,
     };
-    object.retain(|key, _| !matches!(key.as_str(), "$schema" | "$id" | "$defs"));
+    // Under `properties`, such a key names a member and has a schema for its value.
+    object.retain(|key, value| !(matches!(key.as_str(), "$schema" | "$id") && value.is_string()));
+    object.remove("$defs");
     object.values_mut().for_each(|value| inline(value, file));
     let Some(Value::String(reference)) = object.remove("$ref") else {
         return;

@@ -25,6 +25,8 @@ const REFUSALS: [&str; 4] = [
 const ADVERTISED: &str = "discovery.registry-entry-base";
 /// Signed vectors cannot be respelled with `urn:ai:`, so only later editions exercise these.
 const SIGNED: [&str; 3] = ["sig.", "trust.reject-unproven", "consumer.score-not-trust"];
+/// Nor can the miniature checkout.
+const MINIATURE: &str = "spec.cddl-fits-vectors";
 
 /// Read from the data files, so that the binary cannot leave one out unseen.
 fn catalogue() -> BTreeMap<String, Value> {
@@ -68,7 +70,7 @@ pub fn assert_demo_exercises_all(edition: &str, demo: &Ran) {
     for (id, row) in catalogue() {
         let fails = can_be("fail", &row, edition);
         let excused = among(&id, &UNWRITTEN)
-            || (edition == "0.9-launch" && among(&id, &SIGNED))
+            || (edition == "0.9-launch" && (among(&id, &SIGNED) || id == MINIATURE))
             || (!fails && (among(&id, &REFUSALS) || id == ADVERTISED));
         if (fails || can_be("warn", &row, edition)) && exercised.contains(id.as_str()) == excused {
             wrong.push(id);

@@ -211,6 +211,7 @@ fn a_manifest_of_tiny_values_gets_a_verdict_or_a_refusal() {
         (one("text/markdown", format!(r#""data": {tiny}"#)), 1, "entry.data-object"),
         (one("text/markdown", format!(r#""data": {{"{long_key}": {{{repeats} "a": 0}}}}"#)), 0, "more than once"),
         (one("text/markdown", format!(r#""data": {{}}, "more": {tiny}"#)), 3, "/entries/0 of"),
+        (one("application/mcp-server-card+json", data.clone()), 3, "too large to check"),
         (one("application/ai-catalog+json", data), 3, "/entries/0 of"),
         (one("text/markdown", signed), 3, "any signature"),
         (format!(r#"{{"entries": [{{"identifier": "urn:air:a.example{}"}}]}}"#, ":a".repeat(2 * MIB)), 1, "segments"),

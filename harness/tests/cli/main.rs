@@ -2,6 +2,7 @@
 
 mod access;
 mod added;
+mod artifacts;
 mod audit;
 mod auditor;
 mod baseline;
@@ -44,6 +45,7 @@ mod proposals;
 mod proxy;
 mod publisher;
 mod publisher_flags;
+mod readers;
 mod record;
 mod replay;
 mod report;

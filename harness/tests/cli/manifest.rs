@@ -56,12 +56,17 @@ fn the_edition_and_strictness_decide_the_verdict() {
 }
 
 #[test]
-fn the_fixtures_are_clean_in_every_edition_since_launch() {
+fn the_fixtures_break_no_rule_of_ard_in_any_edition_since_launch() {
     for edition in ["0.9", "0.91", "0.91-kind"] {
         let ran = judge_line(&format!(
-            "manifest vectors/fixtures/ard.json --strict --spec {edition}"
+            "manifest vectors/fixtures/ard.json --spec {edition}"
         ));
         ran.assert_code(0);
+        // Their `data` is there for filters to match, and is no artifact.
+        assert_eq!(
+            ran.breached(&["warn"]),
+            ["artifact.required", "artifact.syntax"]
+        );
     }
 }
 

@@ -45,7 +45,7 @@ fn entry_urls_are_fetched_only_on_request() {
     let ran = judge(&["publisher", &site.url, "--check-urls"]);
     let finding = &case(&ran, "entry.url-is-artifact")["findings"][0];
     assert_eq!((ran.code, &finding["count"]), (0, &json!(1)));
-    assert!(finding["message"].as_str().unwrap().contains("/gone"));
+    assert!(finding["message"].as_str().unwrap().contains("agents:gone"));
 }
 
 #[test]

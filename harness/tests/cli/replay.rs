@@ -266,7 +266,10 @@ fn a_manifest_is_judged_again_when_the_record_has_its_bytes() {
         "manifest bad.json good.json".to_owned(),
         format!("manifest {}/ard.json", site.url),
         format!("publisher {}", site.url),
+        "publisher site.example --root site".to_owned(),
     ];
+    std::fs::create_dir_all(auditor.path().join("site/.well-known")).unwrap();
+    auditor.write("site/.well-known/ard.json", auditor.read("bad.json"));
     for line in commands {
         let honest = record(&auditor, 1, &line);
         assert_confirmed(&auditor);

@@ -26,7 +26,11 @@ fn the_printed_fixtures_are_valid_in_their_edition() {
         };
         let plain = check(&[]);
         plain.assert_code(0);
-        assert_eq!(plain.breached(&["warn"]), [""; 0]);
+        // Their `data` is there for filters to match, and is no artifact.
+        assert_eq!(
+            plain.breached(&["warn"]),
+            ["artifact.required", "artifact.syntax"]
+        );
         check(&["--vectors"]).assert_code(0);
     }
 }

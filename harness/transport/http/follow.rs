@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use reqwest::Method;
-use reqwest::header::{HOST, LOCATION};
+use reqwest::header::{CONTENT_TYPE, HOST, LOCATION};
 use url::Url;
 
 use super::Http;
@@ -11,6 +11,7 @@ use super::cause::{self, Cause};
 use super::route::Route;
 use crate::record::{FailureKind, Request, Response};
 use crate::rules::address::{is_public, names_private_address};
+use crate::rules::entry::is_type;
 use crate::transport::coding::{self, Undecoded};
 use crate::transport::{Caller, address, lock, retain, secrets};
 
@@ -155,7 +156,13 @@ impl Http {
         let mut body = Vec::new();
         // A coded body has no price until it is decoded, so until then it counts by its size.
         let codings = coding::of(response.headers());
-        while let Some(chunk) = response.chunk().await.map_err(broke)? {
+        let label = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .and_then(|it| it.to_str().ok());
+        let is_skipped =
+            self.options.skips_streams && label.is_some_and(|it| is_type(it, "text/event-stream"));
+        while !is_skipped && let Some(chunk) = response.chunk().await.map_err(broke)? {
             if body.len() + chunk.len() > most {
                 return Err(too_large());
             }
@@ -166,7 +173,7 @@ impl Http {
             paid.map_err(Cause::limit)?;
             body.extend_from_slice(&chunk);
         }
-        if !codings.is_empty() {
+        if !codings.is_empty() && !is_skipped {
             body = coding::decode(&codings, body, most).map_err(|error| match error {
                 Undecoded::TooLarge => too_large(),
                 Undecoded::Unreadable(message) => Cause::limit(message),

@@ -24,6 +24,8 @@ pub struct HttpOptions {
     /// In bytes, after decompression.
     pub max_body: usize,
     pub max_redirects: usize,
+    /// Whether the body of an event stream, which may never end, is left unread.
+    pub skips_streams: bool,
     /// These two are shared by every transport that is made from these options.
     pub quota: Arc<Quota>,
     pub rate: Arc<Rate>,
@@ -41,6 +43,7 @@ impl Default for HttpOptions {
             max_wait: Duration::ZERO,
             max_body: 16 << 20,
             max_redirects: MAX_REDIRECTS,
+            skips_streams: false,
             quota: Arc::new(Quota::unlimited()),
             rate: Arc::default(),
         }

@@ -11,12 +11,12 @@ use rustls::sign::CertifiedKey;
 use url::{Origin, Url};
 
 use super::options::HttpOptions;
+use crate::record::Request;
 use crate::transport::address::PublicOnly;
 use crate::transport::proxy::Proxy;
 use crate::transport::tls::{self, Offer, Verifier};
 use crate::transport::{coding, lock};
 
-const USER_AGENT: &str = concat!("ard-conformance/", env!("CARGO_PKG_VERSION"));
 /// About what we take over HTTP/1.1. hyper's own limit for HTTP/2 is 16 KiB.
 const MAX_HEADERS: u32 = 400 << 10;
 
@@ -106,7 +106,7 @@ impl Route {
         let accepted = HeaderValue::from_static(coding::ACCEPTED);
         let builder = tls::builder(self.verifier.clone(), offer, only_http1)?
             .default_headers(HeaderMap::from_iter([(ACCEPT_ENCODING, accepted)]))
-            .user_agent(USER_AGENT)
+            .user_agent(Request::USER_AGENT)
             .http2_max_header_list_size(MAX_HEADERS);
         let builder = match (&self.proxy, &self.pin) {
             (Some(proxy), _) => builder.proxy(proxy.for_client()?),

@@ -100,6 +100,10 @@ faults! {
         After(SEARCH, |_, body| rename(body, "pageToken", "nextPageToken"));
     "result-identifier-missing" breaks "search.result-identifier", "Some results have no identifier":
         Each(SEARCH, |result| if is_affected(result) { take(result, &["identifier"]) });
+    "result-url-private" breaks "search.result-usable", "Some results point to the registry's own back end":
+        Each(SEARCH, |result| if is_affected(result) && result.get("url").is_some() {
+            map(result, "url", |_| "https://10.0.0.7/card.json".into());
+        });
     "result-identifier-junk" breaks "search.result-identifier-valid", "Some identifiers are not URNs":
         Each(SEARCH, |result| if is_affected(result) {
             map(result, "identifier", |urn| text(urn).replace(':', "/").into());

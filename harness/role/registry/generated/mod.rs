@@ -21,9 +21,8 @@ use super::traffic::Traffic;
 use crate::catalogue::req;
 use crate::record::{Setting, Stop};
 use crate::runner::{Case, Job, Run};
+use crate::transport::LIBRARY_AGENTS;
 
-/// Every so many requests, one goes out under the next of these.
-const LIBRARIES: [&str; 3] = ["python-requests/2.32.3", "Go-http-client/1.1", "node"];
 const LIBRARY_TURN: usize = 7;
 /// How many searches go out under `auto` where they may reach other people's servers.
 const TO_STRANGERS: usize = 2;
@@ -196,7 +195,7 @@ fn grouped(calls: &[Call], budget: Budget, has_own_agent: bool) -> Vec<Group> {
         let start = turn * budget.twins % twins.len().max(1);
         twins.rotate_left(start);
         if turn % LIBRARY_TURN == 1 && !has_own_agent {
-            let library = LIBRARIES[turn / LIBRARY_TURN % LIBRARIES.len()];
+            let library = LIBRARY_AGENTS[turn / LIBRARY_TURN % LIBRARY_AGENTS.len()];
             call.headers
                 .push(("user-agent".to_owned(), library.to_owned()));
         }

@@ -32,9 +32,23 @@ pub fn check(
         };
         judged += 1;
         let before = old.filter(|_| !now.is_empty()).and_then(judge);
-        let known: HashSet<_> = before.iter().flatten().map(ToString::to_string).collect();
+        // An object that lacked `a` and now lacks `b` in its place is no worse off.
+        let kind = |it: &SchemaError| {
+            (
+                it.pointer.clone(),
+                it.keyword.1.rsplit('/').next().map(str::to_owned),
+            )
+        };
+        let mut known = Vec::from_iter(before.iter().flatten().map(kind));
+        let is_known = |it: &&SchemaError| {
+            known
+                .extract_if(.., |old| *old == kind(it))
+                .next()
+                .is_some()
+        };
+        let (_, new): (Vec<_>, Vec<_>) = now.iter().partition(is_known);
         let mut told = HashSet::new();
-        for refusal in now.iter().filter(|it| !known.contains(&it.to_string())) {
+        for refusal in new {
             if told.insert(&refusal.keyword) {
                 causes.add(name, refusal);
             }

@@ -29,7 +29,9 @@ pub fn check(sources: &Sources<'_>, answers: &Answers<'_>, faults: &mut Faults) 
     let refusals: HashMap<_, _> = refusals.collect();
     for (input, by_schema) in held {
         let id = &input.vector.id;
-        faults.seen.saw(requirement);
+        if !matches!(input.vector.expect, Expect::Either { .. }) {
+            faults.seen.saw(requirement);
+        }
         let fault = match (&input.vector.expect, &refusals[id]) {
             (Expect::Valid { .. }, Some(refusal)) => {
                 let why = &refusal.message;

@@ -191,6 +191,7 @@ impl File {
                 let rest = self.text.get(span.end..).unwrap_or_default();
                 let forms = [
                     format!(" {key}:"),
+                    format!("\n{key}:"),
                     format!("\"{key}\":"),
                     format!("'{key}':"),
                 ];

@@ -129,7 +129,7 @@ impl Document {
         }
     }
 
-    pub(super) fn json(&self) -> Result<&Value, &String> {
+    pub fn json(&self) -> Result<&Value, &String> {
         (self.parsed.get_or_init(|| parse(&self.bytes))).as_ref()
     }
 

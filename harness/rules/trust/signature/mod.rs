@@ -29,10 +29,11 @@ use crate::rules::json::{self, items};
 pub use chain::Verification;
 pub use check::Check;
 use check::{BrokenLink, LinkResult};
-pub use document::{Document, Extract, Sources, Wanted};
+pub use document::{Digest, Document, Extract, Sources, Wanted};
 pub use holder::Holder;
 pub use scheme::Scheme;
 use signed_object::SignedObject;
+pub use signer::key_address;
 pub use spiffe::certificates_in;
 
 /// The documents that verifying under these schemes would read, less those that they forbid.

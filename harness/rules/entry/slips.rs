@@ -1,0 +1,127 @@
+//! Slips that leave an entry valid, and of no use to a client. They are advice, not rules of ARD.
+
+use std::net::IpAddr;
+
+use super::faulty::faulty;
+use super::media_type::{A2A_CARD, LISTED, MCP_CARD, SKILL_FILE, is_other_name, is_type};
+
+use crate::catalogue::{Req, req};
+use crate::record::Judgement;
+
+const PUBLIC: Req = req!("entry.url-public");
+const BASE: Req = req!("entry.registry-url-base");
+const NEAR_MISS: Req = req!("entry.type-near-miss");
+pub const REQUIREMENTS: [Req; 3] = [PUBLIC, BASE, NEAR_MISS];
+/// How many letters a typing mistake may change.
+const TYPO: usize = 2;
+/// Words that a home-made name for a listed type has beside the one that tells its kind.
+const FILLERS: [&str; 10] = [
+    "vnd", "x", "ai", "agent", "agents", "server", "card", "manifest", "json", "v1",
+];
+
+pub fn judge(media_type: Option<&str>, url: Option<&str>, pointer: &str, j: &mut Judgement) {
+    let (host, path) = url.map_or(("", ""), host_and_path);
+    if let Some(url) = url.filter(|_| !host.is_empty()) {
+        j.saw(PUBLIC);
+        if is_private(host) {
+            let breach = faulty(PUBLIC, pointer, "url", url, "is a local or private address");
+            j.breach(breach.hint("Give the address at which everybody can reach the artifact."));
+        }
+    }
+    let Some(media_type) = media_type else {
+        return;
+    };
+    if let Some(url) = url.filter(|_| is_registry(media_type)) {
+        j.saw(BASE);
+        if path.ends_with("/search") {
+            let breach = faulty(BASE, pointer, "url", url, "ends in /search");
+            j.breach(breach.hint("Give the base URL: a client adds `/search` itself."));
+        }
+    }
+    j.saw(NEAR_MISS);
+    if let Some(meant) = meant(media_type, path) {
+        let fault = format!("looks like a slip for `{meant}`");
+        let hint = format!("Write `{meant}`: that is the type by which clients filter.");
+        j.breach(faulty(NEAR_MISS, pointer, "type", media_type, &fault).hint(hint));
+    }
+}
+
+pub fn is_registry(media_type: &str) -> bool {
+    let types = ["application/ai-registry+json", "application/ai-registry"];
+    types.iter().any(|it| is_type(media_type, it))
+}
+
+/// This runs for every entry of a long list, so the URL is only split.
+fn host_and_path(url: &str) -> (&str, &str) {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    let rest = url.split_once("://").map_or("", |it| it.1);
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let host = authority.rsplit('@').next().unwrap_or_default();
+    let host = match host.strip_prefix('[') {
+        Some(literal) => literal.split(']').next(),
+        None => host.split(':').next(),
+    };
+    (host.unwrap_or_default(), path.trim_end_matches('/'))
+}
+
+fn is_private(host: &str) -> bool {
+    let last = host
+        .trim_end_matches('.')
+        .rsplit('.')
+        .next()
+        .unwrap_or_default();
+    match host.parse::<IpAddr>().map(|it| it.to_canonical()) {
+        Ok(IpAddr::V4(it)) => {
+            it.is_private() || it.is_loopback() || it.is_link_local() || it.is_unspecified()
+        }
+        Ok(IpAddr::V6(it)) => {
+            it.is_unique_local()
+                || it.is_loopback()
+                || it.is_unicast_link_local()
+                || it.is_unspecified()
+        }
+        Err(_) => ["localhost", "local", "internal"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(last)),
+    }
+}
+
+/// The listed type that was probably meant, by the type's own words or by the end of the `url`.
+fn meant(media_type: &str, path: &str) -> Option<&'static str> {
+    let ends = |endings: &[&str]| endings.iter().any(|it| path.ends_with(it));
+    let is = |wanted| is_type(media_type, wanted);
+    if is("application/json") {
+        let is_mcp = ends(&["/mcp", "/server-card", "/server-card.json"]);
+        return (is_mcp.then_some(MCP_CARD)).or(ends(&["/agent-card.json"]).then_some(A2A_CARD));
+    } else if is("text/markdown") || is("text/plain") {
+        return (ends(&["/SKILL.md"]) && !media_type.contains("agent-skills"))
+            .then_some(SKILL_FILE);
+    } else if LISTED.iter().any(|it| is(it)) || is_other_name(media_type) {
+        return None;
+    }
+    let essence = media_type.split(';').next()?.trim().to_ascii_lowercase();
+    let is_close = |it: &&str| it.len().abs_diff(essence.len()) <= TYPO;
+    let distances = LISTED
+        .into_iter()
+        .filter(is_close)
+        .map(|it| (strsim::osa_distance(it, &essence), it));
+    if let Some((..=TYPO, listed)) = distances.min() {
+        return Some(listed);
+    }
+    let words = essence
+        .strip_prefix("application/")?
+        .split(['.', '+', '-', '_']);
+    let words = Vec::from_iter(words.filter(|it| !FILLERS.contains(it)));
+    let is_skill = |word: &str| word.trim_start_matches("agent").trim_end_matches('s') == "skill";
+    match words[..] {
+        ["mcp"] => Some(MCP_CARD),
+        ["a2a"] => Some(A2A_CARD),
+        [word, "zip"] if is_skill(word) => Some("application/agent-skills+zip"),
+        [word, "gzip"] if is_skill(word) => Some("application/agent-skills+gzip"),
+        [word] if is_skill(word) && essence.ends_with("json") => {
+            Some("application/agent-skills+json")
+        }
+        [word] | [word, "md" | "markdown"] if is_skill(word) => Some(SKILL_FILE),
+        _ => None,
+    }
+}
