@@ -24,7 +24,10 @@ HELLO = {
 
 def browse(given: Message) -> Message:
     if given["pages"] > 1 or given["followReferrals"]:
-        return {"verdict": "unsupported", "message": "it reads one page of one registry"}
+        return {
+            "verdict": "unsupported",
+            "message": "it reads one page of one registry",
+        }
     try:
         found = neuronto.find_resource(given["text"], base=given["registry"])
     except neuronto.NeurontoError as error:
