@@ -48,11 +48,9 @@ pub fn scope(record: &Record) -> String {
 /// Why some entries' artifacts were not looked at, if that is so.
 pub fn unseen_artifacts(record: &Record) -> Option<&str> {
     let id = req!("entry.url-is-artifact").id();
-    let mut cases = record
-        .results
-        .iter()
-        .filter(|it| it.id.ends_with(id) && record.profile != Profile::Demo);
-    cases.next()?.reason.as_deref()
+    let case = record.results.iter().find(|it| it.id.ends_with(id));
+    let is_of_entries = matches!(record.profile, Profile::Manifest | Profile::Publisher);
+    case.filter(|_| is_of_entries)?.reason.as_deref()
 }
 
 /// How many entries have each trust status: "2 verified, 1 unsigned."
