@@ -76,7 +76,7 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
         dns: !options.is_folder,
         dns_server: options.dns_server,
     };
-    let site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
+    let mut site = discover::resolve(&options.origin, run.plan.edition, &how, transport).await;
     let mut seen = run.judgement();
     let reach = Reach::new(transport, how.follow.as_ref(), site.homes.clone());
     let mut artifacts = Artifacts::new(options.check_urls.then_some(&reach), true);
@@ -92,10 +92,11 @@ pub async fn run(mut run: Run, mut options: Options, transport: &dyn Transport) 
     let sources = leads(&site);
     let is_blocked = |it: &Source| matches!(it.outcome, Outcome::Blocked(_));
     let blocked = site.sources.iter().any(is_blocked);
-    run.keep(site.exchanges.clone());
     if !options.is_folder && run.selects(&Case::for_rule("publisher", readers::ANY_CLIENT).id) {
-        readers::judge_agents(&mut run, &site, transport, &mut seen).await;
+        let asked = readers::judge_agents(&site, transport, &mut seen).await;
+        site.exchanges.extend(asked);
     }
+    run.keep(std::mem::take(&mut site.exchanges));
     let listed = site.entries();
     let bases = registries::judge_entries(&listed, &options.origin, &mut seen);
     if options.registries {

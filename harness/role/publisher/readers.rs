@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 
 use crate::catalogue::{Req, req};
 use crate::discover::{Mechanism, Outcome, Resolution, Source, is_blocked};
-use crate::record::{Finds, Judgement, Reader, Request, quote};
+use crate::record::{Exchange, Finds, Judgement, Reader, Request, quote};
 use crate::rules::entry::is_type;
-use crate::runner::Run;
 use crate::transport::{Caller, LIBRARY_AGENTS, Transport};
 
 pub const ANY_CLIENT: Req = req!("discovery.any-client");
@@ -151,20 +150,20 @@ pub fn judge_files(site: &Resolution, j: &mut Judgement) {
     }
 }
 
-/// Asks for the well-known file again, as common HTTP libraries would.
+/// Asks for the well-known file again, as common HTTP libraries would, and gives the exchanges.
 pub async fn judge_agents(
-    run: &mut Run,
     site: &Resolution,
     transport: &dyn Transport,
     j: &mut Judgement,
-) {
+) -> Vec<Exchange> {
+    let mut exchanges = Vec::new();
     let file = read(site, Mechanism::WellKnown).or(read(site, Mechanism::LegacyWellKnown));
     let Some(ours) = file.and_then(|it| site.exchange(it)) else {
-        return;
+        return exchanges;
     };
     // The user's own would be sent in place of each.
     if ours.request.headers.iter().any(|it| it.0 == "user-agent") {
-        return;
+        return exchanges;
     }
     for (number, agent) in LIBRARY_AGENTS.iter().chain([&URLLIB]).enumerate() {
         let mut request = Request::get(&ours.request.url);
@@ -190,6 +189,7 @@ pub async fn judge_agents(
             }
             _ => {}
         }
-        run.keep(sent.earlier.into_iter().chain([sent.last]).collect());
+        exchanges.extend(sent.earlier.into_iter().chain([sent.last]));
     }
+    exchanges
 }
