@@ -37,15 +37,17 @@ fn by(site: &Resolution, mechanism: Mechanism) -> impl Iterator<Item = &Source> 
         .filter(move |it| it.mechanism == mechanism)
 }
 
-/// A source that was not read leaves a gap, since it may hold faulty entries. What lies on
-/// another host is no part of a build folder.
+/// The sources that may hold entries and were not read. What lies on another host is no part of a
+/// build folder.
+fn unread(site: &Resolution, is_folder: bool) -> impl Iterator<Item = &Source> {
+    let is_due = move |it: &Source| !(is_folder && matches!(it.outcome, Outcome::Unfollowed(_)));
+    let sources = site.sources.iter();
+    sources.filter(move |it| is_due(it) && site.may_hide_entries(it))
+}
+
+/// A source that was not read leaves a gap, since it may hold faulty entries.
 fn note_unread(run: &mut Run, site: &Resolution, is_folder: bool) {
-    let is_due = |it: &&Source| !(is_folder && matches!(it.outcome, Outcome::Unfollowed(_)));
-    let mut unread = site
-        .sources
-        .iter()
-        .filter(is_due)
-        .filter(|it| site.may_hide_entries(it));
+    let mut unread = unread(site, is_folder);
     for source in unread.by_ref().take(MAX_NAMED) {
         run.gap(&format!(
             "{} may hold entries, and gave this: {}",
@@ -61,7 +63,7 @@ fn note_unread(run: &mut Run, site: &Resolution, is_folder: bool) {
 /// A site fails only when every place could be looked at.
 fn judge_nothing(run: &mut Run, site: &Resolution, is_folder: bool, j: &mut Judgement) {
     // Such a source has a gap of its own.
-    if !is_folder && site.sources.iter().any(|it| site.may_hide_entries(it)) {
+    if unread(site, is_folder).next().is_some() {
         return;
     }
     let mut sources = site.sources.iter();

@@ -191,6 +191,15 @@ fn nothing_outside_a_build_folder_is_read_or_written_over() {
 }
 
 #[test]
+fn a_manifest_past_the_limit_leaves_a_build_folder_incomplete_and_unblamed() {
+    let folder = build_folder(json!([]));
+    folder.write("site/.well-known/ard.json", " ".repeat(2 << 20));
+    let ran = folder.expect(3, "publisher site.example --root site --max-size 1");
+    ran.assert_says("--max-size");
+    assert_eq!(ran.stdout.matches("\n  gap ").count(), 1, "{}", ran.stdout);
+}
+
+#[test]
 fn a_site_under_a_path_is_told_where_well_known_counts() {
     let folder = build_folder(json!([]));
     let site = "https://site.example/docs/";
