@@ -1,35 +1,44 @@
 #!/usr/bin/env bash
-# Usage: ci/fuzz.sh [SECONDS [TARGET...]]. Runs each coverage-guided target, by default for 5 seconds.
-# shellcheck source=ci/lib/tools.sh
-source "$(dirname "$0")/lib/tools.sh"
+# Usage: ci/fuzz.sh [SECONDS [TARGET...]]. Runs each coverage-guided target, by default for 5 seconds,
+# then minimises its corpus. JOBS says how many run at a time, by default one for each core.
+# shellcheck source=ci/lib/fuzz.sh
+source "$(dirname "$0")/lib/fuzz.sh"
 
 seconds=${1:-5}
 # To libFuzzer, 0 means for ever.
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "Usage: ci/fuzz.sh [SECONDS [TARGET...]]"
-targets=("${@:2}")
-
-need c++ g++
+choose_targets "${@:2}"
 command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz --version ^0.13 --locked --debug
+binaries=fuzz/target/$(rustc --print host-tuple)/release
 
-mapfile -t known < <(cargo fuzz list)
-((${#targets[@]})) || targets=("${known[@]}")
 for target in "${targets[@]}"; do
-  [[ " ${known[*]} " == *" $target "* ]] || die "There is no target $target. Choose from: ${known[*]}"
+  # Sanitizers need a nightly compiler, and the crate has no unsafe code.
+  flags=(--sanitizer none --codegen-units 16 --strip-dead-code)
+  ! needs_suite "$target" || flags+=(--features suite)
+  cargo fuzz build "${flags[@]}" "$target"
 done
 
-# Sanitizers need a nightly compiler, and the crate has no unsafe code.
-build=(--sanitizer none --codegen-units 16)
-cargo fuzz build "${build[@]}"
-
-failed=()
-for target in "${targets[@]}"; do
-  log=$WORK/fuzz-$target.log
-  if cargo fuzz run "${build[@]}" "$target" -- -max_total_time="$seconds" \
-    -dict=fuzz/ard.dict -max_len=8192 -timeout=20 >"$log" 2>&1; then
-    echo "$target: $(grep '^Done' "$log")"
-  else
+fuzz() {
+  local log=$WORK/fuzz-$1.log corpus=fuzz/corpus/$1 TIMEFORMAT='CPU %U %S'
+  local command=("$binaries/$1" -max_len=8192 -timeout=20 "-artifact_prefix=fuzz/artifacts/$1/")
+  rm -rf "$corpus.least"
+  mkdir -p "$corpus" "$corpus.least" "fuzz/artifacts/$1"
+  if ! { time "${command[@]}" -max_total_time="$seconds" -dict=fuzz/ard.dict "$corpus"; } >"$log" 2>&1; then
     tail -n 100 "$log" >&2
-    failed+=("$target")
+    echo "$1" >>"$WORK/fuzz-failed"
+    return
   fi
+  awk -v name="$1" '/^Done/ { runs = $2 } /^CPU/ { cpu = $2 + $3 }
+    END { printf "%s: %d runs in %.0f CPU seconds, %.0f a second\n", name, runs, cpu, runs / cpu }' "$log"
+  "${command[@]}" -merge=1 "$corpus.least" "$corpus" >>"$log" 2>&1
+  rm -r "$corpus"
+  mv "$corpus.least" "$corpus"
+}
+
+: >"$WORK/fuzz-failed"
+for target in "${targets[@]}"; do
+  while (($(jobs -pr | wc -l) >= ${JOBS:-$(nproc)})); do wait -n || true; done
+  fuzz "$target" &
 done
-((${#failed[@]} == 0)) || die "Failed: ${failed[*]}. The inputs are in fuzz/artifacts/."
+wait
+[[ ! -s $WORK/fuzz-failed ]] || die "Failed: $(xargs <"$WORK/fuzz-failed"). The inputs are in fuzz/artifacts/."

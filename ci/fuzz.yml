@@ -37,14 +37,20 @@ jobs:
           path: |
             ~/.cargo/registry
             fuzz/target
-          key: fuzz-build-${{ hashFiles('fuzz/Cargo.lock') }}
+          key: fuzz-build-${{ matrix.target }}-${{ hashFiles('fuzz/Cargo.lock') }}
       # A cache cannot be overwritten, so each run saves its own and starts from the newest.
-      - uses: actions/cache@v6
+      - uses: actions/cache/restore@v6
         with:
           path: fuzz/corpus/${{ matrix.target }}
           key: corpus-${{ matrix.target }}-${{ github.run_id }}
           restore-keys: corpus-${{ matrix.target }}-
-      - run: bash ci/fuzz.sh 3600 "$TARGET"
+      - name: Fuzz, and minimise the corpus
+        run: bash ci/fuzz.sh 3600 "$TARGET"
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v6
+        with:
+          path: fuzz/corpus/${{ matrix.target }}
+          key: corpus-${{ matrix.target }}-${{ github.run_id }}
       - if: failure()
         uses: actions/upload-artifact@v7
         with:

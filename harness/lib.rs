@@ -14,6 +14,8 @@
 
 mod catalogue;
 pub mod generate;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
 mod record;
 mod rules;
 pub mod validate;
@@ -30,8 +32,6 @@ mod discover;
 mod fuzzing;
 #[cfg(feature = "suite")]
 mod mocks;
-#[cfg(all(feature = "suite", any(test, fuzzing)))]
-pub mod properties;
 #[cfg(feature = "suite")]
 mod reference;
 #[cfg(feature = "suite")]

@@ -21,7 +21,15 @@ inputs:
     description: The folder for record.json, junit.xml, report.html and summary.md.
     default: ard-reports
   binary:
-    description: An ard-conformance that is already built. Without it, this checkout is built with cargo.
+    description: An ard-conformance that is already there, to use in place of a release.
+  version:
+    description: The release to download. By default, the Action's own version.
+  repository:
+    description: The OWNER/NAME that has the releases. By default, the Action's own repository.
+  checksum:
+    description: The SHA-256 that the archive must have. By default, the one that the release lists.
+  build:
+    description: With true, builds the Action's checkout with cargo in place of downloading.
 
 outputs:
   exit-code:
@@ -50,3 +58,8 @@ runs:
         INPUT_HEADERS: ${{ inputs.headers }}
         INPUT_REPORTS: ${{ inputs.reports }}
         INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_VERSION: ${{ inputs.version }}
+        INPUT_REPOSITORY: ${{ inputs.repository }}
+        INPUT_CHECKSUM: ${{ inputs.checksum }}
+        INPUT_BUILD: ${{ inputs.build }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}

@@ -2,14 +2,6 @@
 # All that the GitHub Action does. Its inputs arrive as INPUT_* variables and are never evaluated.
 set -euo pipefail
 
-binary=$INPUT_BINARY
-if [[ -z $binary ]]; then
-  root=$(cd "$(dirname "$0")/../.." && pwd)
-  # A release build would take longer to make than it could save.
-  (cd "$root" && cargo build --locked --quiet --target-dir target)
-  binary=$root/target/debug/ard-conformance
-fi
-
 reports=${INPUT_REPORTS:-ard-reports}
 record=$reports/record.json
 summary=$reports/summary.md
@@ -31,7 +23,8 @@ done <<<"${INPUT_ARGS//$'\r'/}"
 token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
 echo "::stop-commands::$token"
 code=0
-"$binary" "${args[@]}" 2>&1 || code=$?
+binary=${INPUT_BINARY:-$(bash "$(dirname "$0")/install.sh")} || code=2
+((code)) || "$binary" "${args[@]}" 2>&1 || code=$?
 echo "::$token::"
 
 if [[ -f $summary ]]; then

@@ -1,5 +1,5 @@
 # Gates a registry on GitHub Actions. Copy it to .github/workflows/ in your repository, which has
-# this suite as a submodule at ard-conformance/ and the ard.toml of docs/registry.md.
+# the ard.toml of docs/registry.md. Set the variable ARD_CONFORMANCE to the OWNER/NAME of this suite.
 name: ard
 
 on: [push, pull_request]
@@ -12,20 +12,19 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+      # Or leave this step out, and write `uses: OWNER/NAME/ci/action@v0.1.0` below.
+      - uses: actions/checkout@v7
         with:
-          submodules: true
-      - run: rustup update stable
-      - uses: actions/cache@v6
-        with:
-          path: |
-            ~/.cargo/registry
-            ard-conformance/target
-          key: ard-conformance-${{ runner.os }}-${{ hashFiles('ard-conformance/Cargo.lock') }}
+          repository: ${{ vars.ARD_CONFORMANCE }}
+          ref: v0.1.0
+          path: ard-conformance
+          sparse-checkout: ci/action
       # Replace this with whatever starts your registry.
       - run: ./start-registry >registry.log 2>&1 &
       - id: ard
         uses: ./ard-conformance/ci/action
         with:
+          repository: ${{ vars.ARD_CONFORMANCE }}
           config: ard.toml
           baseline: ard-baseline.json
           headers: ${{ secrets.ARD_HEADERS }}

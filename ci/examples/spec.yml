@@ -22,18 +22,14 @@ jobs:
       - uses: actions/checkout@v7
         with:
           repository: ${{ vars.ARD_CONFORMANCE }}
+          ref: v0.1.0
           path: ard-conformance
+          sparse-checkout: ci/action
           persist-credentials: false
-      - run: rustup update stable
-      - uses: actions/cache@v6
-        with:
-          path: |
-            ~/.cargo/registry
-            ard-conformance/target
-          key: ard-conformance-${{ runner.os }}-${{ hashFiles('ard-conformance/Cargo.lock') }}
       - id: ard
         uses: ./ard-conformance/ci/action
         with:
+          repository: ${{ vars.ARD_CONFORMANCE }}
           command: spec
           target: new
           args: --against=old

@@ -1,5 +1,6 @@
+// Covers: rules/context
 #![no_main]
 
-use ard_conformance::properties::CONTEXT;
+use ard_conformance::properties::light::CONTEXT;
 
-libfuzzer_sys::fuzz_target!(init: CONTEXT.sow(), |input: &[u8]| CONTEXT.check(input));
+libfuzzer_sys::fuzz_target!(init: CONTEXT.sow(), |input: &[u8]| (CONTEXT.check)(input));

@@ -1,6 +1,6 @@
 // Writes a manifest for manifest.sh to standard output. The same arguments give the same bytes.
 //
-//   node manifest-generate.mjs ENTRIES valid|faulty|same-identifier|contexts|one-line
+//   node manifest-generate.mjs ENTRIES valid|rich|faulty|same-identifier|contexts|one-line
 import { once } from "node:events";
 
 const [count, shape] = [Number(process.argv[2]), process.argv[3]];
@@ -27,8 +27,17 @@ function below(limit) {
 const pick = (choices) => choices[below(choices.length)];
 
 /**
+ * @param {string} name
+ * @param {string} description
+ */
+function card(name, description) {
+  const $schema = "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json";
+  return { $schema, name: `arpa.ard/${name}`, version: "1.0.0", description };
+}
+
+/**
  * One entry in ten embeds its artifact, one in five has a trust manifest, and one in twenty has a
- * context of its own.
+ * context of its own. In the shape `rich`, each has tags, capabilities and a date.
  * @param {number} index
  */
 function entry(index) {
@@ -46,11 +55,13 @@ function entry(index) {
     representativeQueries: queries.slice(0, 2 + below(2)),
   };
   if (below(10)) made.url = `https://${publisher}/cards/${name}.json`;
-  else made.data = { name, tools: [{ name: `get_${topic}`, description: `${verb} "${topic}"` }] };
-  if (below(4)) made.tags = [topic, place];
-  if (below(2)) made.capabilities = [`${verb}Tool`, "Search"];
-  if (below(4)) made.version = `${below(4)}.${below(20)}.0`;
-  if (below(2)) made.updatedAt = `2026-0${1 + below(9)}-${10 + below(18)}T09:30:00Z`;
+  else Object.assign(made, { type: TYPES[0], data: card(name, `${verb} "${topic}"`) });
+  if (below(4) || shape === "rich") made.tags = [topic, place];
+  if (below(2) || shape === "rich") made.capabilities = [`${verb}Tool`, "Search"];
+  if (below(4) && !made.data) made.version = `${below(4)}.${below(20)}.0`;
+  if (below(2) || shape === "rich") {
+    made.updatedAt = `2026-0${1 + below(9)}-${10 + below(18)}T09:30:00Z`;
+  }
   if (!below(4)) made.metadata = { region: place, rateLimit: below(1000), beta: !below(2) };
   if (!below(5)) made.trustManifest = { identity: `did:web:${publisher}`, identityType: "did" };
   if (!below(20) || shape === "contexts") {

@@ -2,7 +2,7 @@
 # Measures `manifest`, with every rule on, beside the validators of Lighthouse and ard-sdk, and
 # prints Markdown tables. It builds for release, unless ARD_BINARY names the binary to use.
 #
-# The generated manifests take 2.7 GB, and stay in target/ci/manifests for the next run.
+# The generated manifests take 3.3 GB, and stay in target/ci/manifests for the next run.
 # shellcheck source=ci/lib/tools.sh
 source "$(dirname "$0")/../../ci/lib/tools.sh"
 # The clock, sort and awk must agree on the decimal point.
@@ -10,7 +10,7 @@ export LC_ALL=C
 
 FILES=$WORK/manifests
 GENERATOR=harness/benches/manifest-generate.mjs
-SHAPES=(valid faulty same-identifier contexts one-line)
+SHAPES=(valid rich faulty same-identifier contexts one-line)
 SMALL=100000
 LARGE=1000000
 
@@ -48,7 +48,7 @@ measure() {
   lighthouse) command=(node "$WORK/node/manifest-lighthouse.mjs" "$file") ;;
   sdk) command=("$WORK/parsers/bin/python" harness/benches/manifest_sdk.py "$file") ;;
   esac
-  case $2 in valid | contexts | same-identifier) wanted=0 ;; esac
+  case $2 in valid | rich | contexts | same-identifier) wanted=0 ;; esac
   start=$EPOCHREALTIME
   /usr/bin/time --quiet -f '%U %S %M' -o "$RUNS/usage" "${command[@]}" >"$RUNS/output" 2>&1 ||
     status=$?
@@ -94,6 +94,7 @@ trap 'rm -r "$RUNS"' EXIT
 for _ in {1..9}; do
   for shape in "${SHAPES[@]}"; do measure ours "$shape" $SMALL; done
   measure lighthouse valid $SMALL
+  measure lighthouse rich $SMALL
 done
 # These two are slow enough to be run only once.
 measure lighthouse faulty $SMALL
@@ -108,6 +109,8 @@ echo "|---|---|--:|--:|--:|--:|--:|"
 compared ard-conformance ours valid $SMALL
 compared Lighthouse lighthouse valid $SMALL
 compared ard-sdk sdk valid $SMALL
+compared ard-conformance ours rich $SMALL
+compared Lighthouse lighthouse rich $SMALL
 compared ard-conformance ours faulty $SMALL
 compared Lighthouse lighthouse faulty $SMALL
 compared ard-conformance ours valid $LARGE

@@ -14,6 +14,7 @@ mod files;
 mod fixtures;
 mod fuzz;
 mod gate;
+mod init;
 mod judging;
 mod list;
 mod manifest;
@@ -85,6 +86,8 @@ enum Command {
     Fuzz(Box<fuzz::Args>),
     /// Run the suite against the built-in reference; needs no setup
     Demo(demo::Args),
+    /// Write a config file and a CI job for a registry, a site or a parser
+    Init(init::Args),
     /// Print the manifest of known entries for a registry to hold
     Fixtures(fixtures::Args),
     /// Export the vectors that rest on the spec's keywords and schemas alone
@@ -198,6 +201,7 @@ async fn dispatch(command: Command, given: &ArgMatches) -> Result<u8> {
         Command::Client(args) => client::run(args).await,
         Command::Spec(args) => spec::run(&args, given).await,
         Command::Adapter(args) => adapter::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Fixtures(args) => fixtures::run(&args),
         Command::Vectors(args) => vectors::run(&args),
         Command::Faults(args) => faults::run(&args),

@@ -194,6 +194,14 @@ fn rate(text: &str) -> Result<f64> {
 }
 
 /// The error never repeats the text, since a URL may hold a secret.
+/// A bare domain means HTTPS.
+pub fn site_url(text: &str) -> Result<Url> {
+    match text.contains("://") {
+        true => http_url(text),
+        false => http_url(&format!("https://{}", text.trim())),
+    }
+}
+
 pub fn http_url(text: &str) -> Result<Url> {
     match Url::parse(text.trim()) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),

@@ -8,7 +8,7 @@ use clap::builder::Resettable;
 
 use super::files;
 use super::judging::{Judging, Settings};
-use super::network::{Network, http_url};
+use super::network::{Network, site_url};
 use super::pins::Pins;
 use super::suite::Suites;
 use super::trust::Trust;
@@ -56,10 +56,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<u8> {
-    let mut origin = match args.site.contains("://") {
-        true => http_url(&args.site)?,
-        false => http_url(&format!("https://{}", args.site.trim()))?,
-    };
+    let mut origin = site_url(&args.site)?;
     let network = &args.network;
     let mut settings = Settings::default();
     args.suites.define(&mut settings)?;

@@ -17,6 +17,7 @@ use crate::report::text::{counted, listed};
 use crate::role::registry::{self, CONCURRENCY, Options};
 use crate::runner::{Case, Run};
 use crate::transport::adapter::{Adapter, ChildAdapter};
+use crate::transport::platform::shell;
 use crate::transport::{Http, HttpOptions, console};
 
 #[derive(clap::Args)]
@@ -127,9 +128,7 @@ fn peer_address(text: &str) -> Result<SocketAddr> {
 }
 
 fn wrapper(line: &str, base: &Url, timeout: std::time::Duration) -> Box<dyn Adapter> {
-    let mut command = std::process::Command::new("sh");
-    command
-        .args(["-c", line])
-        .env("ARD_REGISTRY_URL", base.as_str());
+    let mut command = shell(line);
+    command.env("ARD_REGISTRY_URL", base.as_str());
     Box::new(ChildAdapter::new(command, timeout))
 }

@@ -3,22 +3,27 @@
 use std::fs;
 use std::panic::catch_unwind;
 
-use super::{ALL, TRUST, Target, entropies};
+use super::full::TRUST;
+use super::{Target, full, light};
 use crate::reference::verifier;
 use crate::rules::trust::signature;
 
-const SEEDS: usize = 24;
+const SEEDS: usize = 48;
+
+fn all() -> impl Iterator<Item = &'static Target> {
+    light::ALL.iter().chain(full::ALL)
+}
 
 /// Names each input on which `target` panics.
 fn broken(target: &Target, inputs: impl Iterator<Item = (String, Vec<u8>)>) -> Vec<String> {
-    let broken = inputs.filter(|(_, input)| catch_unwind(|| target.check(input)).is_err());
+    let broken = inputs.filter(|(_, input)| catch_unwind(|| (target.check)(input)).is_err());
     Vec::from_iter(broken.map(|(name, _)| format!("{}/{name}", target.name)))
 }
 
 #[test]
 fn saved_finds_stay_fixed() {
     let (mut failed, mut replayed) = (Vec::new(), 0);
-    for target in ALL {
+    for target in all() {
         let files = fs::read_dir(target.folder("finds")).into_iter().flatten();
         let finds = files.map(Result::unwrap).map(|file| {
             replayed += 1;
@@ -34,12 +39,11 @@ fn saved_finds_stay_fixed() {
 #[test]
 fn seeds_keep_every_property() {
     let mut failed = Vec::new();
-    for target in ALL {
+    for target in all() {
         let seeds = (target.seeds)();
         assert!(!seeds.is_empty(), "{} has no seeds", target.name);
         let step = seeds.len().div_ceil(SEEDS);
-        let inputs = seeds.into_iter().step_by(step);
-        let inputs = inputs.chain(entropies(SEEDS as u64)).enumerate();
+        let inputs = seeds.into_iter().step_by(step).enumerate();
         failed.extend(broken(target, inputs.map(|(n, it)| (n.to_string(), it))));
     }
     assert_eq!(failed, [""; 0]);

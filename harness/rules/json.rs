@@ -13,9 +13,9 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-pub(super) use lean::{Unread, read_members, stand_in};
+pub use lean::{Unread, read_members, stand_in};
 pub use size::{Size, after_string, fits};
-pub(super) use split::Splitter;
+pub use split::Splitter;
 
 /// How many arrays and objects may lie inside each other.
 pub const MAX_DEPTH: usize = 120;
@@ -198,11 +198,7 @@ pub(super) fn trim(text: &str) -> &str {
 }
 
 /// Builds the value that lies at `pointer` in its document, and adds its repeated keys.
-pub(super) fn read(
-    raw: &str,
-    pointer: &str,
-    duplicates: &mut Vec<String>,
-) -> Result<Value, JsonError> {
+pub fn read(raw: &str, pointer: &str, duplicates: &mut Vec<String>) -> Result<Value, JsonError> {
     let (path, depth, known) = (&Path::Root(pointer), depth_of(pointer), duplicates.len());
     let mut reader = Reader {
         path,

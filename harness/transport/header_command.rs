@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::io::{ErrorKind, Read as _};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
+use super::platform::shell;
 use super::process::{Process, receive};
 use super::{lock, secrets};
 
@@ -116,7 +117,7 @@ impl HeaderCommand {
 
 /// An error holds nothing of what the command printed.
 fn run(line: &str, timeout: Duration) -> Result<HeaderMap, String> {
-    let started = Process::start(Command::new("sh").args(["-c", line]), Stdio::piped());
+    let started = Process::start(&mut shell(line), Stdio::piped());
     let mut process = started.map_err(|error| format!("did not run: {error}"))?;
     let (read, output) = mpsc::channel();
     if let Some(pipe) = process.take_stdout() {

@@ -3,9 +3,10 @@
 
 use std::sync::LazyLock;
 
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 use tokio::sync::watch::Sender;
+
+use super::platform::Signals;
 
 pub const MESSAGE: &str = "the run was interrupted";
 /// What a shell reports for a process that Ctrl-C ended.
@@ -16,14 +17,11 @@ static RAISED: LazyLock<Sender<bool>> = LazyLock::new(|| Sender::new(false));
 /// Takes over both signals. A second one ends the process at once.
 pub fn listen() -> std::io::Result<()> {
     static LISTENING: std::sync::Once = std::sync::Once::new();
-    let mut signals = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
+    let mut signals = Signals::take_over()?;
     LISTENING.call_once(|| {
         tokio::spawn(async move {
             loop {
-                tokio::select! { _ = signals.0.recv() => {}, _ = signals.1.recv() => {} }
+                signals.next().await;
                 if RAISED.send_replace(true) {
                     std::process::exit(EXIT_AT_ONCE);
                 }

@@ -3,7 +3,7 @@
 pub mod activity;
 pub mod adapter;
 mod address;
-mod coding;
+pub mod coding;
 pub mod console;
 mod credentials;
 mod fetch;
@@ -13,6 +13,7 @@ mod http;
 mod impostor;
 pub mod interrupt;
 mod pace;
+pub mod platform;
 mod playback;
 pub mod process;
 mod proxy;

@@ -1,15 +1,13 @@
 //! A child process that cannot hang us, flood us or outlive us.
 
 use std::io::{self, ErrorKind, Read, Write as _};
-use std::os::unix::process::CommandExt as _;
-use std::process::{Child, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-
+use super::platform::Group;
 use super::{interrupt, lock};
 
 /// How much of the end of the child's standard error is shown.
@@ -19,7 +17,9 @@ const POLL: Duration = Duration::from_millis(50);
 const GRACE: Duration = Duration::from_millis(500);
 
 pub struct Process {
-    child: Child,
+    /// `None` once it has been ended.
+    group: Option<Group>,
+    stdout: Option<ChildStdout>,
     input: Option<Sender<Vec<u8>>>,
     /// Whether it succeeded.
     exited: Receiver<bool>,
@@ -29,14 +29,13 @@ pub struct Process {
 }
 
 impl Process {
-    /// Starts it in a process group of its own, so that its children can be ended with it.
+    /// Starts it in a group of its own, so that its children can be ended with it.
     pub fn start(command: &mut Command, stdout: Stdio) -> io::Result<Self> {
         command
-            .process_group(0)
             .stdin(Stdio::piped())
             .stdout(stdout)
             .stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| {
+        let mut child = Group::spawn(command).map_err(|error| {
             let program = command.get_program().display();
             let message = format!("cannot start {program}: {error}");
             io::Error::new(ErrorKind::NotFound, message)
@@ -55,15 +54,10 @@ impl Process {
                 closed.send(())
             });
         }
-        // Leaves the child unreaped, so that its id stays ours until we have ended its group.
-        let (pid, (done, exited)) = (Pid::from_child(&child), mpsc::channel());
-        thread::spawn(move || {
-            let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-            let ended = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options));
-            done.send(matches!(ended, Ok(Some(status)) if status.exit_status() == Some(0)))
-        });
+        let (done, exited) = mpsc::channel();
         Ok(Self {
-            child,
+            stdout: child.stdout.take(),
+            group: Some(Group::watch(child, done)?),
             input: Some(input),
             exited,
             stderr,
@@ -73,7 +67,7 @@ impl Process {
     }
 
     pub fn take_stdout(&mut self) -> Option<ChildStdout> {
-        self.child.stdout.take()
+        self.stdout.take()
     }
 
     /// Never blocks. A child that does not read shows as one that does not answer.
@@ -133,13 +127,11 @@ impl Process {
     }
 
     fn end(&mut self) -> io::Result<ExitStatus> {
-        if let Some(status) = self.status {
-            return Ok(status);
+        if let Some(group) = self.group.take() {
+            self.status = Some(group.end()?);
         }
-        // Either fails only when there is nothing left to end.
-        let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-        let _ = self.child.kill();
-        Ok(*self.status.insert(self.child.wait()?))
+        self.status
+            .ok_or_else(|| io::Error::other("its status was lost"))
     }
 }
 

@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 
 use serde_json::Value;
 
-use self::archive::Format;
+pub use self::archive::Format;
 use self::kinds::{Kind, Main, Syntax};
 use super::trust::signature::{Digest, Document};
 use super::{entry, json};

@@ -1,14 +1,22 @@
 //! Tests that go through the real binary and real sockets.
+//!
+//! A module that needs a POSIX shell, signals or links is left out on Windows.
+
+#![cfg_attr(windows, allow(dead_code))]
 
 mod access;
+#[cfg(unix)]
 mod added;
 mod artifacts;
 mod audit;
 mod auditor;
+#[cfg(unix)]
 mod baseline;
 mod causes;
 mod certify;
+#[cfg(unix)]
 mod client;
+#[cfg(unix)]
 mod completions;
 mod config;
 mod coverage;
@@ -20,26 +28,36 @@ mod export;
 mod faults;
 mod features;
 mod federation;
+#[cfg(unix)]
 mod files;
 mod folder;
 mod formats;
 mod fuzz_limits;
+#[cfg(unix)]
 mod fuzz_parser;
+#[cfg(unix)]
 mod fuzz_registry;
 mod fuzz_sweep;
 mod gate;
 mod gateway;
 mod golden;
+#[cfg(unix)]
 mod header_command;
+mod init;
 mod layers;
+#[cfg(unix)]
 mod limits;
 mod manifest;
+#[cfg(unix)]
 mod misbehaving;
 mod mutants;
+#[cfg(unix)]
 mod network;
 mod ordinary;
 mod own;
+#[cfg(unix)]
 mod parser;
+#[cfg(unix)]
 mod production;
 mod proposals;
 mod proxy;
@@ -50,21 +68,29 @@ mod record;
 mod replay;
 mod report;
 mod retrieve;
+#[cfg(unix)]
 mod scripts;
+#[cfg(unix)]
 mod secrets;
+#[cfg(unix)]
 mod seeding;
+#[cfg(unix)]
 mod signals;
 mod spec;
 mod spec_change;
 mod spec_sources;
+#[cfg(unix)]
 mod statement;
 mod stub;
 mod support;
 mod tls;
 mod traffic;
 mod trust;
+#[cfg(unix)]
 mod unusual;
 mod usage;
 mod verdicts;
+#[cfg(unix)]
 mod wait;
+#[cfg(unix)]
 mod wrapper;

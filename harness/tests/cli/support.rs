@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -130,6 +131,7 @@ pub fn assert_ends(pid_file: &Path) {
 }
 
 /// Sends a signal to a child, and gives the exit code that it ends with.
+#[cfg(unix)]
 pub fn stop(child: &mut Child, signal: Signal) -> Option<i32> {
     kill_process(Pid::from_child(child), signal).unwrap();
     child.wait().unwrap().code()

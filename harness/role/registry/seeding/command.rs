@@ -2,7 +2,7 @@
 //! out again.
 
 use std::ffi::OsString;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::publisher::FixturePublisher;
 use crate::catalogue::{Edition, fixtures};
 use crate::transport::console;
+use crate::transport::platform::shell;
 use crate::transport::process::Process;
 
 /// The files that the commands read. They stay until this is dropped, since a registry may reread
@@ -77,8 +78,8 @@ impl Commands {
     }
 
     fn start(&self, line: &str) -> std::io::Result<Process> {
-        let mut command = Command::new("sh");
-        command.args(["-c", line]).envs(self.variables.clone());
+        let mut command = shell(line);
+        command.envs(self.variables.clone());
         Process::start(&mut command, Stdio::null())
     }
 }

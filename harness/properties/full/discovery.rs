@@ -1,6 +1,4 @@
 //! robots.txt, the `Link` header and HTML: what was found is found again when written out plainly.
-//!
-//! Every input is read as all three.
 
 use arbitrary::{Result, Unstructured};
 use serde_json::Value;
@@ -9,10 +7,11 @@ use crate::catalogue::Edition;
 use crate::discover::lines::{agentmaps, header_links};
 use crate::discover::page::{self, Link};
 use crate::generate::{self, Intent, Kind, hostile};
+use crate::properties::seeds;
 use crate::rules::json;
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let vectors = super::vector_values("vectors/discovery");
+    let vectors = seeds::vectors("vectors/discovery");
     let sites = vectors
         .iter()
         .filter_map(|it| it["site"]["pages"].as_object());
@@ -40,15 +39,10 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     if sample.intent == Intent::Valid {
         assert_eq!(page.embedded.first().map(|it| it.entry()), Some(entry));
     }
-    raw(html.as_bytes());
+    [robots, header, self::html]
+        .iter()
+        .for_each(|check| check(html.as_bytes()));
     Ok(())
-}
-
-pub fn raw(input: &[u8]) {
-    let text = String::from_utf8_lossy(input);
-    robots(&text);
-    header(&text);
-    html(&text);
 }
 
 /// As another editor might save it.
@@ -57,7 +51,8 @@ fn resaved(text: &str) -> String {
     format!("\u{feff}{lines}")
 }
 
-fn robots(text: &str) {
+pub fn robots(input: &[u8]) {
+    let text = &*String::from_utf8_lossy(input);
     let found = agentmaps(text);
     assert!(found.iter().all(|url| !url.contains(['#', '\r', '\n'])));
     assert_eq!(agentmaps(&resaved(text)), found);
@@ -66,7 +61,8 @@ fn robots(text: &str) {
     assert_eq!(agentmaps(&doubled), found.repeat(2));
 }
 
-fn header(text: &str) {
+pub fn header(input: &[u8]) {
+    let text = &*String::from_utf8_lossy(input);
     let found = header_links(text);
     for (rel, href) in pairs(&found) {
         assert!(text.contains(&format!("<{href}>")));
@@ -80,7 +76,8 @@ fn header(text: &str) {
     assert_eq!(pairs(&longer), expected);
 }
 
-fn html(text: &str) {
+pub fn html(input: &[u8]) {
+    let text = &*String::from_utf8_lossy(input);
     let Ok(found) = page::read(text) else { return };
     let entries = |page: &page::WebPage| Vec::from_iter(page.embedded.iter().map(|it| it.entry()));
     let links = found.links.iter().map(|link| tag(&link.rel, &link.href));

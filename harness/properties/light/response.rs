@@ -1,37 +1,73 @@
 //! Registry responses: a pass implies the shape that a client relies on, and places are real.
 //!
-//! The input is a body, which is judged as the answer of each endpoint and as an error.
+//! The input is a body. Each endpoint has a target, and so have errors.
+
+use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
-use super::oracle::{accepts, agrees, breached, points_into, rewritten, stays_within};
 use crate::catalogue::Edition;
 use crate::generate::{self, Intent, Kind};
+use crate::properties::oracle::{accepts, agrees, breached, points_into, rewritten, stays_within};
+use crate::properties::seeds;
+use crate::properties::target::edition_for;
 use crate::record::{Body, Judgement, Response};
 use crate::rules::json::{self, JsonError};
 use crate::rules::response::{self, Asked, Endpoint};
-use crate::transport::adapter::Operation;
 
-pub fn seeds() -> Vec<Vec<u8>> {
+/// Under `auto`, a bad result would only warn (ruling A51).
+static REQUEST: LazyLock<Value> =
+    LazyLock::new(|| json!({"federation": "none", "resultType": {"facets": [{"field": "tags"}]}}));
+
+pub fn search_seeds() -> Vec<Vec<u8>> {
     let referral = json!({
         "identifier": "urn:air:ferry.example:registry",
         "displayName": "Ferries",
         "type": "application/ai-registry+json",
         "url": "https://ferry.example/search",
     });
-    let buckets = json!([{"value": "sea", "count": 2}, {"value": "sky", "count": 1}]);
-    let mut bodies = vec![
+    let others = [
         json!({"results": [], "referrals": [referral], "pageToken": "next"}),
-        json!({"resultType": "facets", "facets": {"tags": {"buckets": buckets, "otherCount": 0}}}),
-        json!({"errorCode": "INVALID_ARGUMENT", "message": "no text"}),
+        json!({"results": [{"score": 1}, {"score": 2.5}], "nextPageToken": ""}),
     ];
-    let manifests = super::vector_inputs(Operation::Manifest);
-    let manifests = manifests.iter().filter_map(|it| json::parse(it).ok());
-    for entry in manifests.filter_map(|it| it["entries"].get(0).cloned()) {
-        bodies.extend(pages(entry));
-    }
-    bodies.iter().map(super::bytes).collect()
+    page_seeds(0)
+        .chain(others.iter().map(seeds::bytes))
+        .collect()
+}
+
+pub fn list_seeds() -> Vec<Vec<u8>> {
+    page_seeds(1).collect()
+}
+
+pub fn explore_seeds() -> Vec<Vec<u8>> {
+    let buckets = json!([{"value": "sea", "count": 2}, {"value": "sky", "count": 1}]);
+    let facets = json!({"tags": {"buckets": buckets, "otherCount": 0}});
+    vec![seeds::bytes(
+        &json!({"resultType": "facets", "facets": facets}),
+    )]
+}
+
+pub fn error_seeds() -> Vec<Vec<u8>> {
+    let others = [
+        json!({"error": {"code": 400, "message": "no"}}),
+        json!({"detail": "no", "title": "no"}),
+    ];
+    let codes = [
+        "INVALID_ARGUMENT",
+        "UNAUTHENTICATED",
+        "NOT_FOUND",
+        "INTERNAL_ERROR",
+    ];
+    let ours = codes.map(|code| json!({"errorCode": code, "message": "no text"}));
+    ours.iter().chain(&others).map(seeds::bytes).collect()
+}
+
+/// One of the two [`pages`] for the first entry of each manifest vector.
+fn page_seeds(which: usize) -> impl Iterator<Item = Vec<u8>> {
+    let manifests = seeds::inputs("vectors/manifest").into_iter();
+    let entries = manifests.filter_map(|it| json::parse(&it).ok()?["entries"].get(0).cloned());
+    entries.map(move |entry| seeds::bytes(&pages(entry)[which]))
 }
 
 /// A page of Search and a page of List that hold this entry.
@@ -49,7 +85,7 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     let sample = generate::sample(u, Kind::Entry, edition)?;
     let pages = pages(json::parse(&sample.bytes).unwrap_or_default());
     for (endpoint, page) in [Endpoint::Search, Endpoint::List].into_iter().zip(pages) {
-        let body = super::bytes(&page);
+        let body = seeds::bytes(&page);
         let j = check(endpoint, 200, &body, edition);
         if sample.intent == Intent::Valid {
             agrees(&j.unwrap(), sample.intent, &body);
@@ -58,21 +94,29 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     Ok(())
 }
 
-pub fn raw(body: &[u8]) {
-    let edition = super::edition_for(body);
-    for endpoint in [Endpoint::Search, Endpoint::Explore, Endpoint::List] {
-        check(endpoint, 200, body, edition);
-    }
-    let status = [400, 401, 404, 429, 500, 501, 503][body.len() % 7];
-    check(Endpoint::Explore, status, body, edition);
+pub fn search(body: &[u8]) {
+    check(Endpoint::Search, 200, body, edition_for(body));
+}
+
+pub fn explore(body: &[u8]) {
+    check(Endpoint::Explore, 200, body, edition_for(body));
+}
+
+pub fn list(body: &[u8]) {
+    check(Endpoint::List, 200, body, edition_for(body));
+}
+
+pub fn error(body: &[u8]) {
+    let status = [400, 401, 404, 409, 422, 429, 500, 501, 503][body.len() % 9];
+    let endpoint = [Endpoint::Explore, Endpoint::Search][body.len() / 9 % 2];
+    check(endpoint, status, body, edition_for(body));
 }
 
 fn judged(endpoint: Endpoint, status: u16, body: &[u8], edition: Edition) -> Option<Judgement> {
     let asked = Asked {
         endpoint,
-        // Under `auto`, a bad result would only warn (ruling A51).
-        body: &json!({"federation": "none", "resultType": {"facets": [{"field": "tags"}]}}),
-        malformed: status == 400,
+        body: &REQUEST,
+        malformed: matches!(status, 400 | 422),
     };
     let response = Response {
         status,
@@ -92,7 +136,11 @@ fn check(endpoint: Endpoint, status: u16, body: &[u8], edition: Edition) -> Opti
     };
     stays_within(&j, response::REQUIREMENTS);
     let Ok(value) = value else {
-        assert!(!j.findings().is_empty(), "no JSON, and no finding");
+        // A gateway's answer owes no envelope.
+        assert!(
+            status == 503 || !j.findings().is_empty(),
+            "no JSON, and no finding"
+        );
         return Some(j);
     };
     for finding in j.findings() {

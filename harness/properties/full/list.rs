@@ -9,6 +9,7 @@ use arbitrary::{Result, Unstructured};
 
 use crate::catalogue::{Edition, fixtures};
 use crate::generate::{self, Intent, Kind, hostile};
+use crate::properties::seeds;
 use crate::reference::registry::{Index, ListClause, conditions, select, written};
 use crate::rules::json;
 
@@ -18,7 +19,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 });
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let vectors = super::vector_values("vectors/search");
+    let vectors = seeds::vectors("vectors/search");
     let requests = vectors.iter().filter_map(|it| it["request"].get("list"));
     let parts = requests.map(|it| ["filter", "orderBy"].map(|key| it[key].as_str().unwrap_or("")));
     parts.map(|parts| parts.join("\n").into_bytes()).collect()

@@ -7,18 +7,19 @@ use serde_json::{Value, json};
 
 use crate::catalogue::{Edition, fixtures};
 use crate::generate::{self, Kind, hostile};
+use crate::properties::seeds;
 use crate::reference::registry::{Index, Policy, Query};
 use crate::rules::filter::{Filter, Fit};
 use crate::rules::json;
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let entries = fixtures::entries(Edition::V091);
-    let vectors = super::vector_values("vectors/search");
+    let vectors = seeds::vectors("vectors/search");
     let queries = vectors.iter().map(|it| &it["request"]["search"]["query"]);
     let seed = |query: &Value| {
         let filter = Filter::of(query);
         let best = entries.iter().min_by_key(|entry| filter.fit(entry));
-        super::bytes(&json!({"query": query, "entries": [best]}))
+        seeds::bytes(&json!({"query": query, "entries": [best]}))
     };
     let filtered = queries.filter(|query| query["filter"].is_object());
     filtered.map(seed).collect()

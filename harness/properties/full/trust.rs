@@ -9,20 +9,20 @@ use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
-use super::oracle::rewritten;
 use crate::catalogue::Edition;
 use crate::generate::tree::Tree;
 use crate::generate::{self, Kind, hostile};
+use crate::properties::oracle::rewritten;
+use crate::properties::seeds;
 use crate::record::{LinkState, TrustStatus};
 use crate::reference::verifier;
 use crate::rules::json;
 use crate::rules::trust::signature::{self, Scheme, Sources, Verification};
-use crate::transport::adapter::Operation;
 
 static QUESTIONS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(seeds);
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    super::vector_inputs(Operation::Verify)
+    seeds::inputs("vectors/trust")
 }
 
 /// Byte mutations seldom get through base64 or a string of JSON, so this edits what they hold.
@@ -56,7 +56,7 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
             question["entry"] = String::from_utf8_lossy(&entry.bytes()).into();
         }
     }
-    raw(&super::bytes(&question));
+    raw(&seeds::bytes(&question));
     Ok(())
 }
 

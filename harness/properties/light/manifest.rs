@@ -1,24 +1,26 @@
-//! Manifests: our JSON reader agrees with serde_json, places are real, and layout changes nothing.
+//! Manifests: places are real, and layout changes nothing.
+
+use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use serde::de::IgnoredAny;
-use serde_json::Value;
 
-use super::oracle::{agrees, breached, fails, points_into, rewritten, stays_within};
-use crate::catalogue::{Edition, req};
+use crate::catalogue::{Edition, Req, req};
 use crate::generate::{self, Kind};
+use crate::properties::oracle::{agrees, breached, fails, points_into, rewritten, stays_within};
+use crate::properties::target::edition_for;
 use crate::record::{Judgement, Source};
 use crate::rules::json::{self, JsonError};
 use crate::rules::manifest::{self, Summary};
-use crate::transport::adapter::Operation;
 
-pub fn seeds() -> Vec<Vec<u8>> {
-    super::vector_inputs(Operation::Manifest)
-}
+static REQUIREMENTS: LazyLock<Vec<Req>> = LazyLock::new(manifest::requirements);
+/// These two are about the text, not about the value that it stands for.
+const TEXTUAL: [Req; 2] = [req!("manifest.json"), req!("manifest.no-duplicate-keys")];
 
 pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     let edition = *u.choose(&Vec::from_iter(Edition::all()))?;
     let sample = generate::sample(u, Kind::Manifest, edition)?;
+    super::json::raw(&sample.bytes);
+    check_layout(&sample.bytes, edition);
     if let Some(j) = check(&sample.bytes, edition) {
         agrees(&j, sample.intent, &sample.bytes);
     }
@@ -26,7 +28,15 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
 }
 
 pub fn raw(input: &[u8]) {
-    check(input, super::edition_for(input));
+    check(input, edition_for(input));
+}
+
+pub fn relaid(input: &[u8]) {
+    check_layout(input, edition_for(input));
+}
+
+fn is_textual(id: &str) -> bool {
+    TEXTUAL.iter().any(|it| it.id() == id)
 }
 
 fn judged(input: &[u8], edition: Edition) -> Option<(Judgement, Summary)> {
@@ -36,12 +46,12 @@ fn judged(input: &[u8], edition: Edition) -> Option<(Judgement, Summary)> {
 }
 
 fn check(input: &[u8], edition: Edition) -> Option<Judgement> {
-    let document = read(input);
+    let document = json::parse(input);
     let Some((j, summary)) = judged(input, edition) else {
         assert_eq!(document, Err(JsonError::TooDeep));
         return None;
     };
-    stays_within(&j, &manifest::requirements());
+    stays_within(&j, &REQUIREMENTS);
     let malformed = matches!(document, Err(JsonError::Malformed { .. }));
     assert_eq!(fails(&j, req!("manifest.json")), malformed);
     let Ok(document) = document else {
@@ -50,36 +60,27 @@ fn check(input: &[u8], edition: Edition) -> Option<Judgement> {
     let entries = document["entries"].as_array();
     assert_eq!(summary.entries, entries.map_or(0, Vec::len));
 
-    // These two are about the text, not about the value that it stands for.
-    let textual = [req!("manifest.json"), req!("manifest.no-duplicate-keys")].map(|it| it.id());
     let text = String::from_utf8_lossy(json::without_bom(input));
     for finding in j.findings() {
         finding
             .places()
             .for_each(|place| is_in(&text, place.source.as_ref().unwrap()));
-        if !textual.contains(&finding.requirement.as_str()) {
+        if !is_textual(&finding.requirement) {
             points_into(&document, finding);
         }
     }
-    let (again, same) = judged(rewritten(&document).as_bytes(), edition).unwrap();
-    let mut expected = breached(&j);
-    expected.retain(|(id, _)| !textual.contains(id));
-    assert_eq!((breached(&again), same), (expected, summary));
     Some(j)
 }
 
-fn read(input: &[u8]) -> Result<Value, JsonError> {
-    let ours = json::parse(input);
-    let text = str::from_utf8(json::without_bom(input));
-    let scans = text.is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok());
-    assert_eq!(matches!(ours, Err(JsonError::Malformed { .. })), !scans);
-    // To serde_json, a key that begins so has a meaning of its own.
-    if let (Ok(ours), Ok(theirs)) = (&ours, serde_json::from_slice::<Value>(input))
-        && !ours.to_string().contains("$serde_json::")
-    {
-        assert_eq!(*ours, theirs);
-    }
-    ours
+fn check_layout(input: &[u8], edition: Edition) {
+    let Ok(document) = json::parse(input) else {
+        return;
+    };
+    let (j, summary) = judged(input, edition).unwrap();
+    let (again, same) = judged(rewritten(&document).as_bytes(), edition).unwrap();
+    let mut expected = breached(&j);
+    expected.retain(|(id, _)| !is_textual(id));
+    assert_eq!((breached(&again), same), (expected, summary));
 }
 
 /// The underlined text stands at that line and column.

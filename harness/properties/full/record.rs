@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::generate::hostile;
 use crate::generate::tree::Tree;
+use crate::properties::seeds;
 use crate::record::Record;
 use crate::report::comparison::Comparison;
 use crate::report::diff::{Diff, Kind};
@@ -32,12 +33,13 @@ static TEMPLATE_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
 });
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    samples().iter().map(super::bytes).collect()
+    samples().iter().map(seeds::bytes).collect()
 }
 
 /// The stored sample, and the same with the optional members.
 fn samples() -> [Value; 2] {
-    let plain: Value = serde_json::from_str(include_str!("../tests/data/record-1.json")).unwrap();
+    let plain: Value =
+        serde_json::from_str(include_str!("../../tests/data/record-1.json")).unwrap();
     let mut full = plain.clone();
     let case = &plain["results"][0];
     let waiver =

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::catalogue::Edition;
 use crate::generate::hostile;
 use crate::generate::tree::Tree;
+use crate::properties::seeds;
 use crate::reference::parser::Validator;
 use crate::rules::json;
 use crate::transport::adapter::protocol::{hello_request, read_answer, read_hello, request};
@@ -18,17 +19,21 @@ const SEQ: u64 = 1;
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut replies = vec![
         served(&hello_request(Edition::V091)),
-        super::bytes(&json!({"seq": SEQ, "error": "out of memory"})),
+        seeds::bytes(&json!({"seq": SEQ, "error": "out of memory"})),
     ];
-    for operation in [Operation::Urn, Operation::Term, Operation::Manifest] {
-        let inputs = super::vector_inputs(operation).into_iter().step_by(8);
+    for (operation, folder) in [
+        (Operation::Urn, "vectors/urn"),
+        (Operation::Term, "vectors/json-ld"),
+        (Operation::Manifest, "vectors/manifest"),
+    ] {
+        let inputs = seeds::inputs(folder).into_iter().step_by(8);
         replies.extend(inputs.map(|input| served(&request(SEQ, operation, &input))));
     }
     replies
 }
 
 fn served(request: &Value) -> Vec<u8> {
-    let (line, mut reply) = (super::bytes(request), Vec::new());
+    let (line, mut reply) = (seeds::bytes(request), Vec::new());
     serve(&mut Validator::default(), line.as_slice(), &mut reply).unwrap();
     reply
 }
@@ -59,7 +64,7 @@ pub fn raw(line: &[u8]) {
                     let mut written = json!(answer);
                     same(&written, &said, &["verdict", "parsed", "message"]);
                     written["seq"] = SEQ.into();
-                    let again = read_answer(&super::bytes(&written), SEQ).unwrap();
+                    let again = read_answer(&seeds::bytes(&written), SEQ).unwrap();
                     assert_eq!(json!(again.unwrap()), json!(answer));
                 }
                 Err(error) => assert_eq!(said["error"], error),

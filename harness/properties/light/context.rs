@@ -5,17 +5,12 @@
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
-use super::oracle::agrees;
 use crate::catalogue::{Edition, Severity, req};
 use crate::generate::{self, Kind, hostile};
+use crate::properties::oracle::agrees;
 use crate::record::Judgement;
 use crate::rules::context::{Context, ContextError};
 use crate::rules::{entry, json};
-use crate::transport::adapter::Operation;
-
-pub fn seeds() -> Vec<Vec<u8>> {
-    super::vector_inputs(Operation::Term)
-}
 
 pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
     let sample = generate::sample(u, Kind::Context, Edition::V091)?;

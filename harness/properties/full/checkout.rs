@@ -1,0 +1,71 @@
+//! A spec checkout's CDDL, OpenAPI file or prose: saving it with CRLF is no change.
+
+use std::collections::BTreeMap;
+
+use indicatif::ProgressBar;
+use time::OffsetDateTime;
+
+use crate::catalogue::{Definitions, Edition, Severity, data};
+use crate::record::Record;
+use crate::role::spec_checkout::{self, Checkout, Older, Options};
+use crate::runner::{Plan, Run, Selection};
+
+pub const CDDL: &str = "vectors/spec/grammar.cddl";
+pub const OPENAPI: &str = "vectors/spec/openapi.yaml";
+pub const PROSE: &str = "vectors/spec/prose.md";
+/// The others are held against this one.
+const SCHEMA: &str = "vectors/spec/entry.schema.json";
+
+pub fn seeds(file: &str) -> Vec<Vec<u8>> {
+    vec![data::bytes(file).to_vec()]
+}
+
+pub fn check(file: &str, input: &[u8]) {
+    let Ok(text) = str::from_utf8(input) else {
+        return;
+    };
+    let resaved = match text.contains('\r') {
+        true => text.to_owned(),
+        false => text.replace('\n', "\r\n"),
+    };
+    let record = compared(holding(file, text), holding(file, &resaved));
+    assert_eq!(record.changes, []);
+    let mut findings = record.results.iter().flat_map(|it| &it.findings);
+    assert_eq!(findings.find(|it| it.severity >= Severity::Warn), None);
+}
+
+fn holding(file: &str, text: &str) -> Checkout {
+    let mut checkout = Checkout::sample();
+    checkout
+        .files
+        .retain(|it| it.name == file || it.name == SCHEMA);
+    for own in checkout.files.iter_mut().filter(|it| it.name == file) {
+        text.clone_into(&mut own.text);
+    }
+    checkout
+}
+
+fn compared(old: Checkout, new: Checkout) -> Record {
+    let options = Options {
+        checkout: new,
+        against: Some(Older {
+            checkout: old,
+            cases: Vec::new(),
+            traffic: Box::new(|_| Ok(Vec::new())),
+        }),
+        manifests: Vec::new(),
+        records: Box::new(std::iter::empty()),
+        edition_is_given: true,
+    };
+    let plan = Plan {
+        edition: Edition::default(),
+        definitions: Definitions::default(),
+        selection: Selection::default(),
+        strict: false,
+        seed: 0,
+        started_at: OffsetDateTime::UNIX_EPOCH,
+        settings: BTreeMap::new(),
+        progress: ProgressBar::hidden(),
+    };
+    spec_checkout::run(Run::new(plan), options, &[]).unwrap()
+}
