@@ -13,7 +13,8 @@ binaries=fuzz/target/$(rustc --print host-tuple)/release
 
 for target in "${targets[@]}"; do
   # Sanitizers need a nightly compiler, and the crate has no unsafe code.
-  flags=(--sanitizer none --codegen-units 16 --strip-dead-code)
+  # Tracing comparisons would halve the speed, and the dictionary has the words that we compare.
+  flags=(--sanitizer none --codegen-units 16 -O --no-trace-compares)
   ! needs_suite "$target" || flags+=(--features suite)
   cargo fuzz build "${flags[@]}" "$target"
 done

@@ -13,6 +13,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=suites");
     println!("cargo::rerun-if-changed=vectors");
 
+    // Windows gives the main thread 1 MiB of stack, and our limits on nesting assume Unix's 8.
+    if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
+
     let mut files = fs::read_dir("suites/requirements")?
         .map(|entry| entry.map(|entry| entry.path()))
         .collect::<Result<Vec<PathBuf>, _>>()?;

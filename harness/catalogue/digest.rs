@@ -1,17 +1,22 @@
 //! SHA-256 digests, as records and ids give them.
 
+use std::sync::LazyLock;
+
 use ring::digest::{Context, Digest, SHA256};
 
 use super::data::{all, hex};
 
 /// A SHA-256 over the path and content of every built-in data file.
 pub fn of_suite() -> String {
-    let mut context = Context::new(&SHA256);
-    for file in all().iter().filter(|file| !file.path.ends_with(".md")) {
-        context.update(format!("{}\0{}\0", file.path, file.bytes.len()).as_bytes());
-        context.update(file.bytes);
-    }
-    label(context.finish())
+    static DIGEST: LazyLock<String> = LazyLock::new(|| {
+        let mut context = Context::new(&SHA256);
+        for file in all().iter().filter(|file| !file.path.ends_with(".md")) {
+            context.update(format!("{}\0{}\0", file.path, file.bytes.len()).as_bytes());
+            context.update(file.bytes);
+        }
+        label(context.finish())
+    });
+    DIGEST.clone()
 }
 
 /// The SHA-256 of some bytes, as `sha256:<hex>`.

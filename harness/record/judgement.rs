@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::str::Utf8Error;
 
 use super::{Finding, Place, cut};
 use crate::catalogue::{Condition, Edition, REQUIREMENT_IDS, Req, Severity, catalogue};
@@ -298,5 +299,8 @@ pub fn quote(value: &(impl serde::Serialize + ?Sized)) -> String {
     let mut text = std::io::Cursor::new(&mut buffer[..]);
     let _ = serde_json::to_writer(&mut text, value);
     let length = text.position() as usize;
-    cut(&String::from_utf8_lossy(&buffer[..length]), QUOTED_CHARS)
+    // A full buffer may end inside a character, which is past what is kept.
+    let whole = |error: Utf8Error| str::from_utf8(&buffer[..error.valid_up_to()]);
+    let text = str::from_utf8(&buffer[..length]).or_else(whole);
+    cut(text.unwrap_or_default(), QUOTED_CHARS)
 }

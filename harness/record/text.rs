@@ -2,8 +2,12 @@
 
 /// The first `limit` characters, with an ellipsis when there were more.
 pub fn cut(text: &str, limit: usize) -> String {
-    let mut rest = text.chars();
-    let mut kept: String = rest.by_ref().take(limit).collect();
-    kept.extend(rest.next().map(|_| '…'));
-    kept
+    let may_be_longer = text.len() > limit;
+    match may_be_longer
+        .then(|| text.char_indices().nth(limit))
+        .flatten()
+    {
+        Some((end, _)) => [&text[..end], "…"].concat(),
+        None => text.to_owned(),
+    }
 }

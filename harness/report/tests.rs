@@ -4,8 +4,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
-use super::{curl, html, junit, terminal};
-use crate::record::{Body, Outcome, REDACTED, Record, Request, Verdict};
+#[cfg(unix)]
+use super::curl;
+use super::{html, junit, terminal};
+use crate::record::{Body, Outcome, Record, Verdict};
+#[cfg(unix)]
+use crate::record::{REDACTED, Request};
 
 const SAMPLE: &str = include_str!("../tests/data/record-1.json");
 const HOSTILE: &str = "\0\x1b[9m\u{9b}\u{fffe}\u{202e}]]></script><img src=x>\"'&\r\nFORGED";

@@ -3,7 +3,9 @@
 //! `serde_json::Value` is not that reader: it refuses `1e999` and lone surrogates, hides repeated
 //! keys, and gives one key a private meaning. So serde_json scans, and we build the value.
 
+mod extent;
 mod lean;
+mod refill;
 mod size;
 mod split;
 
@@ -14,6 +16,7 @@ use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 pub use lean::{Unread, read_members, stand_in};
+pub use refill::refill;
 pub use size::{Size, after_string, fits};
 pub use split::Splitter;
 

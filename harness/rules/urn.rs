@@ -82,10 +82,13 @@ pub(super) fn is_domain(publisher: &str) -> bool {
     name.bytes().all(in_domain) && fits_dns(name) && is_qualified(name)
 }
 
-/// Whether `name` is `parent` or lies below it.
+/// Whether `name` is `parent` or lies below it, whatever the case of their letters.
 pub(super) fn is_within(name: &str, parent: &str) -> bool {
-    let rest = name.strip_suffix(parent);
-    rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    let start = name.len().checked_sub(parent.len());
+    let split = start.and_then(|start| name.as_bytes().split_at_checked(start));
+    split.is_some_and(|(rest, end)| {
+        matches!(rest, [] | [.., b'.']) && end.eq_ignore_ascii_case(parent.as_bytes())
+    })
 }
 
 /// Whether `text` begins with `prefix`, whatever the case of its ASCII letters.
@@ -198,15 +201,15 @@ impl<'a> UrnCheck<'a, '_> {
             let hint = "Check the domain: a host name has hyphens only inside a label.";
             self.remark(syntax, Condition::EdgeHyphen, fault, hint);
         }
-        let lower = name.to_ascii_lowercase();
+        let has_upper = name.bytes().any(|byte| byte.is_ascii_uppercase());
         let fault = "has upper case in its publisher";
         let hint = "Write the publisher in lower case: identifiers are compared exactly.";
         if self.j.edition().traits().identifier_grammar == Grammar::NameAndKind {
-            self.rule(req!("urn.kind.publisher-lower"), lower != name, fault, hint);
-        } else if lower != name {
+            self.rule(req!("urn.kind.publisher-lower"), has_upper, fault, hint);
+        } else if has_upper {
             self.remark(syntax, Condition::UpperCase, fault, hint);
         }
-        if RESERVED.iter().any(|reserved| is_within(&lower, reserved)) {
+        if RESERVED.iter().any(|reserved| is_within(name, reserved)) {
             let fault = "has a publisher that is reserved for examples, tests or local use";
             let hint = "Use a domain that you control before you publish.";
             self.remark(fqdn, Condition::Reserved, fault, hint);

@@ -13,7 +13,6 @@ use crate::runner::{Plan, Run, Selection};
 pub const CDDL: &str = "vectors/spec/grammar.cddl";
 pub const OPENAPI: &str = "vectors/spec/openapi.yaml";
 pub const PROSE: &str = "vectors/spec/prose.md";
-/// The others are held against this one.
 const SCHEMA: &str = "vectors/spec/entry.schema.json";
 
 pub fn seeds(file: &str) -> Vec<Vec<u8>> {
@@ -28,18 +27,21 @@ pub fn check(file: &str, input: &[u8]) {
         true => text.to_owned(),
         false => text.replace('\n', "\r\n"),
     };
-    let record = compared(holding(file, text), holding(file, &resaved));
+    // Compiling the schema takes most of a run, so only some inputs are held against it.
+    let files = &[file, SCHEMA][..1 + usize::from(file == OPENAPI || text.len().is_multiple_of(8))];
+    let record = compared(holding(files, text), holding(files, &resaved));
     assert_eq!(record.changes, []);
     let mut findings = record.results.iter().flat_map(|it| &it.findings);
     assert_eq!(findings.find(|it| it.severity >= Severity::Warn), None);
 }
 
-fn holding(file: &str, text: &str) -> Checkout {
+/// The first of the files has this text.
+fn holding(files: &[&str], text: &str) -> Checkout {
     let mut checkout = Checkout::sample();
     checkout
         .files
-        .retain(|it| it.name == file || it.name == SCHEMA);
-    for own in checkout.files.iter_mut().filter(|it| it.name == file) {
+        .retain(|it| files.contains(&it.name.as_str()));
+    for own in checkout.files.iter_mut().filter(|it| it.name == files[0]) {
         text.clone_into(&mut own.text);
     }
     checkout

@@ -25,6 +25,7 @@ pub fn raw(input: &[u8]) {
     }
     if let Ok(document) = json::well_formed(input) {
         assert_eq!(Size::of(input).depth > json::MAX_DEPTH, ours.is_err());
+        refilled(document);
         piecewise(document, ours.ok());
     }
 }
@@ -40,5 +41,24 @@ fn piecewise(document: &str, whole: Option<Value>) {
         let mut splitter = Splitter::new(document);
         let read = json::read_members(splitter.members(), |_| true, "", usize::MAX, &mut due);
         assert_eq!(read.ok(), whole.map(|it| (it, false)));
+    }
+}
+
+/// Reading a text over another's value leaves nothing of that, and hides no repeated key.
+fn refilled(document: &str) {
+    let elements = Vec::from_iter(Splitter::new(document).elements());
+    assert!(
+        Splitter::new(document)
+            .unchecked_elements()
+            .eq(elements.clone())
+    );
+    let members = Vec::from_iter(Splitter::new(document).members().map(|it| it.1));
+    let mut value = Value::Null;
+    for text in elements.into_iter().chain(members).chain([document; 2]) {
+        if json::refill(&mut value, text) {
+            let mut duplicates = Vec::new();
+            assert_eq!(json::read(text, "", &mut duplicates).as_ref(), Ok(&value));
+            assert_eq!(duplicates, [""; 0]);
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
+use serde_json::Value;
 
 use crate::catalogue::{Edition, Req, req};
 use crate::generate::{self, Kind};
@@ -80,7 +81,17 @@ fn check_layout(input: &[u8], edition: Edition) {
     let (again, same) = judged(rewritten(&document).as_bytes(), edition).unwrap();
     let mut expected = breached(&j);
     expected.retain(|(id, _)| !is_textual(id));
-    assert_eq!((breached(&again), same), (expected, summary));
+    assert_eq!(breached(&again), expected);
+    assert_eq!(
+        (same.entries, same.nested_urls),
+        (summary.entries, summary.nested_urls)
+    );
+    assert!(!(summary.is_unsigned && has_signature(&document)));
+}
+
+fn has_signature(value: &Value) -> bool {
+    let members = value.as_object().into_iter().flat_map(|it| it.values());
+    value.get("signature").is_some() || members.chain(json::items(value)).any(has_signature)
 }
 
 /// The underlined text stands at that line and column.

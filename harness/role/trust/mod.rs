@@ -106,6 +106,9 @@ impl Verifier {
     ) -> Judgement {
         // No condition applies here: a bad signature is as grave in a nested catalog as anywhere.
         let mut j = run.judgement();
+        if summary.is_unsigned && self.scheme.is_none() && self.store.fetcher.is_none() {
+            return j;
+        }
         let document = holder::document(bytes);
         let most = most_signatures(bytes.len());
         let holders = holder::in_manifest(document, most + 1);

@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use jsonschema::Validator;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
@@ -21,7 +21,8 @@ static ALL: LazyLock<Kinds> = LazyLock::new(|| data::json("suites/artifacts.json
 #[derive(Deserialize)]
 pub struct Kind {
     pub name: String,
-    types: Vec<String>,
+    #[serde(deserialize_with = "globs")]
+    types: Vec<WildMatch>,
     pub syntax: Syntax,
     pub main: Option<Main>,
     pub version: Option<String>,
@@ -58,6 +59,11 @@ pub struct Form {
     compiled_schema: OnceLock<Schema>,
 }
 
+fn globs<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<WildMatch>, D::Error> {
+    let texts = Vec::<String>::deserialize(list)?;
+    Ok(texts.iter().map(|it| WildMatch::new(it)).collect())
+}
+
 impl Kind {
     pub fn all() -> impl Iterator<Item = &'static Self> {
         ALL.kinds.iter()
@@ -66,7 +72,7 @@ impl Kind {
     pub fn of(media_type: &str) -> Option<&'static Self> {
         let whole = media_type.to_ascii_lowercase().replace(' ', "");
         let names = [whole.split(';').next()?, &whole];
-        let lists = |glob: &String| names.iter().any(|it| WildMatch::new(glob).matches(it));
+        let lists = |glob: &WildMatch| names.iter().any(|it| glob.matches(it));
         Self::all().find(|kind| kind.types.iter().any(lists))
     }
 

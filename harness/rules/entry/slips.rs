@@ -53,36 +53,49 @@ pub fn is_registry(media_type: &str) -> bool {
 
 /// This runs for every entry of a long list, so the URL is only split.
 fn host_and_path(url: &str) -> (&str, &str) {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let rest = url.split_once("://").map_or("", |it| it.1);
-    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let rest = before(url, b"?#")
+        .split_once(':')
+        .and_then(|it| it.1.strip_prefix("//"));
+    let rest = rest.unwrap_or_default();
+    let (authority, path) = rest.split_at(before(rest, b"/").len());
     let host = authority.rsplit('@').next().unwrap_or_default();
     let host = match host.strip_prefix('[') {
-        Some(literal) => literal.split(']').next(),
-        None => host.split(':').next(),
+        Some(literal) => before(literal, b"]"),
+        None => before(host, b":"),
     };
-    (host.unwrap_or_default(), path.trim_end_matches('/'))
+    (host, path.trim_end_matches('/'))
+}
+
+fn before<'a, const N: usize>(text: &'a str, marks: &[u8; N]) -> &'a str {
+    let end = text.bytes().position(|byte| marks.contains(&byte));
+    &text[..end.unwrap_or(text.len())]
 }
 
 fn is_private(host: &str) -> bool {
-    let last = host
-        .trim_end_matches('.')
-        .rsplit('.')
-        .next()
-        .unwrap_or_default();
-    match host.parse::<IpAddr>().map(|it| it.to_canonical()) {
-        Ok(IpAddr::V4(it)) => {
+    let may_be_address = host.ends_with(|c: char| c.is_ascii_digit()) || host.contains(':');
+    let address = may_be_address
+        .then(|| host.parse::<IpAddr>().ok())
+        .flatten();
+    match address.map(|it| it.to_canonical()) {
+        Some(IpAddr::V4(it)) => {
             it.is_private() || it.is_loopback() || it.is_link_local() || it.is_unspecified()
         }
-        Ok(IpAddr::V6(it)) => {
+        Some(IpAddr::V6(it)) => {
             it.is_unique_local()
                 || it.is_loopback()
                 || it.is_unicast_link_local()
                 || it.is_unspecified()
         }
-        Err(_) => ["localhost", "local", "internal"]
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(last)),
+        None => {
+            let last = host
+                .trim_end_matches('.')
+                .rsplit('.')
+                .next()
+                .unwrap_or_default();
+            ["localhost", "local", "internal"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(last))
+        }
     }
 }
 
@@ -90,7 +103,9 @@ fn is_private(host: &str) -> bool {
 fn meant(media_type: &str, path: &str) -> Option<&'static str> {
     let ends = |endings: &[&str]| endings.iter().any(|it| path.ends_with(it));
     let is = |wanted| is_type(media_type, wanted);
-    if is("application/json") {
+    if media_type != "text/markdown" && LISTED.contains(&media_type) {
+        return None;
+    } else if is("application/json") {
         let is_mcp = ends(&["/mcp", "/server-card", "/server-card.json"]);
         return (is_mcp.then_some(MCP_CARD)).or(ends(&["/agent-card.json"]).then_some(A2A_CARD));
     } else if is("text/markdown") || is("text/plain") {

@@ -5,6 +5,8 @@
 
 use serde::de::IgnoredAny;
 
+use super::extent::extent;
+
 pub const WHITESPACE: [char; 4] = [' ', '\t', '\n', '\r'];
 
 pub struct Splitter<'a> {
@@ -49,6 +51,18 @@ impl<'a> Splitter<'a> {
     /// Takes an array, as fast as the caller asks for its elements.
     pub fn elements(&mut self) -> impl Iterator<Item = &'a str> {
         self.items('[', ']', Self::value)
+    }
+
+    /// Like `elements`, but the caller has to check that each is well-formed.
+    pub fn unchecked_elements(&mut self) -> impl Iterator<Item = &'a str> {
+        self.items('[', ']', |this| {
+            let Some(rest) = this.rest.filter(|it| it.starts_with('{')) else {
+                return this.value();
+            };
+            let (object, rest) = rest.split_at_checked(extent(rest.as_bytes())?)?;
+            *this = Self::new(rest);
+            Some(object)
+        })
     }
 
     /// Takes an object, and gives the text of each key and value.

@@ -7,8 +7,8 @@ use super::names::{self, Name, Print};
 use super::{DataRules, Summary, pool, root, syntax};
 use crate::catalogue::{Condition, Severity, req};
 use crate::record::{Judgement, quote};
-use crate::rules::entry;
 use crate::rules::json::{self, JsonError, Splitter, Unread, child};
+use crate::rules::{entry, trust};
 
 /// How many catalogs may lie inside each other below the manifest.
 const MAX_NESTING: usize = 4;
@@ -17,6 +17,8 @@ const BATCH: usize = 500;
 const BATCH_BYTES: usize = 1 << 20;
 /// A longer entry may need much memory, so nothing else is judged beside it.
 const LONG_ENTRY: usize = 64 << 10;
+/// An entry up to this length fits in memory, whatever it holds.
+const SHORT_ENTRY: usize = 16 << 10;
 /// What it takes to remember an entry.
 const ENTRY_BYTES: usize = 64;
 
@@ -29,6 +31,7 @@ pub struct Entries<'a> {
     pub texts: Vec<&'a str>,
     j: Judgement,
     prints: Vec<Print>,
+    may_be_signed: bool,
     summary: Summary,
     error: Option<JsonError>,
 }
@@ -62,6 +65,7 @@ impl<'a> Entries<'a> {
             texts: Vec::new(),
             j: blank.fork(),
             prints: Vec::new(),
+            may_be_signed: false,
             summary: Summary::default(),
             error: None,
         };
@@ -81,6 +85,11 @@ impl<'a> Entries<'a> {
         all
     }
 
+    /// Whether every entry was read, and so is known to be well-formed.
+    pub fn is_checked(&self) -> bool {
+        self.error.is_none() && self.texts.len() == self.summary.entries
+    }
+
     /// Adds what was found to `j`, in the order of the document, and compares the identifiers.
     pub fn conclude(&mut self, j: &mut Judgement) -> Result<Summary, JsonError> {
         if let Some(error) = self.error.take() {
@@ -88,6 +97,7 @@ impl<'a> Entries<'a> {
         }
         j.merge(std::mem::replace(&mut self.j, j.fork()));
         let (judged, all) = (self.texts.len(), self.summary.entries);
+        self.summary.is_unsigned = judged == all && !self.may_be_signed;
         if judged < all {
             let reason = format!(
                 "only the first {judged} of the {all} entries of {} were judged \
@@ -119,14 +129,31 @@ impl<'a> Entries<'a> {
         self.j.merge(next.j);
         self.prints.extend(next.prints);
         self.summary.nested_urls.extend(next.summary.nested_urls);
+        self.may_be_signed |= next.may_be_signed;
         self.error = next.error;
     }
 
     fn judge_batch(mut self, first: usize, batch: Vec<&'a str>) -> Self {
+        let mut entry = Value::Null;
         for (index, raw) in (first..).zip(&batch) {
             let (pointer, mut duplicates) = (child("/entries", index), Vec::new());
-            let (entry, is_whole) = match build(raw, &pointer, self.limits.value, &mut duplicates) {
-                Ok(entry) => entry,
+            let mut built = Ok(true);
+            if !(raw.len() <= SHORT_ENTRY && json::refill(&mut entry, raw)) {
+                if let Err(error) = json::well_formed(raw.as_bytes()) {
+                    self.error = Some(error);
+                    break;
+                }
+                // The last entry may be large too, so it goes first.
+                entry = Value::Null;
+                built = build(raw, &pointer, self.limits.value, &mut duplicates).map(
+                    |(value, is_whole)| {
+                        entry = value;
+                        is_whole
+                    },
+                );
+            }
+            let is_whole = match built {
+                Ok(is_whole) => is_whole,
                 Err(Unread::TooDeep) => {
                     self.error = Some(JsonError::TooDeep);
                     break;
@@ -141,16 +168,18 @@ impl<'a> Entries<'a> {
             self.j.set_subject(entry::name(&entry));
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
-            if entry.get("trustManifests").is_some() && entry.get("trustManifest").is_none() {
+            let has = |name| json::keys(&entry).any(|key| key == name);
+            if has("trustManifests") && !has("trustManifest") {
                 let at = child(&pointer, "trustManifests");
                 root::note_ai_catalog(at, "the entry has `trustManifests`", &mut self.j);
             }
             self.descend(&entry, &pointer, 1);
-            if entry.get("data").is_some() {
+            if has("data") {
                 (self.data_rules)(&entry, &pointer, is_whole, &mut self.j);
             }
             self.prints.extend(Print::of(index, &entry));
         }
+        self.may_be_signed = batch.iter().any(|text| trust::may_be_signed(text));
         self.texts = batch;
         self
     }

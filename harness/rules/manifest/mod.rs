@@ -31,6 +31,8 @@ pub struct Summary {
     pub entries: usize,
     /// The `url` of each entry that points to another catalog, as written.
     pub nested_urls: Vec<String>,
+    /// Whether it is certain that nothing in it is signed.
+    pub is_unsigned: bool,
 }
 
 /// More rules for each entry that has `data`. It is given the entry, its pointer, and whether
@@ -79,7 +81,9 @@ pub fn judge_with(
     let entries = outline.entries.as_mut();
     let summary = entries.map_or(Ok(Summary::default()), |entries| entries.conclude(j));
     locate::places_near(|pointer| outline.nearest(pointer), bytes, file, j);
-    summary
+    let mut summary = summary?;
+    summary.is_unsigned &= outline.has_unsigned_root();
+    Ok(summary)
 }
 
 /// Looks again at some entries of a file that [`judge`] has read, each with its pointer and its

@@ -8,6 +8,7 @@ use super::entries::Entries;
 use super::limits::Limits;
 use crate::record::Judgement;
 use crate::rules::json::{self, Splitter};
+use crate::rules::trust::may_be_signed;
 
 /// How many members of the root are remembered.
 const MAX_MEMBERS: usize = 100_000;
@@ -28,9 +29,9 @@ impl<'a> Outline<'a> {
         data_rules: DataRules,
         blank: &Judgement,
     ) -> Option<Self> {
-        let document = json::trim(str::from_utf8(json::without_bom(bytes)).ok()?);
+        let document = json::trim(simdutf8::basic::from_utf8(json::without_bom(bytes)).ok()?);
         let (mut splitter, limits) = (Splitter::new(document), Limits::of(bytes.len()));
-        let (mut members, mut entries) = (Vec::new(), None);
+        let (mut members, mut entries, mut is_checked) = (Vec::new(), None, true);
         let Ok(()) = splitter.each_member::<Infallible>(|key, splitter| {
             let is_list = json::spells(key, "entries");
             if is_list {
@@ -38,13 +39,10 @@ impl<'a> Outline<'a> {
             }
             let value = splitter.spanning(|splitter| {
                 if is_list && splitter.peek() == Some(b'[') {
-                    entries = Some(Entries::read(
-                        splitter.elements(),
-                        file,
-                        limits,
-                        data_rules,
-                        blank,
-                    ));
+                    let texts = splitter.unchecked_elements();
+                    let read = Entries::read(texts, file, limits, data_rules, blank);
+                    is_checked &= read.is_checked();
+                    entries = Some(read);
                 } else {
                     splitter.value();
                 }
@@ -54,11 +52,20 @@ impl<'a> Outline<'a> {
             }
             Ok(())
         });
-        splitter.is_done().then_some(Self {
+        let is_well_formed = splitter.is_done() && (is_checked || json::well_formed(bytes).is_ok());
+        is_well_formed.then_some(Self {
             document,
             members: (members.len() <= MAX_MEMBERS).then_some(members),
             entries,
         })
+    }
+
+    /// Whether it is certain that nothing outside the entries is signed.
+    pub fn has_unsigned_root(&self) -> bool {
+        let is_unsigned = |&(key, value): &(&str, &str)| {
+            json::spells(key, "entries") || !(may_be_signed(key) || may_be_signed(value))
+        };
+        (self.members.as_ref()).is_some_and(|members| members.iter().all(is_unsigned))
     }
 
     /// A known text on the way to `pointer`, and the rest of the way from there.

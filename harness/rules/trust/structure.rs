@@ -58,20 +58,32 @@ pub fn alignment(domain: &str, publisher: &str) -> Alignment {
     }
 }
 
+/// Spares most JSON texts the search for signatures. A letter of a name may be written as an escape.
+pub fn may_be_signed(text: &str) -> bool {
+    text.contains("\"signature\"")
+        || text.contains('\\') && (text.contains(r"\u006") || text.contains(r"\u007"))
+}
+
 /// Judges an entry's or a host's trust manifest, beyond the type of it and of its `identity`.
 pub fn judge(owner: &Value, publisher: Option<&str>, pointer: &str, j: &mut Judgement) {
-    for key in json::keys(owner) {
-        if key.eq_ignore_ascii_case(TERM) {
-            j.saw(req!("trust.key-spelling"));
-            if key != TERM {
-                let message = format!("consumers do not read {}", quote(key));
-                let hint = "Spell it `trustManifest`. The capital in the 0.91 schema is a slip.";
-                let at = child(pointer, key);
-                j.report(req!("trust.key-spelling"), at, message, hint);
-            }
+    let mut manifest = None;
+    let members = owner.as_object().into_iter().flatten();
+    for (key, value) in members.filter(|it| it.0.eq_ignore_ascii_case(TERM)) {
+        j.saw(req!("trust.key-spelling"));
+        if key == TERM {
+            manifest = Some(value);
+        } else {
+            let message = format!("consumers do not read {}", quote(key));
+            let hint = "Spell it `trustManifest`. The capital in the 0.91 schema is a slip.";
+            j.report(
+                req!("trust.key-spelling"),
+                child(pointer, key),
+                message,
+                hint,
+            );
         }
     }
-    let Some(manifest) = owner.get(TERM) else {
+    let Some(manifest) = manifest else {
         return j.saw(req!("trust.optional"));
     };
     let pointer = &child(pointer, TERM);

@@ -79,7 +79,6 @@ mod signals;
 mod spec;
 mod spec_change;
 mod spec_sources;
-#[cfg(unix)]
 mod statement;
 mod stub;
 mod support;

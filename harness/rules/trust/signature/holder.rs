@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::rules::entry::{CATALOG_TYPE, is_type};
 use crate::rules::json::{self, Splitter, child};
 use crate::rules::manifest::locate;
+use crate::rules::trust::may_be_signed;
 
 /// Each catalog adds three levels, and a deeper document is reported as unread.
 const MAX_NESTING: usize = json::MAX_DEPTH / 3;
@@ -78,12 +79,6 @@ pub(super) fn members<'a, const N: usize>(object: &'a str, pointers: [&str; N]) 
         }
     }
     texts
-}
-
-/// A search spares most texts the scan. A letter of a member's name may be written as an escape.
-fn may_be_signed(text: &str) -> bool {
-    text.contains("\"signature\"")
-        || text.contains('\\') && (text.contains(r"\u006") || text.contains(r"\u007"))
 }
 
 fn has_signature(object: &str) -> bool {
