@@ -21,7 +21,9 @@ done
 
 fuzz() {
   local log=$WORK/fuzz-$1.log corpus=fuzz/corpus/$1 TIMEFORMAT='CPU %U %S'
-  local command=("$binaries/$1" -max_len=8192 -timeout=20 "-artifact_prefix=fuzz/artifacts/$1/")
+  local longest
+  longest=$(sed -n 's|^// Longest input: ||p' "fuzz/targets/$1.rs")
+  local command=("$binaries/$1" "-max_len=${longest:-8192}" -timeout=20 "-artifact_prefix=fuzz/artifacts/$1/")
   rm -rf "$corpus.least"
   mkdir -p "$corpus" "$corpus.least" "fuzz/artifacts/$1"
   if ! { time "${command[@]}" -max_total_time="$seconds" -dict=fuzz/ard.dict "$corpus"; } >"$log" 2>&1; then

@@ -1,4 +1,4 @@
-// Covers: discover/lines.rs
+// Covers: discover/link_header.rs
 #![no_main]
 
 use ard_conformance::properties::full::LINK;

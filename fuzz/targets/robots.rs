@@ -1,4 +1,4 @@
-// Covers: discover/lines.rs
+// Covers: discover/robots.rs
 #![no_main]
 
 use ard_conformance::properties::full::ROBOTS;

@@ -1,4 +1,5 @@
 // Covers: rules/urn.rs
+// Longest input: 512
 #![no_main]
 
 use ard_conformance::properties::light::URN;

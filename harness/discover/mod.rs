@@ -2,9 +2,10 @@
 
 mod dns;
 mod html;
-pub mod lines;
+pub mod link_header;
 pub mod page;
 mod reach;
+pub mod robots;
 mod source;
 mod svcb;
 mod walk;

@@ -11,7 +11,7 @@ use url::Url;
 use super::page::{self, Link};
 use super::source::MAX_SOURCES;
 use super::{Follow, Mechanism, Outcome, Reach, Resolution, Source};
-use super::{dns, html, lines};
+use super::{dns, html, link_header, robots};
 use crate::catalogue::Edition;
 use crate::record::Response;
 use crate::rules::{entry, json};
@@ -153,7 +153,7 @@ impl Walk<'_> {
         });
         let headers = response.headers.iter().filter(|(name, _)| name == "link");
         let headers: Vec<Link> = headers
-            .flat_map(|(_, it)| lines::header_links(it))
+            .flat_map(|(_, it)| link_header::header_links(it))
             .filter(|link| is_from(link, &address))
             .collect();
         self.reach.homes.push(address.clone());
@@ -198,7 +198,7 @@ impl Walk<'_> {
             return self.found.sources.push(source);
         };
         let text = String::from_utf8_lossy(&response.body.0).into_owned();
-        let targets = lines::agentmaps(&text);
+        let targets = robots::agentmaps(&text);
         if targets.is_empty() || json::looks_like_html(text.as_bytes()) {
             source.outcome = Outcome::Absent("there is no Agentmap line".to_owned());
             return self.found.sources.push(source);

@@ -168,7 +168,9 @@ impl Response {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        debug_assert!(Self::HEADERS.contains(&name), "{name} is never kept");
+        if cfg!(any(debug_assertions, fuzzing)) {
+            assert!(Self::HEADERS.contains(&name), "{name} is never kept");
+        }
         let found = self.headers.iter().find(|(known, _)| known == name);
         found.map(|(_, value)| value.as_str())
     }

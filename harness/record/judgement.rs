@@ -46,11 +46,14 @@ impl Breach {
 
     /// Says that a condition held which the catalogue names for this requirement.
     pub fn when(mut self, condition: Condition) -> Self {
-        debug_assert!(
-            self.requirement.get().conditions.contains_key(&condition),
-            "{:?} has no condition {condition}",
-            self.requirement
-        );
+        if cfg!(any(debug_assertions, fuzzing)) {
+            let is_known = self.requirement.get().conditions.contains_key(&condition);
+            assert!(
+                is_known,
+                "{:?} has no condition {condition}",
+                self.requirement
+            );
+        }
         self.conditions.push(condition);
         self
     }

@@ -6,7 +6,7 @@ pub mod slips;
 
 use std::sync::LazyLock;
 
-use fluent_uri::IriRef;
+use fluent_uri::{IriRef, UriRef};
 use serde_json::Value;
 
 use self::faulty::faulty;
@@ -90,15 +90,9 @@ pub fn judge(entry: &Value, pointer: &str, j: &mut Judgement) {
         judge_type(media_type, pointer, j);
     }
     judge_artifact(entry, &found, pointer, j);
-    if let Some(url) = found.url.and_then(Value::as_str) {
-        judge_url(url, pointer, j);
-    }
-    slips::judge(
-        found.media_type,
-        found.url.and_then(Value::as_str),
-        pointer,
-        j,
-    );
+    let url = found.url.and_then(Value::as_str);
+    let url = url.and_then(|url| judge_url(url, pointer, j));
+    slips::judge(found.media_type, url, pointer, j);
     judge_queries(entry, &found, pointer, j);
     if let Some(time) = found.updated_at {
         judge_time(time, pointer, j);
@@ -211,12 +205,20 @@ fn judge_artifact(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Jud
     j.report(req!("entry.url-xor-data"), pointer, message, hint);
 }
 
-fn judge_url(url: &str, pointer: &str, j: &mut Judgement) {
+pub fn parse_url(url: &str) -> Option<IriRef<&str>> {
+    // Most are ASCII, for which the parser is quicker.
+    let reference = UriRef::parse(url).map(IriRef::from);
+    let reference = reference.or_else(|_| IriRef::parse(url));
+    reference.ok().filter(|_| !url.is_empty())
+}
+
+fn judge_url<'a>(url: &'a str, pointer: &str, j: &mut Judgement) -> Option<IriRef<&'a str>> {
     let absolute = req!("entry.url-absolute");
     let breach = |rule, fault| faulty(rule, pointer, "url", url, fault);
-    let Some(reference) = IriRef::parse(url).ok().filter(|_| !url.is_empty()) else {
+    let Some(reference) = parse_url(url) else {
         let hint = "Give the artifact's address, with spaces and other special characters percent-encoded.";
-        return j.breach(breach(req!("entry.url-string"), "is not a URL").hint(hint));
+        j.breach(breach(req!("entry.url-string"), "is not a URL").hint(hint));
+        return None;
     };
     j.saw(absolute);
     match reference.scheme() {
@@ -225,6 +227,7 @@ fn judge_url(url: &str, pointer: &str, j: &mut Judgement) {
         Some(scheme) if !scheme.as_str().eq_ignore_ascii_case("https") => j.breach(breach(absolute, "is not HTTPS").when(Condition::NotHttps).hint("Some consumers fetch only `https` addresses.")),
         Some(_) => {}
     }
+    Some(reference)
 }
 
 fn judge_queries(entry: &Value, found: &Members<'_>, pointer: &str, j: &mut Judgement) {

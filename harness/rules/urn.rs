@@ -2,6 +2,8 @@
 //!
 //! Two grammars were published as 0.91, and each accepts strings that the other refuses (A01).
 
+use std::borrow::Cow;
+
 use crate::catalogue::{Condition, Grammar, Req, req};
 use crate::record::{Breach, Judgement, quote};
 
@@ -140,7 +142,7 @@ impl<'a> UrnCheck<'a, '_> {
     }
 
     fn breach(&self, requirement: Req, fault: &str) -> Breach {
-        let message = format!("{} {fault}", quote(self.identifier));
+        let message = [&quote(self.identifier), " ", fault].concat();
         Breach::new(requirement, self.pointer, message)
     }
 
@@ -149,22 +151,23 @@ impl<'a> UrnCheck<'a, '_> {
         let wanted = self.j.edition().traits().identifier_prefix.as_str();
         let split = split_prefix(self.identifier);
         self.j.saw(req!("urn.prefix"));
-        let hint = match split {
+        let hint: Cow<'_, str> = match split {
             Some((head, rest)) if head == wanted => return Some(rest),
             Some((head, _)) if head.eq_ignore_ascii_case(wanted) => {
-                "Write the prefix in lower case.".to_owned()
+                "Write the prefix in lower case.".into()
             }
             Some(_) if wanted == LAUNCH_PREFIX => {
                 "The launch edition has `urn:ai:`. For `urn:air:`, choose a later one with --spec."
-                    .to_owned()
+                    .into()
             }
             Some(_) => {
                 "Change `urn:ai:` to `urn:air:`. The shorter prefix was retired in June 2026."
-                    .to_owned()
+                    .into()
             }
-            None => format!("Write it as `{wanted}<your domain>:<name>`, with nothing before it."),
+            None => format!("Write it as `{wanted}<your domain>:<name>`, with nothing before it.")
+                .into(),
         };
-        let fault = format!("does not begin with `{wanted}`");
+        let fault = ["does not begin with `", wanted, "`"].concat();
         let breach = self.breach(req!("urn.prefix"), &fault);
         self.j.breach(breach.hint(hint));
         split.map(|(_, rest)| rest)

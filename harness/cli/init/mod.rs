@@ -37,7 +37,7 @@ enum Target {
         /// Its base URL
         url: String,
         /// A text that finds something
-        #[arg(long, value_name = "TEXT")]
+        #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
         query: Vec<String>,
     },
     /// For a live site, or its build folder

@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 use time::OffsetDateTime;
 
 use crate::catalogue::{Definitions, Edition, Severity, data};
-use crate::record::Record;
+use crate::record::{Body, Exchange, Record, Request, Response};
 use crate::role::spec_checkout::{self, Checkout, Older, Options};
 use crate::runner::{Plan, Run, Selection};
 
@@ -16,7 +16,12 @@ pub const PROSE: &str = "vectors/spec/prose.md";
 const SCHEMA: &str = "vectors/spec/entry.schema.json";
 
 pub fn seeds(file: &str) -> Vec<Vec<u8>> {
-    vec![data::bytes(file).to_vec()]
+    let varied: &[u8] = match file {
+        CDDL => include_bytes!("seeds/grammar.cddl"),
+        OPENAPI => include_bytes!("seeds/openapi.yaml"),
+        _ => include_bytes!("seeds/prose.md"),
+    };
+    vec![data::bytes(file).to_vec(), varied.to_vec()]
 }
 
 pub fn check(file: &str, input: &[u8]) {
@@ -53,7 +58,7 @@ fn compared(old: Checkout, new: Checkout) -> Record {
         against: Some(Older {
             checkout: old,
             cases: Vec::new(),
-            traffic: Box::new(|_| Ok(Vec::new())),
+            traffic: Box::new(|_| Ok(traffic())),
         }),
         manifests: Vec::new(),
         records: Box::new(std::iter::empty()),
@@ -70,4 +75,28 @@ fn compared(old: Checkout, new: Checkout) -> Record {
         progress: ProgressBar::hidden(),
     };
     spec_checkout::run(Run::new(plan), options, &[]).unwrap()
+}
+
+/// A search and a List request, for the OpenAPI file to be held against.
+fn traffic() -> Vec<Exchange> {
+    let body = || Body(br#"{"query": {"text": "tides"}, "results": [], "items": []}"#.to_vec());
+    let search = Request {
+        method: "POST".to_owned(),
+        body: Some(body()),
+        ..Request::get("https://registry.example/search")
+    };
+    let list = Request::get("https://registry.example/agents/a?pageSize=1&filter=x");
+    let exchange = |request| Exchange {
+        id: String::new(),
+        request,
+        redirects: Vec::new(),
+        response: Some(Response {
+            status: 200,
+            headers: Vec::new(),
+            body: body(),
+        }),
+        failure: None,
+        millis: 0,
+    };
+    vec![exchange(search), exchange(list)]
 }

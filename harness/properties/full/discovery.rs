@@ -4,8 +4,9 @@ use arbitrary::{Result, Unstructured};
 use serde_json::Value;
 
 use crate::catalogue::Edition;
-use crate::discover::lines::{agentmaps, header_links};
+use crate::discover::link_header::header_links;
 use crate::discover::page::{self, Link};
+use crate::discover::robots::agentmaps;
 use crate::generate::{self, Intent, Kind, hostile};
 use crate::properties::seeds;
 use crate::rules::json;

@@ -9,7 +9,7 @@ use crate::catalogue::{Edition, fixtures};
 use crate::generate::{self, Kind, hostile};
 use crate::properties::seeds;
 use crate::reference::registry::{Index, Policy, Query};
-use crate::rules::filter::{Filter, Fit};
+use crate::rules::filter::{Constraint, Filter, Fit};
 use crate::rules::json;
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -73,6 +73,11 @@ fn check(query: &Value, entries: Vec<Value>) {
     for (held, found) in index.entries.iter().zip(&found) {
         let wrong = if *found { Fit::Contradicts } else { Fit::Exact };
         assert_ne!(filter.fit(&held.entry), wrong, "{query} {}", held.entry);
+        for Constraint { key, .. } in &filter.constraints {
+            let count = key.values(&held.entry).len();
+            assert!(count == 0 || !key.is_absent_from(&held.entry) && key.is_same(key));
+            assert!(count > 0 || !key.has_only_strings(&held.entry));
+        }
     }
 
     for (key, value) in query["filter"].as_object().into_iter().flatten() {

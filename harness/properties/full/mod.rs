@@ -5,6 +5,7 @@ mod checkout;
 mod coding;
 mod discovery;
 mod filter;
+mod holders;
 mod list;
 mod record;
 mod reply;
@@ -18,6 +19,7 @@ targets! {
     FILTER = "filter", |it| either(it, filter::generated, filter::raw), || with_entropies(filter::seeds());
     LIST = "list", |it| either(it, list::generated, list::raw), || with_entropies(list::seeds());
     TRUST = "trust", |it| either(it, trust::generated, trust::raw), || with_entropies(trust::seeds());
+    HOLDERS = "holders", holders::raw, holders::seeds;
     ROBOTS = "robots", discovery::robots, discovery::seeds;
     LINK = "link", discovery::header, discovery::seeds;
     HTML = "html", |it| either(it, discovery::generated, discovery::html), || with_entropies(discovery::seeds());

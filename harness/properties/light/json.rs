@@ -11,6 +11,12 @@ pub fn raw(input: &[u8]) {
     let scans = text.is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok());
     assert_eq!(matches!(ours, Err(JsonError::Malformed { .. })), !scans);
     assert_eq!(json::parse_file(input).ok().as_ref(), ours.as_ref().ok());
+    assert!(!(scans && json::looks_like_html(input)));
+    assert!(
+        ours.as_ref()
+            .err()
+            .is_none_or(|it| !it.to_string().contains('\n'))
+    );
     if let Ok(unambiguous) = json::parse_unambiguous(input) {
         assert_eq!(ours.as_ref(), Ok(&unambiguous));
     }
@@ -37,6 +43,9 @@ fn piecewise(document: &str, whole: Option<Value>) {
     let stand_in = json::stand_in(document, "", usize::MAX, &mut skimmed);
     assert_eq!(stand_in.is_ok(), is_read);
     assert!(!is_read || skimmed == due, "{skimmed:?} {due:?}");
+    let mut splitter = Splitter::new(document);
+    assert_eq!(splitter.spanning(|it| _ = it.value()), Some(document));
+    assert!(splitter.is_done() && json::fits(document, usize::MAX));
     if document.starts_with('{') {
         let mut splitter = Splitter::new(document);
         let read = json::read_members(splitter.members(), |_| true, "", usize::MAX, &mut due);

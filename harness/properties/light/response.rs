@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use arbitrary::{Result, Unstructured};
 use serde_json::{Value, json};
 
-use crate::catalogue::Edition;
+use crate::catalogue::{Edition, req};
 use crate::generate::{self, Intent, Kind};
 use crate::properties::oracle::{accepts, agrees, breached, points_into, rewritten, stays_within};
 use crate::properties::seeds;
@@ -30,6 +30,7 @@ pub fn search_seeds() -> Vec<Vec<u8>> {
     let others = [
         json!({"results": [], "referrals": [referral], "pageToken": "next"}),
         json!({"results": [{"score": 1}, {"score": 2.5}], "nextPageToken": ""}),
+        json!({"results": [], "pageToken": null}),
     ];
     page_seeds(0)
         .chain(others.iter().map(seeds::bytes))
@@ -37,11 +38,15 @@ pub fn search_seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn list_seeds() -> Vec<Vec<u8>> {
-    page_seeds(1).collect()
+    let tokens = ["pageToken", "nextPageToken"].map(|name| json!({"items": [], name: ""}));
+    page_seeds(1)
+        .chain(tokens.iter().map(seeds::bytes))
+        .collect()
 }
 
 pub fn explore_seeds() -> Vec<Vec<u8>> {
-    let buckets = json!([{"value": "sea", "count": 2}, {"value": "sky", "count": 1}]);
+    let buckets =
+        json!([{"value": "sea", "count": 2}, {"value": "sky", "count": 1}, {"value": "sky"}]);
     let facets = json!({"tags": {"buckets": buckets, "otherCount": 0}});
     vec![seeds::bytes(
         &json!({"resultType": "facets", "facets": facets}),
@@ -95,7 +100,14 @@ pub fn generated(u: &mut Unstructured<'_>) -> Result<()> {
 }
 
 pub fn search(body: &[u8]) {
-    check(Endpoint::Search, 200, body, edition_for(body));
+    let edition = edition_for(body);
+    check(Endpoint::Search, 200, body, edition);
+    // A wrapper's result answers for one requirement alone.
+    if let Some(result) = json::parse(body).unwrap_or_default()["results"].get(0) {
+        let mut j = Judgement::new(edition);
+        response::wrapped_result(result, "", &mut j);
+        stays_within(&j, &[req!("wrapper.entry-model")]);
+    }
 }
 
 pub fn explore(body: &[u8]) {
@@ -108,7 +120,7 @@ pub fn list(body: &[u8]) {
 
 pub fn error(body: &[u8]) {
     let status = [400, 401, 404, 409, 422, 429, 500, 501, 503][body.len() % 9];
-    let endpoint = [Endpoint::Explore, Endpoint::Search][body.len() / 9 % 2];
+    let endpoint = [Endpoint::Explore, Endpoint::Search, Endpoint::Other][body.len() / 9 % 3];
     check(endpoint, status, body, edition_for(body));
 }
 
@@ -136,9 +148,9 @@ fn check(endpoint: Endpoint, status: u16, body: &[u8], edition: Edition) -> Opti
     };
     stays_within(&j, response::REQUIREMENTS);
     let Ok(value) = value else {
-        // A gateway's answer owes no envelope.
+        // A gateway's answer owes no envelope, and nor does a path that ARD does not have.
         assert!(
-            status == 503 || !j.findings().is_empty(),
+            status == 503 || endpoint == Endpoint::Other || !j.findings().is_empty(),
             "no JSON, and no finding"
         );
         return Some(j);

@@ -1,12 +1,12 @@
 //! Slips that leave an entry valid, and of no use to a client. They are advice, not rules of ARD.
 
-use std::net::IpAddr;
+use fluent_uri::IriRef;
 
 use super::faulty::faulty;
 use super::media_type::{A2A_CARD, LISTED, MCP_CARD, SKILL_FILE, is_other_name, is_type};
-
 use crate::catalogue::{Req, req};
 use crate::record::Judgement;
+use crate::rules::address::is_public;
 
 const PUBLIC: Req = req!("entry.url-public");
 const BASE: Req = req!("entry.registry-url-base");
@@ -19,8 +19,15 @@ const FILLERS: [&str; 10] = [
     "vnd", "x", "ai", "agent", "agents", "server", "card", "manifest", "json", "v1",
 ];
 
-pub fn judge(media_type: Option<&str>, url: Option<&str>, pointer: &str, j: &mut Judgement) {
-    let (host, path) = url.map_or(("", ""), host_and_path);
+pub fn judge(
+    media_type: Option<&str>,
+    url: Option<IriRef<&str>>,
+    pointer: &str,
+    j: &mut Judgement,
+) {
+    let host = url.and_then(|it| it.authority()).map_or("", |it| it.host());
+    let path = url.map_or("", |it| it.path().as_str().trim_end_matches('/'));
+    let url = url.map(|it| it.as_str());
     if let Some(url) = url.filter(|_| !host.is_empty()) {
         j.saw(PUBLIC);
         if is_private(host) {
@@ -51,51 +58,16 @@ pub fn is_registry(media_type: &str) -> bool {
     types.iter().any(|it| is_type(media_type, it))
 }
 
-/// This runs for every entry of a long list, so the URL is only split.
-fn host_and_path(url: &str) -> (&str, &str) {
-    let rest = before(url, b"?#")
-        .split_once(':')
-        .and_then(|it| it.1.strip_prefix("//"));
-    let rest = rest.unwrap_or_default();
-    let (authority, path) = rest.split_at(before(rest, b"/").len());
-    let host = authority.rsplit('@').next().unwrap_or_default();
-    let host = match host.strip_prefix('[') {
-        Some(literal) => before(literal, b"]"),
-        None => before(host, b":"),
-    };
-    (host, path.trim_end_matches('/'))
-}
-
-fn before<'a, const N: usize>(text: &'a str, marks: &[u8; N]) -> &'a str {
-    let end = text.bytes().position(|byte| marks.contains(&byte));
-    &text[..end.unwrap_or(text.len())]
-}
-
 fn is_private(host: &str) -> bool {
-    let may_be_address = host.ends_with(|c: char| c.is_ascii_digit()) || host.contains(':');
-    let address = may_be_address
-        .then(|| host.parse::<IpAddr>().ok())
-        .flatten();
-    match address.map(|it| it.to_canonical()) {
-        Some(IpAddr::V4(it)) => {
-            it.is_private() || it.is_loopback() || it.is_link_local() || it.is_unspecified()
-        }
-        Some(IpAddr::V6(it)) => {
-            it.is_unique_local()
-                || it.is_loopback()
-                || it.is_unicast_link_local()
-                || it.is_unspecified()
-        }
-        None => {
-            let last = host
-                .trim_end_matches('.')
-                .rsplit('.')
-                .next()
-                .unwrap_or_default();
-            ["localhost", "local", "internal"]
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(last))
-        }
+    let name = host.strip_suffix('.').unwrap_or(host).as_bytes();
+    let last = name.rsplit(|it| *it == b'.').next().unwrap_or_default();
+    let is_last = |name: &str| name.as_bytes().eq_ignore_ascii_case(last);
+    match last.last() {
+        Some(b'0'..=b'9' | b']') => host
+            .trim_matches(['[', ']'])
+            .parse()
+            .is_ok_and(|it| !is_public(it)),
+        _ => ["localhost", "local", "internal"].into_iter().any(is_last),
     }
 }
 

@@ -168,7 +168,7 @@ impl<'a> Entries<'a> {
             self.j.set_subject(entry::name(&entry));
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
-            let has = |name| json::keys(&entry).any(|key| key == name);
+            let has = |name: &str| json::keys(&entry).any(|key| key == name);
             if has("trustManifests") && !has("trustManifest") {
                 let at = child(&pointer, "trustManifests");
                 root::note_ai_catalog(at, "the entry has `trustManifests`", &mut self.j);

@@ -81,7 +81,7 @@ fn result(item: &Value, pointer: &str, j: &mut Judgement) {
     let mut slips = Judgement::new(j.edition());
     entry::slips::judge(
         item["type"].as_str(),
-        item["url"].as_str(),
+        item["url"].as_str().and_then(entry::parse_url),
         pointer,
         &mut slips,
     );

@@ -1,8 +1,11 @@
 //! The structure of a trust manifest, and whether its identity lines up with the publisher (A55).
 
+use std::sync::LazyLock;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use fluent_uri::Iri;
+use memchr::memmem::Finder;
 use serde_json::Value;
 use url::Host;
 
@@ -60,8 +63,11 @@ pub fn alignment(domain: &str, publisher: &str) -> Alignment {
 
 /// Spares most JSON texts the search for signatures. A letter of a name may be written as an escape.
 pub fn may_be_signed(text: &str) -> bool {
-    text.contains("\"signature\"")
-        || text.contains('\\') && (text.contains(r"\u006") || text.contains(r"\u007"))
+    static SIGNS: LazyLock<[Finder<'_>; 2]> =
+        LazyLock::new(|| ["\"signature\"", r"\u00"].map(Finder::new));
+    let ([name, escapes], text) = (&*SIGNS, text.as_bytes());
+    let is_letter = |at: usize| matches!(text.get(at + escapes.needle().len()), Some(b'6' | b'7'));
+    name.find(text).is_some() || escapes.find_iter(text).any(is_letter)
 }
 
 /// Judges an entry's or a host's trust manifest, beyond the type of it and of its `identity`.

@@ -1,15 +1,6 @@
-//! The two mechanisms that are lines of text: `Agentmap` (ruling A27) and the `Link` header (A26).
+//! The `Link` header (ruling A26).
 
 use super::page::Link;
-
-/// The value of each `Agentmap` line, in any case and any group.
-pub fn agentmaps(robots: &str) -> Vec<&str> {
-    let lines = robots.trim_start_matches('\u{feff}').split(['\r', '\n']);
-    let fields = lines.filter_map(|line| line.split('#').next()?.split_once(':'));
-    let ours = fields.filter(|(name, _)| name.trim().eq_ignore_ascii_case("agentmap"));
-    let values = ours.map(|(_, value)| value.trim());
-    values.filter(|value| !value.is_empty()).collect()
-}
 
 /// The links of one header (RFC 8288 §3).
 pub fn header_links(header: &str) -> Vec<Link> {
