@@ -19,6 +19,13 @@ for target in "${targets[@]}"; do
   cargo fuzz build "${flags[@]}" "$target"
 done
 
+# Ends the target's job, and leaves the others running.
+fail() {
+  tail -n 100 "$WORK/fuzz-$1.log" >&2
+  echo "$1" >>"$WORK/fuzz-failed"
+  exit 1
+}
+
 fuzz() {
   local log=$WORK/fuzz-$1.log corpus=fuzz/corpus/$1 TIMEFORMAT='CPU %U %S'
   local longest
@@ -26,14 +33,10 @@ fuzz() {
   local command=("$binaries/$1" "-max_len=${longest:-8192}" -timeout=20 "-artifact_prefix=fuzz/artifacts/$1/")
   rm -rf "$corpus.least"
   mkdir -p "$corpus" "$corpus.least" "fuzz/artifacts/$1"
-  if ! { time "${command[@]}" -max_total_time="$seconds" -dict=fuzz/ard.dict "$corpus"; } >"$log" 2>&1; then
-    tail -n 100 "$log" >&2
-    echo "$1" >>"$WORK/fuzz-failed"
-    return
-  fi
+  { time "${command[@]}" -max_total_time="$seconds" -dict=fuzz/ard.dict "$corpus"; } >"$log" 2>&1 || fail "$1"
   awk -v name="$1" '/^Done/ { runs = $2 } /^CPU/ { cpu = $2 + $3 }
     END { printf "%s: %d runs in %.0f CPU seconds, %.0f a second\n", name, runs, cpu, runs / cpu }' "$log"
-  "${command[@]}" -merge=1 "$corpus.least" "$corpus" >>"$log" 2>&1
+  "${command[@]}" -merge=1 "$corpus.least" "$corpus" >>"$log" 2>&1 || fail "$1"
   rm -r "$corpus"
   mv "$corpus.least" "$corpus"
 }

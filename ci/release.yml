@@ -1,5 +1,6 @@
 # Tests and builds for every platform, and publishes on a tag such as v0.1.0. To switch it on, copy
 # it to .github/workflows/, and make it the trusted publisher of the PyPI and npm packages.
+# npm allows that only for a package that exists, so publish its first tarball by hand.
 name: release
 
 on:
@@ -57,6 +58,11 @@ jobs:
   publish:
     if: github.ref_type == 'tag'
     needs: pack
+    # A job for each, so that one that fails can be run again alone.
+    strategy:
+      fail-fast: false
+      matrix:
+        to: [github, pypi, npm]
     runs-on: ubuntu-latest
     environment: release
     permissions:
@@ -69,14 +75,17 @@ jobs:
           path: dist/
       - name: The tag has to be the version
         run: test -f "dist/ard-conformance-${GITHUB_REF_NAME#v}.tgz"
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
+      - if: matrix.to == 'github'
+        run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
       - run: mkdir wheels && cp dist/*.whl wheels/
-      - uses: pypa/gh-action-pypi-publish@release/v1
+      - if: matrix.to == 'pypi'
+        uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: wheels/
       - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - run: npm publish ./dist/*.tgz
+      - if: matrix.to == 'npm'
+        run: npm publish ./dist/*.tgz

@@ -193,7 +193,6 @@ fn rate(text: &str) -> Result<f64> {
     Ok(rate)
 }
 
-/// The error never repeats the text, since a URL may hold a secret.
 /// A bare domain means HTTPS.
 pub fn site_url(text: &str) -> Result<Url> {
     match text.contains("://") {
@@ -202,6 +201,7 @@ pub fn site_url(text: &str) -> Result<Url> {
     }
 }
 
+/// The error never repeats the text, since a URL may hold a secret.
 pub fn http_url(text: &str) -> Result<Url> {
     match Url::parse(text.trim()) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),

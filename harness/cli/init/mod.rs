@@ -81,6 +81,7 @@ pub fn run(args: &Args) -> Result<u8> {
     let subcommand = args.target.subcommand();
     let table = format!("[{subcommand}]\n{}", args.target.keys()?);
     let config = format!("format = 1\nspec = \"{}\"\n\n{table}", Edition::default());
+    let command = format!("ard-conformance {subcommand} --config {CONFIG}");
     let mut said = String::new();
     for (path, text) in [
         (CONFIG, config),
@@ -92,17 +93,19 @@ pub fn run(args: &Args) -> Result<u8> {
         said += &match (is_new, path) {
             (true, _) => format!("Wrote {path}.\n"),
             (false, CONFIG) => format!("Kept {path}, which exists. See that it has:\n\n{table}\n"),
-            (false, _) => format!("Kept {path}, which exists.\n"),
+            (false, BASELINE) => format!("Kept {path}, which exists.\n"),
+            (false, _) => format!("Kept {path}, which exists. See that it runs `{command}`.\n"),
         };
     }
     if job_file == GITLAB_JOB {
-        said += &format!("Add `{GITLAB_JOB}` to the `include` list of {GITLAB_PIPELINE}.\n");
+        said += &format!(
+            "Add `{GITLAB_JOB}` to the `include` list of {GITLAB_PIPELINE}. If that lists `stages`, they need `test`.\n"
+        );
     }
     if args.prepare.is_none() {
         said +=
             &format!("If the job has to start or build what it tests, put that into {job_file}.\n");
     }
-    let command = format!("ard-conformance {subcommand} --config {CONFIG}");
     print(&format!(
         "{said}\nRun the gate here:\n  {command}\n\
          To let today's failures through, so that only new ones fail it:\n  \
@@ -167,9 +170,10 @@ impl Target {
 
 /// The config file is meant to be committed.
 fn without_secrets(url: &url::Url) -> Result<&str> {
+    let extras = [url.password(), url.query(), url.fragment()];
     ensure!(
-        url.username().is_empty() && url.password().is_none() && url.query().is_none(),
-        "give the URL without a login or a query, since {CONFIG} is committed; the job takes credentials from a secret"
+        url.username().is_empty() && extras == [None; 3],
+        "give the URL without a login, a query or a fragment, since {CONFIG} is committed; the job takes credentials from a secret"
     );
     Ok(url.as_str())
 }

@@ -112,3 +112,14 @@ fn meant(media_type: &str, path: &str) -> Option<&'static str> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_host_is_private_by_its_address_or_its_last_label() {
+        let private = "10.0.0.1 100.64.0.1 192.0.2.1 [::1] [fd00::a] LocalHost. printer.local";
+        let public = "11.0.0.1 [2a00::a] local.example a.example1 notlocal";
+        assert_eq!(private.split(' ').find(|it| !super::is_private(it)), None);
+        assert_eq!(public.split(' ').find(|it| super::is_private(it)), None);
+    }
+}

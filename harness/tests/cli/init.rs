@@ -78,11 +78,10 @@ fn a_command_reaches_either_job_as_it_was_typed() {
 #[test]
 fn no_file_is_overwritten_and_no_secret_is_written() {
     let folder = Folder::new();
-    let said = folder.refused(
-        "init registry https://me:hush-hush@registry.example",
-        "login",
-    );
-    assert!(!said.contains("hush-hush"));
+    for rest in ["me:hush@a.example", "a.example?key=hush", "a.example#hush"] {
+        let said = folder.refused(&format!("init registry https://{rest}"), "login");
+        assert!(!said.contains("hush"));
+    }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 
     init(&folder, &["site", "site.example"]);
@@ -90,5 +89,6 @@ fn no_file_is_overwritten_and_no_secret_is_written() {
     files.iter().for_each(|file| folder.write(file, "mine"));
     let said = init(&folder, &["registry", "https://registry.example"]);
     assert!(said.contains("Kept ard.toml") && said.contains("[registry]"));
+    assert!(said.contains("runs `ard-conformance registry"), "{said}");
     assert_eq!(files.map(|file| folder.read(file)), ["mine"; 3]);
 }

@@ -1,6 +1,6 @@
 //! Tests that go through the real binary and real sockets.
 //!
-//! A module that needs a POSIX shell, signals or links is left out on Windows.
+//! On Windows they run in Git Bash, without the modules that rely on Unix processes, signals or links.
 
 #![cfg_attr(windows, allow(dead_code))]
 

@@ -24,7 +24,7 @@ fn demo_passes_without_root_certificates_and_says_where_its_reports_are() {
     let named = ran
         .stdout
         .split([' ', ',', '\n'])
-        .filter(|word| word.starts_with("ard-reports/"));
+        .filter(|word| word.starts_with("ard-reports"));
     let named: Vec<&str> = named.collect();
     assert!(named.iter().any(|path| path.ends_with(".html")));
     assert!(named.iter().all(|path| folder.path().join(path).is_file()));
