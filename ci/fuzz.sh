@@ -33,7 +33,9 @@ fuzz() {
   local command=("$binaries/$1" "-max_len=${longest:-8192}" -timeout=20 "-artifact_prefix=fuzz/artifacts/$1/")
   rm -rf "$corpus.least"
   mkdir -p "$corpus" "$corpus.least" "fuzz/artifacts/$1"
-  { time "${command[@]}" -max_total_time="$seconds" -dict=fuzz/ard.dict "$corpus"; } >"$log" 2>&1 || fail "$1"
+  # Seeking shorter inputs would take a quarter of the time, and merging prefers short ones.
+  local options=(-max_total_time="$seconds" -dict=fuzz/ard.dict -reduce_inputs=0)
+  { time "${command[@]}" "${options[@]}" "$corpus"; } >"$log" 2>&1 || fail "$1"
   awk -v name="$1" '/^Done/ { runs = $2 } /^CPU/ { cpu = $2 + $3 }
     END { printf "%s: %d runs in %.0f CPU seconds, %.0f a second\n", name, runs, cpu, runs / cpu }' "$log"
   "${command[@]}" -merge=1 "$corpus.least" "$corpus" >>"$log" 2>&1 || fail "$1"

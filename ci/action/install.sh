@@ -28,11 +28,11 @@ release=$GITHUB_SERVER_URL/$repository/releases/download/v$version
 download() { curl --fail --silent --show-error --location --retry 3 "$release/$1" || die "cannot download $release/$1"; }
 
 cd "$(mktemp -d "$RUNNER_TEMP/ard-conformance.XXXXXX")"
-download "$archive" >"$archive"
+download "$archive" >release.tar.gz
 wanted=${INPUT_CHECKSUM:-$(download SHA256SUMS | awk -v name="$archive" '$2 == name { print $1 }')}
 wanted=$(tr '[:upper:]' '[:lower:]' <<<"$wanted")
-found=$(openssl dgst -sha256 -r "$archive")
+found=$(openssl dgst -sha256 -r release.tar.gz)
 [[ ${found%% *} == "${wanted#sha256:}" ]] ||
   die "the checksum of $archive is ${found%% *}, and should be ${wanted:-listed in SHA256SUMS}"
-tar -xzf "$archive"
+tar -xzf release.tar.gz
 echo "$PWD/ard-conformance"

@@ -15,10 +15,11 @@ mkdir -p "$home"/{node,project,gate}
 # Only Node.js comes along, in case it lies beside cargo.
 for tool in node npm npx; do ln -s "$(command -v $tool)" "$home/node/"; done
 IFS=: read -ra folders <<<"$PATH"
-PATH=$home/node
+without_rust=$home/node
 for folder in "${folders[@]}"; do
-  [[ -e $folder/cargo || -e $folder/rustc ]] || PATH=$PATH:$folder
+  [[ -e $folder/cargo || -e $folder/rustc ]] || without_rust+=:$folder
 done
+PATH=$without_rust
 (cd "$DIST" && sha256sum --check --quiet SHA256SUMS)
 
 cd "$home/project"

@@ -14,7 +14,7 @@ use crate::catalogue::data;
 use crate::discover::Follow;
 use crate::record::{Request, Setting};
 use crate::role::manifest::{self, Document, Kept};
-use crate::transport::{Http, console};
+use crate::transport::{Http, console, large_file};
 
 /// For all the files of a run, since they are in memory together.
 const FILE_MEBIBYTES: u32 = 512;
@@ -114,6 +114,6 @@ fn open(source: &str, max_size: Option<u32>, held: &mut u64) -> Result<Document>
 pub fn read(source: &str, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
     match source {
         "-" => data::take_within(std::io::stdin(), 0, limit),
-        path => data::read_within(Path::new(path), limit),
+        path => large_file::read_within(Path::new(path), limit),
     }
 }

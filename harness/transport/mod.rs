@@ -12,6 +12,7 @@ mod header_command;
 mod http;
 mod impostor;
 pub mod interrupt;
+pub mod large_file;
 mod pace;
 pub mod platform;
 mod playback;

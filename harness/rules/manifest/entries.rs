@@ -165,19 +165,24 @@ impl<'a> Entries<'a> {
                     continue;
                 }
             };
-            self.j.set_subject(entry::name(&entry));
+            let found = Marks::of(&entry);
+            let name = found.identifier.filter(|it| !it.is_empty());
+            self.j
+                .set_subject(name.unwrap_or_else(|| entry::name(&entry)));
             syntax::judge_duplicates(duplicates, &mut self.j);
             entry::judge(&entry, &pointer, &mut self.j);
-            let has = |name: &str| json::keys(&entry).any(|key| key == name);
-            if has("trustManifests") && !has("trustManifest") {
+            if found.has_plural_trust && entry.get("trustManifest").is_none() {
                 let at = child(&pointer, "trustManifests");
                 root::note_ai_catalog(at, "the entry has `trustManifests`", &mut self.j);
             }
-            self.descend(&entry, &pointer, 1);
-            if has("data") {
+            if found.is_catalog {
+                self.descend(&entry, &pointer, 1);
+            }
+            if found.has_data {
                 (self.data_rules)(&entry, &pointer, is_whole, &mut self.j);
             }
-            self.prints.extend(Print::of(index, &entry));
+            self.prints
+                .extend(found.identifier.map(|it| Print::of(index, it)));
         }
         self.may_be_signed = batch.iter().any(|text| trust::may_be_signed(text));
         self.texts = batch;
@@ -186,9 +191,6 @@ impl<'a> Entries<'a> {
 
     /// Follows an entry that is itself a catalog, at `level` below the manifest.
     fn descend(&mut self, entry: &Value, pointer: &str, level: usize) {
-        if !entry::is_catalog(entry) {
-            return;
-        }
         let valid = req!("manifest.nested-valid");
         let finite = req!("manifest.nested-finite");
         match entry["url"].as_str() {
@@ -228,9 +230,36 @@ impl<'a> Entries<'a> {
         let mut nested = self.j.fork().under(Condition::Nested);
         judge_catalog(catalog, pointer, &mut nested);
         self.j.merge(nested);
-        for (index, entry) in listed(catalog) {
+        for (index, entry) in listed(catalog).filter(|it| entry::is_catalog(it.1)) {
             self.descend(entry, &format!("{pointer}/entries/{index}"), level + 1);
         }
+    }
+}
+
+/// What the list needs to know of an entry. One pass finds it sooner than a look-up for each.
+#[derive(Default)]
+struct Marks<'a> {
+    identifier: Option<&'a str>,
+    is_catalog: bool,
+    has_data: bool,
+    has_plural_trust: bool,
+}
+
+impl<'a> Marks<'a> {
+    fn of(entry: &'a Value) -> Self {
+        let mut found = Self::default();
+        for (key, value) in entry.as_object().into_iter().flatten() {
+            match (key.as_str(), value.as_str()) {
+                ("identifier", text) => found.identifier = text,
+                ("type", Some(label)) => {
+                    found.is_catalog = entry::is_type(label, entry::CATALOG_TYPE)
+                }
+                ("data", _) => found.has_data = true,
+                ("trustManifests", _) => found.has_plural_trust = true,
+                _ => {}
+            }
+        }
+        found
     }
 }
 
@@ -269,7 +298,8 @@ fn judge_catalog(catalog: &Value, pointer: &str, j: &mut Judgement) {
         entry::judge(entry, &child(&list, index), j);
     }
     j.set_subject("");
-    let prints = listed(catalog).filter_map(|(index, entry)| Print::of(index, entry));
+    let prints = listed(catalog)
+        .filter_map(|(index, entry)| Some(Print::of(index, entry["identifier"].as_str()?)));
     let name = |index| Name::of(index, &catalog["entries"][index]);
     names::judge(prints.collect(), name, &list, j);
 }

@@ -34,10 +34,9 @@ pub struct Print {
 }
 
 impl Print {
-    pub fn of(index: usize, entry: &Value) -> Option<Self> {
-        let identifier = entry["identifier"].as_str()?;
+    pub fn of(index: usize, identifier: &str) -> Self {
         let hash = hash(&identifier.to_ascii_lowercase());
-        Some(Self { index, hash })
+        Self { index, hash }
     }
 }
 

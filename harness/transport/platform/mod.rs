@@ -1,6 +1,7 @@
-//! All that differs between Unix and Windows: the shell, ending a child's children, and signals.
+//! All that differs between Unix and Windows: the shell, ending a child's children, signals, and
+//! reading at an offset.
 //!
-//! Each side has the same items: `shell`, `Group` and `Signals`.
+//! Each side has the same items: `shell`, `Group`, `Signals` and `read_at`.
 
 #[cfg(unix)]
 mod unix;

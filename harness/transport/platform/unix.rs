@@ -1,6 +1,8 @@
 //! `sh`, process groups, SIGINT and SIGTERM.
 
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt as _;
 use std::os::unix::process::CommandExt as _;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::Sender;
@@ -13,6 +15,11 @@ pub fn shell(line: &str) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", line]);
     command
+}
+
+/// Fills `part` from that place in the file.
+pub fn read_at(file: &File, part: &mut [u8], at: u64) -> io::Result<()> {
+    file.read_exact_at(part, at)
 }
 
 /// A child, and all that it starts.

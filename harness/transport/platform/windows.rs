@@ -1,6 +1,8 @@
 //! `cmd`, job objects, Ctrl-C and Ctrl-Break.
 
+use std::fs::File;
 use std::io;
+use std::os::windows::fs::FileExt as _;
 use std::os::windows::io::AsRawHandle as _;
 use std::os::windows::process::CommandExt as _;
 use std::process::{Child, Command, ExitStatus};
@@ -18,6 +20,17 @@ pub fn shell(line: &str) -> Command {
     // With /S, cmd takes off the outer quotes and leaves the rest as it is.
     command.raw_arg(format!("/D /S /C \"{line}\""));
     command
+}
+
+/// Fills `part` from that place in the file.
+pub fn read_at(file: &File, mut part: &mut [u8], mut at: u64) -> io::Result<()> {
+    while !part.is_empty() {
+        match file.seek_read(part, at)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            count => (part, at) = (&mut part[count..], at + count as u64),
+        }
+    }
+    Ok(())
 }
 
 /// A child, and all that it starts.
