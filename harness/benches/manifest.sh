@@ -44,7 +44,7 @@ generate() {
 measure() {
   local file=$FILES/$2-$3.json start end command status=0 wanted=1
   case $1 in
-  ours) command=("$ARD_BINARY" manifest "$file" --spec 0.91-kind --json "$RUNS/$2-$3.record") ;;
+  ours) command=("$ARD_BINARY" manifest "$file" --spec 0.91-kind --max-size 1024 --json "$RUNS/$2-$3.record") ;;
   lighthouse) command=(node "$WORK/node/manifest-lighthouse.mjs" "$file") ;;
   sdk) command=("$WORK/parsers/bin/python" harness/benches/manifest_sdk.py "$file") ;;
   esac

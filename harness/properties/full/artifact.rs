@@ -1,11 +1,13 @@
 //! Artifacts: how a file was saved or delivered changes no finding, and a listing tells the truth.
 
-use std::io::{Read as _, Write as _};
+use std::io::{Cursor, Read as _, Write as _};
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::catalogue::Edition;
 use crate::properties::oracle::{breached, stays_within};
@@ -86,20 +88,32 @@ pub fn archives() -> Vec<Vec<u8>> {
             Some(tar)
         }
     });
-    unpacked.collect()
+    unpacked.chain([oversized()]).collect()
+}
+
+/// A small zip file whose SKILL.md is past our limit.
+fn oversized() -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("SKILL.md", SimpleFileOptions::default())
+        .unwrap();
+    zip.write_all(&vec![b' '; 1 << 20]).unwrap();
+    zip.finish().unwrap().into_inner()
 }
 
 /// The input is a zip file, or else a tar file, since few mutations would survive gzip.
 pub fn archive(input: &[u8]) {
-    let (format, suffix, bytes) = if Format::of(input) == Some(Format::Zip) {
-        (Format::Zip, "zip", input.to_vec())
+    let (format, suffixes, bytes) = if Format::of(input) == Some(Format::Zip) {
+        (Format::Zip, ["zip", "gzip"], input.to_vec())
     } else {
         let mut packed = GzEncoder::new(Vec::new(), Compression::none());
         packed.write_all(input).unwrap();
-        (Format::Gzip, "gzip", packed.finish().unwrap())
+        (Format::Gzip, ["gzip", "zip"], packed.finish().unwrap())
     };
-    let entry = json!({"type": format!("application/agent-skills+{suffix}")});
-    let is_clean = fetched(&entry, &bytes).is_some_and(|j| j.findings().is_empty());
+    let [is_clean, passes_as_other] = suffixes.map(|suffix| {
+        let entry = json!({"type": format!("application/agent-skills+{suffix}")});
+        fetched(&entry, &bytes).is_some_and(|j| j.findings().is_empty())
+    });
+    assert!(!passes_as_other);
     let Ok(listing) = format.list(&bytes, "SKILL.md") else {
         return assert!(!is_clean);
     };

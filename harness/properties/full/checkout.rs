@@ -33,7 +33,11 @@ pub fn check(file: &str, input: &[u8]) {
         false => text.replace('\n', "\r\n"),
     };
     // Compiling the schema takes most of a run, so only some inputs are held against it.
-    let files = &[file, SCHEMA][..1 + usize::from(file == OPENAPI || text.len().is_multiple_of(8))];
+    let files: &[&str] = match file {
+        OPENAPI => &[file, SCHEMA, PROSE],
+        _ if text.len().is_multiple_of(8) => &[file, SCHEMA],
+        _ => &[file],
+    };
     let record = compared(holding(files, text), holding(files, &resaved));
     assert_eq!(record.changes, []);
     let mut findings = record.results.iter().flat_map(|it| &it.findings);

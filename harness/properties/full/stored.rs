@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::audit::baseline::Baseline;
 use crate::properties::seeds::bytes;
-use crate::record::{Certificate, Record, Summary, Verdict};
+use crate::record::{Certificate, FeatureName, FeatureState, Record, Summary, Verdict};
 use crate::rules::json;
 
 /// A run of a registry and one of a manifest, whose failures are counted.
@@ -15,7 +15,14 @@ static RECORDS: LazyLock<[Record; 2]> = LazyLock::new(|| {
         include_str!("../../tests/data/record-1.json"),
         include_str!("../../tests/data/records-1/manifest.json"),
     ];
-    texts.map(|text| Record::parse(text).unwrap())
+    let mut records = texts.map(|text| Record::parse(text).unwrap());
+    // The samples are older than subjects.
+    let subjects = [
+        "urn:air:a.example:tides /type",
+        "urn:air:a.example:ferry /type",
+    ];
+    records[0].results[0].findings[0].subjects = subjects.map(str::to_owned).into();
+    records
 });
 
 pub fn certificates() -> Vec<Vec<u8>> {
@@ -23,7 +30,14 @@ pub fn certificates() -> Vec<Vec<u8>> {
     let mut sample = json::parse(sample).unwrap();
     // They are far longer than any input that is tried, and `record` has a target of its own.
     sample["records"] = json!([]);
-    vec![bytes(&sample)]
+    let states = ["shown", "not-shown", "declined", "failed"];
+    let features = states.into_iter().zip(FeatureName::ALL);
+    let features = features.map(|(state, name)| json!({"name": name, "state": state}));
+    let mut varied = sample.clone();
+    varied["summary"]["features"] = features.collect();
+    varied["summary"]["runs"] = json!([sample["summary"]["runs"][0]]);
+    varied["summary"]["runs"][0]["verdict"] = json!(Verdict::Conformant);
+    vec![bytes(&sample), bytes(&varied)]
 }
 
 pub fn certificate(input: &[u8]) {
@@ -43,7 +57,14 @@ pub fn certificate(input: &[u8]) {
 
     // Together, runs come to no more than the worst of them.
     let runs = read.summary.runs;
-    let summary = Summary::of(runs.clone(), &RECORDS.each_ref());
+    let mut featured = RECORDS[0].clone();
+    featured.features = read.summary.features;
+    let summary = Summary::of(runs.clone(), &[&featured, &RECORDS[0], &RECORDS[1]]);
+    let mut states = summary.features.iter().map(|it| it.state);
+    assert!(
+        states.all(|it| it != FeatureState::Shown),
+        "one run shows none"
+    );
     let all_conform = runs.iter().all(|it| it.verdict == Verdict::Conformant);
     assert_eq!(
         summary.verdict == Verdict::Conformant,

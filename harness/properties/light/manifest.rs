@@ -74,10 +74,15 @@ fn check(input: &[u8], edition: Edition) -> Option<Judgement> {
 }
 
 fn check_layout(input: &[u8], edition: Edition) {
-    let Ok(document) = json::parse(input) else {
+    let Some((j, summary)) = judged(input, edition) else {
         return;
     };
-    let (j, summary) = judged(input, edition).unwrap();
+    stays_within(&j, &REQUIREMENTS);
+    let Ok(document) = json::parse(input) else {
+        let lines = Vec::from_iter(input.split(|byte| *byte == b'\n'));
+        let again = judged(&lines.join(&b"\r\n"[..]), edition).unwrap().0;
+        return assert_eq!(breached(&again), breached(&j));
+    };
     let (again, same) = judged(rewritten(&document).as_bytes(), edition).unwrap();
     let mut expected = breached(&j);
     expected.retain(|(id, _)| !is_textual(id));

@@ -121,7 +121,20 @@ pub fn list(body: &[u8]) {
 pub fn error(body: &[u8]) {
     let status = [400, 401, 404, 409, 422, 429, 500, 501, 503][body.len() % 9];
     let endpoint = [Endpoint::Explore, Endpoint::Search, Endpoint::Other][body.len() / 9 % 3];
-    check(endpoint, status, body, edition_for(body));
+    let edition = edition_for(body);
+    let j = check(endpoint, status, body, edition);
+    // A record may keep no more of an error than the members and the codes that the rules know.
+    if let (Some(j), Ok(Value::Object(mut members))) = (j, json::parse(body)) {
+        members.retain(|name, _| response::is_error_member(name));
+        let is_unknown =
+            |it: &&mut Value| it.as_str().is_some_and(|it| !response::is_error_code(it));
+        members
+            .values_mut()
+            .filter(is_unknown)
+            .for_each(|it| *it = json!("other"));
+        let kept = judged(endpoint, status, &seeds::bytes(&members.into()), edition);
+        assert_eq!(breached(&kept.unwrap()), breached(&j));
+    }
 }
 
 fn judged(endpoint: Endpoint, status: u16, body: &[u8], edition: Edition) -> Option<Judgement> {

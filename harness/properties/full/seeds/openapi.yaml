@@ -32,3 +32,12 @@ components:
         code: {const: 1, anyOf: [{minimum: 0}, {minimum: 2, exclusiveMaximum: 4}]}
         more: {$ref: '#/components/schemas/Tree'}
         none: false
+        both:
+          allOf:
+            - {enum: [1, 2], minimum: 0, maximum: 9, pattern: a, format: x, items: {minimum: 1}}
+            - {enum: [2, 3], minimum: 1, maximum: 10, pattern: b, format: x, items: {maximum: 2}}
+            - {title: Nothing more}
+        either:
+          anyOf:
+            - {enum: [[1]], items: {type: string}, properties: {a: {type: string}}}
+            - {enum: [[2]], items: {type: number}, properties: {a: {type: number}}}
