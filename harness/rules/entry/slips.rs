@@ -1,12 +1,13 @@
 //! Slips that leave an entry valid, and of no use to a client. They are advice, not rules of ARD.
 
+use std::net::IpAddr;
+
 use fluent_uri::IriRef;
 
 use super::faulty::faulty;
 use super::media_type::{A2A_CARD, LISTED, MCP_CARD, SKILL_FILE, is_other_name, is_type};
 use crate::catalogue::{Req, req};
 use crate::record::Judgement;
-use crate::rules::address::is_public;
 
 const PUBLIC: Req = req!("entry.url-public");
 const BASE: Req = req!("entry.registry-url-base");
@@ -63,12 +64,19 @@ fn is_private(host: &str) -> bool {
     let last = name.rsplit(|it| *it == b'.').next().unwrap_or_default();
     let is_last = |name: &str| name.as_bytes().eq_ignore_ascii_case(last);
     match last.last() {
-        Some(b'0'..=b'9' | b']') => host
-            .trim_matches(['[', ']'])
-            .parse()
-            .is_ok_and(|it| !is_public(it)),
+        Some(b'0'..=b'9' | b']') => host.trim_matches(['[', ']']).parse().is_ok_and(is_local),
         _ => ["localhost", "local", "internal"].into_iter().any(is_last),
     }
+}
+
+/// Narrower than `!address::is_public`: an address that is kept for documentation draws no finding.
+fn is_local(address: IpAddr) -> bool {
+    let address = address.to_canonical();
+    let is_inside = match address {
+        IpAddr::V4(it) => it.is_private() || it.is_link_local(),
+        IpAddr::V6(it) => it.is_unique_local() || it.is_unicast_link_local(),
+    };
+    is_inside || address.is_loopback() || address.is_unspecified()
 }
 
 /// The listed type that was probably meant, by the type's own words or by the end of the `url`.
@@ -117,8 +125,9 @@ fn meant(media_type: &str, path: &str) -> Option<&'static str> {
 mod tests {
     #[test]
     fn a_host_is_private_by_its_address_or_its_last_label() {
-        let private = "10.0.0.1 100.64.0.1 192.0.2.1 [::1] [fd00::a] LocalHost. printer.local";
-        let public = "11.0.0.1 [2a00::a] local.example a.example1 notlocal";
+        let private =
+            "10.0.0.1 0.0.0.0 [::ffff:127.0.0.1] [::1] [fd00::a] LocalHost. printer.local";
+        let public = "11.0.0.1 192.0.2.1 [2001:db8::a] local.example a.example1 notlocal";
         assert_eq!(private.split(' ').find(|it| !super::is_private(it)), None);
         assert_eq!(public.split(' ').find(|it| super::is_private(it)), None);
     }
