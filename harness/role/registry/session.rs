@@ -13,7 +13,7 @@ use super::call::{Call, Validity};
 use super::model::Model;
 use super::queries::BROAD;
 use super::review::Review;
-use crate::record::{Exchange, FailureKind, Judgement, Stop};
+use crate::record::{EXCHANGE_CASES, Exchange, FailureKind, Judgement, Stop};
 use crate::rules::json::MAX_DEPTH;
 use crate::rules::response::{self, Asked};
 use crate::transport::{ReplayLog, Transport};
@@ -206,20 +206,10 @@ impl<'a> Session<'a> {
         self.judge(call, attempts.last)
     }
 
-    /// What a baseline calls this kind of response. A refusal is named with its case, which always
-    /// provokes it. Other responses are not, since content or chance decides which case meets them.
-    fn kind_of(&self, call: &Call, exchange: &Exchange) -> String {
-        let status = exchange.response.as_ref().map_or(0, |it| it.status);
-        let kind = format!("{:?} {status}", call.endpoint);
-        match status {
-            400..=428 if call.validity != Validity::Valid => format!("{kind} in {}", self.name),
-            _ => kind,
-        }
-    }
-
     fn judge(&mut self, call: &Call, exchange: Exchange) -> Result<Page, Stop> {
         let mut found = self.responses.fork();
-        found.set_subject(&self.kind_of(call, &exchange));
+        let status = exchange.response.as_ref().map_or(0, |it| it.status);
+        found.set_subject(&kind_of(call, status, &self.name));
         let page = read(call, &exchange, &mut found);
         for place in found.places_mut() {
             place.exchange = Some(exchange.id.clone());
@@ -227,6 +217,19 @@ impl<'a> Session<'a> {
         self.responses.merge(found);
         self.exchanges.push(exchange);
         page
+    }
+}
+
+/// What a baseline calls this kind of response. A refusal is named with its case, which always
+/// provokes it. Other responses are not, since content or chance decides which case meets them.
+/// A refusal of a generated request has no name, since only some seeds draw it.
+fn kind_of(call: &Call, status: u16, case: &str) -> String {
+    let kind = format!("{:?} {status}", call.endpoint);
+    let is_drawn = case.starts_with("generated/") || case.starts_with(EXCHANGE_CASES);
+    match status {
+        400..=428 if is_drawn => String::new(),
+        400..=428 if call.validity != Validity::Valid => format!("{kind} in {case}"),
+        _ => kind,
     }
 }
 
@@ -259,4 +262,17 @@ fn read(call: &Call, exchange: &Exchange, j: &mut Judgement) -> Result<Page, Sto
         }
     }
     Ok(page)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_that_depends_on_the_seed_is_no_subject_of_a_baseline() {
+        let call = Call::text("tide", 1);
+        assert_eq!(kind_of(&call, 400, "generated/1/27"), "");
+        assert_eq!(kind_of(&call, 400, "error/odd"), "Search 400 in error/odd");
+        assert_eq!(kind_of(&call, 200, "generated/1/27"), "Search 200");
+    }
 }
